@@ -1,0 +1,82 @@
+//! How the program ends when it does not succeed.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use rpento::ErrorKind;
+
+pub type Outcome<T = ()> = Result<T, Failure>;
+
+/// An exit status, and what to say about it.
+pub struct Failure {
+    status: u8,
+    message: Option<String>,
+}
+
+const FAILED: u8 = 1;
+const BAD_USAGE: u8 = 2;
+const STOPPED_AT_A_LIMIT: u8 = 3;
+
+impl Failure {
+    pub fn new(message: impl Display) -> Self {
+        Self { status: FAILED, message: Some(message.to_string()) }
+    }
+
+    pub fn usage(message: impl Display) -> Self {
+        Self { status: BAD_USAGE, ..Self::new(message) }
+    }
+
+    /// Names the file that the failure is about.
+    pub fn about(self, name: impl Display) -> Self {
+        Self { message: self.message.map(|message| format!("{name}: {message}")), ..self }
+    }
+
+    /// Adds to the message.
+    pub fn and(self, more: impl Display) -> Self {
+        Self { message: self.message.map(|message| format!("{message}; {more}")), ..self }
+    }
+
+    pub fn report(self) -> ExitCode {
+        self.message.iter().for_each(tell);
+        ExitCode::from(self.status)
+    }
+}
+
+/// Writes a line to standard error. If that is closed, there is nobody to complain to.
+pub fn tell(message: impl Display) {
+    let message: String = message
+        .to_string()
+        .chars()
+        .map(|c| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c })
+        .collect();
+    let _ = writeln!(io::stderr(), "rpento: {message}");
+}
+
+impl From<rpento::Error> for Failure {
+    fn from(error: rpento::Error) -> Self {
+        let status = match error.kind() {
+            _ if error.io_error().is_some_and(|io| io.kind() == io::ErrorKind::BrokenPipe) => {
+                return Self { status: 0, message: None };
+            }
+            ErrorKind::OutOfMemory | ErrorKind::TimeLimit => STOPPED_AT_A_LIMIT,
+            _ if crate::signals::exit_status() != 0 => crate::signals::exit_status(),
+            _ => FAILED,
+        };
+        let message = error.to_string();
+        let cause = message.split_once(" (os error").map_or(message.as_str(), |(cause, _)| cause);
+        Self { status, ..Self::new(cause) }
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        rpento::Error::from(error).into()
+    }
+}
+
+impl Display for Failure {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.message.as_deref().unwrap_or("the output was closed"))
+    }
+}

@@ -1,0 +1,40 @@
+//! The `rpento` command: a thin layer over the library.
+
+mod arguments;
+mod failure;
+mod info;
+mod input;
+mod output;
+mod progress;
+mod run;
+mod signals;
+mod summary;
+mod trace;
+
+use std::process::ExitCode;
+
+use arguments::{Arguments, Command};
+use clap::{CommandFactory, FromArgMatches};
+use failure::Outcome;
+
+fn main() -> ExitCode {
+    let version = format!("{} ({})", env!("CARGO_PKG_VERSION"), rpento::InstructionSet::detect());
+    let matches = Arguments::command().version(version).get_matches();
+    let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    execute(arguments).map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+}
+
+fn execute(Arguments { command, quiet }: Arguments) -> Outcome {
+    arguments::check_environment()?;
+    match command {
+        Command::Run(arguments) => run::run(&arguments, quiet),
+        Command::Convert(arguments) => run::run(&arguments.into(), quiet),
+        Command::Info(arguments) => info::info(&arguments, quiet),
+        Command::List { json } => info::list(json),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "rpento", &mut script);
+            Ok(std::io::Write::write_all(&mut std::io::stdout(), &script)?)
+        }
+    }
+}

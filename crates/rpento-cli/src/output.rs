@@ -1,0 +1,194 @@
+//! Where the results of `rpento run` go.
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use rpento::format::{Document, Format, OutputFile, Stack, Writer};
+use rpento::{Pattern, Topology};
+
+use crate::arguments::Run;
+use crate::failure::{Failure, Outcome, tell};
+use crate::signals::Interruptible;
+use crate::{input, summary};
+
+pub struct Output<'a> {
+    arguments: &'a Run,
+    path: Option<&'a Path>,
+    /// One for each document. There are none if only summaries are wanted.
+    writers: Vec<Writer>,
+    /// With `--every` and an array to write, its boards so far. Its header needs a file that can seek.
+    stack: Option<Stack<File>>,
+    /// The results for the file, which is written once they are all there.
+    results: Vec<Pattern>,
+    has_printed: bool,
+}
+
+impl<'a> Output<'a> {
+    /// Finds any reason why the result could not be written, before the time is spent on it.
+    pub fn new(arguments: &'a Run, documents: &[Document], quiet: bool) -> Outcome<Self> {
+        let path = arguments.output.as_deref().filter(|path| *path != Path::new("-"));
+        let mut output = Self {
+            arguments,
+            path,
+            writers: Vec::new(),
+            stack: None,
+            results: Vec::new(),
+            has_printed: false,
+        };
+        if arguments.json && path.is_none() {
+            if arguments.to.is_some() || arguments.output.is_some() {
+                return Err(Failure::usage(
+                    "--json prints a summary instead of the pattern; add -o FILE to get both",
+                ));
+            }
+            return Ok(output);
+        }
+        output.writers = documents
+            .iter()
+            .map(|document| choose_writer(arguments, path, document))
+            .collect::<Outcome<_>>()?;
+        let (writer, Document { pattern, format: source, .. }) = (&output.writers[0], &documents[0]);
+        let format = writer.format();
+
+        let is_matrix = matches!(format, Format::Json | Format::Csv | Format::Pbm | Format::Npy);
+        if is_matrix
+            && input::is_soup(arguments.input.as_deref())
+            && pattern.topology() == Topology::INFINITE
+            && arguments.reading.edges.is_none()
+        {
+            return Err(Failure::usage(
+                "a soup lies on the infinite plane; to write it as a matrix, add --edges dead, wrap or none",
+            ));
+        }
+        if documents.len() > 1 && format != Format::Json && (path.is_some() || writer.is_binary()) {
+            return Err(Failure::usage(format!(
+                "the input has {} boards, and only json can hold more than one",
+                documents.len()
+            )));
+        }
+        if path.is_none() && writer.is_binary() && io::stdout().is_terminal() {
+            return Err(Failure::usage(format!(
+                "{format} is binary; write it to a file with -o, or choose text with --to"
+            )));
+        }
+        writer.check(pattern)?;
+        if arguments.every.is_some() && format == Format::Npy {
+            if pattern.topology().width().and(pattern.topology().height()).is_none() {
+                return Err(Failure::usage(
+                    "an array of boards needs a finite grid; add --edges dead or wrap",
+                ));
+            }
+            let folder = path.and_then(Path::parent).filter(|folder| folder.is_dir());
+            output.stack = Some(Stack::new(folder.map_or_else(tempfile::tempfile, tempfile::tempfile_in)?));
+        } else if arguments.every.is_some() && path.is_some() && !arguments.json {
+            return Err(Failure::usage(
+                "--every with -o needs a .npy file, or --json for the summaries on the way",
+            ));
+        }
+        if let Some(path) = path.filter(|path| path.is_file() || path.is_dir() || !path.exists()) {
+            OutputFile::create(path).map_err(|error| Failure::from(error).about(path.display()))?;
+        }
+        if let Some(loss) = writer.loss(pattern).filter(|_| source.holds_rule() && !quiet) {
+            tell(format_args!("warning: {loss}"));
+        }
+        Ok(output)
+    }
+
+    /// Shows a state of document number `index` on the way. It is complete unless the run was stopped there.
+    pub fn show(&mut self, index: usize, pattern: &Pattern, is_complete: bool) -> Outcome {
+        if self.arguments.json {
+            summary::print(pattern, is_complete, "", self.arguments.cells)?;
+        }
+        match (&mut self.stack, self.writers.get(index)) {
+            (Some(stack), _) => stack.push(pattern)?,
+            (None, Some(writer)) if self.path.is_none() => {
+                let mut out = Interruptible::new(io::stdout().lock());
+                if std::mem::replace(&mut self.has_printed, true)
+                    && matches!(writer.format(), Format::Csv | Format::Cells)
+                {
+                    writeln!(out)?;
+                }
+                writer.write(pattern, out)?;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Takes the last state of the next document.
+    pub fn keep(&mut self, pattern: Pattern) {
+        self.results.extend(self.path.map(|_| pattern));
+    }
+
+    /// Writes the file, if one is wanted, and gives its name. That of an unfinished run is never the one asked for.
+    pub fn finish(mut self, is_complete: bool) -> Outcome<Option<PathBuf>> {
+        let Some(path) = self.path else { return self.write_all(&mut io::stdout().lock()).map(|()| None) };
+        let path = if is_complete || path.exists() && !path.is_file() {
+            path.to_owned()
+        } else {
+            partial_name(path)
+        };
+        let mut write = || -> Outcome {
+            let mut file = OutputFile::create(&path)?;
+            self.write_all(&mut file)?;
+            Ok(file.commit()?)
+        };
+        write().map_err(|failure| failure.about(path.display()))?;
+        Ok(Some(path))
+    }
+
+    fn write_all(&mut self, out: &mut impl Write) -> Outcome {
+        let out = &mut Interruptible::new(out);
+        if let Some(stack) = self.stack.take() {
+            let mut file = stack.finish()?;
+            file.rewind()?;
+            io::copy(&mut io::BufReader::with_capacity(1 << 20, file), out)?;
+            return Ok(out.flush()?);
+        }
+        Ok(self
+            .results
+            .iter()
+            .zip(&self.writers)
+            .try_for_each(|(pattern, writer)| writer.write(pattern, &mut *out))?)
+    }
+}
+
+fn choose_writer(arguments: &Run, path: Option<&Path>, document: &Document) -> Outcome<Writer> {
+    let like_the_input = Writer::like(document);
+    let Some(path) = path.filter(|_| arguments.to.is_none()) else {
+        return Ok(arguments.to.map_or(like_the_input, Writer::new));
+    };
+    let extension =
+        |path: &Path| path.extension().map(|extension| extension.to_string_lossy().to_lowercase());
+    let is_like_the_input =
+        arguments.input.as_deref().is_some_and(|input| extension(input) == extension(path));
+    match Writer::for_path(path) {
+        // A .json file must be JSON, whatever brackets came in.
+        Ok(writer)
+            if is_like_the_input
+                && writer.format() == like_the_input.format()
+                && writer.format() != Format::Json =>
+        {
+            Ok(like_the_input)
+        }
+        Ok(writer) => Ok(writer),
+        Err(_) if is_like_the_input || matches!(extension(path).as_deref(), None | Some("txt")) => {
+            Ok(like_the_input)
+        }
+        Err(error) => Err(Failure::usage(error).about(path.display()).and("or name one with --to")),
+    }
+}
+
+/// `out.rle.gz` becomes `out.partial.rle.gz`.
+fn partial_name(path: &Path) -> PathBuf {
+    match path.extension() {
+        Some(last) if last.eq_ignore_ascii_case("gz") => {
+            let mut name = partial_name(&path.with_extension("")).into_os_string();
+            name.extend([".".as_ref(), last]);
+            name.into()
+        }
+        Some(last) => path.with_extension(format!("partial.{}", last.display())),
+        None => path.with_extension("partial"),
+    }
+}

@@ -1,0 +1,120 @@
+//! `rpento run`.
+
+use std::sync::atomic::AtomicBool;
+use std::time::Instant;
+
+use rpento::{Control, Engine, ErrorKind, Int, Pattern, Universe};
+
+use crate::arguments::Run;
+use crate::failure::{Failure, Outcome, tell};
+use crate::output::Output;
+use crate::progress::Progress;
+use crate::{input, signals, trace};
+
+pub fn run(arguments: &Run, quiet: bool) -> Outcome {
+    let started = Instant::now();
+    if arguments.trace && !matches!(arguments.engine, Engine::Sign | Engine::PlusTwo) {
+        return Err(Failure::usage(
+            "--trace shows the marks of an in-place algorithm; add --engine sign or --engine plus-two",
+        ));
+    }
+    let documents = input::read(arguments.input.as_deref(), &arguments.reading, quiet)?;
+    let output = Output::new(arguments, &documents, quiet)?;
+    let mut runner = Runner { arguments, output, started, interrupted: signals::catch()?, quiet };
+
+    for (index, document) in documents.into_iter().enumerate() {
+        if let Some((generation, cause)) = runner.run(index, document.pattern)? {
+            let failure = Failure::from(cause).about(format_args!("stopped at generation {generation}"));
+            return Err(match runner.output.finish(false) {
+                Ok(Some(path)) => failure.and(format_args!("that generation is in {}", path.display())),
+                Ok(None) => failure,
+                Err(unwritten) => failure.and(unwritten),
+            });
+        }
+    }
+    runner.output.finish(true).map(drop)
+}
+
+struct Runner<'a> {
+    arguments: &'a Run,
+    output: Output<'a>,
+    started: Instant,
+    interrupted: &'static AtomicBool,
+    quiet: bool,
+}
+
+impl Runner<'_> {
+    /// Runs one document. If it was stopped short, gives the generation reached and the cause.
+    fn run(&mut self, index: usize, pattern: Pattern) -> Outcome<Option<(Int, rpento::Error)>> {
+        let arguments = self.arguments;
+        let start = pattern.generation().clone();
+        let target = arguments
+            .until
+            .clone()
+            .unwrap_or_else(|| &start + arguments.generations.clone().unwrap_or(1.into()));
+        if target < start {
+            return Err(Failure::new(format!(
+                "--until {target} is before the input's own generation, {start}"
+            )));
+        }
+        let mut builder = Universe::builder().engine(arguments.engine);
+        builder = arguments.threads.into_iter().fold(builder, |builder, count| builder.threads(count.into()));
+        builder =
+            arguments.reading.memory.into_iter().fold(builder, |builder, bytes| builder.memory_limit(bytes));
+        let mut universe = builder.build(pattern)?;
+
+        let progress = Progress::new(&start, &target, !self.quiet && !arguments.trace);
+        let mut control =
+            Control::new().cancel_flag(self.interrupted).on_progress(|now| progress.update(now.generation));
+        if let Some(limit) = arguments.time_limit {
+            control = control.time_limit(limit.saturating_sub(self.started.elapsed()));
+        }
+        if arguments.verbose {
+            control = control.on_decision(|decision| {
+                progress
+                    .aside(|| tell(format_args!("{:.3} s: {decision}", self.started.elapsed().as_secs_f64())))
+            });
+        }
+
+        let mut stop = None;
+        while *universe.generation() < target && stop.is_none() {
+            let done = universe.generation() - &start;
+            if arguments.every.as_ref().is_some_and(|every| &done % every == 0) {
+                let snapshot = universe.snapshot()?;
+                progress.aside(|| self.output.show(index, &snapshot, true))?;
+            }
+            if arguments.trace {
+                trace::show(&universe.snapshot()?, arguments.engine)?;
+            }
+            let left = &target - universe.generation();
+            let leg = if arguments.trace {
+                1.into()
+            } else {
+                arguments.every.iter().fold(left, |left, every| left.min(every.clone()))
+            };
+            stop = match universe.advance_with(leg, &mut control) {
+                Err(error)
+                    if !matches!(
+                        error.kind(),
+                        ErrorKind::Cancelled | ErrorKind::TimeLimit | ErrorKind::OutOfMemory
+                    ) =>
+                {
+                    return Err(error.into());
+                }
+                outcome => outcome.err(),
+            };
+        }
+        drop(control);
+        drop(progress);
+
+        let pattern = universe.into_pattern()?;
+        let stop = stop.map(|cause| (pattern.generation().clone(), cause));
+        match (self.output.show(index, &pattern, stop.is_none()), &stop) {
+            // That the run was stopped matters more than that its state could not be shown.
+            (Err(unwritten), Some(_)) => tell(unwritten),
+            (shown, _) => shown?,
+        }
+        self.output.keep(pattern);
+        Ok(stop)
+    }
+}

@@ -1,0 +1,52 @@
+//! Ctrl-C and SIGTERM. The first asks the run to stop at a whole generation. A second Ctrl-C ends it at once.
+
+use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock};
+
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
+
+static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+static STATUS: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
+
+/// From now on a signal sets the flag that is returned, and does not end the program.
+pub fn catch() -> io::Result<&'static AtomicBool> {
+    flag::register_conditional_shutdown(SIGINT, 128 + SIGINT, INTERRUPTED.clone())?;
+    for signal in [SIGINT, SIGTERM] {
+        flag::register_usize(signal, STATUS.clone(), 128 + signal as usize)?;
+        flag::register(signal, INTERRUPTED.clone())?;
+    }
+    Ok(&INTERRUPTED)
+}
+
+/// The status that a shell would report for the signal that was caught, or 0 if none was.
+pub fn exit_status() -> u8 {
+    STATUS.load(Ordering::SeqCst) as u8
+}
+
+/// A writer that fails once a signal comes, so that a long output can be given up and its file removed.
+pub struct Interruptible<W> {
+    out: W,
+    /// After a signal has stopped the run, the output is the partial result that the user is waiting for.
+    was_interrupted: bool,
+}
+
+impl<W> Interruptible<W> {
+    pub fn new(out: W) -> Self {
+        Self { out, was_interrupted: exit_status() != 0 }
+    }
+}
+
+impl<W: Write> Write for Interruptible<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if !self.was_interrupted && exit_status() != 0 {
+            return Err(io::Error::other("interrupted while writing"));
+        }
+        self.out.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+}

@@ -1,0 +1,128 @@
+//! How a board is cut up for a sweep.
+//!
+//! ```text
+//!          panel   panel   panel
+//!        +-------+-------+------+      A panel is narrow enough that a few dozen of its rows
+//!  band  | part  | part  | part |      fit in the first-level cache.
+//!        +-------+-------+------+      Bands give every thread something to do.
+//!  band  | part  | part  | part |
+//!        +-------+-------+------+
+//! ```
+
+use crate::geometry::Area;
+use crate::kernel::Plan;
+use crate::topology::{Edges, Topology};
+
+/// The halo that a sweep aims for. Twice this is one word, and it costs a 32nd of the memory traffic of going
+/// a generation at a time.
+const HALO: usize = 32;
+const PANEL_WORDS: usize = 128;
+/// What the rows in flight may take, so that they stay in the first-level cache.
+const CHUNK_BYTES: usize = 24 << 10;
+/// Saved halos may take this much, or a 32nd of the board, whichever is more.
+const HALO_BYTES: usize = 8 << 20;
+/// A torus up to this high is loaded whole, and is its own halo above and below.
+const SHORT: usize = 128;
+
+pub(super) struct Layout {
+    pub width: usize,
+    pub height: usize,
+    /// Generations in a sweep.
+    pub depth: usize,
+    /// The cells needed on each side of a part.
+    pub halo: usize,
+    /// Whether the cells beyond the board's edges have to be kept dead.
+    pub walled: bool,
+    /// Whether there is anything but dead cells beyond the edges.
+    pub joined: bool,
+    pub wraps_on_itself: bool,
+    pub panels: usize,
+    pub panel_words: usize,
+    pub band_rows: usize,
+    /// The rows taken in at a time.
+    pub chunk_rows: usize,
+}
+
+pub(super) fn deepest(plan: &Plan) -> usize {
+    (HALO / plan.range).max(1)
+}
+
+/// Whether so many cell updates take long enough to be worth waking other threads.
+pub(super) fn is_worth_sharing(plan: &Plan, updates: f64) -> bool {
+    updates > if plan.is_cheap() { 6e6 } else { 3e5 }
+}
+
+/// The generations in the next sweep of a finite `topology`.
+pub(super) fn depth(plan: &Plan, topology: Topology, most: u64) -> usize {
+    let (width, height) = (topology.area().width() as usize, topology.area().height() as usize);
+    let halo = match () {
+        _ if topology.is_twisted() => 1,
+        _ if topology.has_dead_edges() => HALO,
+        _ if height > SHORT => HALO.min((height / 64).max(4 * HALO_BYTES / (width * plan.planes))),
+        // A halo much deeper than the board would be most of the work.
+        _ => HALO.min(height / 2),
+    };
+    (halo / plan.range).clamp(1, most.min(HALO as u64) as usize)
+}
+
+impl Layout {
+    pub fn new(plan: &Plan, topology: Topology, walled: bool, depth: usize, threads: usize) -> Self {
+        let (width, height) = (topology.area().width() as usize, topology.area().height() as usize);
+        let halo = depth * plan.range;
+
+        // Panels are equal, and with their halos fill whole vectors.
+        let (words, halo_words) = (width.div_ceil(64), (2 * halo).div_ceil(64));
+        let panel_words = (words.div_ceil(words.div_ceil(PANEL_WORDS - halo_words)) + halo_words)
+            .next_multiple_of(8)
+            - halo_words;
+        let panels = words.div_ceil(panel_words);
+
+        // Several bands a thread even out the load, but each band repeats some of its neighbours' work.
+        let tall_bands = height / (64 * halo);
+        let affordable =
+            tall_bands.max(4 * HALO_BYTES / (halo * width * plan.planes)).min(height / (2 * halo));
+        let wanted = match is_worth_sharing(plan, width as f64 * height as f64 * depth as f64) {
+            true if threads > 1 && panels < 8 * threads => threads * (tall_bands / threads).clamp(1, 8),
+            _ => 1,
+        };
+        let band_rows = height.div_ceil(wanted.min(affordable).max(1));
+
+        let wraps_on_itself = topology.edges() == Some(Edges::Wrap) && band_rows == height && height <= SHORT;
+        let mut layout = Self {
+            width,
+            height,
+            depth,
+            halo,
+            walled,
+            joined: !topology.has_dead_edges(),
+            wraps_on_itself,
+            panels,
+            panel_words,
+            band_rows,
+            chunk_rows: height + 2 * halo,
+        };
+        if !wraps_on_itself {
+            let row_bytes = 8 * layout.stride(width.min(64 * panel_words)) * plan.planes;
+            // A kernel reads twice its range in rows before it gives one.
+            layout.chunk_rows = layout.chunk_rows.min((CHUNK_BYTES / row_bytes / 3 * 3).max(8 * plan.range));
+        }
+        layout
+    }
+
+    /// The words in a row of scratch, for a part that is `width` cells wide.
+    pub fn stride(&self, width: usize) -> usize {
+        (width + 2 * self.halo).next_multiple_of(512) / 64
+    }
+
+    /// The parts, band by band.
+    pub fn areas(&self) -> impl Iterator<Item = Area> {
+        let board = Area::new(0, 0, self.width as i64, self.height as i64);
+        let (width, height) = (64 * self.panel_words, self.band_rows);
+        let corners = (0..self.height)
+            .step_by(height)
+            .flat_map(move |y| (0..self.width).step_by(width).map(move |x| (x, y)));
+        corners.filter_map(move |(x, y)| {
+            Area::new(x as i64, y as i64, width as i64, height as i64).intersection(&board)
+        })
+    }
+}

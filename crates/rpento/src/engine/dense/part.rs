@@ -1,0 +1,244 @@
+//! One rectangle of the board, advanced by a whole sweep.
+//!
+//! Its rows, with their halo, stream through a scratch block. Each chunk of new rows lets every generation
+//! advance by as many rows, and the generations trail one another by the rows that a cell looks ahead:
+//!
+//! ```text
+//! finished, and written back  |###
+//! generation 3                |   ###
+//! generation 2                |     ###
+//! generation 1                |       ###
+//! just read from the board    |         ###
+//!                             +--------------> rows
+//! ```
+//!
+//! The kernel works in place, so all of these are the same few rows of cache. Its drift, up and to the left,
+//! adds up over the sweep to exactly the halo, and so the part ends at the scratch block's corner.
+
+use std::ops::Range;
+
+use super::layout::Layout;
+use crate::bits;
+use crate::error::Result;
+use crate::geometry::Area;
+use crate::kernel::{Block, Plan, Workspace};
+use crate::pattern::Bitmap;
+use crate::simd::{Task, Vector};
+use crate::sys::Buffer;
+use crate::topology::Topology;
+
+pub(super) struct Part {
+    area: Area,
+    /// The halo above and below, corners included, then to the left and to the right.
+    halo: [Side; 4],
+}
+
+/// Cells beside a part, as they were before the sweep.
+struct Side {
+    area: Area,
+    /// None are kept if there is nothing to save.
+    planes: Vec<Bitmap>,
+}
+
+pub(super) struct Scratch {
+    words: Buffer<u64>,
+    rows: usize,
+    workspace: Workspace,
+}
+
+impl Scratch {
+    pub fn new(layout: &Layout, plan: &Plan) -> Result<Self> {
+        let stride = layout.stride(layout.width.min(64 * layout.panel_words));
+        // With room for several chunks, the rows in flight are seldom moved back to the top.
+        let rows = 2 * layout.halo
+            + (4 * layout.halo)
+                .next_multiple_of(layout.chunk_rows)
+                .min(layout.band_rows.max(layout.chunk_rows));
+        let words = Buffer::zeroed(plan.planes * rows * stride + Block::SLACK)?;
+        Ok(Self { words, rows, workspace: Workspace::new(plan, 64 * stride, layout.chunk_rows)? })
+    }
+}
+
+impl Part {
+    pub fn new(area: Area, layout: &Layout, planes: usize) -> Result<Self> {
+        let (outer, board) =
+            (area.grown(layout.halo as i64), Area::new(0, 0, layout.width as i64, layout.height as i64));
+        let side = |area: Area, is_needed: bool| -> Result<Side> {
+            let count =
+                if is_needed && (layout.joined || area.intersection(&board).is_some()) { planes } else { 0 };
+            let planes = (0..count).map(|_| Bitmap::new(area.width() as usize, area.height() as usize));
+            Ok(Side { area, planes: planes.collect::<Result<_>>()? })
+        };
+        let halo = [
+            side(Area { bottom: area.top, ..outer }, !layout.wraps_on_itself)?,
+            side(Area { top: area.bottom, ..outer }, !layout.wraps_on_itself)?,
+            side(Area { left: outer.left, right: area.left, ..area }, true)?,
+            side(Area { left: area.right, right: outer.right, ..area }, true)?,
+        ];
+        Ok(Self { area, halo })
+    }
+
+    pub fn height(&self) -> usize {
+        self.area.height() as usize
+    }
+
+    pub fn save_halo(&mut self, board: &[Bitmap], topology: Topology) {
+        for side in self.halo.iter_mut().filter(|side| !side.planes.is_empty()) {
+            topology.for_each_piece(side.area, |piece, place| {
+                side.planes.iter_mut().zip(board).for_each(|(saved, plane)| saved.paste(plane, piece, place));
+            });
+        }
+    }
+
+    /// `rows` are the part's own rows of the board, one plane after another.
+    pub fn advance(
+        &self,
+        rows: &mut [&mut [u64]],
+        layout: &Layout,
+        plan: &Plan,
+        parity: usize,
+        scratch: &mut Scratch,
+    ) {
+        plan.instructions.run(Advance { part: self, rows, layout, plan, parity, scratch });
+    }
+}
+
+impl Side {
+    #[inline(always)]
+    fn copy_row(&self, plane: usize, y: usize, words: &mut [u64], start: usize) {
+        match self.planes.get(plane) {
+            Some(saved) => saved.copy_row_to(y, words, start),
+            None => bits::clear(words, start..start + self.area.width() as usize),
+        }
+    }
+}
+
+struct Advance<'a, 'b> {
+    part: &'a Part,
+    rows: &'a mut [&'b mut [u64]],
+    layout: &'a Layout,
+    plan: &'a Plan,
+    parity: usize,
+    scratch: &'a mut Scratch,
+}
+
+impl Task for Advance<'_, '_> {
+    type Output = ();
+
+    /// Rows are numbered from the top of the halo. Row `base` is the first in the scratch block.
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        let Self { part, rows, layout, plan, parity, scratch } = self;
+        let (width, height, halo) = (part.area.width() as usize, part.height(), layout.halo);
+        let stride = layout.stride(width);
+        let mut block =
+            Block { words: &mut scratch.words, row_bits: 64 * stride, plane_words: scratch.rows * stride };
+        let mut base = 0;
+        for first in (0..height + 2 * halo).step_by(layout.chunk_rows) {
+            let end = (first + layout.chunk_rows).min(height + 2 * halo);
+            // The rows of this chunk that a generation can reach when it has drifted so far.
+            let reached = |drift: usize| first.saturating_sub(2 * drift)..end.saturating_sub(2 * drift);
+            if end - base > scratch.rows {
+                let oldest = reached(halo).start;
+                for plane in block.words.chunks_mut(block.plane_words).take(plan.planes) {
+                    plane.copy_within((oldest - base) * stride..(first - base) * stride, 0);
+                }
+                base = oldest;
+            }
+
+            for (plane, own) in rows.chunks(height).enumerate() {
+                for row in first..end {
+                    load(
+                        part,
+                        layout,
+                        own,
+                        plane,
+                        row,
+                        &mut block.words[plane * block.plane_words + (row - base) * stride..][..stride],
+                    );
+                }
+            }
+            for generation in 0..layout.depth {
+                let drift = (generation + 1) * plan.range;
+                if reached(drift).is_empty() {
+                    break;
+                }
+                let rows = reached(drift).start - base..reached(drift).end - base;
+                if layout.walled {
+                    // Where the board lies in the scratch block just now.
+                    let (x, y) = (
+                        halo as i64 - drift as i64 - part.area.left,
+                        halo as i64 - (drift + base) as i64 - part.area.top,
+                    );
+                    let board = Area::new(x, y, layout.width as i64, layout.height as i64);
+                    step_within_walls(
+                        plan,
+                        parity + generation,
+                        &mut block,
+                        rows,
+                        board,
+                        &mut scratch.workspace,
+                    );
+                } else {
+                    plan.step_block(parity + generation, &mut block, rows, &mut scratch.workspace);
+                }
+            }
+            for (plane, own) in rows.chunks_mut(height).enumerate() {
+                for row in reached(halo) {
+                    bits::copy(
+                        own[row],
+                        0,
+                        &block.words[plane * block.plane_words + (row - base) * stride..],
+                        0,
+                        width,
+                    );
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn load(part: &Part, layout: &Layout, own: &[&mut [u64]], plane: usize, row: usize, words: &mut [u64]) {
+    let ([above, below, left, right], halo, height) = (&part.halo, layout.halo, own.len());
+    let y = match row.checked_sub(halo) {
+        Some(y) if y < height => y,
+        _ if layout.wraps_on_itself => (row + halo * (height - 1)) % height,
+        Some(y) => return below.copy_row(plane, y - height, words, 0),
+        None => return above.copy_row(plane, row, words, 0),
+    };
+    let width = part.area.width() as usize;
+    left.copy_row(plane, y, words, 0);
+    bits::copy(words, halo, own[y], 0, width);
+    right.copy_row(plane, y, words, halo + width);
+}
+
+/// Steps those of `rows` that are on the `board`, and clears a wall around it as thick as the rule's range.
+/// What happens beyond that wall cannot matter.
+#[inline(always)]
+fn step_within_walls(
+    plan: &Plan,
+    generation: usize,
+    block: &mut Block<'_>,
+    rows: Range<usize>,
+    board: Area,
+    workspace: &mut Workspace,
+) {
+    let (outer, stride) = (board.grown(plan.range as i64), block.row_bits / 64);
+    let among_rows = |y: i64| y.clamp(rows.start as i64, rows.end as i64) as usize;
+    let among_columns = |x: i64| x.clamp(0, 64 * stride as i64) as usize;
+    let inside = among_rows(board.top)..among_rows(board.bottom);
+    if !inside.is_empty() {
+        plan.step_block(generation, block, inside.clone(), workspace);
+    }
+    for plane in block.words.chunks_mut(block.plane_words).take(plan.planes) {
+        for (top, bottom) in [(outer.top, board.top), (board.bottom, outer.bottom)] {
+            plane[among_rows(top) * stride..among_rows(bottom) * stride].fill(0);
+        }
+        for (left, right) in [(outer.left, board.left), (board.right, outer.right)] {
+            for (word, mask) in bits::masks(among_columns(left)..among_columns(right)) {
+                inside.clone().for_each(|row| plane[row * stride + word] &= !mask);
+            }
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Writing a file without ever risking the one that is there.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use flate2::write::GzEncoder;
+use tempfile::TempPath;
+
+use crate::error::Result;
+
+/// A file that is written beside its target, and takes its place on [`Self::commit`]. Dropping it leaves the
+/// target as it was. A name that ends in `.gz` is gzipped.
+///
+/// A device or a pipe, such as `/dev/stdout`, is written to directly.
+#[derive(Debug)]
+pub struct OutputFile {
+    sink: Sink,
+    /// The temporary file and the target.
+    pending: Option<(TempPath, PathBuf)>,
+}
+
+#[derive(Debug)]
+enum Sink {
+    Plain(File),
+    Gzip(Box<GzEncoder<File>>),
+}
+
+impl OutputFile {
+    /// Starts a file for `path`. A symbolic link is followed, and an existing file's permissions are kept.
+    pub fn create(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let existing = fs::metadata(path).ok();
+        let (file, pending) = if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+            (File::options().write(true).open(path)?, None)
+        } else {
+            let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+            if existing.is_some() {
+                // A rename would succeed where the user may not write.
+                File::options().write(true).open(&target)?;
+            }
+            let folder =
+                target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+            fs::metadata(folder)?;
+            let create = |path: &Path| File::options().write(true).create_new(true).open(path);
+            let (file, temporary) = tempfile::Builder::new()
+                .prefix(".rpento-")
+                .suffix(".tmp")
+                .make_in(folder, create)?
+                .into_parts();
+            existing.map(|metadata| file.set_permissions(metadata.permissions())).transpose()?;
+            (file, Some((temporary, target)))
+        };
+        let is_gzip = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
+        let sink = if is_gzip {
+            Sink::Gzip(GzEncoder::new(file, flate2::Compression::default()).into())
+        } else {
+            Sink::Plain(file)
+        };
+        Ok(Self { sink, pending })
+    }
+
+    /// Puts the finished file in place.
+    pub fn commit(self) -> Result<()> {
+        let file = match self.sink {
+            Sink::Plain(file) => file,
+            Sink::Gzip(encoder) => encoder.finish()?,
+        };
+        if let Some((temporary, target)) = self.pending {
+            // If the power fails just after the rename, the new data must be on the disk, as the old is gone.
+            if target.exists() {
+                file.sync_all()?;
+            }
+            drop(file);
+            temporary.persist(target).map_err(|fault| fault.error)?;
+        }
+        Ok(())
+    }
+}
+
+impl Write for OutputFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match &mut self.sink {
+            Sink::Plain(file) => file.write(bytes),
+            Sink::Gzip(encoder) => encoder.write(bytes),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        match &mut self.sink {
+            Sink::Plain(file) => file.flush(),
+            // Flushing would end a deflate block early, for nothing: nobody reads before the commit.
+            Sink::Gzip(_) => Ok(()),
+        }
+    }
+}

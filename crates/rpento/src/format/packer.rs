@@ -1,0 +1,173 @@
+//! Where the readers of matrices put their values, row after row.
+
+use super::{Document, Format, Reader, Style};
+use crate::bits;
+use crate::error::{Error, Result, excerpt};
+use crate::pattern::{Bitmap, Board, Pattern};
+use crate::rule::Rule;
+use crate::simd::{InstructionSet, Task, Vector};
+use crate::sys::Buffer;
+
+/// Packs values into bit planes. Its memory grows as the values arrive, whatever a header has promised.
+pub(super) struct Packer {
+    pub rule: Rule,
+    /// Not known until the first row ends, unless the format says.
+    width: Option<usize>,
+    planes: Vec<Buffer<u64>>,
+    x: usize,
+    y: usize,
+    memory: usize,
+    /// Whether the values come column by column.
+    pub is_transposed: bool,
+}
+
+/// The state that a word spells: a whole number, a float with no fraction, or a Boolean.
+pub(super) fn parse_value(word: &str) -> Option<f64> {
+    if let [digit @ b'0'..=b'9'] = word.as_bytes() {
+        return Some(f64::from(digit - b'0'));
+    }
+    // Spreadsheets add quotes, and numpy prints the items of a list as np.int64(1) and np.True_.
+    let word = word.trim().trim_matches(['"', '\'']).trim();
+    let word = word.strip_suffix(')').and_then(|call| call.split_once('(')).map_or(word, |(_, inner)| inner);
+    match word.trim_start_matches("np.").trim_end_matches('_') {
+        word if word.eq_ignore_ascii_case("true") => Some(1.0),
+        word if word.eq_ignore_ascii_case("false") => Some(0.0),
+        word if word.eq_ignore_ascii_case("inf") || word.eq_ignore_ascii_case("infinity") => None,
+        word => word.parse().ok(),
+    }
+}
+
+impl Packer {
+    pub fn new(rule: Rule, width: Option<usize>, reader: &Reader) -> Result<Self> {
+        let planes = (0..rule.planes()).map(|_| Buffer::zeroed(16)).collect::<Result<_>>()?;
+        Ok(Self { rule, width, planes, x: 0, y: 0, memory: reader.memory(), is_transposed: false })
+    }
+
+    pub fn rows(&self) -> usize {
+        self.y
+    }
+
+    /// The fault `what` in the value that comes `ahead` values after those pushed so far.
+    pub fn fault(&self, ahead: usize, what: impl FnOnce(String) -> String) -> Error {
+        let (row, column) =
+            if self.is_transposed { (self.x + ahead, self.y) } else { (self.y, self.x + ahead) };
+        Error::invalid(what(format!("row {}, column {}", row + 1, column + 1))).at_cell(row, column)
+    }
+
+    /// Checks the value that comes `ahead` values after those pushed so far.
+    #[inline]
+    pub fn state(&self, ahead: usize, value: f64) -> Result<u8> {
+        if f64::from(value as u8) == value && usize::from(value as u8) < self.rule.states() {
+            return Ok(value as u8);
+        }
+        let allowed = match self.rule.states() {
+            2 => "two states, 0 and 1".to_owned(),
+            states => format!("states 0 to {}", states - 1),
+        };
+        Err(self.fault(ahead, |place| {
+            format!("value {} at {place}; the rule has {allowed}", excerpt(&value.to_string()))
+        }))
+    }
+
+    /// As [`Self::state`], for a word of text.
+    pub fn parse_state(&self, ahead: usize, word: &str) -> Result<u8> {
+        match parse_value(word) {
+            Some(value) => self.state(ahead, value),
+            None if ["...", "…"].contains(&word) => Err(abbreviated()),
+            None if word.trim().is_empty() => {
+                Err(self
+                    .fault(ahead, |place| format!("there is no value at {place}; write 0 for a dead cell")))
+            }
+            None => Err(self.fault(ahead, |place| format!("'{}' at {place} is not a number", excerpt(word)))),
+        }
+    }
+
+    /// Adds up to 64 cells to the row. `planes` may be fewer than the rule has.
+    #[inline(always)]
+    pub fn push_bits(&mut self, planes: &[u64], count: usize) -> Result<()> {
+        let start = self.y * Bitmap::natural_stride(self.width.unwrap_or(0)) + self.x;
+        if (start + count).div_ceil(64) > self.planes[0].len() {
+            self.grow((start + count).div_ceil(64))?;
+        }
+        self.planes
+            .iter_mut()
+            .zip(planes)
+            .for_each(|(plane, &cells)| bits::write(plane, start, count, cells));
+        self.x += count;
+        Ok(())
+    }
+
+    #[cold]
+    fn grow(&mut self, words: usize) -> Result<()> {
+        let most = self.memory / 8 / self.planes.len();
+        if words > most {
+            return Err(Error::over_memory("the board", self.memory));
+        }
+        self.planes.iter_mut().try_for_each(|plane| plane.resize((2 * words).min(most)))
+    }
+
+    /// Adds states, which have been checked, to the row.
+    pub fn push_states(&mut self, states: &[u8]) -> Result<()> {
+        InstructionSet::detect().run(PushStates { packer: self, states })
+    }
+
+    pub fn end_row(&mut self) -> Result<()> {
+        let (found, width) = (self.x, *self.width.get_or_insert(self.x));
+        if found != width {
+            let values = if found == 1 { "value" } else { "values" };
+            let message = format!("row {} has {found} {values} where {width} are expected", self.y + 1);
+            return Err(Error::invalid(message).at_cell(self.y, found.min(width)));
+        }
+        (self.x, self.y) = (0, self.y + 1);
+        Ok(())
+    }
+
+    /// Ends as many rows of no cells at once.
+    pub fn skip_empty_rows(&mut self, count: usize) {
+        self.y += count;
+    }
+
+    pub fn finish(self, format: Format, style: Style) -> Result<Document> {
+        let bitmap = |words| {
+            let mut bitmap = Bitmap::from_words(self.width.unwrap_or(0), self.y, words)?;
+            if self.is_transposed {
+                bitmap = bitmap.transposed()?;
+            }
+            Ok(bitmap)
+        };
+        let board = Board::new(self.planes.into_iter().map(bitmap).collect::<Result<_>>()?);
+        Ok(Document {
+            style,
+            ..Document::new(Pattern { rule: self.rule, ..Pattern::from_matrix(board)? }, format)
+        })
+    }
+}
+
+pub(super) fn abbreviated() -> Error {
+    Error::invalid(
+        "the printout is abbreviated with ...; save the array with numpy.save, or print its tolist()",
+    )
+}
+
+struct PushStates<'a> {
+    packer: &'a mut Packer,
+    states: &'a [u8],
+}
+
+impl Task for PushStates<'_> {
+    type Output = Result<()>;
+
+    #[inline(always)]
+    fn run<V: Vector>(self) -> Result<()> {
+        for chunk in self.states.chunks(64) {
+            let (mut bytes, mut planes) = ([0; 64], [0; 8]);
+            bytes[..chunk.len()].copy_from_slice(chunk);
+            for plane in &mut planes[..self.packer.planes.len()] {
+                *plane = V::pack_bytes(&bytes);
+                bytes.iter_mut().for_each(|byte| *byte >>= 1);
+            }
+            self.packer.push_bits(&planes, chunk.len())?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,272 @@
+//! Run-length data, such as `bo$2bo$3o!`: the body of RLE and MCell files.
+
+use std::io::Write;
+
+use super::canvas::Canvas;
+use crate::error::{Error, Result};
+use crate::geometry::Rect;
+use crate::pattern::{Cells, no_such_state};
+use crate::rule::Rule;
+use crate::simd::{InstructionSet, Task, Vector};
+use crate::{bits, limits};
+
+/// Reads runs onto a canvas. It can be given its input in several parts.
+pub(super) struct Decoder<'a> {
+    pub canvas: Canvas,
+    rule: &'a Rule,
+    /// MCell has other letters for high states, and turns a state that the rule lacks into 1.
+    mcell: Option<fn(usize) -> usize>,
+    x: i64,
+    y: i64,
+    count: Option<i64>,
+}
+
+/// Where decoding stopped.
+pub(super) enum Stop {
+    End,
+    /// Just past the `!`.
+    Bang,
+    /// At a line that starts with `#` or `@`, which is at this offset.
+    Remark(usize),
+}
+
+impl<'a> Decoder<'a> {
+    pub fn new(canvas: Canvas, rule: &'a Rule) -> Self {
+        Self { canvas, rule, mcell: None, x: 0, y: 0, count: None }
+    }
+
+    /// `renumber` is applied to each state.
+    pub fn for_mcell(canvas: Canvas, rule: &'a Rule, renumber: fn(usize) -> usize) -> Self {
+        Self { mcell: Some(renumber), ..Self::new(canvas, rule) }
+    }
+
+    pub fn has_dangling_count(&self) -> bool {
+        self.count.is_some()
+    }
+
+    /// An error comes with its offset in `data`.
+    pub fn decode(&mut self, data: &[u8]) -> Result<Stop, (usize, Error)> {
+        InstructionSet::detect().run(Decode { decoder: self, data })
+    }
+
+    /// Decodes as many of 64 bytes as are `b` and `o` with counts of one digit, which is most of a dense file.
+    /// Gives how many they were.
+    #[inline(always)]
+    fn short_runs<V: Vector>(&mut self, bytes: &[u8; 64]) -> Result<usize> {
+        let mut is_digit = [0; 64];
+        is_digit.iter_mut().zip(bytes).for_each(|(flag, byte)| *flag = u8::from(matches!(byte, b'1'..=b'9')));
+        let live = V::match_bytes(bytes, b'o');
+        let letters = live | V::match_bytes(bytes, b'b');
+        let counts = V::pack_bytes(&is_digit) & letters >> 1;
+        let length = (letters | counts).trailing_ones() as usize;
+        let taken = bits::low_mask(length);
+        if counts & taken == 0 {
+            self.canvas.put(self.x, self.y, live & taken, 1)?;
+            self.x += length as i64;
+            return Ok(length);
+        }
+        let (mut cells, mut filled) = (0, 0);
+        for at in bits::ones(letters & taken) {
+            let run = if counts << 1 >> at & 1 == 1 { bytes[at.wrapping_sub(1) % 64] % 16 } else { 1 };
+            cells |= ((live >> at & 1) << run).saturating_sub(1) << filled;
+            filled += run;
+            if filled > 64 - 9 {
+                self.canvas.put(self.x, self.y, std::mem::take(&mut cells), 1)?;
+                self.x += i64::from(std::mem::take(&mut filled));
+            }
+        }
+        self.canvas.put(self.x, self.y, cells, 1)?;
+        self.x += i64::from(filled);
+        Ok(length)
+    }
+
+    /// Decodes one digit or symbol, and gives its length.
+    #[inline(always)]
+    fn token(&mut self, byte: u8, next: Option<u8>) -> Result<usize> {
+        let too_large = || Error::too_large("run count too large");
+        let prefixes = if self.mcell.is_some() { b'a'..=b'j' } else { b'p'..=b'y' };
+        let (state, length) = match (byte, next) {
+            (b'0'..=b'9', _) => {
+                let count = self.count.unwrap_or(0).checked_mul(10).map(|tens| tens + i64::from(byte - b'0'));
+                self.count = Some(count.filter(|&count| count <= limits::EXTENT / 2).ok_or_else(too_large)?);
+                return Ok(1);
+            }
+            (b' ' | b'\t' | b'\n', _) => return Ok(1),
+            (b'$', _) => {
+                (self.x, self.y) = (0, self.y + self.count.take().unwrap_or(1));
+                return if self.y > limits::EXTENT { Err(too_large()) } else { Ok(1) };
+            }
+            (_, Some(letter @ b'A'..=b'X')) if prefixes.contains(&byte) => {
+                (24 * usize::from(byte - prefixes.start() + 1) + usize::from(letter - b'A') + 1, 2)
+            }
+            (b'b' | b'.', _) => (0, 1),
+            (b'o' | b'p'..=b'y', _) => (1, 1),
+            (b'A'..=b'X', _) => (usize::from(byte - b'A') + 1, 1),
+            // As in Golly, any other character is skipped with its count.
+            _ => {
+                self.count = None;
+                return Ok(1);
+            }
+        };
+        let state = match self.mcell.map(|renumber| renumber(state)) {
+            Some(state) if state >= self.rule.states() => 1,
+            Some(state) => state,
+            None if state >= self.rule.states() => return Err(no_such_state(state, self.rule)),
+            None => state,
+        };
+        let count = self.count.take().unwrap_or(1);
+        if state != 0 {
+            self.canvas.run(self.x, self.y, count, state as u8)?;
+        }
+        self.x += count;
+        if self.x > limits::EXTENT { Err(too_large()) } else { Ok(length) }
+    }
+}
+
+struct Decode<'a, 'b> {
+    decoder: &'a mut Decoder<'b>,
+    data: &'a [u8],
+}
+
+impl Task for Decode<'_, '_> {
+    type Output = Result<Stop, (usize, Error)>;
+
+    #[inline(always)]
+    fn run<V: Vector>(self) -> Self::Output {
+        let Self { decoder, data } = self;
+        let has_short_runs = decoder.mcell.is_none() && decoder.rule.states() == 2;
+        let mut at = 0;
+        while at < data.len() {
+            if let (true, None, Some(bytes)) = (has_short_runs, decoder.count, data[at..].first_chunk()) {
+                let length = decoder.short_runs::<V>(bytes).map_err(|error| (at, error))?;
+                at += length;
+                if length == 64 {
+                    continue;
+                }
+            }
+            match data[at] {
+                b'!' => return Ok(Stop::Bang),
+                b'#' | b'@'
+                    if data[..at]
+                        .iter()
+                        .rfind(|byte| !b" \t".contains(byte))
+                        .is_none_or(|&byte| byte == b'\n') =>
+                {
+                    return Ok(Stop::Remark(at));
+                }
+                byte => at += decoder.token(byte, data.get(at + 1).copied()).map_err(|error| (at, error))?,
+            }
+        }
+        Ok(Stop::End)
+    }
+}
+
+const LINE: usize = 70;
+
+/// Writes the cells in `rect` as runs, through the closing `!`.
+pub(super) fn encode(cells: &Cells, rect: &Rect, rule: &Rule, out: &mut dyn Write) -> Result<()> {
+    let symbol = |state: usize| match state {
+        0 | 1 if rule.states() == 2 => Symbol::new(&[b"bo"[state]]),
+        0 => Symbol::new(b"."),
+        1..=24 => Symbol::new(&[b'A' + state as u8 - 1]),
+        _ => Symbol::new(&[b'p' + ((state - 25) / 24) as u8, b'A' + ((state - 1) % 24) as u8]),
+    };
+    let symbols: Vec<Symbol> = (0..rule.states()).map(symbol).collect();
+    let mut encoder = Encoder { bytes: vec![0; 1 << 16], len: 0, column: 0 };
+    // The run in progress is of `state`, in row `y`, from `start` up to `end`.
+    let (mut y, mut start, mut end, mut state) = (0, 0, 0, 0);
+    for word in cells.words(rect.clone()) {
+        let [x, row] =
+            [&word.x - &rect.x, &word.y - &rect.y].map(|offset| offset.clamp_to(-64, limits::EXTENT));
+        let (planes, occupied) = (&word.planes[..rule.planes()], word.occupied());
+        let (first, last) = (occupied.trailing_zeros(), occupied.ilog2());
+        if (row, x + i64::from(first)) != (y, end) {
+            encoder.push(end - start, symbols[state]);
+            if row != y {
+                encoder.push(row - y, Symbol::new(b"$"));
+                (y, end) = (row, 0);
+            }
+            (start, state) = (end, 0);
+        }
+        let changes =
+            planes.iter().fold(0, |any, plane| any | plane ^ plane << 1) & bits::low_mask(last as usize + 1);
+        let goes_on = usize::from(bits::state(planes, first as usize)) == state;
+        for place in bits::ones(changes & !(u64::from(goes_on) << first)) {
+            encoder.push(x + place as i64 - start, symbols[state]);
+            start = x + place as i64;
+            state = if let [only] = planes {
+                (only >> place & 1) as usize
+            } else {
+                bits::state(planes, place).into()
+            };
+        }
+        end = x + i64::from(last) + 1;
+        // One word cannot make more than this.
+        if encoder.len > encoder.bytes.len() - 1024 {
+            out.write_all(&encoder.bytes[..std::mem::take(&mut encoder.len)])?;
+        }
+    }
+    encoder.push(end - start, symbols[state]);
+    encoder.push(1, Symbol::new(b"!"));
+    out.write_all(&encoder.bytes[..encoder.len])?;
+    Ok(out.write_all(b"\n")?)
+}
+
+/// One or two letters, the first in the low byte.
+#[derive(Clone, Copy)]
+struct Symbol {
+    letters: u32,
+    len: usize,
+}
+
+impl Symbol {
+    fn new(letters: &[u8]) -> Self {
+        Self {
+            letters: letters.iter().rfold(0, |word, &letter| word << 8 | u32::from(letter)),
+            len: letters.len(),
+        }
+    }
+}
+
+struct Encoder {
+    bytes: Vec<u8>,
+    len: usize,
+    column: usize,
+}
+
+impl Encoder {
+    #[inline(always)]
+    fn push(&mut self, count: i64, symbol: Symbol) {
+        if !(1..=9).contains(&count) {
+            return self.push_long(count, symbol);
+        }
+        // In a soup the count is 1 half of the time, so this must not branch on it.
+        let digits = usize::from(count > 1);
+        let text = (symbol.letters << 8 | u32::from(b'0' + count as u8)) >> (8 - 8 * digits);
+        self.append(&text.to_le_bytes(), digits + symbol.len);
+    }
+
+    #[inline(never)]
+    fn push_long(&mut self, count: i64, symbol: Symbol) {
+        if count > 0 {
+            let (mut text, digits) = ([0; 24], count.ilog10() as usize + 1);
+            let mut rest = count;
+            for digit in text[..digits].iter_mut().rev() {
+                (*digit, rest) = (b'0' + (rest % 10) as u8, rest / 10);
+            }
+            text[digits..][..4].copy_from_slice(&symbol.letters.to_le_bytes());
+            self.append(&text, digits + symbol.len);
+        }
+    }
+
+    /// Appends the first `len` bytes of `text`, on a new line if they would not fit on this one.
+    #[inline(always)]
+    fn append<const N: usize>(&mut self, text: &[u8; N], len: usize) {
+        if self.column + len > LINE {
+            self.bytes[self.len] = b'\n';
+            (self.len, self.column) = (self.len + 1, 0);
+        }
+        self.bytes[self.len..][..N].copy_from_slice(text);
+        (self.len, self.column) = (self.len + len, self.column + len);
+    }
+}

@@ -1,0 +1,143 @@
+//! Rectangles. x grows to the right and y grows downward.
+
+use crate::int::Int;
+
+/// A rectangle of cells: the columns `x..x + width` of the rows `y..y + height`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Rect {
+    /// The leftmost column.
+    pub x: Int,
+    /// The top row.
+    pub y: Int,
+    /// The number of columns.
+    pub width: Int,
+    /// The number of rows.
+    pub height: Int,
+}
+
+impl Rect {
+    /// The rectangle whose top-left cell is `(x, y)`.
+    pub fn new(x: impl Into<Int>, y: impl Into<Int>, width: impl Into<Int>, height: impl Into<Int>) -> Self {
+        Self { x: x.into(), y: y.into(), width: width.into(), height: height.into() }
+    }
+
+    /// Whether the cell `(x, y)` is inside.
+    pub fn contains(&self, x: impl Into<Int>, y: impl Into<Int>) -> bool {
+        self.encloses(&Self::new(x, y, 1, 1))
+    }
+
+    pub(crate) fn between(left: Int, top: Int, right: Int, bottom: Int) -> Self {
+        Self { width: right - &left, height: bottom - &top, x: left, y: top }
+    }
+
+    /// The first column past the rectangle.
+    pub(crate) fn right(&self) -> Int {
+        &self.x + &self.width
+    }
+
+    /// The first row past the rectangle.
+    pub(crate) fn bottom(&self) -> Int {
+        &self.y + &self.height
+    }
+
+    pub(crate) fn area(&self) -> Int {
+        &self.width * &self.height
+    }
+
+    pub(crate) fn encloses(&self, other: &Self) -> bool {
+        self.x <= other.x
+            && self.y <= other.y
+            && other.right() <= self.right()
+            && other.bottom() <= self.bottom()
+    }
+
+    pub(crate) fn intersection(&self, other: &Self) -> Option<Self> {
+        let (left, top) = ((&self.x).max(&other.x).clone(), (&self.y).max(&other.y).clone());
+        let shared =
+            Self::between(left, top, self.right().min(other.right()), self.bottom().min(other.bottom()));
+        (shared.width > 0 && shared.height > 0).then_some(shared)
+    }
+
+    /// The smallest rectangle around both.
+    pub(crate) fn hull(&self, other: &Self) -> Self {
+        let (left, top) = ((&self.x).min(&other.x).clone(), (&self.y).min(&other.y).clone());
+        Self::between(left, top, self.right().max(other.right()), self.bottom().max(other.bottom()))
+    }
+
+    pub(crate) fn shifted(&self, dx: impl Into<Int>, dy: impl Into<Int>) -> Self {
+        Self::new(&self.x + dx, &self.y + dy, &self.width, &self.height)
+    }
+
+    pub(crate) fn grown(&self, margin: impl Into<Int>) -> Self {
+        let margin = margin.into();
+        Self::between(&self.x - &margin, &self.y - &margin, self.right() + &margin, self.bottom() + &margin)
+    }
+}
+
+/// A rectangle in machine integers, for work inside one board or one set of tiles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Area {
+    pub left: i64,
+    pub top: i64,
+    /// The first column past the area.
+    pub right: i64,
+    /// The first row past the area.
+    pub bottom: i64,
+}
+
+impl Area {
+    pub fn new(left: i64, top: i64, width: i64, height: i64) -> Self {
+        Self { left, top, right: left + width, bottom: top + height }
+    }
+
+    /// The part of `rect` that lies in `self`.
+    pub fn clip(&self, rect: &Rect) -> Option<Self> {
+        self.intersection(&Self {
+            left: rect.x.clamp_to(self.left, self.right),
+            top: rect.y.clamp_to(self.top, self.bottom),
+            right: rect.right().clamp_to(self.left, self.right),
+            bottom: rect.bottom().clamp_to(self.top, self.bottom),
+        })
+    }
+
+    pub fn width(&self) -> i64 {
+        self.right - self.left
+    }
+
+    pub fn height(&self) -> i64 {
+        self.bottom - self.top
+    }
+
+    pub fn contains(&self, x: i64, y: i64) -> bool {
+        (self.left..self.right).contains(&x) && (self.top..self.bottom).contains(&y)
+    }
+
+    pub fn intersection(&self, other: &Self) -> Option<Self> {
+        let shared = Self {
+            left: self.left.max(other.left),
+            top: self.top.max(other.top),
+            right: self.right.min(other.right),
+            bottom: self.bottom.min(other.bottom),
+        };
+        (shared.left < shared.right && shared.top < shared.bottom).then_some(shared)
+    }
+
+    pub fn shifted(&self, dx: i64, dy: i64) -> Self {
+        Self::new(self.left + dx, self.top + dy, self.width(), self.height())
+    }
+
+    pub fn grown(&self, margin: i64) -> Self {
+        Self::new(
+            self.left - margin,
+            self.top - margin,
+            self.width() + 2 * margin,
+            self.height() + 2 * margin,
+        )
+    }
+}
+
+impl From<Area> for Rect {
+    fn from(area: Area) -> Self {
+        Self::new(area.left, area.top, area.width(), area.height())
+    }
+}

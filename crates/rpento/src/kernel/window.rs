@@ -1,0 +1,105 @@
+//! Several generations of a small square: the unit of work of the tile and hash engines.
+//!
+//! For a B/S rule the 64 rows are dealt out to the vectors, so that the rows above and below any row are the
+//! same lane of the vectors before and after. With AVX-512 the whole window then lives in eight registers:
+//!
+//! ```text
+//!             lane 0  1   2       7
+//! vector 0    row 0   8   16  ..  56
+//! vector 1        1   9   17  ..  57
+//!   ..
+//! vector 7        7   15  23  ..  63
+//! ```
+
+use super::circuit::{Circuit, Life, Polynomial, Trio};
+use super::{Block, Kernel, Plan, Workspace};
+use crate::bits;
+use crate::rule::Counts;
+use crate::simd::Vector;
+
+/// One plane of 64×64 cells, a row to a word.
+pub(crate) type Window = [u64; 64];
+
+impl Plan {
+    /// Advances `windows`, one for each plane and then a spare one, by `count` generations from `generation`.
+    /// Cells that are not `inside` stay dead. A border of `count` times the range is spoilt.
+    #[inline(always)]
+    pub fn step_window<V: Vector>(
+        &self,
+        generation: usize,
+        count: usize,
+        windows: &mut [Window],
+        inside: Option<&Window>,
+        workspace: &mut Workspace,
+    ) {
+        let (&Kernel::Counts(first), &Kernel::Counts(second)) =
+            (self.kernel(generation), self.kernel(generation + 1))
+        else {
+            let mut block = Block { words: windows.as_flattened_mut(), row_bits: 64, plane_words: 64 };
+            return self.step_square(generation, count, &mut block, inside.map(|mask| &mask[..]), workspace);
+        };
+        let mut square = V::deal(&windows[0]);
+        if (first, second, inside) == (Counts::LIFE, Counts::LIFE, None) {
+            for _ in 0..count {
+                step_dealt(&Life, square.as_mut());
+            }
+        } else {
+            let circuits = [Polynomial::new(first), Polynomial::new(second)];
+            let mut mask = V::deal(inside.unwrap_or(&[!0; 64]));
+            for done in 0..count {
+                step_dealt(&circuits[done % 2], square.as_mut());
+                for (cells, mask) in square.as_mut().iter_mut().zip(mask.as_mut()) {
+                    *cells = *cells & *mask;
+                }
+            }
+        }
+        V::collect(square, &mut windows[0]);
+    }
+
+    /// As [`Self::step_window`], for a plan that is not cheap and a square `block` of 16 or 64 cells a side.
+    pub fn step_square(
+        &self,
+        generation: usize,
+        count: usize,
+        block: &mut Block<'_>,
+        inside: Option<&[u64]>,
+        workspace: &mut Workspace,
+    ) {
+        let (side, plane_words) = (block.row_bits, block.plane_words);
+        // Seen as one string of bits, a drift up and to the left is a shift.
+        let drift = |generations: usize| generations * self.range * (side + 1);
+        for done in 1..=count {
+            self.step_block(generation + done - 1, block, 0..side - 2 * done * self.range, workspace);
+            let Some(inside) = inside else { continue };
+            for plane in block.words.chunks_exact_mut(plane_words).take(self.planes) {
+                for (index, word) in plane.iter_mut().enumerate() {
+                    *word &= bits::read(inside, 64 * index + drift(done));
+                }
+            }
+        }
+        let mut drifted = [0; 64];
+        for plane in block.words.chunks_exact_mut(plane_words).take(self.planes) {
+            drifted[..plane_words].copy_from_slice(plane);
+            bits::copy(plane, drift(count), &drifted, 0, side * side - drift(count));
+        }
+    }
+}
+
+#[inline(always)]
+fn step_dealt<V: Vector>(circuit: &impl Circuit<V>, square: &mut [V]) {
+    let last = square.len() - 1;
+    let (top, bottom) = (trio(square[0]), trio(square[last]));
+    let (mut above, mut row) = (bottom.previous_lanes(), top);
+    for index in 0..last - 1 {
+        let below = trio(square[index + 1]);
+        square[index] = circuit.next(above, row, below);
+        (above, row) = (row, below);
+    }
+    square[last - 1] = circuit.next(above, row, bottom);
+    square[last] = circuit.next(row, bottom, top.next_lanes());
+}
+
+#[inline(always)]
+fn trio<V: Vector>(cells: V) -> Trio<V> {
+    Trio::new(cells.shift_up(1), cells, cells.shift_down(1))
+}

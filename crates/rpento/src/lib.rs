@@ -1,0 +1,65 @@
+//! An exact and fast engine for Conway's Game of Life and its relatives.
+//!
+//! | To | Use |
+//! |---|---|
+//! | step your own matrix once, in place | [`step_in_place`], [`matrix`] |
+//! | run anything for any number of generations | a [`Pattern`] in a [`Universe`] |
+//! | read and write files | [`Pattern::open`], [`Pattern::save`], [`mod@format`] |
+//! | learn how it is done | [`mod@reference`] |
+//!
+//! ```
+//! use rpento::{Pattern, Universe};
+//!
+//! let mut board = vec![vec![1, 1], vec![1, 0]];
+//! rpento::step_in_place(&mut board)?;
+//! assert_eq!(board, [[1, 1], [1, 1]]);
+//!
+//! let mut universe = Universe::new(Pattern::builtin("acorn").unwrap())?;
+//! universe.advance(5206)?;
+//! assert_eq!(universe.into_pattern()?.population(), 633);
+//! # Ok::<(), rpento::Error>(())
+//! ```
+
+// A module uses only those listed before it.
+mod error;
+mod limits;
+
+mod bits;
+mod int;
+mod text;
+
+mod control;
+mod geometry;
+
+mod topology;
+
+mod rule;
+
+pub mod reference;
+mod simd;
+mod sys;
+
+mod kernel;
+
+mod pattern;
+
+mod engine;
+pub mod format;
+pub mod matrix;
+
+mod universe;
+
+#[cfg(test)]
+mod testing;
+
+pub use control::{Control, Progress};
+pub use engine::Engine;
+pub use error::{Error, ErrorKind, Result};
+pub use geometry::Rect;
+pub use int::Int;
+pub use matrix::step_in_place;
+pub use pattern::Pattern;
+pub use rule::Rule;
+pub use simd::InstructionSet;
+pub use topology::{Edges, Topology};
+pub use universe::{Universe, UniverseBuilder};

@@ -1,0 +1,114 @@
+//! One generation of a board in the caller's own memory.
+//!
+//! These functions allocate nothing, use a fixed 20 KiB or so of stack whatever the board's size, and are
+//! vectorised. For many generations of a large board, a [`Universe`](crate::Universe) is faster still, since
+//! it keeps one bit for each cell.
+//!
+//! ```
+//! use rpento::{Edges, Rule, matrix};
+//!
+//! // A blinker in the first three columns of a buffer whose rows are four long.
+//! let mut cells: [u8; 12] = [0, 0, 0, 9, 1, 1, 1, 9, 0, 0, 0, 9];
+//! matrix::step_flat(&mut cells, 3, 3, 4, &Rule::LIFE, Edges::Dead)?;
+//! assert_eq!(cells, [0, 1, 0, 9, 0, 1, 0, 9, 0, 1, 0, 9]);
+//! # Ok::<(), rpento::Error>(())
+//! ```
+
+mod cell;
+mod strip;
+
+pub use cell::{Cell, Row};
+
+use crate::error::{Error, Result};
+use crate::rule::Rule;
+use crate::simd::InstructionSet;
+use crate::topology::Edges;
+
+/// Advances a board of 0s and 1s by one generation of Life, in place. Beyond the edge is dead.
+///
+/// ```
+/// let mut board = vec![vec![0, 1, 0], vec![0, 0, 1], vec![1, 1, 1], vec![0, 0, 0]];
+/// rpento::step_in_place(&mut board)?;
+/// assert_eq!(board, [[0, 0, 0], [1, 0, 1], [0, 1, 1], [0, 1, 0]]);
+/// # Ok::<(), rpento::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// Rows of unequal length, or a value other than 0 and 1. [`Error::cell`] says where, and the board is untouched.
+pub fn step_in_place<R: Row>(board: &mut [R]) -> Result<()> {
+    step_rows(board, &Rule::LIFE, Edges::Dead)
+}
+
+/// As [`step_in_place`], for any edges and any two-state rule of range 1. A B0 rule is applied as it reads.
+pub fn step_rows<R: Row>(board: &mut [R], rule: &Rule, edges: Edges) -> Result<()> {
+    strip::step(&mut Nested(board), rule, edges, InstructionSet::detect())
+}
+
+/// As [`step_rows`], for a board whose row `y` is `cells[y * stride..][..width]`.
+/// What lies between the rows is neither read nor written.
+pub fn step_flat<T: Cell>(
+    cells: &mut [T],
+    width: usize,
+    height: usize,
+    stride: usize,
+    rule: &Rule,
+    edges: Edges,
+) -> Result<()> {
+    if width == 0 || height == 0 {
+        return Ok(());
+    }
+    if stride < width {
+        return Err(Error::invalid(format!("a stride of {stride} is less than the width, {width}")));
+    }
+    if (height - 1).saturating_mul(stride).saturating_add(width) > cells.len() {
+        let (row, len) = ((cells.len() + stride - width) / stride, cells.len());
+        let message = format!("the slice of {len} cells ends before the end of row {row}, counting from 0");
+        return Err(Error::invalid(message).at_cell(row, len.saturating_sub(row * stride)));
+    }
+    strip::step(&mut Flat { cells, width, height, stride }, rule, edges, InstructionSet::detect())
+}
+
+/// Either layout, as rows.
+trait Rows {
+    type Cell: Cell;
+    fn height(&self) -> usize;
+    fn row(&mut self, y: usize) -> &mut [Self::Cell];
+}
+
+struct Nested<'a, R>(&'a mut [R]);
+
+impl<R: Row> Rows for Nested<'_, R> {
+    type Cell = R::Cell;
+
+    #[inline(always)]
+    fn height(&self) -> usize {
+        self.0.len()
+    }
+
+    #[inline(always)]
+    fn row(&mut self, y: usize) -> &mut [R::Cell] {
+        self.0[y].as_mut()
+    }
+}
+
+struct Flat<'a, T> {
+    cells: &'a mut [T],
+    width: usize,
+    height: usize,
+    stride: usize,
+}
+
+impl<T: Cell> Rows for Flat<'_, T> {
+    type Cell = T;
+
+    #[inline(always)]
+    fn height(&self) -> usize {
+        self.height
+    }
+
+    #[inline(always)]
+    fn row(&mut self, y: usize) -> &mut [T] {
+        &mut self.cells[y * self.stride..][..self.width]
+    }
+}

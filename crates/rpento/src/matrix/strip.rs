@@ -1,0 +1,201 @@
+//! The in-place step: pack a few rows into bits on the stack, step those, and unpack them over the board.
+//!
+//! The stack has room for rows of [`STRIP`] cells, so a wider board is done in vertical strips. A strip needs
+//! the old values of the column to its left, which by then holds new ones. As in the textbook algorithms, those
+//! cells carry both for a while: the old value in bit 0, where packing looks, and the new one in bit 1.
+
+use std::ops::Range;
+
+use super::Rows;
+use super::cell::sealed::{Cell, Private};
+use super::cell::{pack, unpack};
+use crate::error::{Error, Result};
+use crate::rule::Rule;
+use crate::simd::{InstructionSet, Task, Vector};
+use crate::topology::Edges;
+use crate::{bits, kernel, reference};
+
+const STRIP: usize = 4096;
+/// Words for a strip's row and the cell on each side, in whole vectors.
+const LONGEST_ROW: usize = (STRIP + 2).next_multiple_of(512) / 64;
+const BLOCK_WORDS: usize = 8 * LONGEST_ROW;
+
+#[repr(align(64))]
+struct Aligned([u64; BLOCK_WORDS + 8]);
+
+pub(super) fn step(
+    board: &mut impl Rows,
+    rule: &Rule,
+    edges: Edges,
+    instructions: InstructionSet,
+) -> Result<()> {
+    if rule.states() > 2 || rule.range() > 1 {
+        return Err(Error::unsupported(format!(
+            "{rule} is not a two-state rule of range 1; run it in a Universe"
+        )));
+    }
+    instructions.run(Step { board, rule, wraps: edges == Edges::Wrap })
+}
+
+struct Step<'a, B> {
+    board: &'a mut B,
+    rule: &'a Rule,
+    wraps: bool,
+}
+
+impl<B: Rows> Task for Step<'_, B> {
+    type Output = Result<()>;
+
+    #[inline(always)]
+    fn run<V: Vector>(mut self) -> Result<()> {
+        let width = self.check()?;
+        for left in (0..width).step_by(STRIP) {
+            self.strip::<V>(left..width.min(left + STRIP), width);
+        }
+        if width > STRIP {
+            for y in 0..self.board.height() {
+                let row = self.row(y);
+                for x in (STRIP - 1..width - 1).step_by(STRIP).chain([0]) {
+                    row[x] = ((row[x].into() >> 1) as u8).into();
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<B: Rows> Step<'_, B> {
+    #[inline(always)]
+    fn row(&mut self, y: usize) -> &mut [<B::Cell as Cell>::Raw] {
+        Cell::raw(self.board.row(y), Private)
+    }
+
+    /// Gives the width.
+    #[inline(always)]
+    fn check(&mut self) -> Result<usize> {
+        let width = if self.board.height() == 0 { 0 } else { self.row(0).len() };
+        for y in 0..self.board.height() {
+            let row = self.row(y);
+            if row.len() != width {
+                return Err(reference::ragged(y, row.len(), width));
+            }
+            if row.iter().fold(0.into(), |any: <B::Cell as Cell>::Raw, &cell| any | cell).into() > 1 {
+                let x = row.iter().position(|&cell| cell.into() > 1).unwrap_or(0);
+                return Err(reference::not_a_cell(y, x, self.board.row(y)[x]));
+            }
+        }
+        Ok(width)
+    }
+
+    #[inline(always)]
+    fn strip<V: Vector>(&mut self, columns: Range<usize>, width: usize) {
+        let height = self.board.height();
+        let stride = (columns.len() + 2).div_ceil(64).next_multiple_of(V::LANES);
+        let block = &mut Aligned([0; _]).0;
+        // The first row will be overwritten long before the last one needs it as its neighbour.
+        let mut below_last = [0; LONGEST_ROW];
+        self.load::<V>(0, &columns, &mut block[stride..][..stride]);
+        if self.wraps {
+            self.load::<V>(height - 1, &columns, &mut block[..stride]);
+            below_last[..stride].copy_from_slice(&block[stride..][..stride]);
+        }
+
+        let batch = BLOCK_WORDS / stride - 2;
+        for top in (0..height).step_by(batch) {
+            let count = batch.min(height - top);
+            for (y, words) in (top + 1..).zip(block[2 * stride..].chunks_exact_mut(stride).take(count)) {
+                if y < height {
+                    self.load::<V>(y, &columns, words);
+                } else {
+                    words.copy_from_slice(&below_last[..stride]);
+                }
+            }
+            match self.rule.counts() {
+                Some(counts) => {
+                    kernel::step_counts::<V>(counts, block, stride, columns.len().div_ceil(64), count)
+                }
+                None => step_cell_by_cell(self.rule, block, stride, columns.len(), count),
+            }
+            for (y, words) in (top..).zip(block.chunks_exact(stride).take(count)) {
+                self.store::<V>(y, &columns, width, words);
+            }
+            block.copy_within(count * stride..(count + 2) * stride, 0);
+        }
+    }
+
+    /// Packs the old values of `columns` and of the cell on each side.
+    #[inline(always)]
+    fn load<V: Vector>(&mut self, y: usize, columns: &Range<usize>, words: &mut [u64]) {
+        let wraps = self.wraps;
+        let row = self.row(y);
+        let beside = |x: usize, opposite: usize| match row.get(x) {
+            Some(&cell) => cell.into() & 1,
+            None => row[opposite].into() & u64::from(wraps),
+        };
+        let (mut carry, after) =
+            (beside(columns.start.wrapping_sub(1), row.len() - 1), beside(columns.end, 0));
+        for (word, cells) in words.iter_mut().zip(row[columns.clone()].chunks(64)) {
+            let packed = pack::<V, _>(cells);
+            (*word, carry) = (packed << 1 | carry, packed >> 63);
+        }
+        if columns.len().is_multiple_of(64) {
+            words[columns.len() / 64] = carry;
+        }
+        bits::write(words, columns.len() + 1, 1, after);
+    }
+
+    #[inline(always)]
+    fn store<V: Vector>(&mut self, y: usize, columns: &Range<usize>, width: usize, words: &[u64]) {
+        let row = self.row(y);
+        let (first, last) = (columns.start, columns.end - 1);
+        let old = [row[first], row[last]];
+        for (&word, cells) in words.iter().zip(row[columns.clone()].chunks_mut(64)) {
+            unpack::<V, _>(word, cells);
+        }
+        if last + 1 < width {
+            // The next strip needs the last column, and if the edges wrap the last strip needs column 0.
+            for (x, old) in [first, last].into_iter().zip(old).skip(usize::from(first > 0)) {
+                row[x] = old | ((row[x].into() as u8) << 1).into();
+            }
+        }
+    }
+}
+
+/// Rules other than B/S have kernels that need memory of their own, so here they go by their definition.
+fn step_cell_by_cell(rule: &Rule, block: &mut [u64], stride: usize, width: usize, height: usize) {
+    for (y, x) in (0..height).flat_map(|y| (0..width).map(move |x| (y, x))) {
+        let place = |column: i32, row: i32| (y + row as usize) * stride * 64 + x + column as usize;
+        let next = rule.next_state(|dx, dy| bits::read(block, place(dx + 1, dy + 1)) as u8 & 1);
+        bits::write(block, place(0, 0), 1, next.into());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::Nested;
+    use super::*;
+    use crate::testing::Random;
+
+    #[test]
+    fn agrees_with_the_copy_algorithm_around_every_boundary() {
+        let mut random = Random::new(1);
+        let widths = [1, 2, 3, 61, 62, 63, 64, 65, 126, 127, 128, 254, 255, 510, 511, 512, 513];
+        let wide = [STRIP - 1, STRIP, STRIP + 1, STRIP + 2, 2 * STRIP, 2 * STRIP + 1];
+        for width in widths.into_iter().chain(wide) {
+            let batch = BLOCK_WORDS / (width + 2).div_ceil(64).next_multiple_of(8) - 2;
+            for height in [1, 2, 3, batch - 1, batch, batch + 1, 2 * batch + 1, 300_000 / (width + 999)] {
+                for edges in [Edges::Dead, Edges::Wrap] {
+                    let rule = if random.below(3) == 0 { Rule::LIFE } else { random.counts_rule(true) };
+                    let start = random.board(width, height);
+                    let mut expected = start.clone();
+                    reference::copy::step(&mut expected, &rule, edges).unwrap();
+                    for instructions in InstructionSet::available() {
+                        let mut board = start.clone();
+                        step(&mut Nested(&mut board), &rule, edges, instructions).unwrap();
+                        assert!(board == expected, "{rule} {width}x{height} {edges:?} {instructions:?}");
+                    }
+                }
+            }
+        }
+    }
+}

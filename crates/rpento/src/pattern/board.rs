@@ -1,0 +1,93 @@
+//! Cells as packed rows.
+
+use std::sync::Arc;
+
+use super::Bitmap;
+use crate::error::{Error, Result};
+use crate::geometry::{Area, Rect};
+use crate::int::Int;
+
+/// A bitmap for each plane, placed on the grid. Clones share the bitmaps until one of them is changed.
+#[derive(Clone)]
+pub(crate) struct Board {
+    planes: Arc<Vec<Bitmap>>,
+    pub x: Int,
+    pub y: Int,
+}
+
+impl Board {
+    /// `planes` are one or more bitmaps of one size. The top-left cell is (0, 0).
+    pub fn new(planes: Vec<Bitmap>) -> Self {
+        Self { planes: Arc::new(planes), x: Int::ZERO, y: Int::ZERO }
+    }
+
+    /// An empty board that covers `rect`, unless it would take more than `memory` bytes.
+    pub fn blank(rect: &Rect, planes: usize, memory: usize) -> Result<Self> {
+        let fits = Self::bytes_for(rect, planes) <= memory;
+        let Some((width, height)) = rect.width.to_i64().zip(rect.height.to_i64()).filter(|_| fits) else {
+            return Err(Error::over_memory(
+                format_args!("a board of {} by {} cells", rect.width, rect.height),
+                memory,
+            ));
+        };
+        let planes =
+            (0..planes).map(|_| Bitmap::new(width as usize, height as usize)).collect::<Result<_>>()?;
+        Ok(Self { planes: Arc::new(planes), x: rect.x.clone(), y: rect.y.clone() })
+    }
+
+    pub fn bytes_for(rect: &Rect, planes: usize) -> Int {
+        rect.area() * planes / 8
+    }
+
+    pub fn planes(&self) -> &[Bitmap] {
+        &self.planes
+    }
+
+    /// Copies the bitmaps first if they are shared.
+    pub fn planes_mut(&mut self) -> Result<&mut Vec<Bitmap>> {
+        if Arc::get_mut(&mut self.planes).is_none() {
+            self.planes = Arc::new(self.planes.iter().map(Bitmap::try_clone).collect::<Result<_>>()?);
+        }
+        Ok(Arc::get_mut(&mut self.planes).expect("the bitmaps are no longer shared"))
+    }
+
+    /// The board's own cells, counted from its corner.
+    pub fn area(&self) -> Area {
+        self.planes[0].area()
+    }
+
+    pub fn rect(&self) -> Rect {
+        Rect::from(self.area()).shifted(&self.x, &self.y)
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.planes.iter().map(Bitmap::bytes).sum()
+    }
+
+    /// The part of `rect` that is on the board, counted from the board's corner.
+    pub fn overlap(&self, rect: &Rect) -> Option<Area> {
+        self.area().clip(&rect.shifted(-&self.x, -&self.y))
+    }
+
+    /// [`Bitmap::read`] in each plane.
+    #[inline]
+    pub fn read(&self, x: usize, y: usize) -> [u64; 8] {
+        let mut words = [0; 8];
+        words.iter_mut().zip(self.planes()).for_each(|(word, plane)| *word = plane.read(x, y));
+        words
+    }
+
+    pub fn population(&self) -> u64 {
+        if let [only] = self.planes() {
+            return only.population();
+        }
+        let occupied = |x, y| self.read(x, y).iter().fold(0, |any, word| any | word).count_ones();
+        let row = |y| (0..self.planes[0].width()).step_by(64).map(|x| u64::from(occupied(x, y))).sum::<u64>();
+        (0..self.planes[0].height()).map(row).sum()
+    }
+
+    pub fn bounding_box(&self) -> Option<Rect> {
+        let boxes = self.planes.iter().filter_map(Bitmap::bounding_box).map(Rect::from);
+        Some(boxes.reduce(|all, one| all.hull(&one))?.shifted(&self.x, &self.y))
+    }
+}

@@ -1,0 +1,286 @@
+//! A pattern: cells, with the rule and the grid that give them meaning.
+
+mod bitmap;
+mod board;
+mod cells;
+mod grid;
+pub(crate) mod soup;
+mod transform;
+pub(crate) mod tree;
+
+use std::fmt;
+
+pub(crate) use bitmap::Bitmap;
+pub(crate) use board::Board;
+pub(crate) use cells::Cells;
+pub(crate) use grid::Grid;
+
+use crate::error::{Error, Result};
+use crate::geometry::Rect;
+use crate::int::Int;
+use crate::rule::Rule;
+use crate::topology::Edges;
+use crate::{bits, limits, reference, sys};
+
+/// Cells on a grid, with their rule, generation, name and comments.
+///
+/// Cloning takes constant time, and the clone is independent. Two patterns are equal if they have the same
+/// cells in the same places, the same rule and the same grid.
+///
+/// ```
+/// use rpento::{Pattern, Rect};
+///
+/// let mut pattern: Pattern = "bo$2bo$3o!".parse()?;
+/// pattern.set(10, -3, 1)?;
+/// assert_eq!(pattern.population(), 6);
+/// assert_eq!(pattern.bounding_box(), Some(Rect::new(0, -3, 11, 6)));
+/// assert_eq!(pattern.cells_in(&Rect::new(0, 2, 3, 1)).count(), 3);
+/// # Ok::<(), rpento::Error>(())
+/// ```
+#[derive(Clone, Default)]
+pub struct Pattern {
+    pub(crate) cells: Cells,
+    pub(crate) rule: Rule,
+    pub(crate) grid: Grid,
+    pub(crate) generation: Int,
+    pub(crate) name: Option<String>,
+    pub(crate) comments: Vec<String>,
+    /// The rectangle that the input gave as its size, margins and all. It lapses when the cells move.
+    pub(crate) stated_size: Option<Rect>,
+    pub(crate) placement: Placement,
+}
+
+/// What is known of where the cells belong, which decides where a new grid goes.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Placement {
+    /// The coordinates are meant. A grid is centred on (0, 0), as in Golly.
+    #[default]
+    Fixed,
+    /// The file gave no position, so the cells may move to the middle of a grid that would cut them.
+    Loose,
+    /// A matrix or a soup. A grid starts at its top-left cell, and on that grid a B0 rule is literal.
+    Matrix,
+}
+
+impl Pattern {
+    /// No cells, on the infinite plane, under Life.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Live cells at these `(x, y)`, on the infinite plane, under Life.
+    pub fn from_cells(cells: impl IntoIterator<Item = (i64, i64)>) -> Self {
+        let mut sketch = tree::Sketch::default();
+        cells.into_iter().for_each(|(x, y)| sketch.paste(x, y, 0, &[1]));
+        Self { cells: Cells::Tree(sketch.finish(&Int::ZERO, &Int::ZERO)), ..Self::default() }
+    }
+
+    /// A matrix of 0s and 1s: a bounded board with dead edges whose top-left cell is (0, 0), under Life.
+    pub fn from_rows<T: Copy + Into<i64>>(rows: &[impl AsRef<[T]>]) -> Result<Self> {
+        let width = rows.first().map_or(0, |row| row.as_ref().len());
+        if let Some((y, row)) = rows.iter().enumerate().find(|(_, row)| row.as_ref().len() != width) {
+            return Err(reference::ragged(y, row.as_ref().len(), width));
+        }
+        let mut bitmap = Bitmap::new(width, rows.len())?;
+        for (y, row) in rows.iter().enumerate() {
+            for (x, &value) in row.as_ref().iter().enumerate().take(width) {
+                match value.into() {
+                    value @ (0 | 1) => bitmap.write(x, y, 1, value as u64),
+                    value => return Err(reference::not_a_cell(y, x, value)),
+                }
+            }
+        }
+        Self::from_matrix(Board::new(vec![bitmap]))
+    }
+
+    pub(crate) fn from_matrix(board: Board) -> Result<Self> {
+        let mut pattern = Self::from_unbounded_matrix(board);
+        pattern.bound(Edges::Dead)?;
+        Ok(pattern)
+    }
+
+    fn from_unbounded_matrix(board: Board) -> Self {
+        Self {
+            stated_size: Some(board.rect()),
+            cells: Cells::Board(board),
+            placement: Placement::Matrix,
+            ..Self::default()
+        }
+    }
+
+    /// Noise in the rectangle from (0, 0), on the infinite plane, under Life. Each cell is alive with the
+    /// probability `density`. The same arguments give the same cells on every platform and in every release.
+    pub fn soup(width: u64, height: u64, seed: u64, density: f64) -> Result<Self> {
+        Self::soup_within(width, height, seed, density, sys::default_memory_limit().saturating_mul(2))
+    }
+
+    pub(crate) fn soup_within(
+        width: u64,
+        height: u64,
+        seed: u64,
+        density: f64,
+        memory: usize,
+    ) -> Result<Self> {
+        if !(0.0..=1.0).contains(&density) {
+            return Err(Error::invalid(format!("a density is from 0 to 1, not {density}")));
+        }
+        let mut board = Board::blank(&Rect::new(0, 0, width, height), 1, memory)?;
+        soup::fill(&mut board.planes_mut()?[0], seed, density);
+        Ok(Self::from_unbounded_matrix(board))
+    }
+
+    /// The rule.
+    pub fn rule(&self) -> &Rule {
+        &self.rule
+    }
+
+    /// Replaces the rule. It fails if a cell is in a state that the new rule lacks.
+    pub fn set_rule(&mut self, rule: Rule) -> Result<()> {
+        if rule.states() < self.rule.states() {
+            check_states(&self.cells, &rule)?;
+        }
+        self.rule = rule;
+        Ok(())
+    }
+
+    /// The rule with the grid's suffix, in Golly's canonical spelling, such as `B3/S23:T64,64`.
+    pub fn rule_string(&self) -> String {
+        format!("{}{}", self.rule, self.grid.topology)
+    }
+
+    /// The generation that the pattern is at.
+    pub fn generation(&self) -> &Int {
+        &self.generation
+    }
+
+    /// Renumbers the generation without running anything.
+    pub fn set_generation(&mut self, generation: impl Into<Int>) {
+        self.generation = generation.into();
+    }
+
+    /// The name, if it has one.
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    /// Gives or removes the name.
+    pub fn set_name(&mut self, name: Option<String>) {
+        self.name = name;
+    }
+
+    /// The comments, a line each. An RLE file's `#O` line is here as `Author: ...`.
+    pub fn comments(&self) -> &[String] {
+        &self.comments
+    }
+
+    /// Replaces the comments.
+    pub fn set_comments(&mut self, comments: Vec<String>) {
+        self.comments = comments;
+    }
+
+    /// The number of cells whose state is not 0.
+    pub fn population(&self) -> Int {
+        self.cells.population()
+    }
+
+    /// The smallest rectangle around the cells whose state is not 0, if there are any.
+    pub fn bounding_box(&self) -> Option<Rect> {
+        self.cells.bounding_box()
+    }
+
+    /// The state of a cell.
+    pub fn get(&self, x: impl Into<Int>, y: impl Into<Int>) -> u8 {
+        self.cells.get(&x.into(), &y.into())
+    }
+
+    /// Sets the state of a cell. It fails outside a bounded grid, and for a state that the rule lacks.
+    pub fn set(&mut self, x: impl Into<Int>, y: impl Into<Int>, state: u8) -> Result<()> {
+        let (x, y) = (x.into(), y.into());
+        if usize::from(state) >= self.rule.states() {
+            return Err(no_such_state(state.into(), &self.rule));
+        }
+        if !self.grid.encloses(&Rect::new(&x, &y, 1, 1)) {
+            return Err(Error::invalid(format!(
+                "the cell ({x}, {y}) is outside the grid {}",
+                self.grid.topology
+            )));
+        }
+        self.cells.set(&x, &y, state)
+    }
+
+    /// The `(x, y, state)` of each cell whose state is not 0, by rows from the top, and from left to right.
+    pub fn cells(&self) -> impl Iterator<Item = (Int, Int, u8)> + '_ {
+        self.bounding_box().into_iter().flat_map(|rect| self.cells_in(&rect))
+    }
+
+    /// As [`Self::cells`], inside `rect`. The cost follows what is inside, not the whole pattern.
+    pub fn cells_in<'a>(&'a self, rect: &Rect) -> impl Iterator<Item = (Int, Int, u8)> + use<'a> {
+        self.cells.words(rect.clone()).flat_map(|word| {
+            bits::ones(word.occupied())
+                .map(move |place| (&word.x + place, word.y.clone(), bits::state(&word.planes, place)))
+        })
+    }
+
+    /// Fails if the pattern has too many cells to go through one by one: over 10^9, unless they are held as
+    /// packed rows, in which case they did fit in memory.
+    pub fn check_listable(&self) -> Result<()> {
+        match &self.cells {
+            Cells::Tree(tree) if tree.population() > limits::LISTED_CELLS => Err(Error::too_large(format!(
+                "{} cells are too many to list one by one; write a macrocell (.mc) file instead",
+                tree.population()
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    /// The states of a finite grid, or else of the bounding box, as rows.
+    pub fn to_rows(&self) -> Result<Vec<Vec<u8>>> {
+        let rect = self.picture_rect();
+        let memory = sys::default_memory_limit();
+        if (&rect.width + size_of::<Vec<u8>>()) * &rect.height > memory {
+            return Err(Error::over_memory(
+                format_args!("a matrix of {} by {} cells", rect.width, rect.height),
+                memory,
+            ));
+        }
+        let index = |offset: Int| offset.clamp_to(0, i64::MAX) as usize;
+        let mut rows = vec![vec![0; index(rect.width.clone())]; index(rect.height.clone())];
+        for (x, y, state) in self.cells() {
+            rows[index(y - &rect.y)][index(x - &rect.x)] = state;
+        }
+        Ok(rows)
+    }
+
+    /// What a matrix shows: the grid where it is bounded, and the bounding box where it is not.
+    pub(crate) fn picture_rect(&self) -> Rect {
+        let cells = if self.grid.topology.is_finite() { None } else { self.bounding_box() };
+        self.grid.rect_around(&cells.unwrap_or_else(|| Rect::new(0, 0, 0, 0)))
+    }
+}
+
+pub(crate) fn no_such_state(state: usize, rule: &Rule) -> Error {
+    Error::invalid(format!("state {state} in a rule with states 0 to {} ({rule})", rule.states() - 1))
+}
+
+pub(crate) fn check_states(cells: &Cells, rule: &Rule) -> Result<()> {
+    cells.state_beyond(rule.states()).map_or(Ok(()), |state| Err(no_such_state(state.into(), rule)))
+}
+
+impl PartialEq for Pattern {
+    fn eq(&self, other: &Self) -> bool {
+        self.rule == other.rule && self.grid == other.grid && self.cells == other.cells
+    }
+}
+
+impl Eq for Pattern {}
+
+impl fmt::Debug for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Pattern")
+            .field("rule", &self.rule_string())
+            .field("generation", &self.generation)
+            .field("population", &self.population())
+            .field("bounding_box", &self.bounding_box())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,64 @@
+//! Reproducible noise. What this file computes must never change: users keep seeds.
+//!
+//! Each 64 cells of a row depend only on the seed, the density and their position, so any part of a soup can
+//! be made without the rest, and a small soup is the top-left corner of a larger one.
+
+use super::Bitmap;
+use crate::simd::{InstructionSet, Task, Vector};
+
+/// The constants and the mixing function are those of SplitMix64 (Steele, Lea and Flood).
+const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// Value number `index` of the stream that starts at `key`.
+#[inline(always)]
+pub(crate) fn random(key: u64, index: u64) -> u64 {
+    let mut bits = key.wrapping_add(index.wrapping_add(1).wrapping_mul(GOLDEN));
+    bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    bits ^ bits >> 31
+}
+
+/// `density` is from 0 to 1, and is rounded to 32 binary digits.
+pub(super) fn fill(bitmap: &mut Bitmap, seed: u64, density: f64) {
+    InstructionSet::detect().run(Fill { bitmap, seed, density: (density * 2f64.powi(32)).round() as u64 });
+}
+
+struct Fill<'a> {
+    bitmap: &'a mut Bitmap,
+    seed: u64,
+    density: u64,
+}
+
+impl Task for Fill<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        let Self { bitmap, seed, density } = self;
+        let mut room = [0; 256];
+        for y in 0..if bitmap.width() == 0 { 0 } else { bitmap.height() } {
+            for first in (0..bitmap.width().div_ceil(64)).step_by(room.len()) {
+                let words = &mut room[..(bitmap.width().div_ceil(64) - first).min(256)];
+                // Each binary digit of the density, lowest first, halves the chance so far, and a 1 adds a half.
+                for digit in density.trailing_zeros().min(32)..32 {
+                    let key = random(random(random(seed, 0), digit.into()), y as u64);
+                    let (is_first, is_one) = (digit == density.trailing_zeros(), density >> digit & 1 == 1);
+                    for (index, word) in words.iter_mut().enumerate() {
+                        let coins = random(key, (first + index) as u64);
+                        *word = if is_first {
+                            coins
+                        } else if is_one {
+                            *word | coins
+                        } else {
+                            *word & coins
+                        };
+                    }
+                }
+                if density == 1 << 32 {
+                    words.fill(!0);
+                }
+                bitmap.write_words(64 * first, y, words);
+            }
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! One side of a B/S rule, such as `23` or, with Alan Hensel's letters for shapes, `2-a34q`.
+
+use super::map::{MOORE, Map};
+
+/// For 1 to 4 neighbours, each letter in alphabetical order with one of its shapes, row by row.
+const SHAPES: [&[(char, usize)]; 4] = [
+    &[('c', 0b100_000_000), ('e', 0b010_000_000)],
+    &[
+        ('a', 0b110_000_000),
+        ('c', 0b101_000_000),
+        ('e', 0b010_100_000),
+        ('i', 0b000_101_000),
+        ('k', 0b100_001_000),
+        ('n', 0b001_000_100),
+    ],
+    &[
+        ('a', 0b110_100_000),
+        ('c', 0b101_000_100),
+        ('e', 0b010_101_000),
+        ('i', 0b111_000_000),
+        ('j', 0b011_100_000),
+        ('k', 0b010_001_100),
+        ('n', 0b101_100_000),
+        ('q', 0b011_000_100),
+        ('r', 0b100_101_000),
+        ('y', 0b100_001_100),
+    ],
+    &[
+        ('a', 0b111_100_000),
+        ('c', 0b101_000_101),
+        ('e', 0b010_101_010),
+        ('i', 0b101_101_000),
+        ('j', 0b010_101_100),
+        ('k', 0b110_001_100),
+        ('n', 0b111_000_100),
+        ('q', 0b011_001_100),
+        ('r', 0b110_101_000),
+        ('t', 0b100_101_100),
+        ('w', 0b011_100_100),
+        ('y', 0b101_001_100),
+        ('z', 0b001_101_100),
+    ],
+];
+
+/// Five to seven neighbours take the letters of three to one, with the neighbours inverted.
+fn shapes(count: usize) -> &'static [(char, usize)] {
+    match count {
+        0 | 8 => &[],
+        _ => SHAPES[count.min(8 - count) - 1],
+    }
+}
+
+/// The place in `shapes(count)` of the letter for these neighbours.
+fn letter_index(neighbours: usize) -> usize {
+    let count = neighbours.count_ones() as usize;
+    let mut turned = if count > 4 { neighbours ^ MOORE } else { neighbours };
+    for turn in 0..8 {
+        if let Some(index) = shapes(count).iter().position(|&(_, shape)| shape == turned) {
+            return index;
+        }
+        // Two mirrors, used in turn, visit all eight symmetries of the square.
+        turned =
+            Map::square(
+                |dx, dy| if turn % 2 == 0 { Map::cell(turned, -dx, dy) } else { Map::cell(turned, dy, dx) },
+            );
+    }
+    0
+}
+
+fn all_letters(count: usize) -> u16 {
+    (1 << shapes(count).len().max(1)) - 1
+}
+
+/// For each count, the set of its letters.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Conditions([u16; 9]);
+
+impl Conditions {
+    /// Reads lower-case `text`, in a neighbourhood of `most` cells.
+    pub fn parse(text: &str, most: u32) -> Result<Self, String> {
+        let mut conditions = Self::default();
+        let mut rest = text;
+        while let Some(first) = rest.chars().next() {
+            let count = first.to_digit(10).ok_or_else(|| format!("expected a count, found '{first}'"))?;
+            if count > most {
+                return Err(format!("count {count} is above {most} neighbours"));
+            }
+            let count = count as usize;
+            let letters;
+            (letters, rest) =
+                rest[1..].split_at(rest[1..].find(|c: char| c.is_ascii_digit()).unwrap_or(rest.len() - 1));
+            if !letters.is_empty() && most != 8 {
+                return Err("letters need the Moore neighbourhood; use a MAP rule".into());
+            }
+            if letters == "-" {
+                return Err(format!("letters must follow {count}-"));
+            }
+            let excluded = letters.strip_prefix('-');
+            let mut listed = 0;
+            for letter in excluded.unwrap_or(letters).chars() {
+                let index = shapes(count).iter().position(|&(known, _)| known == letter);
+                listed |= 1 << index.ok_or_else(|| format!("'{letter}' cannot follow the count {count}"))?;
+            }
+            conditions.0[count] |=
+                if letters.is_empty() || excluded.is_some() { all_letters(count) & !listed } else { listed };
+        }
+        Ok(conditions)
+    }
+
+    /// The set of counts, if no letters are needed to spell the conditions.
+    pub fn as_counts(&self) -> Option<u16> {
+        (0..9).try_fold(0, |set, count| match self.0[count] {
+            0 => Some(set),
+            letters => (letters == all_letters(count)).then_some(set | 1 << count),
+        })
+    }
+
+    /// `neighbours` is a square whose centre is clear.
+    pub fn hold(&self, neighbours: usize) -> bool {
+        self.0[neighbours.count_ones() as usize] >> letter_index(neighbours) & 1 == 1
+    }
+
+    pub fn canonical(&self) -> String {
+        let mut text = String::new();
+        for (count, &set) in self.0.iter().enumerate().filter(|(_, set)| **set != 0) {
+            let spell = |present: bool| -> String {
+                let letters = shapes(count).iter().enumerate();
+                letters
+                    .filter(|(index, _)| (set >> index & 1 == 1) == present)
+                    .map(|(_, shape)| shape.0)
+                    .collect()
+            };
+            text += &match (spell(true), spell(false)) {
+                (_, absent) if absent.is_empty() => format!("{count}"),
+                (present, absent) if present.len() <= absent.len() + 1 => format!("{count}{present}"),
+                (_, absent) => format!("{count}-{absent}"),
+            };
+        }
+        text
+    }
+}

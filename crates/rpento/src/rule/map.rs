@@ -1,0 +1,99 @@
+//! Two-state rules on the 3×3 square.
+//!
+//! A square of cells is a number of nine bits:
+//!
+//! ```text
+//! 8 7 6      NW N NE
+//! 5 4 3      W  C  E
+//! 2 1 0      SW S SE
+//! ```
+
+use std::fmt;
+
+/// The `(dx, dy)` of each cell of the square, from bit 8 down to bit 0.
+pub(crate) const OFFSETS: [(i32, i32); 9] =
+    [(-1, -1), (0, -1), (1, -1), (-1, 0), (0, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
+
+pub(super) const CENTRE: usize = 0b000_010_000;
+pub(super) const MOORE: usize = 0b111_101_111;
+pub(super) const HEXAGONAL: usize = 0b110_101_011;
+pub(super) const VON_NEUMANN: usize = 0b010_101_010;
+
+/// A B/S rule. Bit `n` of each field stands for `n` live neighbours out of eight.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Counts {
+    pub birth: u16,
+    pub survival: u16,
+}
+
+impl Counts {
+    pub const LIFE: Self = Self { birth: 1 << 3, survival: 1 << 2 | 1 << 3 };
+
+    /// Whether a cell is alive in the next generation.
+    #[inline]
+    pub fn lives(self, alive: bool, neighbours: u32) -> bool {
+        (if alive { self.survival } else { self.birth }) >> neighbours & 1 == 1
+    }
+
+    pub fn of_square(self, square: usize) -> bool {
+        self.lives(square & CENTRE != 0, (square & MOORE).count_ones())
+    }
+}
+
+impl fmt::Display for Counts {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let digits = |set: u16| {
+            ('0'..='8').zip(0..).filter(move |(_, count)| set >> count & 1 == 1).map(|pair| pair.0)
+        };
+        write!(f, "B{}/S{}", String::from_iter(digits(self.birth)), String::from_iter(digits(self.survival)))
+    }
+}
+
+/// The next state of the centre for each of the 512 squares.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Map([u64; 8]);
+
+impl Map {
+    pub fn from_fn(lives: impl Fn(usize) -> bool) -> Self {
+        let mut bits = [0; 8];
+        for square in 0..512 {
+            bits[square / 64] |= u64::from(lives(square)) << (square % 64);
+        }
+        Self(bits)
+    }
+
+    pub fn get(&self, square: usize) -> bool {
+        self.0[square / 64] >> (square % 64) & 1 == 1
+    }
+
+    /// The number of the square whose cells are `alive`.
+    pub fn square(alive: impl Fn(i32, i32) -> bool) -> usize {
+        OFFSETS.iter().fold(0, |square, &(dx, dy)| square << 1 | usize::from(alive(dx, dy)))
+    }
+
+    /// Whether the cell at `(dx, dy)` is alive in `square`.
+    pub fn cell(square: usize, dx: i32, dy: i32) -> bool {
+        square >> (4 - 3 * dy - dx) & 1 == 1
+    }
+
+    /// The same rule with live and dead exchanged in what it reads, in what it writes, or both.
+    pub fn inverted(&self, input: bool, output: bool) -> Self {
+        Self::from_fn(|square| self.get(if input { square ^ 511 } else { square }) != output)
+    }
+
+    /// The same rule as counts, if only the number of neighbours matters.
+    pub fn as_counts(&self) -> Option<Counts> {
+        let mut counts = Counts { birth: 0, survival: 0 };
+        for square in (0..512).filter(|&square| self.get(square)) {
+            let set = if square & CENTRE == 0 { &mut counts.birth } else { &mut counts.survival };
+            *set |= 1 << (square & MOORE).count_ones();
+        }
+        (Self::from(counts) == *self).then_some(counts)
+    }
+}
+
+impl From<Counts> for Map {
+    fn from(counts: Counts) -> Self {
+        Self::from_fn(|square| counts.of_square(square))
+    }
+}

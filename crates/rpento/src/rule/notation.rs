@@ -1,0 +1,175 @@
+//! Rule strings.
+
+use base64::Engine as _;
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+
+use super::hensel::Conditions;
+use super::map::{CENTRE, Counts, HEXAGONAL, MOORE, Map, OFFSETS, VON_NEUMANN};
+use super::{Family, Kind, RangeRule, Rule, names};
+use crate::error::{Error, Result, excerpt};
+
+/// Reads every rule that needs no file.
+pub(super) fn parse(text: &str) -> Result<Rule> {
+    let compact: String = names::spelling(text).unwrap_or(text).split_whitespace().collect();
+    let lower = compact.to_ascii_lowercase();
+    let named = |cause: String| format!("rule {}: {cause}", excerpt(text));
+    if ["jvn29", "nobili32", "hutton32"].contains(&lower.as_str()) {
+        return Err(Error::unsupported(named("Golly's built-in JvN rules are not supported".into())));
+    }
+    for (suffix, states) in [("History", 7), ("Super", 26), ("Investigator", 21)] {
+        let Some(base) = lower.strip_suffix(&suffix.to_ascii_lowercase()) else { continue };
+        let base = names::spelling(base).unwrap_or(&compact[..base.len()]);
+        if !is_notation(&base.to_ascii_lowercase()) {
+            break;
+        }
+        if suffix == "Investigator" {
+            return Err(Error::unsupported(named("Investigator rules are not supported".into())));
+        }
+        return marked(base, suffix, states).map_err(|cause| Error::invalid(named(cause)));
+    }
+    if !is_notation(&lower) {
+        let advice = "write it like B3/S23, or give the folder that holds its .rule file";
+        return Err(Error::invalid(format!("unknown rule {}: {advice}", excerpt(text))));
+    }
+    if lower.contains(',') {
+        return RangeRule::parse(&lower).map_err(|fault| Error::new(fault.kind(), named(fault.to_string())));
+    }
+    on_the_square(&compact, true).map_err(|cause| Error::invalid(named(cause)))
+}
+
+/// Whether lower-case `text` starts like a notation and not like a name. It decides which error is given.
+fn is_notation(text: &str) -> bool {
+    match text.as_bytes() {
+        [b'm', b'a', b'p', ..] | [b'0'..=b'9' | b'/', ..] | [b'b' | b's'] | [b'b', b's', ..] => true,
+        [b'b' | b's', next, ..] => next.is_ascii_digit() || *next == b'/',
+        [b'r' | b'w' | b'g', next, ..] => next.is_ascii_digit(),
+        _ => false,
+    }
+}
+
+fn marked(base: &str, suffix: &str, states: usize) -> Result<Rule, String> {
+    let base = on_the_square(base, false)?;
+    let map = match (base.counts(), base.family()) {
+        (Some(counts), _) => counts.into(),
+        (_, Some(Family::Map(map))) if base.states() == 2 => *map,
+        _ => return Err(format!("{suffix} needs a two-state rule")),
+    };
+    if base.has_b0() && !base.has_smax() {
+        return Err(format!("{suffix} with B0 needs survival when every neighbour is alive"));
+    }
+    let name = if base == Rule::LIFE { format!("Life{suffix}") } else { format!("{base}{suffix}") };
+    // Golly stores the dead cells of a live background.
+    let map = map.inverted(base.has_b0(), base.has_b0());
+    Ok(Rule::new(name, states, Family::Marked(map)))
+}
+
+/// `stands_alone` is false for the base of a History or Super rule.
+fn on_the_square(text: &str, stands_alone: bool) -> Result<Rule, String> {
+    let lower = text.to_ascii_lowercase();
+    let (rule, ages) = if lower.starts_with("map") {
+        base64_map(&text[3..], stands_alone)?
+    } else if let Some(number) = lower.strip_prefix('w') {
+        (wolfram(number)?, false)
+    } else {
+        birth_and_survival(&lower)?
+    };
+    if ages && rule.has_b0() {
+        return Err("a Generations rule cannot have B0".into());
+    }
+    Ok(rule)
+}
+
+fn state_count(text: &str) -> Result<usize, String> {
+    let count = text.trim_start_matches(['c', 'g']).parse().ok().filter(|count| (2..=256).contains(count));
+    count.ok_or_else(|| format!("the number of states must be 2 to 256, not '{}'", excerpt(text)))
+}
+
+/// Also says whether the rule was written as a Generations rule.
+fn birth_and_survival(text: &str) -> Result<(Rule, bool), String> {
+    let (text, neighbourhood, ending) = match (text.strip_suffix('h'), text.strip_suffix('v')) {
+        (Some(rest), _) => (rest, HEXAGONAL, "H"),
+        (_, Some(rest)) => (rest, VON_NEUMANN, "V"),
+        _ => (text, MOORE, ""),
+    };
+    // Start a new part at each of b, s and g, none of which is a Hensel letter.
+    let mut separated = String::new();
+    for character in text.replace('_', "/").chars() {
+        if "bsg".contains(character) && !separated.is_empty() && !separated.ends_with('/') {
+            separated.push('/');
+        }
+        separated.push(character);
+    }
+    // Survival, birth and states, which is their order when they have no labels.
+    let mut slots = [None; 3];
+    let (labelled, bare): (Vec<_>, Vec<_>) =
+        separated.split('/').partition(|part| part.starts_with(['s', 'b', 'c', 'g']));
+    for part in labelled {
+        let slot = ['s', 'b'].iter().position(|&label| part.starts_with(label)).unwrap_or(2);
+        if slots[slot].replace(&part[1..]).is_some() {
+            return Err(format!("'{}' comes twice", part[..1].to_ascii_uppercase()));
+        }
+    }
+    if !separated.contains(['/', 'b', 's']) {
+        return Err("expected birth and survival counts, as in B3/S23".into());
+    }
+    for part in bare {
+        *slots.iter_mut().find(|slot| slot.is_none()).ok_or("too many slashes")? = Some(part);
+    }
+    let conditions = |slot: Option<&str>| Conditions::parse(slot.unwrap_or(""), neighbourhood.count_ones());
+    let (birth, survival, states) =
+        (conditions(slots[1])?, conditions(slots[0])?, slots[2].map(state_count).transpose()?);
+    if let (Some(birth), Some(survival), None, MOORE) =
+        (birth.as_counts(), survival.as_counts(), states, neighbourhood)
+    {
+        return Ok((Rule(Kind::Counts(Counts { birth, survival })), false));
+    }
+    let map = Map::from_fn(|square| {
+        (if square & CENTRE == 0 { birth } else { survival }).hold(square & neighbourhood)
+    });
+    let (birth, survival) = (birth.canonical(), survival.canonical());
+    let name = match states {
+        Some(states) => format!("{survival}/{birth}/{states}{ending}"),
+        None => format!("B{birth}/S{survival}{ending}"),
+    };
+    Ok((Rule::new(name, states.unwrap_or(2), Family::Map(map)), states.is_some()))
+}
+
+/// Also says whether the rule was written as a Generations rule.
+fn base64_map(text: &str, stands_alone: bool) -> Result<(Rule, bool), String> {
+    const DECODER: GeneralPurpose = GeneralPurpose::new(
+        &base64::alphabet::STANDARD,
+        GeneralPurposeConfig::new()
+            .with_decode_allow_trailing_bits(true)
+            .with_decode_padding_mode(DecodePaddingMode::Indifferent),
+    );
+    let is_whole = |digits: &str| [86, 22, 6].contains(&digits.trim_end_matches('=').len());
+    // The slash before a number of states is also a base64 digit, so the length has to decide.
+    let (digits, states) = match text.rsplit_once('/') {
+        _ if is_whole(text) => (text, None),
+        Some((digits, states)) if is_whole(digits) => (digits, Some(state_count(states)?)),
+        _ => return Err("MAP takes 86, 22 or 6 base64 characters".into()),
+    };
+    let digits = digits.trim_end_matches('=');
+    let bytes = DECODER.decode(digits).map_err(|_| "MAP takes only the characters A-Z, a-z, 0-9, + and /")?;
+    let seen = CENTRE | [VON_NEUMANN, HEXAGONAL, MOORE][[6, 22].partition_point(|&len| len < digits.len())];
+    let mut cells: Vec<_> = OFFSETS.into_iter().filter(|&(dx, dy)| Map::cell(seen, dx, dy)).collect();
+    if digits.len() == 22 && states.is_none() && stands_alone {
+        // Golly reads plain two-state hexagonal maps with the rows from the bottom up.
+        cells.sort_by_key(|&(_, dy)| -dy);
+    }
+    let map = Map::from_fn(|square| {
+        let index =
+            cells.iter().fold(0, |index, &(dx, dy)| index << 1 | usize::from(Map::cell(square, dx, dy)));
+        bytes[index / 8] >> (7 - index % 8) & 1 == 1
+    });
+    let name = states.map_or_else(|| format!("MAP{digits}"), |states| format!("MAP{digits}/{states}"));
+    Ok((Rule::new(name, states.unwrap_or(2), Family::Map(map)), states.is_some()))
+}
+
+/// A one-dimensional rule, drawn downward: live cells stay, and the row above decides births.
+fn wolfram(number: &str) -> Result<Rule, String> {
+    let number = number.parse::<u8>().ok().filter(|number| number % 2 == 0);
+    let number = number.ok_or("W takes an even number from 0 to 254")?;
+    let map = Map::from_fn(|square| square & CENTRE != 0 || number >> (square >> 6) & 1 == 1);
+    Ok(Rule::new(format!("W{number}"), 2, Family::Map(map)))
+}

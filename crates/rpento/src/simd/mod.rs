@@ -1,0 +1,245 @@
+//! One vector trait, and the choice of an instruction set at run time.
+//!
+//! Each algorithm is written once, generic over [`Vector`], as a [`Task`]. [`InstructionSet::run`] compiles it
+//! for every instruction set and calls the right copy. All that a task calls must be `#[inline(always)]`:
+//! a function or closure left out of line is compiled for the baseline CPU, and is still correct but slow.
+#![allow(unsafe_code)]
+
+mod portable;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+use std::fmt;
+use std::ops::{BitAnd, BitOr, BitXor};
+use std::sync::OnceLock;
+
+/// A few 64-bit lanes, each of 64 cells.
+pub(crate) trait Vector:
+    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
+{
+    const LANES: usize;
+
+    /// Whether [`Self::gate`] is a single instruction.
+    const HAS_GATE: bool = false;
+
+    /// 64 words: an array of `64 / LANES` vectors.
+    type Square: AsMut<[Self]> + Copy;
+
+    fn splat(word: u64) -> Self;
+    /// Reads the first `LANES` words.
+    fn load(words: &[u64]) -> Self;
+    /// Writes the first `LANES` words.
+    fn store(self, words: &mut [u64]);
+    /// `self & !other`.
+    fn and_not(self, other: Self) -> Self;
+    fn shift_up(self, bits: u32) -> Self;
+    fn shift_down(self, bits: u32) -> Self;
+    /// Each lane takes the value of the one before it, in a circle.
+    fn previous_lanes(self) -> Self;
+    /// Each lane takes the value of the one after it, in a circle.
+    fn next_lanes(self) -> Self;
+
+    /// Deals 64 words like cards: word `i` goes to vector `i % count`, lane `i / count`, of `count` vectors.
+    fn deal(words: &[u64; 64]) -> Self::Square;
+
+    /// The reverse of [`Self::deal`].
+    #[inline(always)]
+    fn collect(mut square: Self::Square, words: &mut [u64; 64]) {
+        for (index, vector) in square.as_mut().iter().enumerate() {
+            let mut lanes = [0; 8];
+            vector.store(&mut lanes);
+            for lane in 0..Self::LANES {
+                words[lane * (64 / Self::LANES) + index] = lanes[lane];
+            }
+        }
+    }
+
+    /// Shifts each lane down, filling its top with the bottom of the same lane of `next`.
+    #[inline(always)]
+    fn funnel<const BITS: i32>(self, next: Self) -> Self {
+        self.shift_down(BITS as u32) | next.shift_up(64 - BITS as u32)
+    }
+
+    /// Any function of three bits. Bit `4a + 2b + c` of `TABLE` is the result.
+    #[inline(always)]
+    fn gate<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
+        let mut by_a_and_b = [a; 4];
+        for (index, result) in by_a_and_b.iter_mut().enumerate() {
+            let constant = |bit: usize| u64::from(TABLE >> (2 * index + bit) & 1 == 1).wrapping_neg();
+            *result = c.select(Self::splat(constant(1)), Self::splat(constant(0)));
+        }
+        a.select(b.select(by_a_and_b[3], by_a_and_b[2]), b.select(by_a_and_b[1], by_a_and_b[0]))
+    }
+
+    /// `then` where `self` is set, and `otherwise` elsewhere.
+    #[inline(always)]
+    fn select(self, then: Self, otherwise: Self) -> Self {
+        if Self::HAS_GATE {
+            Self::gate::<0xca>(self, then, otherwise)
+        } else {
+            otherwise ^ (self & (then ^ otherwise))
+        }
+    }
+
+    /// Bit `i` is the low bit of byte `i`.
+    fn pack_bytes(bytes: &[u8; 64]) -> u64;
+    /// Byte `i` is bit `i`.
+    fn unpack_bytes(bits: u64, bytes: &mut [u8; 64]);
+    /// Bit `i` is set if byte `i` is `wanted`.
+    fn match_bytes(bytes: &[u8; 64], wanted: u8) -> u64;
+}
+
+/// [`Vector::deal`], a word at a time.
+#[inline(always)]
+fn deal_by_words<V: Vector, const COUNT: usize>(words: &[u64; 64]) -> [V; COUNT] {
+    let mut square = [V::splat(0); COUNT];
+    for (index, vector) in square.iter_mut().enumerate() {
+        let mut lanes = [0; 8];
+        for lane in 0..V::LANES {
+            lanes[lane] = words[lane * COUNT + index];
+        }
+        *vector = V::load(&lanes);
+    }
+    square
+}
+
+/// Vectors that lie `stride` words apart. Their bounds are checked once, when the column is made.
+pub(crate) struct Column<'a, V> {
+    words: &'a mut [u64],
+    stride: usize,
+    rows: usize,
+    vector: std::marker::PhantomData<V>,
+}
+
+impl<'a, V: Vector> Column<'a, V> {
+    #[inline(always)]
+    pub fn new(words: &'a mut [u64], stride: usize, rows: usize) -> Self {
+        let last_row = rows.saturating_sub(1).saturating_mul(stride);
+        assert!(words.len().saturating_sub(last_row) > V::LANES);
+        Self { words, stride, rows, vector: std::marker::PhantomData }
+    }
+
+    /// The vector of a row, and the one that starts a word later.
+    #[inline(always)]
+    pub fn pair(&mut self, row: usize) -> (V, V) {
+        let words = self.row(row);
+        (V::load(words), V::load(&words[1..]))
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, row: usize, vector: V) {
+        vector.store(self.row(row));
+    }
+
+    #[inline(always)]
+    fn row(&mut self, row: usize) -> &mut [u64] {
+        assert!(row < self.rows);
+        // SAFETY: `new` checked that the last row, and so every row, has `LANES + 1` words.
+        unsafe { self.words.get_unchecked_mut(row * self.stride..row * self.stride + V::LANES + 1) }
+    }
+}
+
+/// Work that is generic over the vector type.
+pub(crate) trait Task {
+    type Output;
+    fn run<V: Vector>(self) -> Self::Output;
+}
+
+/// Asks for the cache line of `value`, which will be needed soon.
+#[inline(always)]
+pub(crate) fn prefetch<T>(value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: SSE is part of x86-64, and a prefetch has no effect but on the cache.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(
+            std::ptr::from_ref(value).cast(),
+        );
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = value;
+}
+
+/// Vector instructions that this CPU is known to have. The choice never changes a result.
+///
+/// ```
+/// let best = rpento::InstructionSet::detect();
+/// assert!(rpento::InstructionSet::available().contains(&best));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct InstructionSet(Level);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Level {
+    Portable,
+    #[cfg(target_arch = "x86_64")]
+    Avx2,
+    /// `funnel` is VBMI2's shift across two registers, which came with Ice Lake and Zen 4.
+    #[cfg(target_arch = "x86_64")]
+    Avx512 {
+        funnel: bool,
+    },
+}
+
+impl InstructionSet {
+    /// The best that the CPU has, capped by `RPENTO_SIMD` (`portable`, `neon`, `avx2` or `avx512`) if that is set.
+    pub fn detect() -> Self {
+        static CHOICE: OnceLock<InstructionSet> = OnceLock::new();
+        *CHOICE.get_or_init(|| {
+            let ranks = match std::env::var("RPENTO_SIMD").map(|cap| cap.to_ascii_lowercase()).as_deref() {
+                Ok("portable" | "neon") => 1,
+                Ok("avx2") => 2,
+                _ => usize::MAX,
+            };
+            Self::supported().take(ranks).last().unwrap_or(Self(Level::Portable))
+        })
+    }
+
+    /// All that the CPU has, slowest first.
+    pub fn available() -> Vec<Self> {
+        Self::supported().collect()
+    }
+
+    fn supported() -> impl Iterator<Item = Self> {
+        let levels = std::iter::once(Level::Portable);
+        #[cfg(target_arch = "x86_64")]
+        let levels = levels.chain(
+            [
+                (Level::Avx2, x86::has_avx2()),
+                (Level::Avx512 { funnel: false }, x86::has_avx512()),
+                (Level::Avx512 { funnel: true }, x86::has_avx512_vbmi2()),
+            ]
+            .into_iter()
+            .filter_map(|(level, present)| present.then_some(level)),
+        );
+        levels.map(Self)
+    }
+
+    #[inline]
+    pub(crate) fn run<T: Task>(self, task: T) -> T::Output {
+        match self.0 {
+            Level::Portable => portable::run(task),
+            // SAFETY: only `supported` makes a level other than `Portable`, and only if the CPU has it.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 => unsafe { x86::run_avx2(task) },
+            // SAFETY: as above.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx512 { funnel: false } => unsafe { x86::run_avx512(task) },
+            // SAFETY: as above.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx512 { funnel: true } => unsafe { x86::run_avx512_vbmi2(task) },
+        }
+    }
+}
+
+impl fmt::Display for InstructionSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self.0 {
+            Level::Portable if cfg!(target_arch = "aarch64") => "neon",
+            Level::Portable => "portable",
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 => "avx2",
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx512 { .. } => "avx512",
+        })
+    }
+}

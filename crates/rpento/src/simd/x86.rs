@@ -1,0 +1,276 @@
+//! AVX2 and AVX-512.
+//!
+//! The vector types are private to this file. Other code meets them only as the type parameter of a [`Task`]
+//! started by a `run_` function here, which requires the CPU features. That is what makes the intrinsics sound.
+
+use std::arch::x86_64::*;
+use std::ops::{BitAnd, BitOr, BitXor};
+
+use super::{Task, Vector};
+
+macro_rules! entry_point {
+    ($has:ident, $run:ident, $vector:ty, $($feature:tt),*) => {
+        pub(super) fn $has() -> bool {
+            $(is_x86_feature_detected!($feature))&&*
+        }
+
+        $(#[target_feature(enable = $feature)])*
+        pub(super) fn $run<T: Task>(task: T) -> T::Output {
+            task.run::<$vector>()
+        }
+    };
+}
+entry_point!(has_avx2, run_avx2, Avx2, "avx2", "bmi1", "bmi2", "popcnt");
+entry_point!(
+    has_avx512,
+    run_avx512,
+    Avx512<false>,
+    "avx512f",
+    "avx512bw",
+    "avx512dq",
+    "avx512vl",
+    "bmi1",
+    "bmi2",
+    "popcnt"
+);
+entry_point!(
+    has_avx512_vbmi2,
+    run_avx512_vbmi2,
+    Avx512<true>,
+    "avx512f",
+    "avx512bw",
+    "avx512dq",
+    "avx512vl",
+    "avx512vbmi2",
+    "avx512vpopcntdq",
+    "bmi1",
+    "bmi2",
+    "popcnt"
+);
+
+/// Calls intrinsics that touch no memory.
+macro_rules! in_registers {
+    ($intrinsics:expr) => {
+        // SAFETY: the CPU has the instructions; see the top of this file.
+        unsafe { $intrinsics }
+    };
+}
+
+macro_rules! operator {
+    ($operator:ident, $method:ident, $avx2:ident, $avx512:ident) => {
+        impl $operator for Avx2 {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self(in_registers!($avx2(self.0, other.0)))
+            }
+        }
+
+        impl<const FUNNEL: bool> $operator for Avx512<FUNNEL> {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self(in_registers!($avx512(self.0, other.0)))
+            }
+        }
+    };
+}
+operator!(BitAnd, bitand, _mm256_and_si256, _mm512_and_si512);
+operator!(BitOr, bitor, _mm256_or_si256, _mm512_or_si512);
+operator!(BitXor, bitxor, _mm256_xor_si256, _mm512_xor_si512);
+
+#[derive(Clone, Copy)]
+struct Avx2(__m256i);
+
+impl Vector for Avx2 {
+    const LANES: usize = 4;
+    type Square = [Self; 16];
+
+    #[inline(always)]
+    fn splat(word: u64) -> Self {
+        Self(bytemuck::cast([word; 4]))
+    }
+
+    #[inline(always)]
+    fn load(words: &[u64]) -> Self {
+        Self(bytemuck::pod_read_unaligned(bytemuck::cast_slice(&words[..4])))
+    }
+
+    #[inline(always)]
+    fn store(self, words: &mut [u64]) {
+        words[..4].copy_from_slice(&bytemuck::cast::<_, [u64; 4]>(self.0));
+    }
+
+    #[inline(always)]
+    fn and_not(self, other: Self) -> Self {
+        Self(in_registers!(_mm256_andnot_si256(other.0, self.0)))
+    }
+
+    #[inline(always)]
+    fn shift_up(self, bits: u32) -> Self {
+        Self(in_registers!(_mm256_sllv_epi64(self.0, Self::splat(bits.into()).0)))
+    }
+
+    #[inline(always)]
+    fn shift_down(self, bits: u32) -> Self {
+        Self(in_registers!(_mm256_srlv_epi64(self.0, Self::splat(bits.into()).0)))
+    }
+
+    #[inline(always)]
+    fn previous_lanes(self) -> Self {
+        Self(in_registers!(_mm256_permute4x64_epi64::<0b10_01_00_11>(self.0)))
+    }
+
+    #[inline(always)]
+    fn next_lanes(self) -> Self {
+        Self(in_registers!(_mm256_permute4x64_epi64::<0b00_11_10_01>(self.0)))
+    }
+
+    #[inline(always)]
+    fn deal(words: &[u64; 64]) -> Self::Square {
+        super::deal_by_words(words)
+    }
+
+    #[inline(always)]
+    fn pack_bytes(bytes: &[u8; 64]) -> u64 {
+        let [low, high]: [__m256i; 2] = bytemuck::cast(*bytes);
+        top_bits(Self(low).shift_up(7).0, Self(high).shift_up(7).0)
+    }
+
+    #[inline(always)]
+    fn unpack_bytes(bits: u64, bytes: &mut [u8; 64]) {
+        const ONES: u64 = 0x0101_0101_0101_0101;
+        // Each byte of `bits` is copied to eight places, and each place keeps a different bit of it.
+        let sources: __m256i = bytemuck::cast([0, ONES, 2 * ONES, 3 * ONES]);
+        for (half, bits) in bytes.as_chunks_mut::<32>().0.iter_mut().zip([bits, bits >> 32]) {
+            let copies = Self(in_registers!(_mm256_shuffle_epi8(Self::splat(bits).0, sources)));
+            let kept = copies & Self::splat(0x8040_2010_0804_0201);
+            *half = bytemuck::cast(in_registers!(_mm256_min_epu8(kept.0, Self::splat(ONES).0)));
+        }
+    }
+
+    #[inline(always)]
+    fn match_bytes(bytes: &[u8; 64], wanted: u8) -> u64 {
+        let ([low, high], wanted): ([__m256i; 2], _) = (bytemuck::cast(*bytes), bytemuck::cast([wanted; 32]));
+        in_registers!(top_bits(_mm256_cmpeq_epi8(low, wanted), _mm256_cmpeq_epi8(high, wanted)))
+    }
+}
+
+#[inline(always)]
+fn top_bits(low: __m256i, high: __m256i) -> u64 {
+    in_registers!(
+        u64::from(_mm256_movemask_epi8(low) as u32) | u64::from(_mm256_movemask_epi8(high) as u32) << 32
+    )
+}
+
+#[derive(Clone, Copy)]
+struct Avx512<const FUNNEL: bool>(__m512i);
+
+impl<const FUNNEL: bool> Avx512<FUNNEL> {
+    /// Transposes 8×8 words by three perfect shuffles.
+    #[inline(always)]
+    fn transpose(mut square: [Self; 8]) -> [Self; 8] {
+        let (low, high) =
+            (Self::load(&[0, 8, 1, 9, 2, 10, 3, 11]), Self::load(&[4, 12, 5, 13, 6, 14, 7, 15]));
+        for _ in 0..3 {
+            let before = square;
+            for pair in 0..4 {
+                let (first, second) = (before[pair].0, before[pair + 4].0);
+                square[2 * pair] = Self(in_registers!(_mm512_permutex2var_epi64(first, low.0, second)));
+                square[2 * pair + 1] = Self(in_registers!(_mm512_permutex2var_epi64(first, high.0, second)));
+            }
+        }
+        square
+    }
+}
+
+impl<const FUNNEL: bool> Vector for Avx512<FUNNEL> {
+    const LANES: usize = 8;
+    const HAS_GATE: bool = true;
+    type Square = [Self; 8];
+
+    #[inline(always)]
+    fn splat(word: u64) -> Self {
+        Self(in_registers!(_mm512_set1_epi64(word as i64)))
+    }
+
+    #[inline(always)]
+    fn load(words: &[u64]) -> Self {
+        Self(bytemuck::pod_read_unaligned(bytemuck::cast_slice(&words[..8])))
+    }
+
+    #[inline(always)]
+    fn store(self, words: &mut [u64]) {
+        words[..8].copy_from_slice(&bytemuck::cast::<_, [u64; 8]>(self.0));
+    }
+
+    #[inline(always)]
+    fn and_not(self, other: Self) -> Self {
+        Self(in_registers!(_mm512_andnot_si512(other.0, self.0)))
+    }
+
+    #[inline(always)]
+    fn shift_up(self, bits: u32) -> Self {
+        Self(in_registers!(_mm512_sllv_epi64(self.0, Self::splat(bits.into()).0)))
+    }
+
+    #[inline(always)]
+    fn shift_down(self, bits: u32) -> Self {
+        Self(in_registers!(_mm512_srlv_epi64(self.0, Self::splat(bits.into()).0)))
+    }
+
+    #[inline(always)]
+    fn previous_lanes(self) -> Self {
+        Self(in_registers!(_mm512_alignr_epi64::<7>(self.0, self.0)))
+    }
+
+    #[inline(always)]
+    fn next_lanes(self) -> Self {
+        Self(in_registers!(_mm512_alignr_epi64::<1>(self.0, self.0)))
+    }
+
+    #[inline(always)]
+    fn deal(words: &[u64; 64]) -> Self::Square {
+        let mut square = [Self::splat(0); 8];
+        for (index, vector) in square.iter_mut().enumerate() {
+            *vector = Self::load(&words[8 * index..]);
+        }
+        Self::transpose(square)
+    }
+
+    #[inline(always)]
+    fn collect(square: Self::Square, words: &mut [u64; 64]) {
+        for (index, vector) in Self::transpose(square).into_iter().enumerate() {
+            vector.store(&mut words[8 * index..]);
+        }
+    }
+
+    #[inline(always)]
+    fn funnel<const BITS: i32>(self, next: Self) -> Self {
+        if FUNNEL {
+            Self(in_registers!(_mm512_shrdi_epi64::<BITS>(self.0, next.0)))
+        } else {
+            self.shift_down(BITS as u32) | next.shift_up(64 - BITS as u32)
+        }
+    }
+
+    #[inline(always)]
+    fn gate<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
+        Self(in_registers!(_mm512_ternarylogic_epi64::<TABLE>(a.0, b.0, c.0)))
+    }
+
+    #[inline(always)]
+    fn pack_bytes(bytes: &[u8; 64]) -> u64 {
+        in_registers!(_mm512_test_epi8_mask(bytemuck::cast(*bytes), _mm512_set1_epi8(1)))
+    }
+
+    #[inline(always)]
+    fn unpack_bytes(bits: u64, bytes: &mut [u8; 64]) {
+        *bytes = bytemuck::cast(in_registers!(_mm512_maskz_set1_epi8(bits, 1)));
+    }
+
+    #[inline(always)]
+    fn match_bytes(bytes: &[u8; 64], wanted: u8) -> u64 {
+        in_registers!(_mm512_cmpeq_epi8_mask(bytemuck::cast(*bytes), _mm512_set1_epi8(wanted as i8)))
+    }
+}

@@ -1,0 +1,52 @@
+//! A pool of threads that is started on first use.
+
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+
+/// Up to `count` threads. Small jobs never start them, and nothing is shared between two universes.
+pub(crate) struct Threads {
+    count: usize,
+    /// `None` if the system refused to start them, in which case the caller's thread does the work.
+    pool: OnceLock<Option<rayon::ThreadPool>>,
+}
+
+impl Threads {
+    const MOST: usize = 1024;
+
+    /// `None` asks for `RPENTO_THREADS`, or else every core that affinity and cgroups allow.
+    pub fn new(count: Option<usize>) -> Self {
+        let from_environment =
+            || std::env::var("RPENTO_THREADS").ok()?.trim().parse().ok().filter(|&count| count > 0);
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let count = count.or_else(from_environment).unwrap_or_else(cores);
+        Self { count: count.clamp(1, Self::MOST), pool: OnceLock::new() }
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    fn pool(&self) -> Option<&rayon::ThreadPool> {
+        let start =
+            || rayon::ThreadPoolBuilder::new().num_threads(self.count).stack_size(8 << 20).build().ok();
+        self.pool.get_or_init(|| (self.count > 1).then(start)?).as_ref()
+    }
+
+    /// Runs `work` inside the pool if `busy`. Calls to [`Self::for_each`] from there cost a microsecond,
+    /// where from outside they would have to wake a thread.
+    pub fn enter<T: Send>(&self, busy: bool, work: impl FnOnce() -> T + Send) -> T {
+        match busy.then(|| self.pool()).flatten() {
+            Some(pool) => pool.install(work),
+            None => work(),
+        }
+    }
+
+    /// Runs `work` on every job, in parallel if there are several.
+    pub fn for_each<T: Send>(&self, jobs: &mut [T], work: impl Fn(&mut T) + Sync) {
+        match (jobs.len() > 1).then(|| self.pool()).flatten() {
+            Some(pool) => pool.install(|| jobs.par_iter_mut().with_max_len(1).for_each(&work)),
+            None => jobs.iter_mut().for_each(work),
+        }
+    }
+}

@@ -1,0 +1,375 @@
+//! The shape of the grid, which is a policy for what lies beyond its edges.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::error::{Error, Result, excerpt};
+use crate::geometry::Area;
+use crate::limits;
+
+/// What a cell on the edge of a rectangular board sees beyond it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Edges {
+    /// Dead cells.
+    #[default]
+    Dead,
+    /// The opposite edge, as on a torus.
+    Wrap,
+}
+
+/// The shape of the grid: the infinite plane, or a rectangle whose edges are dead or joined.
+///
+/// It parses from, and prints as, the suffix of a Golly rule string.
+///
+/// ```
+/// use rpento::{Edges, Topology};
+///
+/// assert_eq!(":T64".parse::<Topology>()?, Topology::bounded(64, 64, Edges::Wrap)?);
+/// assert_eq!("k30*,20".parse::<Topology>()?.to_string(), ":K30*,20");
+/// assert_eq!(Topology::INFINITE.to_string(), "");
+/// # Ok::<(), rpento::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Topology {
+    /// `None` is infinite.
+    width: Option<i64>,
+    height: Option<i64>,
+    seams: Seams,
+}
+
+/// How the edges are joined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Seams {
+    None,
+    /// Crossing the bottom edge moves a cell `shift_x` columns, and crossing the right edge `shift_y` rows.
+    Torus {
+        shift_x: i64,
+        shift_y: i64,
+    },
+    /// Crossing the top or bottom mirrors x if `mirror_x`; otherwise crossing a side mirrors y.
+    Klein {
+        mirror_x: bool,
+        shifted: bool,
+    },
+    CrossSurface,
+    Sphere,
+}
+
+const PLAIN_TORUS: Seams = Seams::Torus { shift_x: 0, shift_y: 0 };
+
+/// Farther than any cell, yet near enough that sums of two coordinates do not overflow.
+const FAR: i64 = 2 * limits::EXTENT;
+
+impl Topology {
+    /// The infinite plane.
+    pub const INFINITE: Self = Self { width: None, height: None, seams: Seams::None };
+
+    /// A rectangle of `width` by `height` cells. It fails if a side is over 2^60.
+    pub fn bounded(width: u64, height: u64, edges: Edges) -> Result<Self> {
+        if width.max(height) > limits::EXTENT as u64 {
+            return Err(Error::too_large("a side of a bounded grid can be at most 2^60 cells"));
+        }
+        let seams = match edges {
+            Edges::Dead => Seams::None,
+            Edges::Wrap => PLAIN_TORUS,
+        };
+        Ok(Self { width: Some(width as i64), height: Some(height as i64), seams })
+    }
+
+    /// The number of columns, unless it is infinite.
+    pub fn width(&self) -> Option<u64> {
+        self.width.map(|side| side as u64)
+    }
+
+    /// The number of rows, unless it is infinite.
+    pub fn height(&self) -> Option<u64> {
+        self.height.map(|side| side as u64)
+    }
+
+    pub(crate) fn is_finite(&self) -> bool {
+        self.width.is_some() && self.height.is_some()
+    }
+
+    /// `None` for a grid with a shift or a twist.
+    pub(crate) fn edges(&self) -> Option<Edges> {
+        match self.seams {
+            Seams::None => Some(Edges::Dead),
+            PLAIN_TORUS => Some(Edges::Wrap),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn has_dead_edges(&self) -> bool {
+        self.seams == Seams::None
+    }
+
+    /// A twisted seam mirrors or turns what crosses it. The rule need not be symmetric, so a halo across
+    /// such a seam is good for one generation only.
+    pub(crate) fn is_twisted(&self) -> bool {
+        !matches!(self.seams, Seams::None | Seams::Torus { .. })
+    }
+
+    /// The cells of the grid, counted from its corner.
+    pub(crate) fn area(&self) -> Area {
+        let span = |side: Option<i64>| side.map_or((-FAR, FAR), |side| (0, side));
+        let ((left, right), (top, bottom)) = (span(self.width), span(self.height));
+        Area { left, top, right, bottom }
+    }
+
+    /// Where Golly puts the corner: it centres every grid on (0, 0).
+    pub(crate) fn centred_corner(&self) -> (i64, i64) {
+        (-(self.width.unwrap_or(0) / 2), -(self.height.unwrap_or(0) / 2))
+    }
+
+    /// The same seams on a grid of another size.
+    pub(crate) fn resized(&self, width: Option<i64>, height: Option<i64>) -> Self {
+        Self { width, height, seams: self.seams }
+    }
+
+    /// The grid with x and y exchanged.
+    pub(crate) fn transposed(&self) -> Self {
+        let seams = match self.seams {
+            Seams::Torus { shift_x, shift_y } => Seams::Torus { shift_x: shift_y, shift_y: shift_x },
+            Seams::Klein { mirror_x, shifted } => Seams::Klein { mirror_x: !mirror_x, shifted },
+            symmetric => symmetric,
+        };
+        Self { width: self.height, height: self.width, seams }
+    }
+
+    /// The cell of the grid that is seen at `(u, v)`, or `None` if that place is dead. Both count from the
+    /// grid's corner. Across a twisted seam, `(u, v)` must touch the grid.
+    pub(crate) fn locate(&self, u: i64, v: i64) -> Option<(i64, i64)> {
+        let grid = self.area();
+        if grid.contains(u, v) {
+            return Some((u, v));
+        }
+        let (w, h) = (grid.right, grid.bottom);
+        // How many times each seam is crossed on the way to the grid.
+        let laps = |at: i64, side: Option<i64>| side.map_or(Some(0), |side| at.checked_div_euclid(side));
+        let (across, down) = (laps(u, self.width)?, laps(v, self.height)?);
+        let (u, v) = match self.seams {
+            Seams::None => return None,
+            Seams::Torus { shift_x, shift_y } => (u + down * shift_x, v + across * shift_y),
+            Seams::Klein { mirror_x: true, shifted } if down != 0 => (w - 1 - i64::from(shifted) - u, v),
+            Seams::Klein { mirror_x: false, shifted } if across != 0 => (u, h - 1 - i64::from(shifted) - v),
+            Seams::Klein { .. } => (u, v),
+            Seams::CrossSurface | Seams::Sphere if across != 0 && down != 0 => {
+                (u.clamp(0, w - 1), v.clamp(0, h - 1))
+            }
+            Seams::CrossSurface if down != 0 => (w - 1 - u, v),
+            Seams::CrossSurface => (u, h - 1 - v),
+            Seams::Sphere => (v.clamp(0, w - 1), u.clamp(0, h - 1)),
+        };
+        let wrap = |at: i64, side: Option<i64>| side.map_or(at, |side| at.rem_euclid(side));
+        Some((wrap(u, self.width), wrap(v, self.height)))
+    }
+
+    /// Splits `view` into pieces that each show one rectangle of the grid. `visit` is given that rectangle,
+    /// and the place in `view` of its top-left cell. Dead places are left out.
+    pub(crate) fn for_each_piece(&self, view: Area, mut visit: impl FnMut(Area, (i64, i64))) {
+        let grid = self.area();
+        if grid.width() == 0 || grid.height() == 0 {
+            return;
+        }
+        if let Seams::Torus { shift_x, shift_y } = self.seams {
+            // Copies of the grid cover the plane like bricks, in courses that slide if there is a shift.
+            if shift_y != 0 {
+                let flip = |area: Area| Area::new(area.top, area.left, area.height(), area.width());
+                let mut pieces = Vec::new();
+                self.transposed()
+                    .for_each_brick(flip(view), shift_y, &mut |piece, at| pieces.push((piece, at)));
+                return pieces.into_iter().for_each(|(piece, (y, x))| visit(flip(piece), (x, y)));
+            }
+            return self.for_each_brick(view, shift_x, &mut visit);
+        }
+        if let Some(inside) = view.intersection(&grid) {
+            visit(inside, (inside.left - view.left, inside.top - view.top));
+        }
+        if self.is_twisted() {
+            let sides = [
+                Area::new(-1, -1, grid.right + 2, 1),
+                Area::new(-1, grid.bottom, grid.right + 2, 1),
+                Area::new(-1, 0, 1, grid.bottom),
+                Area::new(grid.right, 0, 1, grid.bottom),
+            ];
+            for side in sides.iter().filter_map(|side| side.intersection(&view)) {
+                for v in side.top..side.bottom {
+                    for u in side.left..side.right {
+                        let (x, y) = self.locate(u, v).expect("a twisted grid has no dead edge");
+                        visit(Area::new(x, y, 1, 1), (u - view.left, v - view.top));
+                    }
+                }
+            }
+        }
+    }
+
+    fn for_each_brick(&self, view: Area, shift_x: i64, visit: &mut impl FnMut(Area, (i64, i64))) {
+        let grid = self.area();
+        let laps = |first: i64, end: i64, side: Option<i64>| {
+            side.map_or(0..=0, |side| first.div_euclid(side)..=(end - 1).div_euclid(side))
+        };
+        for down in laps(view.top, view.bottom, self.height) {
+            let course = view.shifted(down * shift_x, -down * grid.bottom);
+            for across in laps(course.left, course.right, self.width) {
+                let moved = course.shifted(-across * grid.right, 0);
+                if let Some(piece) = moved.intersection(&grid) {
+                    visit(piece, (piece.left - moved.left, piece.top - moved.top));
+                }
+            }
+        }
+    }
+}
+
+/// One side as written in a suffix: `30`, `30*`, `30+5` or `30*+1`.
+#[derive(Clone, Copy)]
+struct Side {
+    length: i64,
+    starred: bool,
+    shift: i64,
+}
+
+impl Side {
+    fn parse(text: &str) -> Result<Self, String> {
+        let (head, shift) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
+        let digits = head.strip_suffix('*').unwrap_or(head);
+        let unreadable = || format!("'{}' is not a size", excerpt(text));
+        if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+            return Err(unreadable());
+        }
+        let length = digits.parse().ok().filter(|&length| length <= limits::GRID_SIDE);
+        Ok(Self {
+            length: length.ok_or(format!("a side can be at most {}", limits::GRID_SIDE))?,
+            starred: head.ends_with('*'),
+            shift: if shift.is_empty() { 0 } else { shift.parse().map_err(|_| unreadable())? },
+        })
+    }
+}
+
+fn parse_suffix(text: &str) -> Result<Topology, String> {
+    let mut characters = text.chars();
+    let Some(letter) = characters.next().map(|letter| letter.to_ascii_uppercase()) else {
+        return Ok(Topology::INFINITE);
+    };
+    if !"PTKCS".contains(letter) {
+        return Err(format!("unknown grid type {letter}; use P, T, K, C or S"));
+    }
+    let sides = characters.as_str();
+    let (w, h) = match sides.split_once(',') {
+        Some(_) if letter == 'S' => return Err("a sphere takes one size".into()),
+        Some((width, height)) => (Side::parse(width)?, Side::parse(height)?),
+        None => Side::parse(sides).map(|side| (side, Side { starred: false, shift: 0, ..side }))?,
+    };
+    let shifted = w.shift != 0 || h.shift != 0;
+    let fault = if (w.starred || h.starred) && letter != 'K' || w.starred && h.starred {
+        Some("a * goes on one side of a Klein bottle")
+    } else if (w.length == 0 || h.length == 0) && (shifted || !"PT".contains(letter)) {
+        Some("only a plane, or a torus with no shift, can have an infinite side")
+    } else if shifted && !"TK".contains(letter) || w.shift != 0 && h.shift != 0 {
+        Some("a shift goes on one side of a torus or a Klein bottle")
+    } else if letter == 'K' && (if w.starred { h.shift } else { w.shift }) != 0 {
+        Some("a Klein bottle's shift goes on the side with the *")
+    } else {
+        None
+    };
+    if let Some(fault) = fault {
+        return Err(fault.into());
+    }
+    let reduced = |side: Side| side.shift.checked_rem(side.length).unwrap_or(0);
+    let seams = match letter {
+        'T' if w.length > 0 || h.length > 0 => Seams::Torus { shift_x: reduced(w), shift_y: reduced(h) },
+        'K' => {
+            let twisted = if w.starred { w } else { h };
+            Seams::Klein { mirror_x: w.starred, shifted: reduced(twisted) != 0 && twisted.length % 2 == 0 }
+        }
+        'C' => Seams::CrossSurface,
+        'S' => Seams::Sphere,
+        _ => Seams::None,
+    };
+    let finite = |side: Side| (side.length > 0).then_some(side.length);
+    Ok(Topology { width: finite(w), height: finite(h), seams })
+}
+
+impl FromStr for Topology {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let compact: String = text.split_whitespace().collect();
+        let suffix = compact.strip_prefix(':').unwrap_or(&compact);
+        parse_suffix(suffix).map_err(|cause| Error::invalid(format!("grid :{}: {cause}", excerpt(suffix))))
+    }
+}
+
+impl fmt::Display for Topology {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (w, h) = (self.width.unwrap_or(0), self.height.unwrap_or(0));
+        let signed = |shift: i64| if shift == 0 { String::new() } else { format!("{shift:+}") };
+        match self.seams {
+            _ if *self == Self::INFINITE => Ok(()),
+            Seams::None => write!(f, ":P{w},{h}"),
+            Seams::Torus { shift_x, shift_y } => write!(f, ":T{w}{},{h}{}", signed(shift_x), signed(shift_y)),
+            Seams::Klein { mirror_x: true, shifted } => write!(f, ":K{w}*{},{h}", signed(shifted.into())),
+            Seams::Klein { mirror_x: false, shifted } => write!(f, ":K{w},{h}*{}", signed(shifted.into())),
+            Seams::CrossSurface => write!(f, ":C{w},{h}"),
+            Seams::Sphere => write!(f, ":S{w}"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn suffixes_print_in_canonical_form() {
+        let cases = [
+            ("t20", ":T20,20"),
+            ("T0,0", ""),
+            ("P0,7", ":P0,7"),
+            ("T10+13,5", ":T10+3,5"),
+            ("T10,5-2", ":T10,5-2"),
+            ("K8,6", ":K8,6*"),
+            ("K8*+3,6", ":K8*+1,6"),
+            ("K7*+1,6", ":K7*,6"),
+            ("s9", ":S9"),
+        ];
+        for (text, canonical) in cases {
+            assert_eq!(text.parse::<Topology>().unwrap().to_string(), canonical);
+        }
+    }
+
+    #[test]
+    fn impossible_grids_are_refused() {
+        for text in
+            ["Q5", "T", "T5+1,5+1", "T0+1,5", "P5+1,5", "K5*,5*", "K5+1,6*", "C0,5", "S5,5", "T2000000001"]
+        {
+            assert!(text.parse::<Topology>().is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn pieces_agree_with_locate_on_every_grid_and_its_transpose() {
+        for text in
+            ["P4,3", "T4,3", "T4+1,3", "T4,3-2", "T0,3", "T4,0", "P0,3", "K4*+1,3", "K4,3*", "C4,3", "S3"]
+        {
+            let grid: Topology = text.parse().unwrap();
+            let size = |side: Option<i64>| side.unwrap_or(5);
+            let view = Area::new(0, 0, size(grid.width), size(grid.height)).grown(if grid.is_twisted() {
+                1
+            } else {
+                9
+            });
+            let mut seen = std::collections::HashMap::new();
+            grid.for_each_piece(view, |piece, (left, top)| {
+                for (x, y) in (0..piece.width()).flat_map(|x| (0..piece.height()).map(move |y| (x, y))) {
+                    let place = (view.left + left + x, view.top + top + y);
+                    assert_eq!(seen.insert(place, (piece.left + x, piece.top + y)), None);
+                }
+            });
+            for (u, v) in (view.left..view.right).flat_map(|u| (view.top..view.bottom).map(move |v| (u, v))) {
+                assert_eq!(seen.get(&(u, v)).copied(), grid.locate(u, v), "{text} at {u},{v}");
+                assert_eq!(grid.transposed().locate(v, u).map(|(y, x)| (x, y)), grid.locate(u, v));
+            }
+        }
+    }
+}

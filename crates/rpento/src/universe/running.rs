@@ -1,0 +1,97 @@
+//! The cells, in whichever engine has them now.
+
+use crate::control::Stop;
+use crate::engine::dense::Dense;
+use crate::engine::hash::Hash;
+use crate::engine::textbook::Textbook;
+use crate::engine::tiled::Tiled;
+use crate::engine::{Engine, Setting, Stepper, Turn};
+use crate::error::Result;
+use crate::int::Int;
+use crate::pattern::Cells;
+use crate::sys;
+
+pub(super) enum Running {
+    /// In no engine.
+    Resting(Cells),
+    Dense(Box<Dense>),
+    Tiled(Box<Tiled>),
+    Hash(Box<Hash>),
+    Textbook(Engine, Box<Textbook>),
+}
+
+/// A hash engine that is not in use, kept for what it has learnt.
+pub(super) type Spare = Option<Box<Hash>>;
+
+impl Running {
+    pub fn engine(&self) -> Option<Engine> {
+        match self {
+            Self::Resting(_) => None,
+            Self::Dense(_) => Some(Engine::Dense),
+            Self::Tiled(_) => Some(Engine::Tiled),
+            Self::Hash(_) => Some(Engine::Hash),
+            Self::Textbook(engine, _) => Some(*engine),
+        }
+    }
+
+    /// The engine, or else the cells at rest.
+    fn stepper(&mut self) -> Result<&mut dyn Stepper, &mut Cells> {
+        match self {
+            Self::Resting(cells) => Err(cells),
+            Self::Dense(engine) => Ok(&mut **engine),
+            Self::Tiled(engine) => Ok(&mut **engine),
+            Self::Hash(engine) => Ok(&mut **engine),
+            Self::Textbook(_, engine) => Ok(&mut **engine),
+        }
+    }
+
+    pub fn advance(&mut self, setting: &Setting, turn: &Turn<'_>) -> Result<Int> {
+        self.stepper().map_or(Ok(Int::ZERO), |engine| engine.advance(setting, turn))
+    }
+
+    pub fn cells(&mut self, setting: &Setting) -> Result<Cells> {
+        self.stepper().map_or_else(|cells| Ok(cells.clone()), |engine| engine.cells(setting))
+    }
+
+    /// Takes the cells out of their engine, and frees it.
+    pub fn rest(&mut self, setting: &Setting, spare: &mut Spare) -> Result<&mut Cells> {
+        if self.engine().is_some() {
+            let cells = self.cells(setting)?;
+            match std::mem::replace(self, Self::Resting(cells)) {
+                Self::Hash(hash) if hash.bytes() <= setting.memory / 16 => *spare = Some(hash),
+                Self::Tiled(tiled) if tiled.bytes() > setting.memory / 16 => {
+                    drop(tiled);
+                    sys::return_freed_memory();
+                }
+                _ => {}
+            }
+        }
+        Ok(self.stepper().err().expect("the cells are at rest"))
+    }
+
+    /// Hands the cells to `engine`, which is not `Auto`. On failure they are left at rest.
+    pub fn switch(
+        &mut self,
+        engine: Engine,
+        setting: &Setting,
+        spare: &mut Spare,
+        stop: Stop<'_>,
+    ) -> Result<()> {
+        let cells = self.rest(setting, spare)?;
+        let was_large = cells.bytes() > setting.memory / 16;
+        *self = match engine {
+            Engine::Dense => Self::Dense(Dense::new(cells, setting)?.into()),
+            Engine::Tiled => Self::Tiled(Tiled::new(cells, setting, stop)?.into()),
+            Engine::Hash => {
+                let mut hash = spare.take().map_or_else(|| Hash::new(setting).map(Box::new), Ok)?;
+                hash.load(cells, setting, stop)?;
+                Self::Hash(hash)
+            }
+            textbook => Self::Textbook(textbook, Textbook::new(textbook, cells, setting)?.into()),
+        };
+        if was_large {
+            sys::return_freed_memory();
+        }
+        Ok(())
+    }
+}
