@@ -1,1 +1,193 @@
+//! Seeded random rules, grids and patterns, and the plain definition that the engines are held to.
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::format::Reader;
+use crate::pattern::soup::random;
+use crate::{Pattern, Rule};
+
+pub struct Random {
+    seed: u64,
+    drawn: u64,
+}
+
+impl Random {
+    pub fn new(seed: u64) -> Self {
+        Self { seed: random(seed, 0), drawn: 0 }
+    }
+
+    pub fn below(&mut self, bound: usize) -> usize {
+        self.drawn += 1;
+        (random(self.seed, self.drawn) % bound as u64) as usize
+    }
+
+    pub fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
+        choices[self.below(choices.len())].clone()
+    }
+
+    pub fn board(&mut self, width: usize, height: usize) -> Vec<Vec<i32>> {
+        (0..height).map(|_| (0..width).map(|_| self.below(2) as i32).collect()).collect()
+    }
+
+    fn digits(&mut self, first: usize, last: usize) -> String {
+        (first..=last).filter(|_| self.below(5) < 2).map(|digit| digit.to_string()).collect()
+    }
+
+    pub fn counts_rule(&mut self, may_have_b0: bool) -> Rule {
+        format!("B{}/S{}", self.digits(usize::from(!may_have_b0), 8), self.digits(0, 8)).parse().unwrap()
+    }
+
+    fn hensel(&mut self, first: usize) -> String {
+        let letters = ["", "ce", "aceikn", "aceijknqry", "aceijknqrtwyz"];
+        let mut text = String::new();
+        for count in first..=8 {
+            let chosen: String = letters[count.min(8 - count)].chars().filter(|_| self.below(2) == 0).collect();
+            if self.below(2) == 0 {
+                text += &format!("{count}{}{chosen}", if chosen.is_empty() { "" } else { self.pick(&["", "-"]) });
+            }
+        }
+        text
+    }
+
+    fn base64(&mut self, length: usize) -> String {
+        let alphabet = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+        // The first bit is B0.
+        (0..length).map(|at| char::from(alphabet[self.below(if at == 0 { 32 } else { 64 })])).collect()
+    }
+
+    /// The text of a rule from the family with this number, and the rule file that it needs, if any.
+    pub fn rule_text(&mut self, family: usize) -> (String, String) {
+        let states = self.pick(&[3, 4, 5, 9, 17, 256]);
+        let text = match family % FAMILIES {
+            0 => "B3/S23".into(),
+            1 => self.counts_rule(false).to_string(),
+            2 => format!("B0{}/S{}", self.digits(1, 8), self.digits(0, 8)),
+            3 => format!("B{}{}/S{}", self.pick(&["", "", "0"]), self.hensel(2), self.hensel(0)),
+            4 => match self.below(3) {
+                0 => format!("B{}/S{}H", self.digits(0, 6), self.digits(0, 6)),
+                1 => format!("B{}/S{}V", self.digits(0, 4), self.digits(0, 4)),
+                _ => format!("W{}", 2 * self.below(128)),
+            },
+            5 => {
+                let length = self.pick(&[86, 22, 6]);
+                format!("MAP{}{}", self.base64(length), self.pick(&["", "", "/3"]))
+            }
+            6 => format!("{}/{}/{states}", self.hensel(0), self.hensel(2)),
+            7 => format!("B2{}/S{}History", self.digits(3, 8), self.digits(0, 8)),
+            8 => format!("B{}/S{}Super", self.hensel(1), self.hensel(0)),
+            9 => {
+                let range = self.pick(&[1, 2, 3, 4, 5, 8, 9]);
+                let quarter = (2 * range + 1) * (2 * range + 1) / 4;
+                let (states, middle) = (self.pick(&[0, 0, states]), self.below(2));
+                let birth = if states == 0 && self.below(4) == 0 { 0 } else { quarter };
+                format!("R{range},C{states},M{middle},S{quarter}..{},B{birth}..{},NM", self.pick(&[2, 4]) * quarter + 1, quarter * 3 / 2)
+            }
+            10 => {
+                let shape = self.pick(&["N", "C", "2", "B", "D", "+", "X", "*", "#", "H", "A", "3", "@9b5e27"]);
+                let range = if shape.starts_with('@') { 2 } else { 2 + self.below(3) };
+                format!("R{range},C{},S0,2-4,6,B2,4-5,N{shape}", self.pick(&[2, 4]))
+            }
+            _ => return ("Tangle".into(), self.table()),
+        };
+        (text, String::new())
+    }
+
+    /// Small tables become circuits, and large ones are looked up.
+    fn table(&mut self) -> String {
+        let (neighbourhood, ring, symmetry) = self.pick(&[
+            ("Moore", 8, "rotate4reflect"),
+            ("Moore", 8, "none"),
+            ("Moore", 8, "permute"),
+            ("vonNeumann", 4, "rotate4"),
+            ("hexagonal", 6, "rotate3"),
+            ("oneDimensional", 2, "none"),
+        ]);
+        let states = self.pick(&[2, 3, 5, 11]);
+        let all: Vec<String> = (0..states).map(|state| state.to_string()).collect();
+        let mut text = format!("@RULE Tangle\n@TABLE\nn_states:{states}\nneighborhood:{neighbourhood}\nsymmetries:{symmetry}\n");
+        text.extend((0..=ring).map(|place| format!("var v{place}={{{}}}\n", all.join(","))));
+        text += &format!("{}0\n", "0,".repeat(ring + 1));
+        for _ in 0..self.pick(&[4, 40]) {
+            let mut terms: Vec<String> = (0..=ring).map(|place| format!("v{place}")).collect();
+            for _ in 0..3 {
+                terms[self.below(ring + 1)] = self.pick(&all);
+            }
+            text += &format!("{},{}\n", terms.join(","), self.pick(&all));
+        }
+        text
+    }
+
+    /// A grid suffix of the kind with this number, with about these sides.
+    pub fn grid(&mut self, kind: usize, width: usize, height: usize) -> String {
+        let shift = self.pick(&["+1", "-2", "+7"]);
+        match kind % GRIDS {
+            0 => String::new(),
+            1 => format!(":P{width},{height}"),
+            2 => format!(":T{width},{height}"),
+            3 => self.pick(&[format!(":P0,{height}"), format!(":P{width},0")]),
+            4 => self.pick(&[format!(":T0,{height}"), format!(":T{width},0")]),
+            5 => self.pick(&[format!(":T{width}{shift},{height}"), format!(":T{width},{height}{shift}")]),
+            6 => self.pick(&[format!(":K{width}*,{height}"), format!(":K{width}*+1,{height}"), format!(":K{width},{height}*+1")]),
+            7 => format!(":C{width},{height}"),
+            _ => format!(":S{}", width.min(height)),
+        }
+    }
+
+    /// Noise that fills a finite side of the grid, and is `width` or `height` long on an infinite one.
+    /// `None` if the rule cannot have that grid.
+    pub fn pattern(&mut self, (rule, file): &(String, String), grid: &str, width: usize, height: usize) -> Option<Pattern> {
+        let text = format!("x = 0, y = 0, rule = {rule}{grid}\n!\n{file}");
+        let empty = match Reader::new().read(text.as_bytes()) {
+            Err(error) if error.to_string().contains("takes only :P or :T") => return None,
+            documents => documents.unwrap().remove(0).pattern,
+        };
+        let (topology, states) = (empty.topology(), empty.rule().states());
+        let (width, height) = (topology.width().map_or(width, |side| side as usize), topology.height().map_or(height, |side| side as usize));
+        let (mut sketch, sparseness) = (crate::pattern::tree::Sketch::default(), self.pick(&[2, 3, 6]));
+        for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
+            let state = if self.below(sparseness) > 0 { 0 } else if self.below(2) == 0 { 1 } else { self.below(states) };
+            crate::bits::ones(state as u64).for_each(|plane| sketch.paste(x as i64, y as i64, plane, &[1]));
+        }
+        let cells = crate::pattern::Cells::Tree(sketch.finish(&empty.grid.x, &empty.grid.y));
+        Some(Pattern { cells, generation: self.below(2).into(), ..empty })
+    }
+}
+
+pub const FAMILIES: usize = 12;
+pub const GRIDS: usize = 9;
+
+/// The state at each `(y, x)` that is not dead.
+pub type World = BTreeMap<(i64, i64), u8>;
+
+pub fn world(pattern: &Pattern) -> World {
+    pattern.cells().map(|(x, y, state)| ((y.to_i64().unwrap(), x.to_i64().unwrap()), state)).collect()
+}
+
+/// The cells after `generations`, by the definitions of the rule and the grid and nothing else.
+pub fn plainly(pattern: &Pattern, generations: usize) -> World {
+    let (rule, topology, range) = (pattern.rule(), pattern.topology(), pattern.rule().range() as i64);
+    let (left, top) = (pattern.grid.x.to_i64().unwrap(), pattern.grid.y.to_i64().unwrap());
+    // Under Golly's convention the stored cells are those that differ from the background.
+    let background = |generation: usize| {
+        u8::from(rule.has_b0() && !pattern.has_literal_b0() && (rule.has_smax() || generation % 2 == 1))
+    };
+    let (mut cells, first) = (world(pattern), pattern.generation().to_u64().unwrap() as usize);
+    for generation in first..first + generations {
+        let span = |side: Option<u64>, corner: i64, used: BTreeSet<i64>| match side {
+            Some(side) => corner..corner + side as i64,
+            None => used.first().unwrap_or(&0) - range..used.last().unwrap_or(&0) + range + 1,
+        };
+        let columns = span(topology.width(), left, cells.keys().map(|cell| cell.1).collect());
+        let rows = span(topology.height(), top, cells.keys().map(|cell| cell.0).collect());
+        let stored = |x: i64, y: i64| topology.locate(x - left, y - top).and_then(|(u, v)| cells.get(&(v + top, u + left)).copied());
+        let seen_row = |y| (columns.start - range..columns.end + range).map(|x| stored(x, y).unwrap_or(0) ^ background(generation)).collect();
+        let seen: Vec<Vec<u8>> = (rows.start - range..rows.end + range).map(seen_row).collect();
+        let places = rows.clone().flat_map(|y| columns.clone().map(move |x| (y, x)));
+        let next = places.map(|(y, x)| {
+            let at = |dx: i32, dy: i32| seen[(y - rows.start + range + i64::from(dy)) as usize][(x - columns.start + range + i64::from(dx)) as usize];
+            ((y, x), rule.next_state(at) ^ background(generation + 1))
+        });
+        cells = next.filter(|&(_, state)| state != 0).collect();
+    }
+    cells
+}
