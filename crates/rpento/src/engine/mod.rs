@@ -83,7 +83,7 @@ impl Engine {
             _ if is_textbook && setting.rule.counts().is_none() => "a rule that is not B/S",
             Self::Auto | Self::Dense => return Ok(()),
             Self::Tiled | Self::Hash if plan.fills_space => "a B0 rule on a matrix, where it is literal",
-            Self::Tiled if plan.range > tiled::HALO => "a rule whose range is over 8",
+            Self::Tiled if plan.range > tiled::LONGEST_RANGE => "a rule whose range is over 8",
             Self::Hash if plan.range > 1 => "a rule whose range is over 1",
             Self::Hash if topology.is_twisted() => "a Klein bottle, cross-surface or sphere",
             Self::Tiled | Self::Hash => return Ok(()),

@@ -97,7 +97,9 @@ impl Task for StepBlock<'_, '_> {
             // A gate costs the same for few cells as for a vector of them, so on a small block a long program
             // loses to looking each cell up.
             Kernel::General { program: Some(program), lookup }
-                if lookup.is_none() || program.suits(words.len()) =>
+                if lookup
+                    .as_ref()
+                    .is_none_or(|lookup| program.cost(words.len(), V::LANES) < lookup.cost(words.len())) =>
             {
                 program.run::<V>(block, words, room);
             }
@@ -142,19 +144,17 @@ fn step_columns<V: Vector>(
         let mut column = crate::simd::Column::<V>::new(&mut words[left..], stride, height + 2);
         let (mut first, mut second) = (trio(column.pair(0)), trio(column.pair(1)));
         let mut y = 0;
-        // Three rows a turn, so that the three sums change roles without changing registers.
-        while y + 3 <= height {
-            let third = trio(column.pair(y + 2));
-            column.set(y, circuit.next(first, second, third));
-            first = trio(column.pair(y + 3));
-            column.set(y + 1, circuit.next(second, third, first));
-            second = trio(column.pair(y + 4));
-            column.set(y + 2, circuit.next(third, first, second));
-            y += 3;
+        // Four rows a turn, so that the sums change roles without changing registers.
+        while y + 4 <= height {
+            let (third, fourth) = (trio(column.pair(y + 2)), trio(column.pair(y + 3)));
+            column.set_two(y, circuit.next_two([first, second, third, fourth]));
+            (first, second) = (trio(column.pair(y + 4)), trio(column.pair(y + 5)));
+            column.set_two(y + 2, circuit.next_two([third, fourth, first, second]));
+            y += 4;
         }
         for y in y..height {
             let third = trio(column.pair(y + 2));
-            column.set(y, circuit.next(first, second, third));
+            column.set(y, circuit.next(second.middle, [first, second, third]));
             (first, second) = (second, third);
         }
     }

@@ -15,7 +15,7 @@ use crate::simd::Vector;
 pub(super) struct Trio<V> {
     ones: V,
     twos: V,
-    middle: V,
+    pub middle: V,
 }
 
 impl<V: Vector> Trio<V> {
@@ -52,34 +52,49 @@ fn add<V: Vector>(a: V, b: V, c: V) -> (V, V) {
     }
 }
 
-pub(super) trait Circuit<V: Vector>: Copy {
-    fn decide(&self, centre: V, odd: V, carry: V, pair: V, quad: V) -> V;
+/// The total of a square, as `[odd, carry, pair, quad]`.
+#[inline(always)]
+fn total<V: Vector>(above: Trio<V>, row: Trio<V>, below: Trio<V>) -> [V; 4] {
+    let (odd, carry) = add(above.ones, row.ones, below.ones);
+    let (pair, quad) = add(above.twos, row.twos, below.twos);
+    [odd, carry, pair, quad]
+}
 
-    /// The next state of the middle of `row`.
+pub(super) trait Circuit<V: Vector>: Copy {
+    /// The next state of `centre`, given the three rows of its square in any order.
+    fn next(&self, centre: V, rows: [Trio<V>; 3]) -> V;
+
+    /// The next state of the middle two of four rows.
     #[inline(always)]
-    fn next(&self, above: Trio<V>, row: Trio<V>, below: Trio<V>) -> V {
-        let (odd, carry) = add(above.ones, row.ones, below.ones);
-        let (pair, quad) = add(above.twos, row.twos, below.twos);
-        self.decide(row.middle, odd, carry, pair, quad)
+    fn next_two(&self, [a, b, c, d]: [Trio<V>; 4]) -> [V; 2] {
+        if V::HAS_GATE {
+            [self.next(b.middle, [a, b, c]), self.next(c.middle, [b, c, d])]
+        } else {
+            // The first gates look only at the two rows that both squares share, and so are computed once.
+            [self.next(b.middle, [b, c, a]), self.next(c.middle, [b, c, d])]
+        }
     }
 }
 
 /// B3/S23: alive if the total is 3, or if it is 4 and the centre is alive.
+///
+/// A search found both circuits, and their gates have no meaning one by one.
 #[derive(Clone, Copy)]
 pub(super) struct Life;
 
 impl<V: Vector> Circuit<V> for Life {
     #[inline(always)]
-    fn decide(&self, centre: V, odd: V, carry: V, pair: V, quad: V) -> V {
+    fn next(&self, centre: V, [a, b, c]: [Trio<V>; 3]) -> V {
         if V::HAS_GATE {
-            // These three tables have no meaning one by one: a search found them.
+            let [odd, carry, pair, quad] = total(a, b, c);
             let first = V::gate::<0x16>(carry, odd, quad);
             let second = V::gate::<0xd6>(pair, quad, first);
             V::gate::<0x54>(odd, centre, second)
         } else {
-            let two_to_five = quad ^ (carry | pair);
-            let not_three_or_four = odd ^ carry ^ pair;
-            two_to_five.and_not(not_three_or_four) & (odd | centre)
+            let (ones, twos, both_twos) = (a.ones ^ b.ones, a.twos ^ b.twos, a.twos & b.twos);
+            let (odd, pair) = (ones ^ c.ones, twos ^ c.twos);
+            let uneven = ones | b.ones ^ c.ones;
+            (both_twos ^ (pair | b.ones ^ twos)).and_not(pair ^ uneven) & (odd | centre)
         }
     }
 }
@@ -131,7 +146,8 @@ fn add_product<V: Vector>(sum: V, a: V, b: V) -> V {
 
 impl<V: Vector> Circuit<V> for Polynomial<V> {
     #[inline(always)]
-    fn decide(&self, centre: V, odd: V, carry: V, pair: V, quad: V) -> V {
+    fn next(&self, centre: V, [a, b, c]: [Trio<V>; 3]) -> V {
+        let [odd, carry, pair, quad] = total(a, b, c);
         let (twos, fours, eights) = (carry ^ pair, add_product(quad, carry, pair), quad & carry & pair);
         let low = add_product(self.four_terms(0, centre, odd), twos, self.four_terms(4, centre, odd));
         let high = add_product(self.four_terms(8, centre, odd), twos, self.four_terms(12, centre, odd));

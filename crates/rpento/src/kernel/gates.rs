@@ -213,9 +213,9 @@ impl Program {
         self.registers * BATCH
     }
 
-    /// Whether it beats a lookup on so many words.
-    pub fn suits(&self, words: usize) -> bool {
-        self.len() <= Self::LONGEST.min(words * 120)
+    /// About the cycles that it takes for so many words.
+    pub fn cost(&self, words: usize, lanes: usize) -> usize {
+        self.len() * words.next_multiple_of(if words <= 8 { 8 } else { BATCH }) * 3 / (2 * lanes)
     }
 
     #[inline(always)]

@@ -18,6 +18,14 @@ pub(super) fn workspace_words(row_bits: usize, rows: usize) -> usize {
 }
 
 impl Lookup {
+    /// About the cycles that it takes for so many words.
+    pub fn cost(&self, words: usize) -> usize {
+        match self {
+            Self::Diagram(diagram) => 64 * words * diagram.order.len(),
+            Self::Search(..) => usize::MAX,
+        }
+    }
+
     #[inline(always)]
     pub fn run<V: Vector>(
         &self,

@@ -36,51 +36,65 @@ impl Plan {
             (self.kernel(generation), self.kernel(generation + 1))
         else {
             let mut block = Block { words: windows.as_flattened_mut(), row_bits: 64, plane_words: 64 };
-            return self.step_square(generation, count, &mut block, inside.map(|mask| &mask[..]), workspace);
+            return self.step_rows(generation, count, &mut block, 64, inside, workspace);
         };
         let mut square = V::deal(&windows[0]);
-        if (first, second, inside) == (Counts::LIFE, Counts::LIFE, None) {
-            for _ in 0..count {
-                step_dealt(&Life, square.as_mut());
-            }
+        if (first, second) == (Counts::LIFE, Counts::LIFE) {
+            step_square::<V>([Life; 2], count, &mut square, inside);
         } else {
-            let circuits = [Polynomial::new(first), Polynomial::new(second)];
-            let mut mask = V::deal(inside.unwrap_or(&[!0; 64]));
-            for done in 0..count {
-                step_dealt(&circuits[done % 2], square.as_mut());
-                for (cells, mask) in square.as_mut().iter_mut().zip(mask.as_mut()) {
-                    *cells = *cells & *mask;
-                }
-            }
+            step_square::<V>([Polynomial::new(first), Polynomial::new(second)], count, &mut square, inside);
         }
         V::collect(square, &mut windows[0]);
     }
 
-    /// As [`Self::step_window`], for a plan that is not cheap and a square `block` of 16 or 64 cells a side.
-    pub fn step_square(
+    /// As [`Self::step_window`], for a plan that is not cheap and the first `height` rows of a `block` whose
+    /// planes are windows. The rows may be shorter than a word.
+    pub fn step_rows(
         &self,
         generation: usize,
         count: usize,
         block: &mut Block<'_>,
-        inside: Option<&[u64]>,
+        height: usize,
+        inside: Option<&Window>,
         workspace: &mut Workspace,
     ) {
-        let (side, plane_words) = (block.row_bits, block.plane_words);
+        let width = block.row_bits;
         // Seen as one string of bits, a drift up and to the left is a shift.
-        let drift = |generations: usize| generations * self.range * (side + 1);
+        let drift = |generations: usize| generations * self.range * (width + 1);
         for done in 1..=count {
-            self.step_block(generation + done - 1, block, 0..side - 2 * done * self.range, workspace);
+            self.step_block(generation + done - 1, block, 0..height - 2 * done * self.range, workspace);
             let Some(inside) = inside else { continue };
-            for plane in block.words.chunks_exact_mut(plane_words).take(self.planes) {
-                for (index, word) in plane.iter_mut().enumerate() {
+            for plane in block.words.as_chunks_mut::<64>().0.iter_mut().take(self.planes) {
+                for (index, word) in plane[..width * height / 64].iter_mut().enumerate() {
                     *word &= bits::read(inside, 64 * index + drift(done));
                 }
             }
         }
-        let mut drifted = [0; 64];
-        for plane in block.words.chunks_exact_mut(plane_words).take(self.planes) {
-            drifted[..plane_words].copy_from_slice(plane);
-            bits::copy(plane, drift(count), &drifted, 0, side * side - drift(count));
+        for plane in block.words.as_chunks_mut::<64>().0.iter_mut().take(self.planes) {
+            let drifted = *plane;
+            bits::copy(plane, drift(count), &drifted, 0, width * height - drift(count));
+        }
+    }
+}
+
+/// The two `circuits` take turns.
+#[inline(always)]
+fn step_square<V: Vector>(
+    circuits: [impl Circuit<V>; 2],
+    count: usize,
+    square: &mut V::Square,
+    inside: Option<&Window>,
+) {
+    let mut mask = None;
+    if let Some(inside) = inside {
+        mask = Some(V::deal(inside));
+    }
+    for done in 0..count {
+        step_dealt(&circuits[done % 2], square.as_mut());
+        if let Some(mask) = &mut mask {
+            for (cells, mask) in square.as_mut().iter_mut().zip(mask.as_mut()) {
+                *cells = *cells & *mask;
+            }
         }
     }
 }
@@ -90,13 +104,12 @@ fn step_dealt<V: Vector>(circuit: &impl Circuit<V>, square: &mut [V]) {
     let last = square.len() - 1;
     let (top, bottom) = (trio(square[0]), trio(square[last]));
     let (mut above, mut row) = (bottom.previous_lanes(), top);
-    for index in 0..last - 1 {
-        let below = trio(square[index + 1]);
-        square[index] = circuit.next(above, row, below);
-        (above, row) = (row, below);
+    for index in (0..last - 1).step_by(2) {
+        let below = [trio(square[index + 1]), trio(square[index + 2])];
+        [square[index], square[index + 1]] = circuit.next_two([above, row, below[0], below[1]]);
+        [above, row] = below;
     }
-    square[last - 1] = circuit.next(above, row, bottom);
-    square[last] = circuit.next(row, bottom, top.next_lanes());
+    [square[last - 1], square[last]] = circuit.next_two([above, row, bottom, top.next_lanes()]);
 }
 
 #[inline(always)]

@@ -43,16 +43,7 @@ pub(crate) trait Vector:
     fn deal(words: &[u64; 64]) -> Self::Square;
 
     /// The reverse of [`Self::deal`].
-    #[inline(always)]
-    fn collect(mut square: Self::Square, words: &mut [u64; 64]) {
-        for (index, vector) in square.as_mut().iter().enumerate() {
-            let mut lanes = [0; 8];
-            vector.store(&mut lanes);
-            for lane in 0..Self::LANES {
-                words[lane * (64 / Self::LANES) + index] = lanes[lane];
-            }
-        }
-    }
+    fn collect(square: Self::Square, words: &mut [u64; 64]);
 
     /// Shifts each lane down, filling its top with the bottom of the same lane of `next`.
     #[inline(always)]
@@ -89,20 +80,6 @@ pub(crate) trait Vector:
     fn match_bytes(bytes: &[u8; 64], wanted: u8) -> u64;
 }
 
-/// [`Vector::deal`], a word at a time.
-#[inline(always)]
-fn deal_by_words<V: Vector, const COUNT: usize>(words: &[u64; 64]) -> [V; COUNT] {
-    let mut square = [V::splat(0); COUNT];
-    for (index, vector) in square.iter_mut().enumerate() {
-        let mut lanes = [0; 8];
-        for lane in 0..V::LANES {
-            lanes[lane] = words[lane * COUNT + index];
-        }
-        *vector = V::load(&lanes);
-    }
-    square
-}
-
 /// Vectors that lie `stride` words apart. Their bounds are checked once, when the column is made.
 pub(crate) struct Column<'a, V> {
     words: &'a mut [u64],
@@ -129,6 +106,12 @@ impl<'a, V: Vector> Column<'a, V> {
     #[inline(always)]
     pub fn set(&mut self, row: usize, vector: V) {
         vector.store(self.row(row));
+    }
+
+    #[inline(always)]
+    pub fn set_two(&mut self, row: usize, [first, second]: [V; 2]) {
+        self.set(row, first);
+        self.set(row + 1, second);
     }
 
     #[inline(always)]

@@ -59,7 +59,14 @@ impl Vector for u64x2 {
 
     #[inline(always)]
     fn deal(words: &[u64; 64]) -> Self::Square {
-        super::deal_by_words(words)
+        std::array::from_fn(|index| Self::new([words[index], words[32 + index]]))
+    }
+
+    #[inline(always)]
+    fn collect(square: Self::Square, words: &mut [u64; 64]) {
+        for (index, vector) in square.into_iter().enumerate() {
+            [words[index], words[32 + index]] = vector.to_array();
+        }
     }
 
     #[inline(always)]

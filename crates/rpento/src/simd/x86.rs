@@ -82,6 +82,25 @@ operator!(BitXor, bitxor, _mm256_xor_si256, _mm512_xor_si512);
 #[derive(Clone, Copy)]
 struct Avx2(__m256i);
 
+impl Avx2 {
+    /// Transposes 4×4 words.
+    #[inline(always)]
+    fn transpose([Self(a), Self(b), Self(c), Self(d)]: [Self; 4]) -> [Self; 4] {
+        in_registers!({
+            let (left, right) =
+                (_mm256_permute2x128_si256::<0x20>(a, c), _mm256_permute2x128_si256::<0x31>(a, c));
+            let (under_left, under_right) =
+                (_mm256_permute2x128_si256::<0x20>(b, d), _mm256_permute2x128_si256::<0x31>(b, d));
+            [
+                Self(_mm256_unpacklo_epi64(left, under_left)),
+                Self(_mm256_unpackhi_epi64(left, under_left)),
+                Self(_mm256_unpacklo_epi64(right, under_right)),
+                Self(_mm256_unpackhi_epi64(right, under_right)),
+            ]
+        })
+    }
+}
+
 impl Vector for Avx2 {
     const LANES: usize = 4;
     type Square = [Self; 16];
@@ -128,7 +147,23 @@ impl Vector for Avx2 {
 
     #[inline(always)]
     fn deal(words: &[u64; 64]) -> Self::Square {
-        super::deal_by_words(words)
+        let mut square = [Self::splat(0); 16];
+        for (group, four) in square.as_chunks_mut::<4>().0.iter_mut().enumerate() {
+            for (lane, vector) in four.iter_mut().enumerate() {
+                *vector = Self::load(&words[16 * lane + 4 * group..]);
+            }
+            *four = Self::transpose(*four);
+        }
+        square
+    }
+
+    #[inline(always)]
+    fn collect(square: Self::Square, words: &mut [u64; 64]) {
+        for (group, four) in square.as_chunks::<4>().0.iter().enumerate() {
+            for (lane, vector) in Self::transpose(*four).into_iter().enumerate() {
+                vector.store(&mut words[16 * lane + 4 * group..]);
+            }
+        }
     }
 
     #[inline(always)]

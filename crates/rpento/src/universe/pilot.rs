@@ -10,26 +10,42 @@ use std::time::{Duration, Instant};
 use super::running::{Running, Spare};
 use crate::control::Control;
 use crate::engine::dense::Dense;
-use crate::engine::tiled::{self, SIDE};
+use crate::engine::tiled::{self, Shape};
 use crate::engine::{Engine, Setting};
 use crate::error::{Error, ErrorKind, Result};
 use crate::int::Int;
 use crate::pattern::{Board, Cells};
 
-/// A tile costs as much as this many cells of a dense board, halo and bookkeeping included.
-const TILE_COST: f64 = 2.2 * (SIDE * SIDE) as f64;
 /// A change of engine has to promise this gain, or the two would trade the pattern back and forth.
 const CLEAR_GAIN: f64 = 1.3;
-/// About the seconds that it takes to move one tile's worth of cells to another engine.
-const SECONDS_TO_MOVE_A_TILE: f64 = 0.6e-6;
-/// About the seconds for one generation of one tile under a cheap rule, for use until a rate is measured.
-const SECONDS_FOR_A_TILE: f64 = 20e-9;
 
 /// HashLife may lose this share of the time spent so far ...
 const SHARE_OF_THE_PAST: f64 = 0.05;
 /// ... and this share of the time that the other engine would still need, unless the pattern is calming down.
 const SHARE_OF_THE_FUTURE: f64 = 0.04;
+/// While each step of HashLife is much faster than the last, it may lose this many times as much.
+const LEEWAY: f64 = 4.0;
 
+/// A cell of an awake tile costs as much as this many cells of a dense board, halos and bookkeeping included.
+fn tiled_cost(setting: &Setting) -> f64 {
+    if setting.plan.range == 1 { 2.0 } else { 3.5 }
+}
+
+/// About the seconds that it takes to move a region of so many cells to another engine.
+fn seconds_to_move(area: f64, setting: &Setting) -> f64 {
+    area * if setting.plan.is_cheap() { 0.4e-9 } else { 1.5e-9 }
+}
+
+/// About the generations a second of the tile engine, for use until a rate is measured.
+fn guessed_rate(area: f64, setting: &Setting) -> f64 {
+    setting.threads.count() as f64 / (area * if setting.plan.is_cheap() { 5e-12 } else { 1e-10 })
+}
+
+fn bytes_as_tiles(area: f64, setting: &Setting) -> f64 {
+    area / Shape::new(&setting.plan).cells_per_tile() as f64 * tiled::bytes_per_tile(&setting.plan) as f64
+}
+
+/// An *area* here is a number of cells, live or dead, and a *rate* is in generations a second.
 #[derive(Default)]
 pub(super) struct Pilot {
     pub spare: Spare,
@@ -38,12 +54,12 @@ pub(super) struct Pilot {
     next_review: f64,
     /// The generations run.
     generations: f64,
-    /// The generations a second of the last turn of the dense or the tile engine, and its size then in tiles.
+    /// The rate of the last turn of the dense or the tile engine, and the area that it held then.
     direct: Option<(f64, f64)>,
-    /// At earlier reviews, the generations run and the tiles that were busy.
+    /// At earlier reviews, the generations run and the area that was busy.
     history: Vec<(f64, f64)>,
     is_calming: bool,
-    /// The seconds that HashLife has lost in all, and those it lost in the last trial.
+    /// The seconds that HashLife has lost in all, before the last trial, and in that trial.
     lost: f64,
     lost_before_trial: f64,
     last_trial: f64,
@@ -64,8 +80,8 @@ impl Pilot {
         self.generations += done.to_f64();
         let rate = done.to_f64() / took.as_secs_f64().max(1e-9);
         match running {
-            Running::Dense(dense) => self.direct = Some((rate, dense.area() / TILE_COST)),
-            Running::Tiled(tiled) => self.direct = Some((rate, tiled.len() as f64)),
+            Running::Dense(dense) => self.direct = Some((rate, dense.area())),
+            Running::Tiled(tiled) => self.direct = Some((rate, tiled.area())),
             _ => {}
         }
     }
@@ -85,7 +101,9 @@ impl Pilot {
             _ if self.clock < self.next_review => return Ok(()),
             Running::Dense(dense) => self.review_dense(dense, setting, left, parity)?,
             Running::Tiled(tiled) => self.review_tiled(tiled, setting, left),
-            Running::Hash(hash) => self.review_hash(hash.rate(), running, setting, left)?,
+            Running::Hash(hash) => {
+                self.review_hash(hash.rate(), hash.is_speeding_up(), running, setting, left)?
+            }
             Running::Textbook(..) => Some((Engine::Dense, "it replaces a textbook engine".into())),
         };
         self.next_review = self.clock + (self.clock / 6.0).max(3e-4);
@@ -164,24 +182,26 @@ impl Pilot {
         if !self.may_use(Engine::Tiled, setting) && !self.may_use(Engine::Hash, setting) {
             return (Engine::Dense, "no other engine can run this".into());
         }
-        let tiles = tiles_for(cells);
+        let area = area_of(cells);
         if let Cells::Tree(tree) = cells
-            && tiles > 2000.0
+            && area > 4e6
             && self.may_use(Engine::Hash, setting)
             && tree.root.leaves() / 4 > tree.distinct_leaves().len() as u64
-            && (left > 64.0 || tiles > 1e5)
+            && (left > 64.0 || area > 1e8)
         {
             return (Engine::Hash, "the pattern is made of repeated parts".into());
         }
-        self.direct_choice(cells, tiles, setting)
+        self.direct_choice(cells, area, setting)
     }
 
-    /// The better of the dense and the tile engine, supposing that all the `tiles` are busy.
-    fn direct_choice(&self, cells: &Cells, tiles: f64, setting: &Setting) -> (Engine, String) {
+    /// The better of the dense and the tile engine, supposing that all of the `area` is busy.
+    fn direct_choice(&self, cells: &Cells, area: f64, setting: &Setting) -> (Engine, String) {
         let rect = Dense::rect_for(cells, setting);
         let fits = Board::bytes_for(&rect, setting.plan.planes) <= setting.memory
             && self.may_use(Engine::Dense, setting);
-        if fits && (rect.area().to_f64() <= tiles * TILE_COST || !self.may_use(Engine::Tiled, setting)) {
+        if fits
+            && (rect.area().to_f64() <= area * tiled_cost(setting) || !self.may_use(Engine::Tiled, setting))
+        {
             (Engine::Dense, format!("the cells fill much of a {} by {} board", rect.width, rect.height))
         } else {
             (Engine::Tiled, "the cells are sparse".into())
@@ -195,28 +215,28 @@ impl Pilot {
         left: f64,
         parity: usize,
     ) -> Result<Option<(Engine, String)>> {
-        let tiles = dense.area() / (SIDE * SIDE) as f64;
-        if !self.may_use(Engine::Tiled, setting)
-            || self.seconds_left(left) < 2.0 * tiles * SECONDS_TO_MOVE_A_TILE
-        {
+        let (area, seconds_left) = (dense.area(), self.seconds_left(left));
+        if !self.may_use(Engine::Tiled, setting) || seconds_left < 2.0 * seconds_to_move(area, setting) {
             return Ok(None);
         }
         let share = dense.busy_share(setting, parity)?;
-        self.note_activity(share * tiles);
-        // A busy tile keeps some of its neighbours awake, and tiles on the border cost extra.
-        let gain = dense.area() / (((2.0 * share).min(1.0) * tiles + 4.0) * TILE_COST);
-        let has_room = tiles * tiled::bytes_per_tile(&setting.plan) as f64 * share.max(0.25)
-            < setting.memory as f64 / 2.0;
+        self.note_activity(share * area);
+        // Tiles on the border cost extra, which on a small board is most of their cost.
+        let gain = area / ((share * area + 10_000.0) * tiled_cost(setting));
+        let has_room =
+            bytes_as_tiles(area, setting) * (4.0 * share).clamp(0.25, 1.0) < setting.memory as f64 / 2.0;
         if gain > CLEAR_GAIN
             && has_room
-            && self.seconds_left(left) * (1.0 - 1.0 / gain) > 2.0 * tiles * SECONDS_TO_MOVE_A_TILE
+            && seconds_left * (1.0 - 1.0 / gain) > 2.0 * seconds_to_move(area, setting)
         {
             return Ok(Some((
                 Engine::Tiled,
                 format!("only {:.0}% of the board is still changing", 100.0 * share),
             )));
         }
-        Ok(self.consider_hash(tiles, setting, left))
+        // A board that is busy all over is most likely a young soup, which has yet to show that it is calming down.
+        let is_young = share > 0.5 && self.generations < 2000.0 && self.clock < 1.0;
+        Ok(self.consider_hash(area, setting, left).filter(|_| !is_young))
     }
 
     fn review_tiled(
@@ -225,21 +245,19 @@ impl Pilot {
         setting: &Setting,
         left: f64,
     ) -> Option<(Engine, String)> {
-        let (tiles, awake) = (tiled.len() as f64, tiled.awake() as f64);
+        let (area, awake) = (tiled.area(), tiled.awake_area());
         self.note_activity(awake);
-        if awake * TILE_COST > CLEAR_GAIN * tiles * (SIDE * SIDE) as f64
+        if awake * tiled_cost(setting) > CLEAR_GAIN * area
             && self.may_use(Engine::Dense, setting)
+            && self.seconds_left(left) > 8.0 * seconds_to_move(area, setting)
+            && awake * tiled_cost(setting) > CLEAR_GAIN * Dense::area_for(tiled.spread(), setting)
         {
-            let area = Dense::area_for(tiled.spread(), setting);
-            let is_worth_it = self.seconds_left(left) > 8.0 * tiles * SECONDS_TO_MOVE_A_TILE;
-            if awake * TILE_COST > CLEAR_GAIN * area && is_worth_it {
-                return Some((
-                    Engine::Dense,
-                    format!("{awake} of {tiles} tiles are busy, and they lie close"),
-                ));
-            }
+            return Some((
+                Engine::Dense,
+                format!("{:.0}% of the tiles' rows are busy, and they lie close", 100.0 * awake / area),
+            ));
         }
-        self.consider_hash(tiles, setting, left)
+        self.consider_hash(area, setting, left)
     }
 
     /// The time that the dense or the tile engine would still need at its last rate.
@@ -254,28 +272,24 @@ impl Pilot {
             .iter()
             .rfind(|(generations, _)| *generations <= self.generations / 2.0)
             .or(self.history.first());
-        self.is_calming = busy > 64.0 && earlier.is_none_or(|&(_, before)| busy < 0.9 * before);
+        self.is_calming = busy > 2e5 && earlier.is_none_or(|&(_, before)| busy < 0.9 * before);
         self.history.push((self.generations, busy));
     }
 
-    /// The seconds that HashLife may still lose.
+    /// The seconds that HashLife may lose in all.
     fn allowance(&self, seconds_left: f64) -> f64 {
-        let future = if self.is_calming {
-            0.0
-        } else {
-            (SHARE_OF_THE_FUTURE * seconds_left).min(0.25 + self.clock / 3.0)
-        };
-        SHARE_OF_THE_PAST * self.clock + future - self.lost
+        // Even a pattern that calms down a hundredfold may have a long way to go.
+        let future = SHARE_OF_THE_FUTURE * seconds_left / if self.is_calming { 100.0 } else { 1.0 };
+        SHARE_OF_THE_PAST * self.clock + future.min(0.25 + self.clock / 3.0)
     }
 
-    fn consider_hash(&self, tiles: f64, setting: &Setting, left: f64) -> Option<(Engine, String)> {
+    fn consider_hash(&self, area: f64, setting: &Setting, left: f64) -> Option<(Engine, String)> {
         // Each trial is to be longer than the last, and well above the cost of moving there and back.
-        let worthwhile = (1.5 * self.last_trial).max(8.0 * tiles * SECONDS_TO_MOVE_A_TILE).max(1e-3);
+        let worthwhile = (1.5 * self.last_trial).max(3.0 * seconds_to_move(area, setting)).max(5e-4);
         let seconds_left = self.seconds_left(left);
-        let fits = tiles * tiled::bytes_per_tile(&setting.plan) as f64 <= setting.memory as f64 * 2.0;
         (self.may_use(Engine::Hash, setting)
-            && fits
-            && self.allowance(seconds_left) > worthwhile
+            && bytes_as_tiles(area, setting) <= setting.memory as f64 * 2.0
+            && self.allowance(seconds_left) - self.lost > worthwhile
             && seconds_left > 4.0 * worthwhile)
             .then(|| (Engine::Hash, format!("it may beat the {seconds_left:.1e} s that the rest would take")))
     }
@@ -283,49 +297,47 @@ impl Pilot {
     fn review_hash(
         &mut self,
         rate: f64,
+        is_speeding_up: bool,
         running: &mut Running,
         setting: &Setting,
         left: f64,
     ) -> Result<Option<(Engine, String)>> {
         let interval = self.clock - std::mem::replace(&mut self.judged, self.clock);
-        let best_rival = self.direct.map_or(1.0 / (2000.0 * SECONDS_FOR_A_TILE), |(rate, _)| rate);
-        if rate >= best_rival {
+        let last_rival = self.direct.map_or(guessed_rate(4e6, setting), |(rate, _)| rate);
+        if rate >= last_rival {
             return Ok(None);
         }
-        self.lost += interval * (1.0 - rate / best_rival);
-        if self.allowance(left / best_rival) > 0.0 {
+        let loss = interval * (1.0 - rate / last_rival);
+        self.lost += loss;
+        if self.lost < self.allowance(left / last_rival) * if is_speeding_up { LEEWAY } else { 1.0 } {
             return Ok(None);
         }
         // The rival's rate is out of date if the pattern has grown, so look at it before giving up.
         let cells = running.cells(setting)?;
-        let tiles = tiles_for(&cells);
-        let rival = match self.direct {
-            Some((rate, tiles_then)) => rate * (2.0 * tiles_then / tiles).min(1.0),
-            None => {
-                setting.threads.count() as f64
-                    / (tiles * SECONDS_FOR_A_TILE * if setting.plan.is_cheap() { 1.0 } else { 20.0 })
-            }
-        };
-        let (engine, _) = self.direct_choice(&cells, tiles, setting);
-        let fits = engine == Engine::Dense
-            || tiles * (tiled::bytes_per_tile(&setting.plan) as f64) < setting.memory as f64;
-        let is_worth_it = left / rate.max(1e-9) > left / rival + 4.0 * tiles * SECONDS_TO_MOVE_A_TILE;
+        let area = area_of(&cells);
+        let rival = self.direct.map_or(guessed_rate(area, setting), |(rate, area_then)| {
+            rate * (2.0 * area_then / area).min(1.0)
+        });
+        let (engine, _) = self.direct_choice(&cells, area, setting);
+        let fits = engine == Engine::Dense || bytes_as_tiles(area, setting) < setting.memory as f64;
+        let moving = seconds_to_move(area, setting);
+        let is_worth_it = self.clock > moving && left / rate.max(1e-9) > left / rival + 4.0 * moving;
         if rival > CLEAR_GAIN * rate && fits && is_worth_it && self.may_use(engine, setting) {
             return Ok(Some((
                 engine,
                 format!("hash does {rate:.0} generations a second, against about {rival:.0}"),
             )));
         }
-        self.lost -= interval * (1.0 - rate / best_rival);
-        self.direct = Some((rival, tiles));
+        self.lost -= loss;
+        self.direct = Some((rival, area));
         Ok(None)
     }
 }
 
-/// About how many tiles the cells would take.
-fn tiles_for(cells: &Cells) -> f64 {
+/// About the area of the tiles that the cells would take.
+fn area_of(cells: &Cells) -> f64 {
     match cells {
-        Cells::Board(board) => (board.rect().area().to_f64() / (SIDE * SIDE) as f64).ceil(),
-        Cells::Tree(tree) => tree.root.leaves() as f64 * 0.6 + 1.0,
+        Cells::Board(board) => board.rect().area().to_f64(),
+        Cells::Tree(tree) => (tree.root.leaves() as f64 + 1.0) * 1500.0,
     }
 }

@@ -3,7 +3,10 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::testing::{FAMILIES, GRIDS, Random, plainly, world};
-use crate::{Control, Edges, Engine, ErrorKind, InstructionSet, Int, Pattern, Topology, Universe, UniverseBuilder, reference};
+use crate::{
+    Control, Edges, Engine, ErrorKind, InstructionSet, Int, Pattern, Topology, Universe, UniverseBuilder,
+    reference,
+};
 
 const FAST: [Engine; 3] = [Engine::Dense, Engine::Tiled, Engine::Hash];
 
@@ -38,7 +41,11 @@ fn every_family_on_every_grid_engine_and_instruction_set() {
         for engine in engines_for(&start) {
             for instructions in InstructionSet::available() {
                 let result = run(with(engine).instruction_set(instructions), &start, generations);
-                assert!(world(&result) == expected, "case {case}: {} on {engine} with {instructions:?}", start.rule_string());
+                assert!(
+                    world(&result) == expected,
+                    "case {case}: {} on {engine} with {instructions:?}",
+                    start.rule_string()
+                );
             }
         }
     }
@@ -63,21 +70,34 @@ fn the_engines_agree_over_long_runs() {
 /// Words, vectors, panels, chunks of rows, bands, the short torus and the board that is turned on its side.
 #[test]
 fn dense_boards_equal_the_copy_algorithm_around_every_boundary() {
-    let around = |edges: &[usize]| edges.iter().flat_map(|&edge| [edge - 1, edge, edge + 1]).collect::<Vec<_>>();
-    let wide = around(&[2, 64, 448, 512, 960, 2048, 8128, 8192, 16256]).into_iter().flat_map(|width| [(width, 1), (width, 5)]);
-    let tall = around(&[2, 32, 48, 64, 128, 192, 256]).into_iter().flat_map(|height| [(1, height), (3, height), (70, height)]);
+    let around =
+        |edges: &[usize]| edges.iter().flat_map(|&edge| [edge - 1, edge, edge + 1]).collect::<Vec<_>>();
+    let wide = around(&[2, 64, 448, 512, 960, 2048, 8128, 8192, 16256])
+        .into_iter()
+        .flat_map(|width| [(width, 1), (width, 5)]);
+    let tall = around(&[2, 32, 48, 64, 128, 192, 256])
+        .into_iter()
+        .flat_map(|height| [(1, height), (3, height), (70, height)]);
     let random = &mut Random::new(2);
-    for (width, height) in wide.chain(tall).chain([(1, 9000), (2, 9001), (63, 700), (65, 700), (1500, 200), (8200, 140)]) {
+    for (width, height) in
+        wide.chain(tall).chain([(1, 9000), (2, 9001), (63, 700), (65, 700), (1500, 200), (8200, 140)])
+    {
         for edges in [Edges::Dead, Edges::Wrap] {
             let rule = if random.below(2) == 0 { crate::Rule::LIFE } else { random.counts_rule(true) };
-            let (mut board, generations) = (random.board(width, height), random.pick(&[1, 31, 32, 33, 66]).min(4_000_000 / (width * height)));
+            let (mut board, generations) = (
+                random.board(width, height),
+                random.pick(&[1, 31, 32, 33, 66]).min(4_000_000 / (width * height)),
+            );
             let mut start = Pattern::from_rows(&board).unwrap();
             start.set_rule(rule.clone()).and_then(|()| start.bound(edges)).unwrap();
             (0..generations).for_each(|_| reference::copy::step(&mut board, &rule, edges).unwrap());
             let expected = Pattern::from_rows(&board).unwrap();
             for instructions in InstructionSet::available() {
                 let result = run(with(Engine::Dense).instruction_set(instructions), &start, generations);
-                assert!(result.cells == expected.cells, "{rule} {width}x{height} {edges:?} {generations} {instructions:?}");
+                assert!(
+                    result.cells == expected.cells,
+                    "{rule} {width}x{height} {edges:?} {generations} {instructions:?}"
+                );
             }
         }
     }
@@ -93,8 +113,12 @@ fn large_boards_are_the_same_on_any_number_of_threads() {
             let mut rows = start.to_rows().unwrap();
             (0..40).for_each(|_| crate::matrix::step_rows(&mut rows, start.rule(), edges).unwrap());
             let expected = Pattern::from_rows(&rows).unwrap();
-            for (threads, instructions) in [1, 2, 3, 7].into_iter().flat_map(|threads| InstructionSet::available().into_iter().map(move |set| (threads, set))) {
-                let result = run(with(Engine::Dense).threads(threads).instruction_set(instructions), &start, 40);
+            for (threads, instructions) in [1, 2, 3, 7]
+                .into_iter()
+                .flat_map(|threads| InstructionSet::available().into_iter().map(move |set| (threads, set)))
+            {
+                let result =
+                    run(with(Engine::Dense).threads(threads).instruction_set(instructions), &start, 40);
                 assert!(result.cells == expected.cells, "{width}x{height} {edges:?} on {threads} threads");
             }
         }
@@ -105,10 +129,13 @@ fn large_boards_are_the_same_on_any_number_of_threads() {
 fn every_family_is_the_same_on_a_board_turned_on_its_side_or_cut_into_parts() {
     for case in 0..2 * FAMILIES * GRIDS {
         let random = &mut Random::new(5000 + case as u64);
-        let ((width, height), rule) = (if case < FAMILIES * GRIDS { (19, 150) } else { (8300, 19) }, random.rule_text(case));
+        let ((width, height), rule) =
+            (if case < FAMILIES * GRIDS { (19, 150) } else { (8300, 19) }, random.rule_text(case));
         let grid = random.grid(case / FAMILIES, width, height);
         let is_worth_it = width < 100 || [1, 2].contains(&(case / FAMILIES % GRIDS));
-        let Some(start) = is_worth_it.then(|| random.pattern(&rule, &grid, 20, 20)).flatten() else { continue };
+        let Some(start) = is_worth_it.then(|| random.pattern(&rule, &grid, 20, 20)).flatten() else {
+            continue;
+        };
         let result = run(with(Engine::Dense).threads(3), &start, 2);
         assert!(world(&result) == plainly(&start, 2), "case {case}: {}", start.rule_string());
     }
@@ -117,7 +144,9 @@ fn every_family_is_the_same_on_a_board_turned_on_its_side_or_cut_into_parts() {
 #[test]
 fn a_very_long_range_is_the_same_as_its_definition() {
     let random = &mut Random::new(4);
-    for (rule, grid) in [("R33,C0,M1,S700..1500,B700..900,NM", ":T70,67"), ("R40,C3,M0,S300..900,B300..600,NN", ":P90,80")] {
+    for (rule, grid) in
+        [("R33,C0,M1,S700..1500,B700..900,NM", ":T70,67"), ("R40,C3,M0,S300..900,B300..600,NN", ":P90,80")]
+    {
         let start = random.pattern(&(rule.into(), String::new()), grid, 0, 0).unwrap();
         let expected = plainly(&start, 2);
         assert!(!expected.is_empty() && world(&run(with(Engine::Auto), &start, 2)) == expected, "{rule}");
@@ -128,9 +157,14 @@ fn a_very_long_range_is_the_same_as_its_definition() {
 fn the_textbook_engines_agree_with_the_fast_ones() {
     let mut start = soup(30, 1);
     assert_eq!(run(with(Engine::Set), &start, 60), run(with(Engine::Hash), &start, 60));
-    for (edges, engines) in [(Edges::Dead, &[Engine::Copy, Engine::Sign, Engine::PlusTwo, Engine::Set][..]), (Edges::Wrap, &[Engine::Copy, Engine::Sign, Engine::PlusTwo])] {
+    for (edges, engines) in [
+        (Edges::Dead, &[Engine::Copy, Engine::Sign, Engine::PlusTwo, Engine::Set][..]),
+        (Edges::Wrap, &[Engine::Copy, Engine::Sign, Engine::PlusTwo]),
+    ] {
         start.bound(edges).unwrap();
-        engines.iter().for_each(|&engine| assert_eq!(run(with(engine), &start, 60), run(with(Engine::Dense), &start, 60)));
+        engines.iter().for_each(|&engine| {
+            assert_eq!(run(with(engine), &start, 60), run(with(Engine::Dense), &start, 60))
+        });
     }
 }
 
@@ -141,7 +175,8 @@ fn any_split_of_a_run_with_any_switches_gives_the_same_cells() {
         let rule = (random.pick(&["B3/S23", "B36/S23", "B03/S23", "345/2/4"]).into(), String::new());
         let grid = random.grid(case, 150, 110);
         let start = random.pattern(&rule, &grid, 50, 50).unwrap();
-        let (mut universe, engines, mut total) = (Universe::new(start.clone()).unwrap(), engines_for(&start), 0);
+        let (mut universe, engines, mut total) =
+            (Universe::new(start.clone()).unwrap(), engines_for(&start), 0);
         for _ in 0..12 {
             if random.below(3) > 0 {
                 universe.set_engine(random.pick(&engines)).unwrap();
@@ -169,11 +204,25 @@ fn sleeping_tiles_wake_when_a_glider_arrives_or_the_step_changes() {
 
 #[test]
 fn hashlife_is_exact_while_it_collects_garbage() {
-    for (seed, rule, memory) in [(1, "B3/S23", 400 << 10), (2, "B3/S23", 2 << 20), (3, "B3/S23:P300,300", 1 << 20), (4, "B3/S2-i34q", 1 << 20)] {
-        let start = crate::format::Reader::new().rule(rule).soup(seed, 0.5).load("soup:150x150").unwrap().remove(0).pattern;
+    for (seed, rule, memory) in [
+        (1, "B3/S23", 400 << 10),
+        (2, "B3/S23", 2 << 20),
+        (3, "B3/S23:P300,300", 1 << 20),
+        (4, "B3/S2-i34q", 1 << 20),
+    ] {
+        let start = crate::format::Reader::new()
+            .rule(rule)
+            .soup(seed, 0.5)
+            .load("soup:150x150")
+            .unwrap()
+            .remove(0)
+            .pattern;
         let expected = run(with(Engine::Tiled), &start, 3000);
         for threads in [1, 2, 5] {
-            assert!(run(with(Engine::Hash).memory_limit(memory).threads(threads), &start, 3000) == expected, "{rule} on {threads}");
+            assert!(
+                run(with(Engine::Hash).memory_limit(memory).threads(threads), &start, 3000) == expected,
+                "{rule} on {threads}"
+            );
         }
     }
 }
@@ -189,7 +238,10 @@ fn a_cancelled_run_equals_a_plain_run_to_the_generation_it_reports() {
         });
         assert_eq!(universe.advance_with(1u64 << 60, &mut control).unwrap_err().kind(), ErrorKind::Cancelled);
         let reached = universe.generation().clone();
-        assert!(reached > 20 && universe.snapshot().unwrap() == run(with(Engine::Dense), &start, &reached), "{engine}");
+        assert!(
+            reached > 20 && universe.snapshot().unwrap() == run(with(Engine::Dense), &start, &reached),
+            "{engine}"
+        );
         universe.advance(5).unwrap();
         assert!(universe.snapshot().unwrap() == run(with(Engine::Dense), &start, reached + 5), "{engine}");
     }
@@ -202,7 +254,10 @@ fn a_pattern_that_outgrows_the_memory_stops_at_a_whole_generation() {
         let mut universe = with(engine).memory_limit(300 << 10).build(start.clone()).unwrap();
         assert_eq!(universe.advance(100_000).unwrap_err().kind(), ErrorKind::OutOfMemory, "{engine}");
         let reached = universe.generation().clone();
-        assert!(reached > 0 && universe.into_pattern().unwrap() == run(with(Engine::Dense), &start, reached), "{engine}");
+        assert!(
+            reached > 0 && universe.into_pattern().unwrap() == run(with(Engine::Dense), &start, reached),
+            "{engine}"
+        );
     }
 }
 
@@ -213,37 +268,54 @@ fn astronomical_runs_are_exact() {
     let farthest: Int = "4e998".parse().unwrap();
     assert_eq!(run(with(Engine::Hash), &glider, &farthest), glider.shifted(&farthest / 4, &farthest / 4));
 
-    let gun = run(with(Engine::Auto), &Pattern::builtin("gosper-gun").unwrap(), "3e25".parse::<Int>().unwrap());
+    let gun =
+        run(with(Engine::Auto), &Pattern::builtin("gosper-gun").unwrap(), "3e25".parse::<Int>().unwrap());
     assert_eq!(gun.population(), "5e24".parse::<Int>().unwrap() + 36);
 
-    let blinkers = |cells: [(i64, i64); 3]| Pattern::from_cells(cells.into_iter().flat_map(|(x, y)| [(x, y), (x + 10i64.pow(15), y)]));
+    let blinkers = |cells: [(i64, i64); 3]| {
+        Pattern::from_cells(cells.into_iter().flat_map(|(x, y)| [(x, y), (x + 10i64.pow(15), y)]))
+    };
     for engine in [Engine::Auto, Engine::Tiled, Engine::Hash] {
         let result = run(with(engine), &blinkers([(-1, 0), (0, 0), (1, 0)]), 10u64.pow(18) + 1);
         assert_eq!(result, blinkers([(0, -1), (0, 0), (0, 1)]));
     }
-    assert_eq!(run(with(Engine::Auto), &soup(100, 2), 10u64.pow(18)), run(with(Engine::Hash), &soup(100, 2), 10u64.pow(18)));
+    assert_eq!(
+        run(with(Engine::Auto), &soup(100, 2), 10u64.pow(18)),
+        run(with(Engine::Hash), &soup(100, 2), 10u64.pow(18))
+    );
 }
 
 #[test]
 fn a_bounded_board_that_repeats_jumps_ahead() {
-    for (case, grid) in [":T40,40", ":P40,30", ":T23,17", ":K20*,24", ":S18", ":T30+3,20"].into_iter().enumerate() {
+    for (case, grid) in
+        [":T40,40", ":P40,30", ":T23,17", ":K20*,24", ":S18", ":T30+3,20"].into_iter().enumerate()
+    {
         let start = Random::new(case as u64).pattern(&("B3/S23".into(), String::new()), grid, 0, 0).unwrap();
         let settled = run(with(Engine::Dense), &start, 20_000);
         let mut universe = with(Engine::Dense).build(settled.clone()).unwrap();
-        let period = (1..10_000u64).find(|_| universe.advance(1).is_ok() && universe.snapshot().unwrap() == settled).unwrap();
+        let period = (1..10_000u64)
+            .find(|_| universe.advance(1).is_ok() && universe.snapshot().unwrap() == settled)
+            .unwrap();
         let far = 10u64.pow(18) + 7;
-        assert_eq!(run(with(Engine::Auto), &start, far), run(with(Engine::Dense), &settled, (far - 20_000) % period), "{grid}");
+        assert_eq!(
+            run(with(Engine::Auto), &start, far),
+            run(with(Engine::Dense), &settled, (far - 20_000) % period),
+            "{grid}"
+        );
     }
 }
 
 #[test]
 fn a_glider_goes_round_a_huge_torus() {
-    for (width, height) in [(1_000_000_000, 1_000_000_000), (999_999_937, 1_000_000_007), (1000, 1_000_000_000)] {
+    for (width, height) in
+        [(1_000_000_000, 1_000_000_000), (999_999_937, 1_000_000_007), (1000, 1_000_000_000)]
+    {
         let mut start = Pattern::builtin("glider").unwrap();
         start.set_topology(Topology::bounded(width, height, Edges::Wrap).unwrap()).unwrap();
         let moved = 250_000_000_000_000_123u64;
         let wrapped = |at: Int, side: u64| ((at + moved + side / 2) % side - side / 2).to_i64().unwrap();
-        let expected = Pattern::from_cells(start.cells().map(|(x, y, _)| (wrapped(x, width), wrapped(y, height))));
+        let expected =
+            Pattern::from_cells(start.cells().map(|(x, y, _)| (wrapped(x, width), wrapped(y, height))));
         assert!(run(with(Engine::Auto), &start, 4 * moved).cells == expected.cells, "{width} by {height}");
     }
 }
@@ -256,7 +328,9 @@ fn a_glider_becomes_a_block_in_the_corner_of_a_huge_plane() {
         run(with(engine), &start, generations).shifted(-Int::from(side / 2), -Int::from(side / 2)).cells
     };
     let expected = in_the_corner(20, Engine::Dense, 100);
-    assert!(expected.population() == 4 && in_the_corner(1_000_000_000, Engine::Auto, 10u64.pow(18)) == expected);
+    assert!(
+        expected.population() == 4 && in_the_corner(1_000_000_000, Engine::Auto, 10u64.pow(18)) == expected
+    );
 }
 
 #[test]
@@ -273,16 +347,29 @@ fn a_snapshot_does_not_change_with_the_universe() {
             universe.set(x, y, state).and_then(|()| edited.set(x, y, state)).unwrap();
         }
         universe.advance(10).unwrap();
-        assert!(world(&snapshot) == plainly(&start, 10) && world(&universe.snapshot().unwrap()) == plainly(&edited, 10));
+        assert!(
+            world(&snapshot) == plainly(&start, 10)
+                && world(&universe.snapshot().unwrap()) == plainly(&edited, 10)
+        );
     }
 }
 
 #[test]
 fn an_engine_that_cannot_run_something_says_so() {
     let pattern = |rule: &str| format!("x = 1, y = 1, rule = {rule}\no!").parse::<Pattern>().unwrap();
-    let cases = [(Engine::Set, "B03/S23"), (Engine::Sign, "B3/S23"), (Engine::Copy, "/2/3:P9,9"), (Engine::Hash, "B3/S23:S9"), (Engine::Hash, "5,34,45,34,58")];
+    let cases = [
+        (Engine::Set, "B03/S23"),
+        (Engine::Sign, "B3/S23"),
+        (Engine::Copy, "/2/3:P9,9"),
+        (Engine::Hash, "B3/S23:S9"),
+        (Engine::Hash, "5,34,45,34,58"),
+    ];
     for (engine, rule) in cases {
-        assert_eq!(with(engine).build(pattern(rule)).unwrap_err().kind(), ErrorKind::Unsupported, "{engine} {rule}");
+        assert_eq!(
+            with(engine).build(pattern(rule)).unwrap_err().kind(),
+            ErrorKind::Unsupported,
+            "{engine} {rule}"
+        );
     }
     assert_eq!(Universe::new(pattern("Life")).unwrap().advance(-1).unwrap_err().kind(), ErrorKind::Invalid);
 }

@@ -104,7 +104,7 @@ impl Layout {
         if !wraps_on_itself {
             let row_bytes = 8 * layout.stride(width.min(64 * panel_words)) * plan.planes;
             // A kernel reads twice its range in rows before it gives one.
-            layout.chunk_rows = layout.chunk_rows.min((CHUNK_BYTES / row_bytes / 3 * 3).max(8 * plan.range));
+            layout.chunk_rows = layout.chunk_rows.min((CHUNK_BYTES / row_bytes / 4 * 4).max(8 * plan.range));
         }
         layout
     }

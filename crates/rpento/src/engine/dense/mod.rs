@@ -13,6 +13,7 @@ use std::sync::Mutex;
 use layout::Layout;
 use part::{Part, Scratch};
 
+use super::tiled::{GROUP_ROWS, Shape};
 use super::{Setting, Stepper, Turn};
 use crate::bits;
 use crate::error::{Error, Result};
@@ -212,6 +213,7 @@ impl Sweeper {
         setting: &Setting,
     ) {
         let Self { layout, parts, scratch } = self;
+        let scratch = &*scratch;
         setting.threads.for_each(parts, |part| part.save_halo(planes, topology));
 
         // Each part gets its own piece of each row, plane after plane, and so can touch nothing else.
@@ -246,11 +248,12 @@ struct Sample<'a> {
 impl Task for Sample<'_> {
     type Output = f64;
 
-    /// Steps windows at scattered places, as the tile engine would, and counts those whose middles change.
+    /// Steps windows at scattered places, as the tile engine would, and counts the groups that it would wake.
     #[inline(always)]
     fn run<V: Vector>(self) -> f64 {
-        use super::tiled::{HALO, SIDE, generations_per_visit};
         let Self { board, plan, parity, workspace } = self;
+        let shape = Shape::new(plan);
+        let groups = shape.width() / GROUP_ROWS;
         let (width, height) = (board.area().width() as u64, board.area().height() as u64);
         let samples = (width * height / (16 << 10)).clamp(8, 256);
         let mut before = vec![[0; 64]; plan.planes + 1];
@@ -264,14 +267,17 @@ impl Task for Sample<'_> {
                 (top..plane.height()).zip(window).for_each(|(y, row)| *row = plane.read(x, y));
             }
             let mut after = before.clone();
-            plan.step_window::<V>(parity, generations_per_visit(plan), &mut after, None, workspace);
-            let middles = before
-                .iter()
-                .zip(&after)
-                .take(plan.planes)
-                .flat_map(|(a, b)| a.iter().zip(b).skip(HALO).take(SIDE));
-            busy += u32::from(middles.fold(0, |any, (a, b)| any | a ^ b) >> HALO & bits::low_mask(SIDE) != 0);
+            plan.step_window::<V>(parity, shape.generations, &mut after, None, workspace);
+            let mut changed = 0u64;
+            for (before, after) in before.iter().zip(&after).take(plan.planes) {
+                for (y, (old, new)) in
+                    before.iter().zip(after).skip(shape.halo).take(shape.width()).enumerate()
+                {
+                    changed |= u64::from((old ^ new) & shape.own_bits() != 0) << (y / GROUP_ROWS);
+                }
+            }
+            busy += ((changed | changed << 1 | changed >> 1) & bits::low_mask(groups)).count_ones();
         }
-        f64::from(busy) / samples as f64
+        f64::from(busy) / (samples as usize * groups) as f64
     }
 }

@@ -26,10 +26,13 @@ impl Marks {
     /// Says whether the mark is new.
     fn insert(&mut self, number: u32) -> bool {
         let (word, bit) = (&mut self.bits[number as usize / 64], 1 << (number % 64));
-        let is_new = *word & bit == 0;
+        // Not `count += usize::from(is_new)`: rustc 1.95 drops that when it optimises a branch on `is_new`.
+        if *word & bit != 0 {
+            return false;
+        }
         *word |= bit;
-        self.count += usize::from(is_new);
-        is_new
+        self.count += 1;
+        true
     }
 
     fn numbers(&self) -> impl Iterator<Item = usize> {

@@ -27,7 +27,9 @@ impl<'a> Maker<'a> {
         if key == [0; 2] {
             return Ok(EMPTY);
         }
-        self.nodes.intern(&key, table::hash(&key), &mut self.kit.node_stock).ok_or(Interrupt::TableFull)
+        self.nodes
+            .intern(&key, self.nodes.start_probe(table::hash(&key)), &mut self.kit.node_stock)
+            .ok_or(Interrupt::TableFull)
     }
 
     pub fn join_with(
@@ -65,7 +67,12 @@ impl<'a> Maker<'a> {
     fn import_square(&mut self, planes: &[Square], x: usize, y: usize, level: u32) -> Result<Id, Interrupt> {
         if level == self.shape.level {
             let key = &self.shape.cut(planes, x, y)[..self.shape.words()];
-            return intern_leaf(self.leaves, key, table::hash(key), &mut self.kit.leaf_stock);
+            return intern_leaf(
+                self.leaves,
+                key,
+                self.leaves.start_probe(table::hash(key)),
+                &mut self.kit.leaf_stock,
+            );
         }
         let half = 1 << (level - 1);
         self.join_with(|maker, at| {

@@ -10,6 +10,9 @@
 //! On a grid with dead edges a leaf has one more plane, which is set inside the grid. The walls are then part of
 //! the pattern, and the recursion needs to know nothing about them.
 
+use super::recursion::BATCH;
+use super::store::{Id, key_of};
+use super::table::Table;
 use crate::error::Result;
 use crate::kernel::{Block, Plan, Window, Workspace};
 use crate::pattern::tree::Square;
@@ -69,36 +72,32 @@ impl LeafShape {
     }
 }
 
-/// One thread's room for the base cases of one node.
+/// One thread's room for a batch of base cases.
 pub(super) struct Bench {
-    pub room: Room,
     pub results: Buffer<[u64; LONGEST]>,
-}
-
-pub(super) struct Room {
     windows: Buffer<Window>,
     workspace: Workspace,
 }
 
 impl Bench {
     pub fn new(plan: &Plan) -> Result<Self> {
-        let room = Room { windows: Buffer::zeroed(2)?, workspace: Workspace::new(plan, 16, 16)? };
-        Ok(Self { room, results: Buffer::zeroed(9)? })
+        let (results, windows) = (Buffer::zeroed(BATCH)?, Buffer::zeroed(plan.planes + 1)?);
+        Ok(Self { results, windows, workspace: Workspace::new(plan, 16, 16 * BATCH)? })
     }
 }
 
-/// Writes to `result` the centre of `leaves` after `generations`, which is at most half a leaf's side.
-pub(super) struct BaseCase<'a> {
+/// Writes to the bench the centre of each four leaves after `generations`, which is at most half a leaf's side.
+pub(super) struct BaseCases<'a> {
     pub plan: &'a Plan,
     pub shape: LeafShape,
-    pub leaves: [&'a [u64]; 4],
+    pub leaves: Table<'a>,
+    pub cases: &'a [[Id; 4]],
     pub parity: usize,
     pub generations: usize,
-    pub room: &'a mut Room,
-    pub result: &'a mut [u64; LONGEST],
+    pub bench: &'a mut Bench,
 }
 
-impl Task for BaseCase<'_> {
+impl Task for BaseCases<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -107,44 +106,57 @@ impl Task for BaseCase<'_> {
     }
 }
 
-impl BaseCase<'_> {
+#[inline(always)]
+fn keys<'a>(leaves: &Table<'a>, [nw, ne, sw, se]: [Id; 4], words: usize) -> [&'a [u64]; 4] {
+    [
+        key_of(leaves, nw, words),
+        key_of(leaves, ne, words),
+        key_of(leaves, sw, words),
+        key_of(leaves, se, words),
+    ]
+}
+
+impl BaseCases<'_> {
     #[inline(always)]
     fn large<V: Vector>(self) {
-        let Self { plan, shape, leaves, parity, generations, room, result } = self;
-        let (cells, walls) = room.windows.split_at_mut(1);
-        join_large::<V>(leaves, 0, &mut cells[0]);
-        if shape.walled {
-            join_large::<V>(leaves, 16, &mut walls[0]);
-            centre_large::<V>(&walls[0], &mut result[16..]);
+        let Self { plan, shape, leaves, cases, parity, generations, bench } = self;
+        let (cells, walls) = bench.windows.split_at_mut(1);
+        for (&case, result) in cases.iter().zip(&mut bench.results[..]) {
+            let leaves = keys(&leaves, case, shape.words());
+            join_large::<V>(leaves, 0, &mut cells[0]);
+            if shape.walled {
+                join_large::<V>(leaves, 16, &mut walls[0]);
+                centre_large::<V>(&walls[0], &mut result[16..]);
+            }
+            let inside = walls.first().filter(|walls| shape.walled && **walls != [!0; 64]);
+            plan.step_window::<V>(parity, generations, cells, inside, &mut bench.workspace);
+            centre_large::<V>(&cells[0], result);
         }
-        let inside = walls.first().filter(|walls| shape.walled && **walls != [!0; 64]);
-        plan.step_window::<V>(parity, generations, cells, inside, &mut room.workspace);
-        centre_large::<V>(&cells[0], result);
     }
 
-    /// The window is 16×16, in four words a plane.
+    /// Each case is 16×16, in four words a plane. They are stacked in one block, so that they fill the vectors.
     #[inline(always)]
     fn small(self) {
-        let Self { plan, shape, leaves: [nw, ne, sw, se], parity, generations, room, result } = self;
-        let join = |plane: usize| {
-            let rows = |west: u64, east: u64| spread(west) | spread(east) << 8;
-            let (nw, ne, sw, se) = (nw[plane], ne[plane], sw[plane], se[plane]);
-            [rows(nw, ne), rows(nw >> 32, ne >> 32), rows(sw, se), rows(sw >> 32, se >> 32)]
-        };
-        let centre = |window: &[u64]| squeeze(window[1] >> 4) | squeeze(window[2] >> 4) << 32;
-        let words = room.windows.as_flattened_mut();
-        (0..plan.planes).for_each(|plane| words[4 * plane..][..4].copy_from_slice(&join(plane)));
-        let walls = shape.walled.then(|| join(plan.planes));
-        let mut block = Block { words, row_bits: 16, plane_words: 4 };
-        plan.step_square(
-            parity,
-            generations,
-            &mut block,
-            walls.as_ref().map(|walls| &walls[..]),
-            &mut room.workspace,
-        );
-        (0..plan.planes).for_each(|plane| result[plane] = centre(&block.words[4 * plane..]));
-        result[plan.planes] = walls.map_or(0, |walls| centre(&walls));
+        let Self { plan, shape, leaves, cases, parity, generations, bench } = self;
+        let mut walls = [!0; 64];
+        for (index, &case) in cases.iter().enumerate() {
+            let [nw, ne, sw, se] = keys(&leaves, case, shape.words());
+            let planes = bench.windows[..plan.planes].iter_mut().chain([&mut walls]);
+            for (plane, window) in planes.enumerate().take(shape.planes) {
+                let rows = |west: u64, east: u64| spread(west) | spread(east) << 8;
+                let (nw, ne, sw, se) = (nw[plane], ne[plane], sw[plane], se[plane]);
+                window.as_chunks_mut().0[index] =
+                    [rows(nw, ne), rows(nw >> 32, ne >> 32), rows(sw, se), rows(sw >> 32, se >> 32)];
+            }
+        }
+        let mut block = Block { words: bench.windows.as_flattened_mut(), row_bits: 16, plane_words: 64 };
+        let inside = shape.walled.then_some(&walls);
+        plan.step_rows(parity, generations, &mut block, 16 * cases.len(), inside, &mut bench.workspace);
+        for (index, result) in bench.results[..cases.len()].iter_mut().enumerate() {
+            for (word, window) in result.iter_mut().zip(bench.windows[..plan.planes].iter().chain([&walls])) {
+                *word = squeeze(window[4 * index + 1] >> 4) | squeeze(window[4 * index + 2] >> 4) << 32;
+            }
+        }
     }
 }
 

@@ -39,7 +39,7 @@ fn race(capacity: usize, keys: [&'static [[u64; 2]]; 2]) {
             loom::thread::spawn(move || {
                 let (table, mut stock) = (memory.table(), 0..0);
                 let intern = |key: &[u64; 2]| {
-                    let number = table.intern(key, u64::MAX, &mut stock)?;
+                    let number = table.intern(key, table.start_probe(u64::MAX), &mut stock)?;
                     assert!(
                         table.record(number).iter().map(|word| word.load(Relaxed)).eq(*key),
                         "a record was seen half made"

@@ -61,18 +61,21 @@ struct Pacer {
     boldness: u32,
     /// The time spent on the step in progress.
     pending: Duration,
-    /// The generations a second of the last whole step.
-    last_rate: f64,
+    /// The generations a second of the last whole step, and of the one before it.
+    rates: [Option<f64>; 2],
     /// Whether memory was so short that the step in progress had to forget its results.
     starved: bool,
+    /// The collections during the step in progress. One that starved it counts as sixteen.
+    strain: u32,
 }
 
 impl Pacer {
     fn finish(&mut self, generations: &Int) {
         let took = std::mem::take(&mut self.pending);
-        self.last_rate = generations.to_f64() / took.as_secs_f64().max(1e-7);
+        self.rates = [Some(generations.to_f64() / took.as_secs_f64().max(1e-7)), self.rates[0]];
         self.done += generations;
         self.time += took;
+        self.strain = 0;
         if std::mem::take(&mut self.starved) || *generations < self.next {
             return;
         }
@@ -120,7 +123,13 @@ impl Hash {
 
     /// The generations a second just now. A step that is taking long counts against it.
     pub fn rate(&self) -> f64 {
-        self.pacer.last_rate.min(self.step.generations.to_f64() / self.pacer.pending.as_secs_f64().max(1e-9))
+        let at_best = self.step.generations.to_f64() / self.pacer.pending.as_secs_f64().max(1e-9);
+        self.pacer.rates[0].map_or(at_best, |rate| rate.min(at_best))
+    }
+
+    /// Whether what it learns is starting to pay, or may still.
+    pub fn is_speeding_up(&self) -> bool {
+        self.pacer.rates[1].is_none_or(|earlier| self.rate() > 1.4 * earlier)
     }
 
     fn equip(&mut self, threads: usize, setting: &Setting) -> Result<()> {
@@ -130,6 +139,7 @@ impl Hash {
                 leaf_stock: 0..0,
                 in_progress: Vec::new(),
                 bench: Bench::new(&setting.plan)?,
+                requests: Box::new([Default::default(); _]),
             });
         }
         Ok(())
@@ -216,11 +226,16 @@ impl Hash {
             let results = in_use.iter().flat_map(|&node| self.store.results(node, tag));
             live = self.store.mark(results.chain(in_use.clone()), None, stop)?;
             self.pacer.starved = true;
+            self.pacer.strain += 15;
         }
-        let is_stuck = self.store.bytes_of(&live) > budget / 4 * 3;
+        self.pacer.strain += 1;
+        // A step that keeps forgetting may take exponential time, so a shorter one is tried while there is one.
+        let patience = if self.step.generations <= 1 { 1024 } else { 128 };
+        let is_stuck = self.store.bytes_of(&live) > budget / 4 * 3 || self.pacer.strain > patience;
         if is_stuck {
             live = self.store.mark([self.root.id], None, stop)?;
             self.pacer.next = Int::power_of_two(self.step.generations.bits().saturating_sub(3));
+            (self.pacer.starved, self.pacer.strain) = (true, 0);
         }
         self.sweep(&live, budget)?;
         if is_stuck && self.step.generations <= 1 || self.tree_bytes(stop)? > setting.memory / 3 * 2 {
@@ -268,18 +283,16 @@ impl Hash {
             shape: self.shape,
             step: &self.step,
             pause,
-            is_shared: threads > 1,
+            idle: Default::default(),
             halted: AtomicBool::new(false),
         };
-        let workers = self.kits[..threads].iter_mut().enumerate().map(|(index, kit)| {
-            kit.in_progress.clear();
-            (index, kit, Err(Interrupt::Paused))
+        self.kits.iter_mut().for_each(|kit| kit.in_progress.clear());
+        let mut workers: Vec<_> =
+            self.kits[..threads].iter_mut().map(|kit| (kit, Err(Interrupt::Paused))).collect();
+        setting.threads.for_each(&mut workers, |(kit, outcome)| {
+            *outcome = Worker::new(store, job, kit).advance(root.id, root.level);
         });
-        let mut workers: Vec<_> = workers.collect();
-        setting.threads.for_each(&mut workers, |(index, kit, outcome)| {
-            *outcome = Worker::new(store, job, kit, *index).advance(root.id, root.level);
-        });
-        let outcomes = workers.iter().map(|worker| worker.2);
+        let outcomes = workers.iter().map(|worker| worker.1);
         let id = outcomes.clone().find(Result::is_ok).or(outcomes.max()).unwrap_or(Err(Interrupt::Paused))?;
         self.root = self.root.centre(id);
         Ok(())

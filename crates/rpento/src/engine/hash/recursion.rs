@@ -14,25 +14,31 @@
 //! If both stages run at full speed, a node of side 2^k advances 2^(k-2) generations. For any smaller step, one
 //! stage takes care of the step's highest binary digit and the other of the rest.
 //!
-//! Threads share the work with no queue. Every thread runs the same recursion from the root. It marks a large
-//! node as busy before it starts on it, and leaves until last any that another thread has marked. Then it goes
-//! into those too, where it finds parts that nobody has started.
+//! The time goes on waiting for memory, which can fetch ten things almost as soon as one. So the recursion takes a
+//! *batch* of nodes through each stage together, and asks for all that a stage will need before it uses any of it.
+//!
+//! Threads share the work with no queue. Every thread runs the same recursion from the root. It marks a node as
+//! busy when it puts it in a batch, and leaves until last any that is marked already. Then it goes into those too,
+//! where it finds parts that nobody has started. Two threads may mark a node at once, which only wastes work.
 
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::time::Instant;
 
 use super::AtomicU64;
-use super::leaf::{self, BaseCase, Bench, LeafShape};
+use super::leaf::{BaseCases, Bench, LeafShape};
 use super::store::{self, BUSY, EMPTY, FULL_MEMO, FULL_TAG, Id, LEAF, NODE_WORDS, STEP_MEMO, Store};
-use super::table::{self, Stock, Table};
+use super::table::{self, Probe, Stock, Table};
 use crate::int::Int;
 use crate::kernel::Plan;
 use crate::simd::prefetch;
 use crate::sys::descend;
 
-/// Nodes this many levels above the leaves, and larger ones, are shared among threads.
-const SHARED_ABOVE_LEAVES: u32 = 4;
+/// The most nodes in a batch. Nine times as many fit in the bits of a `u128`.
+pub(super) const BATCH: usize = 14;
+
+/// A busy node this many levels above the leaves, or fewer, is soon done, and is waited for rather than helped with.
+const TOO_SMALL_TO_SHARE: u32 = 3;
 
 /// The number of generations being worked on.
 pub(super) struct Step {
@@ -66,9 +72,19 @@ enum Pace {
 pub(super) struct Kit {
     pub node_stock: Stock,
     pub leaf_stock: Stock,
-    /// The nodes that were in use when a table filled up.
+    /// The nodes that were in use when the recursion unwound.
     pub in_progress: Vec<Id>,
     pub bench: Bench,
+    pub requests: Box<[Request; 5 * BATCH]>,
+}
+
+/// A node to be found or made.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Request {
+    key: [u64; 2],
+    probe: Probe,
+    /// Where in the caller's array its id goes.
+    place: usize,
 }
 
 pub(super) struct Worker<'a> {
@@ -78,9 +94,12 @@ pub(super) struct Worker<'a> {
     job: &'a Job<'a>,
     /// The step's lowest digits, up to this many, are 0.
     step_zeros: u32,
-    /// Threads try the parts of a node in different orders.
-    backwards: bool,
-    computed: u32,
+    /// How many of the kit's requests are waiting.
+    requested: usize,
+    /// Whether it is counted in [`Job::idle`].
+    is_idle: bool,
+    /// The nodes finished since it last looked at the clock.
+    computed: usize,
 }
 
 /// What all the workers on one attempt share.
@@ -89,25 +108,28 @@ pub(super) struct Job<'a> {
     pub shape: LeafShape,
     pub step: &'a Step,
     pub pause: Instant,
-    pub is_shared: bool,
-    /// Set when any worker has been interrupted.
+    /// How many workers are following others, in search of work of their own.
+    pub idle: AtomicUsize,
+    /// Set when any worker has finished or been interrupted.
     pub halted: AtomicBool,
 }
 
 type Outcome<T> = Result<T, Interrupt>;
 
 impl<'a> Worker<'a> {
-    pub fn new(store: &'a Store, job: &'a Job<'a>, kit: &'a mut Kit, index: usize) -> Self {
+    pub fn new(store: &'a Store, job: &'a Job<'a>, kit: &'a mut Kit) -> Self {
         let (nodes, leaves) =
             (Table { record_words: NODE_WORDS, ..store.nodes.table() }, store.leaves.table());
         let step_zeros = job.step.generations.trailing_zeros().unwrap_or(u32::MAX);
-        Self { nodes, leaves, kit, job, step_zeros, backwards: index % 2 == 1, computed: 0 }
+        Self { nodes, leaves, kit, job, step_zeros, requested: 0, is_idle: false, computed: 0 }
     }
 
     /// The centre of `root` after the step, which must be less than a quarter of its side.
     pub fn advance(&mut self, root: Id, level: u32) -> Outcome<Id> {
-        let outcome = self.results([root], level, self.partial(level));
-        outcome.map(|[result]| result).inspect_err(|_| self.job.halted.store(true, Relaxed))
+        let mut result = [EMPTY];
+        let outcome = self.resolve(&[root], &mut result, level, self.partial(level));
+        self.job.halted.store(true, Relaxed);
+        outcome.map(|()| result[0])
     }
 
     fn partial(&self, level: u32) -> Pace {
@@ -132,214 +154,260 @@ impl<'a> Worker<'a> {
         (&self.record(node)[word], tag)
     }
 
-    /// The nodes with these children. The look-ups overlap, so that they wait for memory together.
+    /// Asks for the node with these children. [`Self::deliver`] will put it at `place`, unless it is empty.
     #[inline(always)]
-    pub fn join<const N: usize>(&mut self, families: [[Id; 4]; N]) -> Outcome<[Id; N]> {
-        let table = Table { record_words: NODE_WORDS, ..self.nodes };
-        let keys = families.map(store::node_key);
-        let hashes = keys.map(|key| table::hash(&key));
-        if N > 1 {
-            hashes.iter().for_each(|&hash| table.prefetch_slot(hash));
-            hashes.iter().for_each(|&hash| table.prefetch_record(hash));
-        }
-        let mut nodes = [EMPTY; N];
-        for index in (0..N).filter(|&index| keys[index] != [0; 2]) {
-            nodes[index] = table
-                .intern(&keys[index], hashes[index], &mut self.kit.node_stock)
-                .ok_or(Interrupt::TableFull)?;
-        }
-        Ok(nodes)
+    fn request(&mut self, children: [Id; 4], place: usize) {
+        let key = store::node_key(children);
+        let probe = self.nodes.start_probe(table::hash(&key));
+        self.kit.requests[self.requested] = Request { key, probe, place };
+        self.requested += usize::from(key != [0; 2]);
     }
 
-    #[inline(always)]
-    fn results<const N: usize>(&mut self, nodes: [Id; N], level: u32, pace: Pace) -> Outcome<[Id; N]> {
-        let mut results = [EMPTY; N];
-        // A bit for each node whose result has to be worked out.
-        let mut unknown = 0u64;
-        for (index, &node) in nodes.iter().enumerate() {
+    fn deliver(&mut self, nodes: &mut [Id]) -> Outcome<()> {
+        let table = Table { record_words: NODE_WORDS, ..self.nodes };
+        let requests = &mut self.kit.requests[..std::mem::take(&mut self.requested)];
+        requests.iter_mut().for_each(|request| table.approach(&mut request.probe));
+        for Request { key, probe, place } in requests {
+            nodes[*place] =
+                table.intern(key, *probe, &mut self.kit.node_stock).ok_or(Interrupt::TableFull)?;
+        }
+        Ok(())
+    }
+
+    /// Gives each of `nodes` its result, from its memo if it can. `results` start as empty.
+    fn resolve(&mut self, nodes: &[Id], results: &mut [Id], level: u32, pace: Pace) -> Outcome<()> {
+        if pace == Pace::Still {
+            return nodes
+                .chunks(BATCH)
+                .zip(results.chunks_mut(BATCH))
+                .try_for_each(|(nodes, results)| self.compute(nodes, results, level, pace));
+        }
+        // A bit for each node whose result is still wanted.
+        let mut unknown = 0u128;
+        for (&node, result) in nodes.iter().zip(&mut *results).rev() {
             let (memo, tag) = self.memo(node, pace);
-            let recalled = store::recall(memo.load(Acquire), tag).filter(|_| pace != Pace::Still);
-            results[index] = recalled.unwrap_or(EMPTY);
-            unknown |= u64::from(recalled.is_none() & (node != EMPTY)) << index;
+            let recalled = store::recall(memo.load(Acquire), tag);
+            *result = recalled.unwrap_or(EMPTY);
+            unknown = unknown << 1 | u128::from(recalled.is_none() & (node != EMPTY));
         }
-        if unknown != 0
-            && let Err(interrupt) = self.work_out(&nodes, unknown, level, pace, &mut results)
-        {
-            if interrupt == Interrupt::TableFull {
-                self.kit.in_progress.extend(nodes);
-            }
-            return Err(interrupt);
+        if unknown == 0 {
+            return Ok(());
         }
-        Ok(results)
+        self.work_out(nodes, results, unknown, level, pace)
+            .inspect_err(|_| self.kit.in_progress.extend(nodes))
     }
 
     fn work_out(
         &mut self,
         nodes: &[Id],
-        unknown: u64,
+        results: &mut [Id],
+        mut unknown: u128,
         level: u32,
         pace: Pace,
-        results: &mut [Id],
     ) -> Outcome<()> {
-        let above_leaves = level - self.job.shape.level;
-        if above_leaves == 1 {
-            return self.base_cases(nodes, unknown, pace, results);
-        }
-        for index in crate::bits::ones(unknown) {
-            self.children(nodes[index]).into_iter().for_each(|child| prefetch(&self.record(child)[0]));
-        }
-        if self.job.is_shared && above_leaves >= SHARED_ABOVE_LEAVES && pace != Pace::Still {
-            return self.share_out(nodes, unknown, level, pace, results);
-        }
-        for index in crate::bits::ones(unknown) {
-            results[index] = self.result(nodes[index], level, pace)?;
-        }
-        Ok(())
-    }
-
-    fn share_out(
-        &mut self,
-        nodes: &[Id],
-        mut unknown: u64,
-        level: u32,
-        pace: Pace,
-        results: &mut [Id],
-    ) -> Outcome<()> {
-        let backwards = self.backwards;
-        let order = (0..nodes.len()).map(|index| if backwards { nodes.len() - 1 - index } else { index });
-        // The smallest shared nodes have no parts to help with, and are soon done, so those are waited for.
-        let can_help = level - self.job.shape.level > SHARED_ABOVE_LEAVES;
-        for round in 0u32.. {
-            for index in order.clone() {
-                if unknown >> index & 1 == 0 {
+        let can_share = level - self.job.shape.level > TOO_SMALL_TO_SHARE;
+        let (mut is_helping, mut waits) = (false, 0u32);
+        while unknown != 0 {
+            let idle = if can_share && !is_helping {
+                self.job.idle.load(Relaxed) - usize::from(self.is_idle)
+            } else {
+                0
+            };
+            let most =
+                if idle == 0 { BATCH } else { (unknown.count_ones() as usize).div_ceil(idle + 1).min(BATCH) };
+            let (mut batch, mut places, mut count, mut unseen) = ([EMPTY; BATCH], [0; BATCH], 0, unknown);
+            while unseen != 0 && count < most {
+                let place = unseen.trailing_zeros() as usize;
+                unseen &= unseen - 1;
+                let (memo, tag) = self.memo(nodes[place], pace);
+                let seen = memo.load(Acquire);
+                if let Some(result) = store::recall(seen, tag) {
+                    results[place] = result;
+                } else if seen != BUSY || is_helping {
+                    if !is_helping {
+                        memo.store(BUSY, Relaxed);
+                    }
+                    (batch[count], places[count], count) = (nodes[place], place as u8, count + 1);
+                } else {
                     continue;
                 }
-                let (memo, tag) = self.memo(nodes[index], pace);
-                let seen = memo.load(Acquire);
-                let is_ours = store::recall(seen, tag).is_none()
-                    && seen != BUSY
-                    && memo.compare_exchange(seen, BUSY, Relaxed, Relaxed).is_ok();
-                if is_ours || store::recall(seen, tag).is_some() || (round > 0 && can_help) {
-                    let outcome = self.result(nodes[index], level, pace);
-                    if is_ours && outcome.is_err() {
-                        let _ = memo.compare_exchange(BUSY, 0, Relaxed, Relaxed);
-                    }
-                    results[index] = outcome?;
-                    unknown &= !(1 << index);
+                unknown &= !(1 << place);
+            }
+            if count == 0 {
+                (is_helping, waits) = (can_share, waits + 1);
+                if waits < 1000 {
+                    std::hint::spin_loop()
+                } else {
+                    std::thread::yield_now()
+                }
+                continue;
+            }
+            self.set_idle(is_helping);
+            let mut found = [EMPTY; BATCH];
+            let outcome = self.compute(&batch[..count], &mut found[..count], level, pace);
+            for ((node, result), place) in batch.into_iter().zip(found).zip(places).take(count) {
+                let (memo, tag) = self.memo(node, pace);
+                match outcome {
+                    Ok(()) => memo.store(store::memo(tag, result), Release),
+                    Err(_) if is_helping => {}
+                    Err(_) => _ = memo.compare_exchange(BUSY, 0, Relaxed, Relaxed),
+                }
+                results[usize::from(place)] = result;
+            }
+            outcome?;
+            is_helping = false;
+
+            // Only finished nodes are counted, so that every attempt gets somewhere before it pauses.
+            self.computed += count;
+            if self.computed >= 64 {
+                self.computed = 0;
+                if self.job.halted.load(Relaxed) || Instant::now() >= self.job.pause {
+                    return Err(Interrupt::Paused);
                 }
             }
-            if unknown == 0 {
-                break;
-            }
-            if round < 1000 { std::hint::spin_loop() } else { std::thread::yield_now() }
         }
         Ok(())
     }
 
-    /// The result of a node whose children are not leaves.
-    fn result(&mut self, node: Id, level: u32, pace: Pace) -> Outcome<Id> {
-        let (memo, tag) = self.memo(node, pace);
-        if let Some(result) = store::recall(memo.load(Acquire), tag).filter(|_| pace != Pace::Still) {
-            return Ok(result);
+    #[inline(always)]
+    fn set_idle(&mut self, is_idle: bool) {
+        match (std::mem::replace(&mut self.is_idle, is_idle), is_idle) {
+            (false, true) => _ = self.job.idle.fetch_add(1, Relaxed),
+            (true, false) => _ = self.job.idle.fetch_sub(1, Relaxed),
+            _ => {}
         }
-        let [nw, ne, sw, se] = self.children(node);
-        let [a, b, c, d] = [nw, ne, sw, se].map(|child| self.children(child));
-        let middle = [a[3], b[2], c[1], d[0]];
+    }
+
+    /// The results of one batch, with no look at their own memos. `results` start as empty.
+    #[inline(always)]
+    fn compute(&mut self, batch: &[Id], results: &mut [Id], level: u32, pace: Pace) -> Outcome<()> {
+        if level - self.job.shape.level == 1 {
+            self.base_cases(batch, results, pace)
+        } else {
+            descend(level, || self.two_stages(batch, results, level, pace))
+        }
+    }
+
+    fn two_stages(&mut self, batch: &[Id], results: &mut [Id], level: u32, pace: Pace) -> Outcome<()> {
+        for &node in batch {
+            self.children(node).into_iter().for_each(|child| prefetch(&self.record(child)[0]));
+        }
         let (first, second) = match (pace, self.partial(level - 1)) {
-            (Pace::Still, _) => return self.join([middle]).map(|[centre]| centre),
+            (Pace::Still, _) => {
+                for (place, &node) in batch.iter().enumerate() {
+                    let [nw, ne, sw, se] = self.children(node);
+                    self.request(
+                        [
+                            self.children(nw)[3],
+                            self.children(ne)[2],
+                            self.children(sw)[1],
+                            self.children(se)[0],
+                        ],
+                        place,
+                    );
+                }
+                return self.deliver(results);
+            }
             (Pace::Full, _) => (Pace::Full, Pace::Full),
             // Standing still comes first where it can: it is cheaper nine times than advancing is.
             (Pace::Partial, Pace::Still) => (Pace::Still, Pace::Full),
             (Pace::Partial, rest) if self.job.step.generations.bit(level - 3) => (Pace::Full, rest),
             (Pace::Partial, rest) => (Pace::Still, rest),
         };
-        let result = descend(level, || {
-            let [north, west, centre, east, south] = self.join([
-                [a[1], b[0], a[3], b[2]],
-                [a[2], a[3], c[0], c[1]],
-                middle,
-                [b[2], b[3], d[0], d[1]],
-                [c[1], d[0], c[3], d[2]],
-            ])?;
-            let nine = self.results([nw, north, ne, west, centre, east, sw, south, se], level - 1, first)?;
-            let four =
-                self.join([0, 1, 3, 4].map(|at| [nine[at], nine[at + 1], nine[at + 3], nine[at + 4]]))?;
-            let quarters = self.results(four, level - 1, second)?;
-            self.join([quarters])
-        })?[0];
-        memo.store(store::memo(tag, result), Release);
-
-        // Only finished nodes are counted, so that every attempt gets somewhere before it pauses.
-        self.computed = self.computed.wrapping_add(1);
-        if self.computed.is_multiple_of(32)
-            && (self.job.halted.load(Relaxed) || Instant::now() >= self.job.pause)
-        {
-            return Err(Interrupt::Paused);
+        let (nines, fours) =
+            (&mut [EMPTY; 9 * BATCH][..9 * batch.len()], &mut [EMPTY; 4 * BATCH][..4 * batch.len()]);
+        for (index, (&node, nine)) in batch.iter().zip(nines.as_chunks_mut::<9>().0).enumerate() {
+            [nine[0], nine[2], nine[6], nine[8]] = self.children(node);
+            let [a, b, c, d] = [
+                self.children(nine[0]),
+                self.children(nine[2]),
+                self.children(nine[6]),
+                self.children(nine[8]),
+            ];
+            self.request([a[1], b[0], a[3], b[2]], 9 * index + 1);
+            self.request([a[2], a[3], c[0], c[1]], 9 * index + 3);
+            self.request([a[3], b[2], c[1], d[0]], 9 * index + 4);
+            self.request([b[2], b[3], d[0], d[1]], 9 * index + 5);
+            self.request([c[1], d[0], c[3], d[2]], 9 * index + 7);
         }
-        Ok(result)
+        self.deliver(nines)?;
+        let halfway = &mut [EMPTY; 9 * BATCH][..nines.len()];
+        self.resolve(nines, halfway, level - 1, first)?;
+
+        for (index, nine) in halfway.as_chunks::<9>().0.iter().enumerate() {
+            for (quarter, at) in [0, 1, 3, 4].into_iter().enumerate() {
+                self.request([nine[at], nine[at + 1], nine[at + 3], nine[at + 4]], 4 * index + quarter);
+            }
+        }
+        let quarters = &mut [EMPTY; 4 * BATCH][..fours.len()];
+        let mut second_stage = || {
+            self.deliver(fours)?;
+            self.resolve(fours, quarters, level - 1, second)?;
+            quarters
+                .as_chunks::<4>()
+                .0
+                .iter()
+                .enumerate()
+                .for_each(|(index, &four)| self.request(four, index));
+            self.deliver(results)
+        };
+        second_stage().inspect_err(|_| self.kit.in_progress.extend(&*nines))
     }
 
     /// The results of nodes whose children are leaves.
-    fn base_cases(&mut self, nodes: &[Id], unknown: u64, pace: Pace, results: &mut [Id]) -> Outcome<()> {
+    fn base_cases(&mut self, batch: &[Id], results: &mut [Id], pace: Pace) -> Outcome<()> {
         let Job { plan, shape, step, .. } = *self.job;
-        let (words, full_speed) = (shape.words(), 1 << (shape.level - 1));
         let generations = match pace {
-            Pace::Full => full_speed,
+            Pace::Full => 1 << (shape.level - 1),
             Pace::Partial => {
                 (0..shape.level - 1).map(|digit| usize::from(step.generations.bit(digit)) << digit).sum()
             }
             Pace::Still => 0,
         };
-        for index in crate::bits::ones(unknown) {
-            for leaf in self.children(nodes[index]) {
-                self.leaves.record(leaf & !LEAF).iter().step_by(8).for_each(prefetch);
-            }
+        let mut cases = [[EMPTY; 4]; BATCH];
+        for (case, &node) in cases.iter_mut().zip(batch) {
+            *case = self.children(node);
+            case.iter()
+                .for_each(|leaf| self.leaves.record(leaf & !LEAF).iter().step_by(8).for_each(prefetch));
         }
-        // All are computed before any is looked up, which gives the slots time to arrive from memory.
-        let mut hashes = [0; 9];
-        for index in crate::bits::ones(unknown) {
-            let leaves = self.children(nodes[index]).map(|leaf| store::key_of(&self.leaves, leaf, words));
-            let Bench { room, results } = &mut self.kit.bench;
-            let result = &mut results[index];
-            plan.instructions.run(BaseCase {
-                plan,
-                shape,
-                leaves,
-                parity: step.parity,
-                generations,
-                room,
-                result,
-            });
-            hashes[index] =
-                if words == 16 { table::hash(&result[..16]) } else { table::hash(&result[..words]) };
-            self.leaves.prefetch_slot(hashes[index]);
+        let (cases, bench) = (&cases[..batch.len()], &mut self.kit.bench);
+        plan.instructions.run(BaseCases {
+            plan,
+            shape,
+            leaves: self.leaves,
+            cases,
+            parity: step.parity,
+            generations,
+            bench,
+        });
+        // The commonest length is spelt out, so that its loops are unrolled.
+        if shape.words() == 16 {
+            self.intern_leaves(results, 16)
+        } else {
+            self.intern_leaves(results, shape.words())
         }
-        crate::bits::ones(unknown).for_each(|index| self.leaves.prefetch_record(hashes[index]));
-        for index in crate::bits::ones(unknown) {
-            let key: &[u64; leaf::LONGEST] = &self.kit.bench.results[index];
-            // The commonest length is spelt out, so that its loops are unrolled.
-            results[index] = match words {
-                16 => intern_leaf(
-                    Table { record_words: 16, ..self.leaves },
-                    &key[..16],
-                    hashes[index],
-                    &mut self.kit.leaf_stock,
-                )?,
-                _ => intern_leaf(self.leaves, &key[..words], hashes[index], &mut self.kit.leaf_stock)?,
-            };
-            if pace != Pace::Still {
-                let (memo, tag) = self.memo(nodes[index], pace);
-                memo.store(store::memo(tag, results[index]), Release);
-            }
+    }
+
+    #[inline(always)]
+    fn intern_leaves(&mut self, results: &mut [Id], words: usize) -> Outcome<()> {
+        let (table, Kit { bench, leaf_stock, .. }) =
+            (Table { record_words: words, ..self.leaves }, &mut *self.kit);
+        let probes = &mut [Probe::default(); BATCH][..results.len()];
+        for (probe, key) in probes.iter_mut().zip(&bench.results[..]) {
+            *probe = table.start_probe(table::hash(&key[..words]));
+        }
+        probes.iter_mut().for_each(|probe| table.approach(probe));
+        for ((result, probe), key) in results.iter_mut().zip(probes).zip(&bench.results[..]) {
+            *result = intern_leaf(table, &key[..words], *probe, leaf_stock)?;
         }
         Ok(())
     }
 }
 
 #[inline(always)]
-pub(super) fn intern_leaf(leaves: Table<'_>, key: &[u64], hash: u64, stock: &mut Stock) -> Outcome<Id> {
+pub(super) fn intern_leaf(leaves: Table<'_>, key: &[u64], probe: Probe, stock: &mut Stock) -> Outcome<Id> {
     if key.iter().fold(0, |any, word| any | word) == 0 {
         return Ok(EMPTY);
     }
-    leaves.intern(key, hash, stock).map(|number| number | LEAF).ok_or(Interrupt::TableFull)
+    leaves.intern(key, probe, stock).map(|number| number | LEAF).ok_or(Interrupt::TableFull)
 }

@@ -159,11 +159,10 @@ impl Shelf {
             for number in first as u32..numbers.end.min(first + 32) as u32 {
                 let key = key_of(&table, number, self.key_words);
                 if key.iter().any(|&word| word != 0) {
-                    batch.push((number, table::hash(key)));
-                    table.prefetch_slot(batch[batch.len() - 1].1);
+                    batch.push((number, table.start_probe(table::hash(key))));
                 }
             }
-            batch.drain(..).for_each(|(number, hash)| table.index(number, hash));
+            batch.drain(..).for_each(|(number, probe)| table.index(number, probe));
         }
     }
 }

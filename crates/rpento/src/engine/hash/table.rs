@@ -34,6 +34,13 @@ pub(super) struct Table<'a> {
 /// The unused records that one thread has claimed.
 pub(super) type Stock = Range<usize>;
 
+/// A search in progress. It is made in three parts, so that many can wait for memory together.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Probe {
+    hash: u64,
+    slot: usize,
+}
+
 /// Records are claimed a batch at a time, so that threads seldom meet.
 const BATCH: usize = 256;
 
@@ -74,23 +81,29 @@ impl<'a> Table<'a> {
         (number >> self.number_bits == 0).then_some(number)
     }
 
-    /// Starts to fetch the slot that [`Self::intern`] will need.
+    /// Starts to fetch the first slot.
     #[inline(always)]
-    pub fn prefetch_slot(&self, hash: u64) {
-        prefetch(&self.slots[self.first_slot(hash)]);
+    pub fn start_probe(&self, hash: u64) -> Probe {
+        let slot = self.first_slot(hash);
+        prefetch(&self.slots[slot]);
+        Probe { hash, slot }
     }
 
-    /// Starts to fetch the record that [`Self::intern`] will probably need.
+    /// Goes on to the first slot that is free or has the right fingerprint, and starts to fetch its record.
     #[inline(always)]
-    pub fn prefetch_record(&self, hash: u64) {
-        let entry = self.slots[self.first_slot(hash)].load(Relaxed);
-        prefetch(&self.record(self.candidate(entry, hash).unwrap_or(0))[0]);
+    pub fn approach(&self, probe: &mut Probe) {
+        loop {
+            let entry = self.slots[probe.slot].load(Relaxed);
+            if let Some(number) = if entry == 0 { Some(0) } else { self.candidate(entry, probe.hash) } {
+                return self.record(number).iter().step_by(8).for_each(prefetch);
+            }
+            probe.slot = self.next_slot(probe.slot);
+        }
     }
 
     /// The number of the record with this key, made if need be. `None` if there is no room to make it.
     #[inline(always)]
-    pub fn intern(&self, key: &[u64], hash: u64, stock: &mut Stock) -> Option<u32> {
-        let mut slot = self.first_slot(hash);
+    pub fn intern(&self, key: &[u64], Probe { hash, mut slot }: Probe, stock: &mut Stock) -> Option<u32> {
         loop {
             let entry = self.slots[slot].load(Acquire);
             if entry == 0 {
@@ -141,8 +154,7 @@ impl<'a> Table<'a> {
 
     /// Gives a slot to a record whose key is known to be new.
     #[inline(always)]
-    pub fn index(&self, number: u32, hash: u64) {
-        let mut slot = self.first_slot(hash);
+    pub fn index(&self, number: u32, Probe { hash, mut slot }: Probe) {
         while self.slots[slot].load(Relaxed) != 0 || !self.publish(slot, number, hash) {
             slot = self.next_slot(slot);
         }

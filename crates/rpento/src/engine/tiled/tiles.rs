@@ -1,12 +1,13 @@
-//! Which tiles exist, which are neighbours, and which are awake.
+//! Which tiles exist, which are neighbours, and which of their groups are awake.
 
 use rustc_hash::FxHashMap;
 
-use super::{HALO, SIDE};
+use super::{GROUP_ROWS, GROUPS, HEIGHT, Shape};
 use crate::bits;
 use crate::engine::Setting;
 use crate::error::{Error, Result};
 use crate::geometry::Area;
+use crate::sys::Buffer;
 use crate::topology::Topology;
 
 /// An index. Tile 0 is always empty, and stands in for every tile that does not exist.
@@ -15,90 +16,106 @@ pub(super) type TileId = u32;
 /// A tile's column and row among the tiles.
 type Place = (i64, i64);
 
-/// One plane of a tile: a row to a word, in the low 48 bits.
-#[derive(Clone, PartialEq, Eq)]
-#[repr(align(64))]
-pub(super) struct Rows(pub [u64; SIDE]);
+pub(super) type Group = [u64; GROUP_ROWS];
 
+/// One plane of a tile.
+pub(super) type Sheet = [Group; GROUPS];
+
+/// A bit for each group of a tile, the top one lowest.
+pub(super) type Groups = u32;
+
+/// The groups with a change that can be seen from the tiles to the west, from anywhere, and from the east.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Changes(pub [Groups; 3]);
+
+impl Changes {
+    /// Notes that the cells in `columns` have changed, in some rows of `group`.
+    #[inline(always)]
+    pub fn add(&mut self, group: usize, columns: u64, shape: Shape) {
+        let sides = [columns << (64 - 2 * shape.halo), columns, columns >> (64 - 2 * shape.halo)];
+        for (groups, seen) in self.0.iter_mut().zip(sides) {
+            *groups |= Groups::from(seen != 0) << group;
+        }
+    }
+}
+
+/// The columns in which a group has a live cell.
+#[inline(always)]
+pub(super) fn columns_of(group: &Group) -> u64 {
+    group.iter().fold(0, |any, row| any | row)
+}
+
+#[derive(Clone, Copy, Default)]
 pub(super) struct Links {
     place: Place,
-    /// The 3×3 tiles around this one, itself included, row by row.
+    /// The 3×3 tiles around this one, itself included, row by row. A free index has 0 for itself.
     pub around: [TileId; 9],
-    /// Whether its window reaches beyond the grid.
+    /// Whether its halo reaches beyond the grid.
     pub on_border: bool,
 }
 
 pub(super) struct Tiles {
-    /// The planes of each tile. A free index has none.
-    rows: Vec<Box<[Rows]>>,
+    /// The planes of each tile, one tile after another. Those of a free index are empty.
+    pub sheets: Buffer<Sheet>,
     links: Vec<Links>,
     by_place: FxHashMap<Place, TileId>,
     free: Vec<TileId>,
-    awake: BitSet,
-    /// Places that should be awake but have no tile yet. Making one can fail, and waking must not.
-    wanted: Vec<Place>,
+    awake: Awake,
+    /// Groups that should be awake but may have no tile yet. Making one can fail, and waking must not.
+    wanted: Vec<(Place, Groups)>,
     /// Empty tiles are cleared away when there are this many tiles in all.
     tidy_at: usize,
     most: usize,
     memory: usize,
+    planes: usize,
+    pub shape: Shape,
     pub topology: Topology,
-}
-
-fn area_of((column, row): Place) -> Area {
-    Area::new(column * SIDE as i64, row * SIDE as i64, SIDE as i64, SIDE as i64)
-}
-
-/// The places of the tiles that meet `area`.
-fn places_in(area: Area) -> impl Iterator<Item = Place> {
-    let span = |first: i64, end: i64| first.div_euclid(SIDE as i64)..=(end - 1).div_euclid(SIDE as i64);
-    span(area.top, area.bottom)
-        .flat_map(move |row| span(area.left, area.right).map(move |column| (column, row)))
 }
 
 fn beside((column, row): Place, direction: usize) -> Place {
     (column + direction as i64 % 3 - 1, row + direction as i64 / 3 - 1)
 }
 
-/// Which of the nine tiles around can see any of the cells in `rows`.
-#[inline(always)]
-pub(super) fn seen_from(rows: &[u64; SIDE]) -> u16 {
-    let any = |rows: &[u64]| rows.iter().fold(0, |any, row| any | row);
-    let across = |cells: u64| {
-        u16::from(cells & bits::low_mask(HALO) != 0)
-            | u16::from(cells != 0) << 1
-            | u16::from(cells >> (SIDE - HALO) != 0) << 2
-    };
-    across(any(&rows[..HALO])) | across(any(rows)) << 3 | across(any(&rows[SIDE - HALO..])) << 6
+impl Shape {
+    fn area_of(self, (column, row): Place) -> Area {
+        Area::new(column * self.width() as i64, row * HEIGHT as i64, self.width() as i64, HEIGHT as i64)
+    }
+
+    /// The places of the tiles that meet `area`.
+    fn places_in(self, area: Area) -> impl Iterator<Item = Place> {
+        let span = |first: i64, end: i64, side: usize| {
+            first.div_euclid(side as i64)..=(end - 1).div_euclid(side as i64)
+        };
+        span(area.top, area.bottom, HEIGHT)
+            .flat_map(move |row| span(area.left, area.right, self.width()).map(move |column| (column, row)))
+    }
 }
 
 impl Tiles {
-    pub fn new(setting: &Setting) -> Self {
-        let planes = setting.plan.planes;
-        Self {
-            rows: vec![vec![Rows([0; SIDE]); planes].into()],
-            links: vec![Links { place: (0, 0), around: [0; 9], on_border: false }],
+    pub fn new(setting: &Setting) -> Result<Self> {
+        Ok(Self {
+            sheets: Buffer::zeroed(16 * setting.plan.planes)?,
+            links: vec![Links::default()],
             by_place: FxHashMap::default(),
             free: Vec::new(),
-            awake: BitSet::default(),
+            awake: Awake { groups: vec![[0; BLOCK]], stirred: vec![0] },
             wanted: Vec::new(),
-            tidy_at: 256,
+            tidy_at: 64,
             most: (setting.memory / super::bytes_per_tile(&setting.plan)).min(TileId::MAX as usize - 1),
             memory: setting.memory,
+            planes: setting.plan.planes,
+            shape: Shape::new(&setting.plan),
             topology: setting.grid.topology,
-        }
+        })
     }
 
     pub fn len(&self) -> usize {
         self.by_place.len()
     }
 
-    pub fn blank(&self) -> Box<[Rows]> {
-        self.rows[0].clone()
-    }
-
     #[inline(always)]
-    pub fn rows(&self, tile: TileId) -> &[Rows] {
-        &self.rows[tile as usize]
+    pub fn planes(&self, tile: TileId) -> &[Sheet] {
+        &self.sheets[tile as usize * self.planes..][..self.planes]
     }
 
     #[inline(always)]
@@ -107,32 +124,31 @@ impl Tiles {
     }
 
     pub fn area(&self, tile: TileId) -> Area {
-        area_of(self.links(tile).place)
+        self.shape.area_of(self.links(tile).place)
     }
 
-    pub fn exchange_rows(&mut self, tile: TileId, rows: &mut Box<[Rows]>) {
-        std::mem::swap(&mut self.rows[tile as usize], rows);
+    fn exists(&self, tile: TileId) -> bool {
+        self.links(tile).around[4] != 0
     }
 
-    fn ids(&self) -> impl Iterator<Item = TileId> + use<'_> {
-        (1..self.rows.len() as TileId).filter(|&tile| !self.rows(tile).is_empty())
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = (Area, &[Rows])> {
-        self.ids().map(|tile| (self.area(tile), self.rows(tile)))
+    pub fn iter(&self) -> impl Iterator<Item = (Area, &[Sheet])> {
+        (1..self.links.len() as TileId)
+            .filter(|&tile| self.exists(tile))
+            .map(|tile| (self.area(tile), self.planes(tile)))
     }
 
     /// The tiles that meet `area`, each with its own area.
-    pub fn within(&self, area: Area) -> impl Iterator<Item = (Area, &[Rows])> {
-        places_in(area).filter_map(|place| Some((area_of(place), self.rows(*self.by_place.get(&place)?))))
+    pub fn within(&self, area: Area) -> impl Iterator<Item = (Area, &[Sheet])> {
+        let tiles = self.shape.places_in(area).filter_map(|place| self.by_place.get(&place));
+        tiles.map(|&tile| (self.area(tile), self.planes(tile)))
     }
 
     pub fn spread(&self) -> (f64, f64) {
         let span = |along: fn(&Place) -> i64| {
             let places = || self.by_place.keys().map(along);
-            (places().max().unwrap_or(0) - places().min().unwrap_or(0) + 1) as f64 * SIDE as f64
+            (places().max().unwrap_or(0) - places().min().unwrap_or(0) + 1) as f64
         };
-        (span(|place| place.0), span(|place| place.1))
+        (span(|place| place.0) * self.shape.width() as f64, span(|place| place.1) * HEIGHT as f64)
     }
 
     pub fn check_room(&self, more: usize) -> Result<()> {
@@ -144,16 +160,17 @@ impl Tiles {
 
     /// Adds the set bits of `rows` to one plane. Bit 0 of the first row is the cell `(x, y)`.
     pub fn paste(&mut self, x: i64, y: i64, plane: usize, rows: &[u64]) -> Result<()> {
-        for place in places_in(Area::new(x, y, 64, rows.len() as i64)) {
-            let area = area_of(place);
+        let shape = self.shape;
+        for place in shape.places_in(Area::new(x, y, 64, rows.len() as i64)) {
+            let area = shape.area_of(place);
             let (top, bottom) = (area.top.max(y), area.bottom.min(y + rows.len() as i64));
             let (up, down) = ((x - area.left).max(0), (area.left - x).max(0));
             let moved = rows[(top - y) as usize..(bottom - y) as usize]
                 .iter()
-                .map(|row| row >> down << up & bits::low_mask(SIDE));
+                .map(|row| row >> down << up << shape.halo & shape.own_bits());
             if moved.clone().any(|row| row != 0) {
-                let tile = self.find_or_make(place)?;
-                let target = &mut self.rows[tile as usize][plane].0[(top - area.top) as usize..];
+                let sheet = self.find_or_make(place)? as usize * self.planes + plane;
+                let target = &mut self.sheets[sheet].as_flattened_mut()[(top - area.top) as usize..];
                 target.iter_mut().zip(moved).for_each(|(target, row)| *target |= row);
             }
         }
@@ -165,21 +182,22 @@ impl Tiles {
             return Ok(tile);
         }
         self.check_room(1)?;
-        let tile = self.free.pop().unwrap_or(self.rows.len() as TileId);
+        if self.free.is_empty() {
+            if self.sheets.len() == self.links.len() * self.planes {
+                self.sheets.resize(2 * self.sheets.len())?;
+            }
+            self.free.push(self.links.len() as TileId);
+            self.links.push(Links::default());
+            self.awake.resize(self.links.len());
+        }
+        let tile = self.free.pop().expect("one was just added");
         self.by_place.insert(place, tile);
         let around = std::array::from_fn(|direction| {
             self.by_place.get(&beside(place, direction)).copied().unwrap_or(0)
         });
-        let window = area_of(place).grown(HALO as i64);
-        let links =
-            Links { place, around, on_border: self.topology.area().intersection(&window) != Some(window) };
-        if tile as usize == self.rows.len() {
-            self.rows.push(self.blank());
-            self.links.push(links);
-            self.awake.make_room_for(tile);
-        } else {
-            (self.rows[tile as usize], self.links[tile as usize]) = (self.blank(), links);
-        }
+        let view = self.shape.area_of(place).grown(self.shape.halo as i64);
+        self.links[tile as usize] =
+            Links { place, around, on_border: self.topology.area().intersection(&view) != Some(view) };
         self.introduce(around, tile);
         Ok(tile)
     }
@@ -192,101 +210,126 @@ impl Tiles {
         }
     }
 
-    /// Wakes the tiles around `tile` whose bits are set in `directions`, and any that see it across a seam.
-    #[inline]
-    pub fn wake_around(&mut self, tile: TileId, directions: u16) {
+    /// Wakes every group that can see one of the `changes` in `tile`.
+    #[inline(always)]
+    pub fn wake_around(&mut self, tile: TileId, changes: Changes) {
         let links = &self.links[tile as usize];
-        for direction in bits::ones(directions.into()) {
-            match links.around[direction] {
-                0 => self.wanted.push(beside(links.place, direction)),
-                neighbour => self.awake.insert(neighbour),
+        let mut seen = changes.0.map(|changed| u64::from(changed) << 16);
+        for _ in 0..self.shape.reach() {
+            seen = seen.map(|seen| seen | seen << 1 | seen >> 1);
+        }
+        // The middle 32 bits are this row of tiles, and what has spread out of them is above or below.
+        let groups =
+            |direction: usize| (u128::from(seen[direction % 3]) << 16 >> (32 * (direction / 3))) as Groups;
+        // Which neighbours wake is unpredictable, so tile 0 takes the share of those that are missing.
+        (0..9).for_each(|direction| self.awake.insert(links.around[direction], groups(direction)));
+        if std::mem::take(&mut self.awake.groups[0][0]) != 0 {
+            let missing = (0..9).filter(|&direction| links.around[direction] == 0 && groups(direction) != 0);
+            self.wanted.extend(missing.map(|direction| (beside(links.place, direction), groups(direction))));
+        }
+        if links.on_border && changes.0[1] != 0 && !self.topology.has_dead_edges() {
+            self.wake_across_seams(tile, changes.0[1]);
+        }
+    }
+
+    /// Seeing is mutual: the cells that some rows see across a seam are those that see them.
+    fn wake_across_seams(&mut self, tile: TileId, changed: Groups) {
+        let (shape, area) = (self.shape, self.area(tile));
+        let row_of = |group: u32| area.top + i64::from(group) * GROUP_ROWS as i64;
+        let rows =
+            Area { top: row_of(changed.trailing_zeros()), bottom: row_of(changed.ilog2() + 1), ..area };
+        let view = rows.grown(shape.halo as i64);
+        self.topology.for_each_piece(view, |piece, (x, y)| {
+            for place in
+                shape.places_in(piece).filter(|_| (view.left + x, view.top + y) != (piece.left, piece.top))
+            {
+                let row = |y: i64| (y - shape.area_of(place).top).clamp(0, HEIGHT as i64) as usize;
+                let groups = bits::low_mask(row(piece.bottom).div_ceil(GROUP_ROWS))
+                    & !bits::low_mask(row(piece.top) / GROUP_ROWS);
+                self.wanted.push((place, groups as Groups));
+            }
+        });
+    }
+
+    /// Wakes every group that can see a live cell.
+    pub fn wake_all(&mut self) {
+        for tile in 1..self.links.len() as TileId {
+            let mut cells = Changes::default();
+            for sheet in self.planes(tile) {
+                sheet
+                    .iter()
+                    .enumerate()
+                    .for_each(|(group, rows)| cells.add(group, columns_of(rows), self.shape));
+            }
+            if cells.0[1] != 0 {
+                self.wake_around(tile, cells);
             }
         }
-        if links.on_border && directions != 0 && !self.topology.has_dead_edges() {
-            // Seeing is mutual: the tiles that this one sees across a seam are those that see it.
-            self.topology.for_each_piece(area_of(links.place).grown(HALO as i64), |piece, _| {
-                self.wanted.extend(places_in(piece))
-            });
-        }
     }
 
-    pub fn wake_all(&mut self) {
-        for tile in self.ids().collect::<Vec<_>>() {
-            self.wake_around(tile, self.rows(tile).iter().fold(0, |seen, rows| seen | seen_from(&rows.0)));
-        }
-    }
-
-    /// Makes the tiles that are wanted, and counts those awake. After a failure it can be called again.
-    pub fn prepare(&mut self) -> Result<usize> {
+    /// Makes the tiles that are wanted. After a failure it can be called again.
+    pub fn prepare(&mut self) -> Result<()> {
         if self.len() + self.wanted.len() > self.tidy_at.min(self.most) {
             self.tidy();
         }
-        while let Some(&place) = self.wanted.last() {
-            if self.topology.area().intersection(&area_of(place)).is_some() {
+        while let Some(&(place, groups)) = self.wanted.last() {
+            if self.topology.area().intersection(&self.shape.area_of(place)).is_some() {
                 let tile = self.find_or_make(place)?;
-                self.awake.insert(tile);
+                self.awake.insert(tile, groups);
             }
             self.wanted.pop();
         }
-        Ok(self.awake.len())
+        Ok(())
     }
 
     /// An empty tile that is asleep is the same as no tile.
     fn tidy(&mut self) {
-        let idle = self.ids().filter(|&tile| !self.awake.contains(tile) && self.rows(tile) == self.rows(0));
-        for tile in idle.collect::<Vec<_>>() {
-            self.introduce(self.links(tile).around, 0);
-            self.by_place.remove(&self.links[tile as usize].place);
-            self.rows[tile as usize] = Box::default();
-            self.free.push(tile);
+        for tile in (1..self.links.len() as TileId).rev() {
+            if self.exists(tile)
+                && self.awake.groups.as_flattened()[tile as usize] == 0
+                && self.planes(tile) == self.planes(0)
+            {
+                self.introduce(self.links(tile).around, 0);
+                self.by_place.remove(&self.links[tile as usize].place);
+                self.free.push(tile);
+            }
         }
-        self.tidy_at = self.len() + self.len() / 2 + self.wanted.len() + 256;
+        self.tidy_at = self.len() + self.len() / 2 + self.wanted.len() + 64;
     }
 
     /// Hands over the awake tiles in order, which keeps neighbours together, and puts them all to sleep.
-    pub fn take_awake(&mut self, visit: impl FnMut(TileId)) {
-        self.awake.drain(visit);
+    #[inline(always)]
+    pub fn take_awake(&mut self, mut visit: impl FnMut(TileId, Groups)) {
+        let Awake { groups, stirred } = &mut self.awake;
+        let mut first = 0;
+        while let Some(block) = memchr::memchr(1, &stirred[first..]).map(|skipped| first + skipped) {
+            let tiles = groups[block].iter().rfold(0, |tiles, &groups| tiles << 1 | u64::from(groups != 0));
+            for tile in bits::ones(tiles) {
+                visit((BLOCK * block + tile) as TileId, std::mem::take(&mut groups[block][tile]));
+            }
+            (stirred[block], first) = (0, block + 1);
+        }
     }
 }
 
-/// A bit for each tile, and a bit for each word of those, so that few members are found quickly among many.
-#[derive(Default)]
-struct BitSet {
-    words: Vec<u64>,
-    summary: Vec<u64>,
+const BLOCK: usize = 16;
+
+/// The awake groups of each tile, in blocks of tiles.
+struct Awake {
+    groups: Vec<[Groups; BLOCK]>,
+    /// 1 for each block that may have any, so that a few are found quickly among many.
+    stirred: Vec<u8>,
 }
 
-impl BitSet {
-    fn make_room_for(&mut self, tile: TileId) {
-        self.words.resize(tile as usize / 64 + 1, 0);
-        self.summary.resize(tile as usize / 4096 + 1, 0);
+impl Awake {
+    fn resize(&mut self, tiles: usize) {
+        self.groups.resize(tiles.div_ceil(BLOCK), [0; BLOCK]);
+        self.stirred.resize(tiles.div_ceil(BLOCK), 0);
     }
 
     #[inline(always)]
-    fn insert(&mut self, tile: TileId) {
-        self.words[tile as usize / 64] |= 1 << (tile % 64);
-        self.summary[tile as usize / 4096] |= 1 << (tile / 64 % 64);
-    }
-
-    fn contains(&self, tile: TileId) -> bool {
-        self.words[tile as usize / 64] >> (tile % 64) & 1 == 1
-    }
-
-    fn len(&self) -> usize {
-        let in_use = self
-            .summary
-            .iter()
-            .enumerate()
-            .flat_map(|(group, &used)| bits::ones(used).map(move |word| 64 * group + word));
-        in_use.map(|word| self.words[word].count_ones() as usize).sum()
-    }
-
-    fn drain(&mut self, mut visit: impl FnMut(TileId)) {
-        for (group, used) in self.summary.iter_mut().enumerate() {
-            for word in bits::ones(std::mem::take(used)).map(|word| 64 * group + word) {
-                bits::ones(std::mem::take(&mut self.words[word]))
-                    .for_each(|bit| visit((64 * word + bit) as TileId));
-            }
-        }
+    fn insert(&mut self, tile: TileId, groups: Groups) {
+        self.groups[tile as usize / BLOCK][tile as usize % BLOCK] |= groups;
+        self.stirred[tile as usize / BLOCK] = 1;
     }
 }

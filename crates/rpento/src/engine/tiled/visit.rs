@@ -1,12 +1,15 @@
-//! Visiting a tile: gather its window, step it, and see what changed.
+//! Visiting tiles: pack their awake groups into windows, step those, and see what changed.
 
-use super::tiles::{TileId, Tiles, seen_from};
-use super::{HALO, SIDE, Visit, mask_of};
+use super::tiles::{Changes, Group, Groups, Sheet, TileId, Tiles, columns_of};
+use super::{GROUP_ROWS, GROUPS, Shape, Visit};
 use crate::bits;
 use crate::error::Result;
+use crate::geometry::Area;
 use crate::kernel::{Plan, Window, Workspace};
 use crate::simd::{Task, Vector};
 use crate::sys::Buffer;
+
+const WINDOW_GROUPS: usize = 64 / GROUP_ROWS;
 
 /// One thread's room to work in.
 pub(super) struct Visitor {
@@ -20,12 +23,24 @@ impl Visitor {
     }
 }
 
+/// `count` groups of one visit's tile, from `first` on. With their halo they start at group `at` of the window.
+#[derive(Clone, Copy, Default)]
+struct Run {
+    visit: usize,
+    first: usize,
+    count: usize,
+    at: usize,
+}
+
 pub(super) struct VisitAll<'a> {
     pub tiles: &'a Tiles,
     pub plan: &'a Plan,
     pub parity: usize,
     pub generations: usize,
     pub visits: &'a mut [Visit],
+    /// Where the new cells go. The first sheet belongs to `first_tile`.
+    pub sheets: &'a mut [Sheet],
+    pub first_tile: TileId,
     pub visitor: &'a mut Visitor,
 }
 
@@ -34,73 +49,163 @@ impl Task for VisitAll<'_> {
 
     #[inline(always)]
     fn run<V: Vector>(self) {
-        let Self { tiles, plan, parity, generations, visits, visitor: Visitor { windows, workspace } } = self;
-        for visit in visits {
-            let links = tiles.links(visit.tile);
-            for (plane, window) in windows[..plan.planes].iter_mut().enumerate() {
-                gather::<V>(tiles, &links.around, plane, window);
-            }
-            let (mut walls, mut on_grid) = (None, None);
-            if links.on_border {
-                let (area, grid) = (tiles.area(visit.tile), tiles.topology.area());
-                if tiles.topology.has_dead_edges() {
-                    walls = Some(mask_of::<64>(area.grown(HALO as i64), grid));
-                } else {
-                    gather_across_seams(tiles, visit.tile, windows);
-                    on_grid = Some(mask_of::<SIDE>(area, grid));
-                }
-            }
-            plan.step_window::<V>(parity, generations, windows, walls.as_ref(), workspace);
-
-            let mut changed = [0; SIDE];
-            for ((new, old), window) in visit.rows.iter_mut().zip(tiles.rows(visit.tile)).zip(windows.iter())
-            {
-                for y in (0..SIDE).step_by(V::LANES) {
-                    let kept = match &on_grid {
-                        Some(mask) => V::load(&mask[y..]),
-                        None => V::splat(bits::low_mask(SIDE)),
-                    };
-                    let cells = V::load(&window[HALO + y..]).shift_down(HALO as u32) & kept;
-                    cells.store(&mut new.0[y..]);
-                    (V::load(&changed[y..]) | cells ^ V::load(&old.0[y..])).store(&mut changed[y..]);
-                }
-            }
-            visit.changes = seen_from(&changed);
+        // The commonest case is spelt out, so that its loops over planes vanish and its shifts are constants.
+        if (self.plan.planes, self.plan.range) == (1, 1) {
+            self.visit::<V>(1, Shape { halo: GROUP_ROWS, generations: GROUP_ROWS });
+        } else {
+            let (planes, shape) = (self.plan.planes, self.tiles.shape);
+            self.visit::<V>(planes, shape);
         }
+    }
+}
+
+impl VisitAll<'_> {
+    #[inline(always)]
+    fn visit<V: Vector>(self, planes: usize, shape: Shape) {
+        let Self { tiles, plan, parity, generations, visits, sheets, first_tile, visitor } = self;
+        let (Visitor { windows, workspace }, halos) = (visitor, 2 * shape.reach());
+        let (mut visit, mut left) = (0, visits.first().map_or(0, |visit| without_gaps(visit.groups)));
+        while left != 0 {
+            let (mut runs, mut run_count, mut at) = ([Run::default(); WINDOW_GROUPS / 3], 0, 0);
+            // Which cells of the window are on the grid, unless they all are.
+            let mut inside = None;
+            while left != 0 && at + halos < WINDOW_GROUPS {
+                let first = left.trailing_zeros() as usize;
+                let count = ((left >> first).trailing_ones() as usize).min(WINDOW_GROUPS - halos - at);
+                let (run, tile) = (Run { visit, first, count, at }, visits[visit].tile);
+                for (plane, window) in windows[..planes].iter_mut().enumerate() {
+                    gather(&tiles.sheets[plane..], planes, &tiles.links(tile).around, run, shape, window);
+                }
+                if tiles.links(tile).on_border {
+                    gather_border(tiles, tile, run, windows, inside.get_or_insert([!0; 64]));
+                }
+                (runs[run_count], run_count, at) = (run, run_count + 1, at + count + halos);
+                left &= !((bits::low_mask(count) << first) as Groups);
+                if left == 0 {
+                    visit += 1;
+                    left = visits.get(visit).map_or(0, |visit| without_gaps(visit.groups));
+                }
+            }
+
+            let walls = inside.as_ref().filter(|_| tiles.topology.has_dead_edges());
+            plan.step_window::<V>(parity, generations, windows, walls, workspace);
+
+            for (plane, window) in windows[..planes].iter_mut().enumerate() {
+                if let Some(inside) = &inside {
+                    window.iter_mut().zip(inside).for_each(|(row, mask)| *row &= mask);
+                }
+                for run in &runs[..run_count] {
+                    let Visit { tile, changes, .. } = &mut visits[run.visit];
+                    let old = &tiles.sheets[*tile as usize * planes + plane];
+                    let new = &mut sheets[(*tile - first_tile) as usize * planes + plane];
+                    *changes = keep(window, *run, shape, old, new, *changes);
+                }
+            }
+        }
+    }
+}
+
+/// Computing one group between two runs is cheaper than giving each run a halo there.
+#[inline(always)]
+fn without_gaps(groups: Groups) -> Groups {
+    groups | groups << 1 & groups >> 1
+}
+
+/// Copies a run and its halo into the window. The sheet of tile `t` is `sheets[t * planes]`.
+#[inline(always)]
+fn gather(
+    sheets: &[Sheet],
+    planes: usize,
+    around: &[TileId; 9],
+    run: Run,
+    shape: Shape,
+    window: &mut Window,
+) {
+    let (targets, reach) = (window.as_chunks_mut::<GROUP_ROWS>().0, shape.reach());
+    // This counts from the top of the tiles above, so that it also says which three tiles to read.
+    let top = GROUPS + run.first - reach;
+    for offset in 0..reach {
+        for offset in [offset, reach + run.count + offset] {
+            let three = side_by_side(sheets, planes, &around[(top + offset) / GROUPS * 3..]);
+            targets[(run.at + offset) % WINDOW_GROUPS] = with_halo(three, top + offset, shape);
+        }
+    }
+    let three = side_by_side(sheets, planes, &around[3..]);
+    for offset in reach..reach + run.count {
+        targets[(run.at + offset) % WINDOW_GROUPS] = with_halo(three, top + offset, shape);
     }
 }
 
 #[inline(always)]
-fn gather<V: Vector>(tiles: &Tiles, around: &[TileId; 9], plane: usize, window: &mut Window) {
-    // For the tiles above, beside and below: their first row in the window, where it goes, and how many follow.
-    for (band, (from, to, count)) in
-        [(SIDE - HALO, 0, HALO), (0, HALO, SIDE), (0, HALO + SIDE, HALO)].into_iter().enumerate()
-    {
-        let rows = |column: usize| &tiles.rows(around[3 * band + column])[plane].0[from..];
-        let (west, middle, east) = (rows(0), rows(1), rows(2));
-        for y in (0..count).step_by(V::LANES) {
-            let west = V::load(&west[y..]).shift_down((SIDE - HALO) as u32);
-            let east = V::load(&east[y..]).shift_up((SIDE + HALO) as u32);
-            (west | V::load(&middle[y..]).shift_up(HALO as u32) | east).store(&mut window[to + y..]);
-        }
-    }
+fn side_by_side<'a>(sheets: &'a [Sheet], planes: usize, tiles: &[TileId]) -> [&'a Sheet; 3] {
+    [
+        &sheets[tiles[0] as usize * planes],
+        &sheets[tiles[1] as usize * planes],
+        &sheets[tiles[2] as usize * planes],
+    ]
 }
 
-/// Fills the part of a window that lies beyond the grid's edge.
-fn gather_across_seams(tiles: &Tiles, tile: TileId, windows: &mut [Window]) {
-    let view = tiles.area(tile).grown(HALO as i64);
+#[inline(always)]
+fn with_halo([west, middle, east]: [&Sheet; 3], group: usize, shape: Shape) -> Group {
+    let (west, mut rows, east) = (west[group % GROUPS], middle[group % GROUPS], east[group % GROUPS]);
+    for y in 0..GROUP_ROWS {
+        rows[y] |= west[y] >> shape.width() | east[y] << shape.width();
+    }
+    rows
+}
+
+/// Copies a run out of the window, and adds to `changes`.
+#[inline(always)]
+fn keep(
+    window: &Window,
+    run: Run,
+    shape: Shape,
+    old: &Sheet,
+    new: &mut Sheet,
+    mut changes: Changes,
+) -> Changes {
+    let groups = window.as_chunks::<GROUP_ROWS>().0;
+    for offset in 0..run.count {
+        let group = (run.first + offset) % GROUPS;
+        let (mut rows, mut changed): (Group, Group) =
+            (groups[(run.at + shape.reach() + offset) % WINDOW_GROUPS], old[group]);
+        for y in 0..GROUP_ROWS {
+            rows[y] &= shape.own_bits();
+            changed[y] ^= rows[y];
+        }
+        new[group] = rows;
+        changes.add(group, columns_of(&changed), shape);
+    }
+    changes
+}
+
+/// Marks which cells of a run's part of the window are `inside` the grid, and fills those that lie across a seam.
+#[inline(never)]
+fn gather_border(tiles: &Tiles, tile: TileId, run: Run, windows: &mut [Window], inside: &mut Window) {
+    let (area, halo, first_row) = (tiles.area(tile), tiles.shape.halo, run.at * GROUP_ROWS);
+    let rows = Area::new(
+        area.left,
+        area.top + (run.first * GROUP_ROWS) as i64,
+        area.width(),
+        (run.count * GROUP_ROWS) as i64,
+    );
+    let view = rows.grown(halo as i64);
+    let inside = &mut inside[first_row..][..view.height() as usize];
+    inside.fill(0);
     tiles.topology.for_each_piece(view, |piece, (left, top)| {
         if (view.left + left, view.top + top) == (piece.left, piece.top) {
-            return;
+            return inside[top as usize..][..piece.height() as usize]
+                .fill(bits::low_mask(piece.width() as usize) << left);
         }
         for (area, planes) in tiles.within(piece) {
             let Some(shared) = area.intersection(&piece) else { continue };
-            let (from, to) =
-                (shared.shifted(-area.left, -area.top), shared.shifted(left - piece.left, top - piece.top));
-            for (window, rows) in windows.iter_mut().zip(planes) {
-                for (target, row) in
-                    window[to.top as usize..to.bottom as usize].iter_mut().zip(&rows.0[from.top as usize..])
-                {
+            let (from, to) = (
+                shared.shifted(halo as i64 - area.left, -area.top),
+                shared.shifted(left - piece.left, top - piece.top),
+            );
+            for (window, sheet) in windows.iter_mut().zip(planes) {
+                let targets = &mut window[first_row + to.top as usize..][..to.height() as usize];
+                for (target, row) in targets.iter_mut().zip(&sheet.as_flattened()[from.top as usize..]) {
                     *target |= (row >> from.left & bits::low_mask(from.width() as usize)) << to.left;
                 }
             }
