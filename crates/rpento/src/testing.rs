@@ -41,9 +41,11 @@ impl Random {
         let letters = ["", "ce", "aceikn", "aceijknqry", "aceijknqrtwyz"];
         let mut text = String::new();
         for count in first..=8 {
-            let chosen: String = letters[count.min(8 - count)].chars().filter(|_| self.below(2) == 0).collect();
+            let chosen: String =
+                letters[count.min(8 - count)].chars().filter(|_| self.below(2) == 0).collect();
             if self.below(2) == 0 {
-                text += &format!("{count}{}{chosen}", if chosen.is_empty() { "" } else { self.pick(&["", "-"]) });
+                text +=
+                    &format!("{count}{}{chosen}", if chosen.is_empty() { "" } else { self.pick(&["", "-"]) });
             }
         }
         text
@@ -80,10 +82,15 @@ impl Random {
                 let quarter = (2 * range + 1) * (2 * range + 1) / 4;
                 let (states, middle) = (self.pick(&[0, 0, states]), self.below(2));
                 let birth = if states == 0 && self.below(4) == 0 { 0 } else { quarter };
-                format!("R{range},C{states},M{middle},S{quarter}..{},B{birth}..{},NM", self.pick(&[2, 4]) * quarter + 1, quarter * 3 / 2)
+                format!(
+                    "R{range},C{states},M{middle},S{quarter}..{},B{birth}..{},NM",
+                    self.pick(&[2, 4]) * quarter + 1,
+                    quarter * 3 / 2
+                )
             }
             10 => {
-                let shape = self.pick(&["N", "C", "2", "B", "D", "+", "X", "*", "#", "H", "A", "3", "@9b5e27"]);
+                let shape =
+                    self.pick(&["N", "C", "2", "B", "D", "+", "X", "*", "#", "H", "A", "3", "@9b5e27"]);
                 let range = if shape.starts_with('@') { 2 } else { 2 + self.below(3) };
                 format!("R{range},C{},S0,2-4,6,B2,4-5,N{shape}", self.pick(&[2, 4]))
             }
@@ -104,7 +111,9 @@ impl Random {
         ]);
         let states = self.pick(&[2, 3, 5, 11]);
         let all: Vec<String> = (0..states).map(|state| state.to_string()).collect();
-        let mut text = format!("@RULE Tangle\n@TABLE\nn_states:{states}\nneighborhood:{neighbourhood}\nsymmetries:{symmetry}\n");
+        let mut text = format!(
+            "@RULE Tangle\n@TABLE\nn_states:{states}\nneighborhood:{neighbourhood}\nsymmetries:{symmetry}\n"
+        );
         text.extend((0..=ring).map(|place| format!("var v{place}={{{}}}\n", all.join(","))));
         text += &format!("{}0\n", "0,".repeat(ring + 1));
         for _ in 0..self.pick(&[4, 40]) {
@@ -127,7 +136,11 @@ impl Random {
             3 => self.pick(&[format!(":P0,{height}"), format!(":P{width},0")]),
             4 => self.pick(&[format!(":T0,{height}"), format!(":T{width},0")]),
             5 => self.pick(&[format!(":T{width}{shift},{height}"), format!(":T{width},{height}{shift}")]),
-            6 => self.pick(&[format!(":K{width}*,{height}"), format!(":K{width}*+1,{height}"), format!(":K{width},{height}*+1")]),
+            6 => self.pick(&[
+                format!(":K{width}*,{height}"),
+                format!(":K{width}*+1,{height}"),
+                format!(":K{width},{height}*+1"),
+            ]),
             7 => format!(":C{width},{height}"),
             _ => format!(":S{}", width.min(height)),
         }
@@ -135,17 +148,32 @@ impl Random {
 
     /// Noise that fills a finite side of the grid, and is `width` or `height` long on an infinite one.
     /// `None` if the rule cannot have that grid.
-    pub fn pattern(&mut self, (rule, file): &(String, String), grid: &str, width: usize, height: usize) -> Option<Pattern> {
+    pub fn pattern(
+        &mut self,
+        (rule, file): &(String, String),
+        grid: &str,
+        width: usize,
+        height: usize,
+    ) -> Option<Pattern> {
         let text = format!("x = 0, y = 0, rule = {rule}{grid}\n!\n{file}");
         let empty = match Reader::new().read(text.as_bytes()) {
             Err(error) if error.to_string().contains("takes only :P or :T") => return None,
             documents => documents.unwrap().remove(0).pattern,
         };
         let (topology, states) = (empty.topology(), empty.rule().states());
-        let (width, height) = (topology.width().map_or(width, |side| side as usize), topology.height().map_or(height, |side| side as usize));
+        let (width, height) = (
+            topology.width().map_or(width, |side| side as usize),
+            topology.height().map_or(height, |side| side as usize),
+        );
         let (mut sketch, sparseness) = (crate::pattern::tree::Sketch::default(), self.pick(&[2, 3, 6]));
         for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
-            let state = if self.below(sparseness) > 0 { 0 } else if self.below(2) == 0 { 1 } else { self.below(states) };
+            let state = if self.below(sparseness) > 0 {
+                0
+            } else if self.below(2) == 0 {
+                1
+            } else {
+                self.below(states)
+            };
             crate::bits::ones(state as u64).for_each(|plane| sketch.paste(x as i64, y as i64, plane, &[1]));
         }
         let cells = crate::pattern::Cells::Tree(sketch.finish(&empty.grid.x, &empty.grid.y));
@@ -179,12 +207,21 @@ pub fn plainly(pattern: &Pattern, generations: usize) -> World {
         };
         let columns = span(topology.width(), left, cells.keys().map(|cell| cell.1).collect());
         let rows = span(topology.height(), top, cells.keys().map(|cell| cell.0).collect());
-        let stored = |x: i64, y: i64| topology.locate(x - left, y - top).and_then(|(u, v)| cells.get(&(v + top, u + left)).copied());
-        let seen_row = |y| (columns.start - range..columns.end + range).map(|x| stored(x, y).unwrap_or(0) ^ background(generation)).collect();
+        let stored = |x: i64, y: i64| {
+            topology.locate(x - left, y - top).and_then(|(u, v)| cells.get(&(v + top, u + left)).copied())
+        };
+        let seen_row = |y| {
+            (columns.start - range..columns.end + range)
+                .map(|x| stored(x, y).unwrap_or(0) ^ background(generation))
+                .collect()
+        };
         let seen: Vec<Vec<u8>> = (rows.start - range..rows.end + range).map(seen_row).collect();
         let places = rows.clone().flat_map(|y| columns.clone().map(move |x| (y, x)));
         let next = places.map(|(y, x)| {
-            let at = |dx: i32, dy: i32| seen[(y - rows.start + range + i64::from(dy)) as usize][(x - columns.start + range + i64::from(dx)) as usize];
+            let at = |dx: i32, dy: i32| {
+                seen[(y - rows.start + range + i64::from(dy)) as usize]
+                    [(x - columns.start + range + i64::from(dx)) as usize]
+            };
             ((y, x), rule.next_state(at) ^ background(generation + 1))
         });
         cells = next.filter(|&(_, state)| state != 0).collect();

@@ -130,6 +130,10 @@ fn read_bare(text: Text<'_>, reader: &Reader) -> Result<Vec<Document>> {
 
 fn nothing_found(text: Text<'_>) -> Error {
     let first = text.body.lines().next().unwrap_or("");
+    let sample = || text.body.chars().take(1000);
+    if sample().filter(|c| c.is_control() && !c.is_whitespace()).count() > sample().count() / 20 + 1 {
+        return crate::text::binary();
+    }
     // If it starts like a picture, the fault is more likely one stray character.
     let is_stray = |&(_, character): &(usize, char)| !picture::CHARACTERS.contains(character);
     let stray =

@@ -64,7 +64,9 @@ impl Entries<'_> {
                     (rows[y], x) = (rows[y] | u8::from(byte == b'*') << x, x + 1)
                 }
                 _ => {
-                    return Err(Error::invalid("a leaf is at most 8 rows of 8 cells, written with . * and $"));
+                    return Err(Error::invalid(
+                        "a leaf is at most 8 rows of 8 cells, written with . * and $",
+                    ));
                 }
             }
         }
@@ -153,8 +155,8 @@ impl Entries<'_> {
                 for (at, &child) in children.iter().enumerate().filter(|(_, child)| **child != 0) {
                     self.paint(
                         &self.list[child as usize - 1],
-                        x + (at % 2 << (level - 1)),
-                        y + (at / 2 << (level - 1)),
+                        x + ((at % 2) << (level - 1)),
+                        y + ((at / 2) << (level - 1)),
                         planes,
                     );
                 }

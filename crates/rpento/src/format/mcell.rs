@@ -9,7 +9,7 @@ use crate::pattern::{Grid, Pattern, Placement};
 use crate::topology::{Edges, Topology};
 
 /// MCell can spell a rule as a table: three settings, then for each state its successor at 0 to 9 neighbours.
-const LIFE_TABLE: &str = concat!("1,0,1,", "0,0,0,1,0,0,0,0,0,0,", "0,0,1,1");
+const LIFE_TABLE: &str = concat!("1,0,0,", "0,0,0,1,0,0,0,0,0,0,", "0,0,1,1");
 const HISTORY_TABLE: &str =
     concat!("1,0,1,", "0,0,0,1,0,0,0,0,0,0,", "2,2,1,1,2,2,2,2,2,0,", "2,2,2,1,2,2,2,2,2");
 

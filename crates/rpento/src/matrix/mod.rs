@@ -62,9 +62,9 @@ pub fn step_flat<T: Cell>(
         return Err(Error::invalid(format!("a stride of {stride} is less than the width, {width}")));
     }
     if (height - 1).saturating_mul(stride).saturating_add(width) > cells.len() {
-        let (row, len) = ((cells.len() + stride - width) / stride, cells.len());
+        let (row, len) = (cells.len().checked_sub(width).map_or(0, |rest| rest / stride + 1), cells.len());
         let message = format!("the slice of {len} cells ends before the end of row {row}, counting from 0");
-        return Err(Error::invalid(message).at_cell(row, len.saturating_sub(row * stride)));
+        return Err(Error::invalid(message).at_cell(row, len.saturating_sub(row.saturating_mul(stride))));
     }
     strip::step(&mut Flat { cells, width, height, stride }, rule, edges, InstructionSet::detect())
 }

@@ -193,7 +193,10 @@ impl<'a> Parser<'a> {
                 (ring, name.ends_with("reflect"))
             }
             _ => {
-                return Err(Error::invalid(format!("this neighbourhood has no symmetry '{}'", excerpt(name))));
+                return Err(Error::invalid(format!(
+                    "this neighbourhood has no symmetry '{}'",
+                    excerpt(name)
+                )));
             }
         };
         Ok(Symmetry::Ring { turns, mirrored })

@@ -1,0 +1,28 @@
+//! Runs each `console` example in the README and under docs/. The examples of one page share a folder.
+
+use std::path::Path;
+
+use crate::Shell;
+
+#[test]
+fn the_examples_print_what_they_show() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let pages = root.join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let mut examples = 0;
+    for page in pages
+        .chain([root.join("README.md")])
+        .filter(|page| page.extension().is_some_and(|extension| extension == "md"))
+    {
+        let (text, shell) = (std::fs::read_to_string(&page).unwrap(), Shell::new());
+        for block in text.split("```console").skip(1).map(|rest| rest.split("```").next().unwrap()) {
+            for example in block.trim_end().split("\n$ ").skip(1) {
+                let (line, expected) = example.split_once('\n').unwrap_or((example, ""));
+                let ended =
+                    shell.run(&format!("exec 2>&1; {}", line.replace("cargo run --release --", "rpento")));
+                assert_eq!(ended.out.trim_end(), expected.trim_end(), "{}: {line}", page.display());
+                examples += 1;
+            }
+        }
+    }
+    assert!(examples > 10);
+}

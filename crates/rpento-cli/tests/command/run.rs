@@ -1,0 +1,142 @@
+//! `run`, `convert`, `info` and `list`.
+
+use serde_json::json;
+
+use crate::Shell;
+
+#[test]
+fn several_boards_give_one_result_each() {
+    let out = Shell::new().out(r"printf '[[1,1],[1,0]]\n[[1]]\n[[0]]\n' | rpento run");
+    assert_eq!(out, "[[1,1],[1,1]]\n[[0]]\n[[0]]\n");
+}
+
+#[test]
+fn every_engine_and_instruction_set_prints_the_same() {
+    let (shell, job) = (Shell::new(), "rpento run soup:70x33 --seed 4 --edges dead -g 50 --to csv");
+    let expected = shell.out(&format!("{job} --engine copy"));
+    for engine in ["auto", "dense", "tiled", "hash", "sign", "plus-two", "set"] {
+        assert_eq!(shell.out(&format!("{job} --engine {engine}")), expected);
+    }
+    for cap in ["portable", "neon", "avx2", "avx512"] {
+        assert_eq!(shell.out(&format!("RPENTO_SIMD={cap} {job}")), expected);
+    }
+    assert!(!shell.out("RPENTO_SIMD=portable rpento --version").contains("avx"));
+}
+
+#[test]
+fn counts_have_many_spellings() {
+    for count in ["1000000", "1_000_000", "1,000,000", "1e6", "10^6"] {
+        assert_eq!(Shell::new().json(&format!("rpento run glider -g {count} --json"))["bbox"]["x"], 250_000);
+    }
+}
+
+#[test]
+fn a_file_can_be_advanced_in_place_and_carries_its_generation() {
+    let shell = Shell::new();
+    for name in ["a.rle", "a.mc.gz"] {
+        shell.out(&format!("rpento run acorn -g 100 -o {name} && rpento run {name} -g 100 -o {name}"));
+        assert_eq!(
+            shell.out(&format!("rpento run {name} --until 500 --to rle")),
+            shell.out("rpento run acorn -g 500")
+        );
+        shell.refuses(&format!("rpento run {name} --until 199"), 1, "200");
+    }
+}
+
+#[test]
+fn edges_and_grids() {
+    let shell = Shell::new();
+    let rule = |line: &str| shell.json(&format!("{line} --json -g 0"))["rule"].clone();
+    assert_eq!(rule("echo 010 | rpento run"), "B3/S23:P3,1");
+    assert_eq!(rule("echo 010 | rpento run --edges wrap -r B36/S23"), "B36/S23:T3,1");
+    assert_eq!(rule("echo 010 | rpento run --edges none"), "B3/S23");
+    assert_eq!(rule("echo 'x = 9, y = 7\n3o!' | rpento run --edges dead"), "B3/S23:P9,7");
+    assert_eq!(
+        shell.json("rpento run soup:5x4 -r B3/S23:T8,8 --json")["board"],
+        json!({"x": 0, "y": 0, "width": 8, "height": 8})
+    );
+    shell.refuses("rpento run gosper-gun -r B3/S23:T8,8", 1, "--clip");
+    assert_eq!(rule("rpento run gosper-gun -r B3/S23:T8,8 --clip"), "B3/S23:T8,8");
+}
+
+#[test]
+fn every_shows_both_ends() {
+    let shell = Shell::new();
+    let out = shell.out("rpento run glider -g 10 --every 4 --json");
+    let generations = out
+        .lines()
+        .map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap()["generation"].clone());
+    assert_eq!(Vec::from_iter(generations), [0, 4, 8, 10]);
+
+    shell.out("echo '[[0,0,0],[1,1,1]]' | rpento run -g 2 --every 1 -o film.npy");
+    let film = std::fs::read(shell.path("film.npy")).unwrap();
+    assert!(String::from_utf8_lossy(&film).contains("(3, 2, 3)"));
+    assert!(film.len() % 64 == 18 && film.ends_with(&[0, 0, 0, 1, 1, 1, 0, 1, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0]));
+}
+
+#[test]
+fn nothing_is_lost_in_silence() {
+    let shell = Shell::new();
+    shell.out("rpento run glider -r B36/S23:T9,9 -o torus.rle");
+    let ended = shell.run("rpento convert torus.rle torus.csv");
+    assert!(ended.status == 0 && ended.errors.contains("csv cannot hold the rule B36/S23 or the grid :T9,9"));
+    shell.out("rpento convert torus.rle torus.csv --quiet && rpento run torus.csv -r B36/S23 -o torus.pbm");
+    shell.refuses("rpento run torus.csv -r B03/S23 --to rle", 1, "B0");
+}
+
+#[test]
+fn bad_usage_is_status_2_and_bad_input_is_status_1() {
+    let shell = Shell::new();
+    for (flags, status, cause) in [
+        ("glider -g -1", 2, "negative"),
+        ("glider -g 1.5", 2, "1.5"),
+        ("glider --engine quick", 2, "dense"),
+        ("glider --trace", 2, "--engine sign"),
+        ("glider --edges wrap -r B3/S23:T9,9", 2, "one of them"),
+        ("glider -o out.xyz", 2, "extension"),
+        ("soup:9x9 --to csv", 2, "--edges"),
+        ("soup:9", 1, "soup:640x480"),
+        ("glidr", 1, "rpento list"),
+        ("glider -g 1e30 --engine set -o no/such/folder.rle", 1, "no/such/folder.rle"),
+        ("glider --engine sign", 1, "infinite"),
+        ("glider -r B03/S23 --engine set", 1, "B0"),
+    ] {
+        shell.refuses(&format!("rpento run {flags}"), status, cause);
+    }
+    assert!(shell.files().is_empty());
+}
+
+#[test]
+fn a_file_wins_over_a_name_and_its_text_cannot_drive_the_terminal() {
+    let shell = Shell::new();
+    shell.write("glider", "#N \x1b[2Jname\n#C \x07bell\nx = 1, y = 1\no!");
+    assert_eq!(shell.json("rpento info glider --json")["population"], 1);
+    assert!(!shell.out("rpento info glider; rpento run glider -g 0").contains(['\x1b', '\x07']));
+}
+
+#[test]
+fn a_closed_pipe_ends_the_run_quietly() {
+    assert_eq!(
+        Shell::new().out("rpento run blinker -g 1e15 --every 1 --json | head -n 1 | cut -c 1-16"),
+        "{\"generation\":0,\n"
+    );
+}
+
+#[test]
+fn all_that_is_listed_can_be_used() {
+    let shell = Shell::new();
+    for line in shell.out("rpento list --json").lines() {
+        let entry: serde_json::Value = serde_json::from_str(line).unwrap();
+        match entry["kind"].as_str() {
+            Some("pattern") => assert_eq!(
+                shell.json(&format!("rpento info {} --json", entry["name"]))["name"],
+                entry["name"]
+            ),
+            _ => assert_eq!(
+                shell.json(&format!("rpento run glider -r {} --json", entry["name"]))["rule"],
+                entry["rule"]
+            ),
+        }
+    }
+    assert!(shell.out("rpento completions bash").contains("--time-limit"));
+}
