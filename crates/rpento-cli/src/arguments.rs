@@ -1,13 +1,16 @@
 //! The commands and their flags. Scripts are written against these spellings.
 
 use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use rpento::analysis::Symmetry;
 use rpento::format::Format;
-use rpento::{Engine, Int};
+use rpento::{Control, Engine, Int, Universe, UniverseBuilder};
 
 use crate::failure::{Failure, Outcome};
+use crate::progress::Progress;
 
 const EXAMPLES: &str = "Examples:
   echo '[[0,1,0],[0,0,1],[1,1,1],[0,0,0]]' | rpento run
@@ -37,6 +40,21 @@ pub enum Command {
     /// Say what is in a file
     #[command(after_help = "Example:\n  rpento info gosper-gun --json")]
     Info(Info),
+    /// Say what kind of object a pattern is: still life, oscillator or spaceship
+    #[command(
+        after_help = "Examples:\n  rpento identify lwss\n  rpento identify board.csv --edges wrap --json"
+    )]
+    Identify(Analyse),
+    /// Find when a pattern settles, and count what is left
+    #[command(
+        after_help = "Examples:\n  rpento lifespan acorn\n  rpento lifespan hashsoup:C1:rpento17 --json"
+    )]
+    Lifespan(Analyse),
+    /// Run random 16x16 soups to the end, and count what they leave
+    #[command(
+        after_help = "Examples:\n  rpento search --soups 1e5\n  rpento search --soups 1000 --seed mine --symmetry D8_1 -r HighLife --json"
+    )]
+    Search(Search),
     /// List the built-in patterns and the named rules
     List {
         /// Print one JSON object a line
@@ -81,8 +99,7 @@ pub enum EdgesChoice {
     None,
 }
 
-const INPUT: &str =
-    "A file, - for standard input, a built-in name (see `rpento list`), an apgcode, or soup:WxH";
+const INPUT: &str = "A file, - for standard input, a built-in name (see `rpento list`), an apgcode, soup:WxH, or hashsoup:SYMMETRY:TEXT";
 
 #[derive(Args, Default)]
 pub struct Run {
@@ -120,15 +137,80 @@ pub struct Run {
     /// auto, dense, tiled or hash; or a textbook algorithm: copy, sign, plus-two or set
     #[arg(long, value_name = "NAME", default_value = "auto", help_heading = "Resources")]
     pub engine: Engine,
-    /// The most threads to use [default: RPENTO_THREADS, or all cores]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024), help_heading = "Resources")]
-    pub threads: Option<u16>,
-    /// Stop at the last whole generation after this long, with exit status 3
-    #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = "Resources")]
-    pub time_limit: Option<Duration>,
+    #[command(flatten)]
+    pub resources: Resources,
 
     #[command(flatten)]
     pub reading: Reading,
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Resources")]
+pub struct Resources {
+    /// The most threads to use [default: RPENTO_THREADS, or all cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+    /// Stop after this long, with exit status 3
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    time_limit: Option<Duration>,
+}
+
+impl Resources {
+    pub fn builder(&self, reading: &Reading) -> UniverseBuilder {
+        let builder = self
+            .threads
+            .into_iter()
+            .fold(Universe::builder(), |builder, count| builder.threads(count.into()));
+        reading.memory.into_iter().fold(builder, UniverseBuilder::memory_limit)
+    }
+
+    /// Stops at the time limit or when `interrupted`, and moves the progress bar.
+    pub fn control<'a>(&self, interrupted: &'a AtomicBool, progress: &'a Progress) -> Control<'a> {
+        let control = Control::new().cancel_flag(interrupted).on_progress(|now| progress.update(now));
+        self.time_limit.into_iter().fold(control, |control, limit| {
+            control.time_limit(limit.saturating_sub(crate::STARTED.elapsed()))
+        })
+    }
+}
+
+#[derive(Args)]
+pub struct Analyse {
+    #[arg(help = INPUT)]
+    pub input: Option<PathBuf>,
+    /// Give up after N generations [default: 100000, or when it has grown by a million cells]
+    #[arg(long, value_name = "N", value_parser = bounded_count)]
+    pub max_generations: Option<u64>,
+    /// Print one JSON object a line
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub resources: Resources,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Args)]
+pub struct Search {
+    /// How many soups to run
+    #[arg(long, value_name = "N", value_parser = bounded_count)]
+    pub soups: u64,
+    /// The text that the soups are made from [default: random, and reported]
+    #[arg(long, value_name = "TEXT", value_parser = plain_text)]
+    pub seed: Option<String>,
+    /// C1, C2_1, C2_2, C2_4, C4_1, C4_4, D2_+1, D2_+2, D2_x, D4_+1, D4_+2, D4_+4, D4_x1, D4_x4, D8_1 or D8_4
+    #[arg(long, value_name = "NAME", default_value = "C1")]
+    pub symmetry: Symmetry,
+    /// Any two-state rule of range 1
+    #[arg(short, long, default_value = "B3/S23")]
+    pub rule: String,
+    /// A folder of .rule files, searched before an installed Golly's
+    #[arg(long, value_name = "DIR")]
+    pub rules: Vec<PathBuf>,
+    /// Print the totals as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub resources: Resources,
 }
 
 #[derive(Args)]
@@ -200,6 +282,15 @@ fn count(text: &str) -> Result<Int, String> {
 
 fn positive_count(text: &str) -> Result<Int, String> {
     count(text).and_then(|count| if count == 0 { Err("it must be 1 or more".into()) } else { Ok(count) })
+}
+
+/// A count too large for 64 bits could never be reached, so the largest will do for it.
+fn bounded_count(text: &str) -> Result<u64, String> {
+    Ok(count(text)?.to_u64().unwrap_or(u64::MAX))
+}
+
+fn plain_text(text: &str) -> Result<String, &'static str> {
+    if text.contains(char::is_control) { Err("it cannot hold control characters") } else { Ok(text.into()) }
 }
 
 fn seed(text: &str) -> Result<u64, String> {

@@ -8,18 +8,18 @@ use crate::arguments::Info;
 use crate::failure::Outcome;
 use crate::input;
 use crate::summary::{self, or_null, quoted};
+use crate::table::{print_each, print_facts};
 
 pub fn info(arguments: &Info, quiet: bool) -> Outcome {
-    for (index, document) in
-        input::read(arguments.input.as_deref(), &arguments.reading, quiet)?.iter().enumerate()
-    {
+    let documents = input::read(arguments.input.as_deref(), &arguments.reading, quiet)?;
+    print_each(&documents, arguments.json, |document| {
         let pattern = &document.pattern;
         if arguments.json {
-            let (name, comments) =
-                (or_null(pattern.name().map(quoted)), serde_json::Value::from(pattern.comments()));
-            let more = format!(r#","format":"{}","name":{name},"comments":{comments}"#, document.format);
-            summary::print(pattern, true, &more, arguments.cells)?;
-            continue;
+            let fields = summary::of(pattern, true)
+                .with("format", quoted(&document.format.to_string()))
+                .with("name", or_null(pattern.name().map(quoted)))
+                .with("comments", serde_json::Value::from(pattern.comments()));
+            return summary::print(&fields, pattern, arguments.cells);
         }
         let bounds = pattern
             .bounding_box()
@@ -39,14 +39,8 @@ pub fn info(arguments: &Info, quiet: bool) -> Outcome {
                 .enumerate()
                 .map(|(line, text)| (if line == 0 { "comments" } else { "" }, text.clone())),
         );
-        let mut out = io::stdout().lock();
-        if index > 0 {
-            writeln!(out)?;
-        }
-        rows.iter()
-            .try_for_each(|(label, value)| writeln!(out, "{}", format!("{label:14}{value}").trim_end()))?;
-    }
-    Ok(())
+        Ok(print_facts(&mut io::stdout().lock(), &rows)?)
+    })
 }
 
 pub fn list(json: bool) -> Outcome {

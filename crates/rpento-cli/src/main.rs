@@ -1,5 +1,6 @@
 //! The `rpento` command: a thin layer over the library.
 
+mod analyse;
 mod arguments;
 mod failure;
 mod info;
@@ -7,17 +8,24 @@ mod input;
 mod output;
 mod progress;
 mod run;
+mod search;
 mod signals;
 mod summary;
+mod table;
 mod trace;
 
 use std::process::ExitCode;
+use std::sync::LazyLock;
+use std::time::Instant;
 
 use arguments::{Arguments, Command};
 use clap::{CommandFactory, FromArgMatches};
 use failure::Outcome;
 
+static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
+
 fn main() -> ExitCode {
+    LazyLock::force(&STARTED);
     let version = format!("{} ({})", env!("CARGO_PKG_VERSION"), rpento::InstructionSet::detect());
     let matches = Arguments::command().version(version).get_matches();
     let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
@@ -30,6 +38,9 @@ fn execute(Arguments { command, quiet }: Arguments) -> Outcome {
         Command::Run(arguments) => run::run(&arguments, quiet),
         Command::Convert(arguments) => run::run(&arguments.into(), quiet),
         Command::Info(arguments) => info::info(&arguments, quiet),
+        Command::Identify(arguments) => analyse::identify(&arguments, quiet),
+        Command::Lifespan(arguments) => analyse::lifespan(&arguments, quiet),
+        Command::Search(arguments) => search::search(&arguments, quiet),
         Command::List { json } => info::list(json),
         Command::Completions { shell } => {
             let mut script = Vec::new();

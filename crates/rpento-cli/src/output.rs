@@ -98,7 +98,7 @@ impl<'a> Output<'a> {
     /// Shows a state of document number `index` on the way. It is complete unless the run was stopped there.
     pub fn show(&mut self, index: usize, pattern: &Pattern, is_complete: bool) -> Outcome {
         if self.arguments.json {
-            summary::print(pattern, is_complete, "", self.arguments.cells)?;
+            summary::print(&summary::of(pattern, is_complete), pattern, self.arguments.cells)?;
         }
         match (&mut self.stack, self.writers.get(index)) {
             (Some(stack), _) => stack.push(pattern)?,

@@ -13,18 +13,24 @@ const STEPS: u64 = 1000;
 pub struct Progress {
     /// `None` if no bar is wanted.
     started: Option<Instant>,
+    unit: &'static str,
     from: Int,
-    to: Int,
+    /// The end, if the work is done in several legs.
+    to: Option<Int>,
     bar: OnceLock<ProgressBar>,
 }
 
 impl Progress {
-    pub fn new(from: &Int, to: &Int, is_wanted: bool) -> Self {
+    pub fn new(unit: &'static str, from: &Int, is_wanted: bool) -> Self {
         let started = (is_wanted && std::io::stderr().is_terminal()).then(Instant::now);
-        Self { started, from: from.clone(), to: to.clone(), bar: OnceLock::new() }
+        Self { started, unit, from: from.clone(), to: None, bar: OnceLock::new() }
     }
 
-    pub fn update(&self, generation: &Int) {
+    pub fn up_to(self, end: &Int) -> Self {
+        Self { to: Some(end.clone()), ..self }
+    }
+
+    pub fn update(&self, now: &rpento::Progress<'_>) {
         let Some(elapsed) = self.started.map(|started| started.elapsed()).filter(|elapsed| *elapsed >= DELAY)
         else {
             return;
@@ -37,9 +43,10 @@ impl Progress {
                 .with_elapsed(elapsed)
                 .with_finish(ProgressFinish::AndClear)
         });
-        bar.set_message(format!("generation {generation} of {}", self.to));
+        let (reached, end) = (now.generation, self.to.as_ref().unwrap_or(now.target));
+        bar.set_message(format!("{} {reached} of {end}", self.unit));
         bar.set_position(
-            ((generation - &self.from) * STEPS / (&self.to - &self.from)).to_u64().unwrap_or(STEPS),
+            ((reached - &self.from) * STEPS / (end - &self.from).max(1.into())).to_u64().unwrap_or(STEPS),
         );
     }
 

@@ -1,9 +1,8 @@
 //! `rpento run`.
 
 use std::sync::atomic::AtomicBool;
-use std::time::Instant;
 
-use rpento::{Control, Engine, ErrorKind, Int, Pattern, Universe};
+use rpento::{Engine, ErrorKind, Int, Pattern};
 
 use crate::arguments::Run;
 use crate::failure::{Failure, Outcome, tell};
@@ -12,7 +11,6 @@ use crate::progress::Progress;
 use crate::{input, signals, trace};
 
 pub fn run(arguments: &Run, quiet: bool) -> Outcome {
-    let started = Instant::now();
     if arguments.trace && !matches!(arguments.engine, Engine::Sign | Engine::PlusTwo) {
         return Err(Failure::usage(
             "--trace shows the marks of an in-place algorithm; add --engine sign or --engine plus-two",
@@ -20,7 +18,7 @@ pub fn run(arguments: &Run, quiet: bool) -> Outcome {
     }
     let documents = input::read(arguments.input.as_deref(), &arguments.reading, quiet)?;
     let output = Output::new(arguments, &documents, quiet)?;
-    let mut runner = Runner { arguments, output, started, interrupted: signals::catch()?, quiet };
+    let mut runner = Runner { arguments, output, interrupted: signals::catch()?, quiet };
 
     for (index, document) in documents.into_iter().enumerate() {
         if let Some((generation, cause)) = runner.run(index, document.pattern)? {
@@ -38,7 +36,7 @@ pub fn run(arguments: &Run, quiet: bool) -> Outcome {
 struct Runner<'a> {
     arguments: &'a Run,
     output: Output<'a>,
-    started: Instant,
+
     interrupted: &'static AtomicBool,
     quiet: bool,
 }
@@ -57,22 +55,16 @@ impl Runner<'_> {
                 "--until {target} is before the input's own generation, {start}"
             )));
         }
-        let mut builder = Universe::builder().engine(arguments.engine);
-        builder = arguments.threads.into_iter().fold(builder, |builder, count| builder.threads(count.into()));
-        builder =
-            arguments.reading.memory.into_iter().fold(builder, |builder, bytes| builder.memory_limit(bytes));
-        let mut universe = builder.build(pattern)?;
+        let mut universe =
+            arguments.resources.builder(&arguments.reading).engine(arguments.engine).build(pattern)?;
 
-        let progress = Progress::new(&start, &target, !self.quiet && !arguments.trace);
-        let mut control =
-            Control::new().cancel_flag(self.interrupted).on_progress(|now| progress.update(now.generation));
-        if let Some(limit) = arguments.time_limit {
-            control = control.time_limit(limit.saturating_sub(self.started.elapsed()));
-        }
+        let progress = Progress::new("generation", &start, !self.quiet && !arguments.trace).up_to(&target);
+        let mut control = arguments.resources.control(self.interrupted, &progress);
         if arguments.verbose {
             control = control.on_decision(|decision| {
-                progress
-                    .aside(|| tell(format_args!("{:.3} s: {decision}", self.started.elapsed().as_secs_f64())))
+                progress.aside(|| {
+                    tell(format_args!("{:.3} s: {decision}", crate::STARTED.elapsed().as_secs_f64()))
+                })
             });
         }
 

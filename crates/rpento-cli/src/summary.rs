@@ -1,7 +1,7 @@
-//! The JSON summary of a pattern. Integers are written in full, however long.
+//! JSON, and the summary of a pattern in it. Integers are written in full, however long.
 
 use std::fmt::Display;
-use std::io::{BufWriter, Write};
+use std::io::{self, BufWriter, Write};
 
 use rpento::Pattern;
 
@@ -16,39 +16,65 @@ pub fn or_null(value: Option<impl Display>) -> String {
     value.map_or_else(|| "null".into(), |value| value.to_string())
 }
 
-fn rectangle([x, y, width, height]: [String; 4]) -> String {
-    format!(r#"{{"x":{x},"y":{y},"width":{width},"height":{height}}}"#)
+pub fn array(values: impl IntoIterator<Item: Display>) -> String {
+    format!("[{}]", Vec::from_iter(values.into_iter().map(|value| value.to_string())).join(","))
 }
 
-/// Prints one line. `more` is further fields, each with a comma before it.
-pub fn print(pattern: &Pattern, is_complete: bool, more: &str, with_cells: bool) -> Outcome {
+/// An object, in the order that its fields are given. Each value is JSON already.
+#[derive(Default)]
+pub struct Fields(Vec<String>);
+
+impl Fields {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub fn with(mut self, name: &str, value: impl Display) -> Self {
+        self.0.push(format!("{}:{value}", quoted(name)));
+        self
+    }
+
+    pub fn print(&self) -> io::Result<()> {
+        writeln!(io::stdout(), "{self}")
+    }
+}
+
+impl Display for Fields {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{{{}}}", self.0.join(","))
+    }
+}
+
+fn rectangle(values: [impl Display; 4]) -> Fields {
+    ["x", "y", "width", "height"]
+        .into_iter()
+        .zip(values)
+        .fold(Fields::new(), |fields, (name, value)| fields.with(name, value))
+}
+
+pub fn of(pattern: &Pattern, is_complete: bool) -> Fields {
+    let ((x, y), width, height) =
+        (pattern.grid_corner(), pattern.topology().width(), pattern.topology().height());
+    let board = [or_null(width.and(Some(x))), or_null(height.and(Some(y))), or_null(width), or_null(height)];
+    Fields::new()
+        .with("generation", pattern.generation())
+        .with("population", pattern.population())
+        .with("rule", quoted(&pattern.rule_string()))
+        .with(
+            "bbox",
+            or_null(pattern.bounding_box().map(|rect| rectangle([rect.x, rect.y, rect.width, rect.height]))),
+        )
+        .with("board", or_null(width.or(height).map(|_| rectangle(board))))
+        .with("complete", is_complete)
+}
+
+/// Prints one line: `fields`, and then the pattern's cells if they are wanted.
+pub fn print(fields: &Fields, pattern: &Pattern, with_cells: bool) -> Outcome {
     if with_cells {
         pattern.check_listable()?;
     }
-    let bbox = pattern
-        .bounding_box()
-        .map(|rect| rectangle([rect.x, rect.y, rect.width, rect.height].map(|value| value.to_string())));
-    let ((x, y), width, height) =
-        (pattern.grid_corner(), pattern.topology().width(), pattern.topology().height());
-    let board = width.or(height).map(|_| {
-        rectangle([
-            or_null(width.and(Some(x))),
-            or_null(height.and(Some(y))),
-            or_null(width),
-            or_null(height),
-        ])
-    });
-
-    let out = &mut BufWriter::new(Interruptible::new(std::io::stdout().lock()));
-    write!(out, r#"{{"generation":{},"population":{}"#, pattern.generation(), pattern.population())?;
-    write!(
-        out,
-        r#","rule":{},"bbox":{},"board":{}"#,
-        quoted(&pattern.rule_string()),
-        or_null(bbox),
-        or_null(board)
-    )?;
-    write!(out, r#","complete":{is_complete}{more}"#)?;
+    let out = &mut BufWriter::new(Interruptible::new(io::stdout().lock()));
+    write!(out, "{{{}", fields.0.join(","))?;
     if with_cells {
         write!(out, r#","cells":["#)?;
         for (index, (x, y, state)) in pattern.cells().enumerate() {

@@ -19,7 +19,7 @@ pub struct Control<'a> {
 type ProgressCallback<'a> = dyn FnMut(&Progress<'_>) + Send + 'a;
 type DecisionCallback<'a> = dyn FnMut(&str) + Send + 'a;
 
-/// How far a run has come.
+/// How far a run has come. For a [search](crate::analysis::Search), both numbers count soups.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Progress<'a> {
@@ -61,6 +61,11 @@ impl<'a> Control<'a> {
 
     pub(crate) fn stop(&self) -> Stop<'a> {
         self.stop
+    }
+
+    /// The same limits, with no callbacks.
+    pub(crate) fn limits(&self) -> Self {
+        Self { stop: self.stop, ..Self::default() }
     }
 
     pub(crate) fn report(&mut self, generation: &Int, target: &Int) {

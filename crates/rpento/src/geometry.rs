@@ -122,6 +122,16 @@ impl Area {
         (shared.left < shared.right && shared.top < shared.bottom).then_some(shared)
     }
 
+    /// The smallest area around both.
+    pub fn hull(&self, other: &Self) -> Self {
+        Self {
+            left: self.left.min(other.left),
+            top: self.top.min(other.top),
+            right: self.right.max(other.right),
+            bottom: self.bottom.max(other.bottom),
+        }
+    }
+
     pub fn shifted(&self, dx: i64, dy: i64) -> Self {
         Self::new(self.left + dx, self.top + dy, self.width(), self.height())
     }

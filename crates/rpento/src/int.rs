@@ -72,6 +72,11 @@ impl Int {
     }
 }
 
+/// The greatest common divisor.
+pub(crate) fn gcd(a: u128, b: u128) -> u128 {
+    if b == 0 { a } else { gcd(b, a % b) }
+}
+
 impl FromStr for Int {
     type Err = Error;
 

@@ -5,6 +5,7 @@
 //! | step your own matrix once, in place | [`step_in_place`], [`matrix`] |
 //! | run anything for any number of generations | a [`Pattern`] in a [`Universe`] |
 //! | read and write files | [`Pattern::open`], [`Pattern::save`], [`mod@format`] |
+//! | find what a pattern is, or becomes | [`Pattern::identify`], [`Pattern::lifespan`], [`analysis`] |
 //! | learn how it is done | [`mod@reference`] |
 //!
 //! ```
@@ -48,6 +49,8 @@ pub mod format;
 pub mod matrix;
 
 mod universe;
+
+pub mod analysis;
 
 #[cfg(test)]
 mod testing;

@@ -13,8 +13,9 @@ use crate::control::Stop;
 use crate::error::{Error, Result, excerpt};
 use crate::int::Int;
 use crate::kernel::Plan;
-use crate::pattern::{Cells, Grid};
+use crate::pattern::{Cells, Grid, Pattern};
 use crate::rule::Rule;
+use crate::simd::InstructionSet;
 use crate::sys::Threads;
 
 /// A way to run a pattern. The choice changes the speed and the memory used, never the result.
@@ -107,6 +108,23 @@ pub(crate) struct Setting {
     pub threads: Threads,
     /// The most bytes that the cells may take, in all their forms together.
     pub memory: usize,
+}
+
+impl Setting {
+    pub fn new(
+        pattern: &Pattern,
+        instructions: InstructionSet,
+        threads: Option<usize>,
+        memory: usize,
+    ) -> Self {
+        Self {
+            plan: Plan::new(&pattern.rule, pattern.has_literal_b0(), instructions),
+            rule: pattern.rule.clone(),
+            grid: pattern.grid.clone(),
+            threads: Threads::new(threads),
+            memory,
+        }
+    }
 }
 
 /// One turn of work for an engine.

@@ -59,3 +59,37 @@ pub(super) fn read(code: &str, reader: &Reader) -> Result<Document> {
     let (cells, rule) = (canvas.finish(&Int::ZERO, &Int::ZERO), reader.choose_rule(None, None)?.0);
     Ok(Document::new(Pattern { cells, rule, placement: Placement::Loose, ..Pattern::new() }, Format::Apgcode))
 }
+
+/// The part of a code after its prefix, for cells given as `((x, y), state)`.
+pub(crate) fn encode(cells: impl Iterator<Item = ((i64, i64), u8)>) -> String {
+    let digit = |value: i64| char::from_digit(value as u32, 36).expect("the value is below 36");
+    let mut cells: Vec<_> = cells.collect();
+    let (left, top) =
+        cells.iter().fold((i64::MAX, i64::MAX), |(left, top), ((x, y), _)| (left.min(*x), top.min(*y)));
+    let column = |&((x, y), _): &((i64, i64), u8)| ((y - top) / 5, x - left);
+    cells.sort_unstable_by_key(column);
+    let planes = cells.iter().fold(1, |any, (_, state)| any | state).ilog2() + 1;
+    let mut code = String::new();
+    for plane in 0..planes {
+        code.extend((plane > 0).then_some('_'));
+        let mut next = (0, 0);
+        for cells in cells.chunk_by(|a, b| column(a) == column(b)) {
+            let (strip, x) = column(&cells[0]);
+            let value: i64 =
+                cells.iter().map(|((_, y), state)| i64::from(state >> plane & 1) << ((y - top) % 5)).sum();
+            if value == 0 {
+                continue;
+            }
+            code.extend((next.0..strip).map(|_| 'z'));
+            let gap = x - if strip == next.0 { next.1 } else { 0 };
+            code.extend((0..gap / 39).map(|_| "yz"));
+            match gap % 39 {
+                short @ 0..4 => code.push_str(["", "0", "w", "x"][short as usize]),
+                long => code.extend(['y', digit(long - 4)]),
+            }
+            code.push(digit(value));
+            next = (strip, x + 1);
+        }
+    }
+    code
+}

@@ -38,6 +38,7 @@ use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
 
+pub(crate) use apgcode::encode as encode_apgcode;
 pub use npy::Stack;
 pub use output::OutputFile;
 pub use reader::Reader;

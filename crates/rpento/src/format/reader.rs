@@ -70,7 +70,7 @@ impl Reader {
     }
 
     /// Reads what a user might type: the path of a file if there is one, and otherwise the name of a
-    /// [built-in pattern](Pattern::builtin), an apgcode, or `soup:WxH`.
+    /// [built-in pattern](Pattern::builtin), an apgcode, `soup:WxH`, or `hashsoup:SYMMETRY:TEXT`.
     pub fn load(&self, source: impl AsRef<Path>) -> Result<Vec<Document>> {
         let path = source.as_ref();
         let Some(name) = path.to_str().filter(|_| !path.exists() || path.is_dir()) else {
@@ -86,6 +86,11 @@ impl Reader {
                 Pattern::soup_within(width, height, self.seed, self.density, self.memory())?,
                 Format::Rle,
             )
+        } else if let Some(soup) = name.strip_prefix("hashsoup:") {
+            let (symmetry, text) = soup
+                .split_once(':')
+                .ok_or_else(|| Error::invalid("a searched soup is written like hashsoup:C1:rpento17"))?;
+            Document::new(Pattern::hashsoup(symmetry.parse()?, text), Format::Rle)
         } else if let Some(pattern) = Pattern::builtin(name) {
             Document::new(pattern, Format::Rle)
         } else if apgcode::is_apgcode(name) {

@@ -56,6 +56,18 @@ impl Cells {
         moved
     }
 
+    /// How far these cells must move to be `other`, if they can.
+    pub fn displacement(&self, other: &Self) -> Option<(Int, Int)> {
+        let (dx, dy) = match (self.bounding_box(), other.bounding_box()) {
+            (Some(from), Some(to)) if (&from.width, &from.height) == (&to.width, &to.height) => {
+                (to.x - from.x, to.y - from.y)
+            }
+            (None, None) => (Int::ZERO, Int::ZERO),
+            _ => return None,
+        };
+        (self.shifted(&dx, &dy) == *other).then_some((dx, dy))
+    }
+
     pub fn get(&self, x: &Int, y: &Int) -> u8 {
         match self {
             Self::Board(board) => match board.overlap(&Rect::new(x, y, 1, 1)) {

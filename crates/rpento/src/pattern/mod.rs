@@ -3,7 +3,9 @@
 mod bitmap;
 mod board;
 mod cells;
+mod fingerprint;
 mod grid;
+mod hashsoup;
 pub(crate) mod soup;
 mod transform;
 pub(crate) mod tree;
@@ -14,6 +16,7 @@ pub(crate) use bitmap::Bitmap;
 pub(crate) use board::Board;
 pub(crate) use cells::Cells;
 pub(crate) use grid::Grid;
+pub use hashsoup::Symmetry;
 
 use crate::error::{Error, Result};
 use crate::geometry::Rect;

@@ -171,6 +171,59 @@ impl Rule {
         }
     }
 
+    /// As [`Self::next_state`], for cells that are stored by Golly's convention for B0: as they differ from the
+    /// background. `parity` is that of the generation.
+    pub(crate) fn next_stored_state(&self, parity: usize, at: impl Fn(i32, i32) -> u8) -> u8 {
+        if !self.has_b0() {
+            return self.next_state(at);
+        }
+        let background = |parity: usize| u8::from(self.has_smax() || parity % 2 == 1);
+        let now = background(parity);
+        self.next_state(|dx, dy| at(dx, dy) ^ now) ^ background(parity + 1)
+    }
+
+    /// What decides births and survivals, if that is a table of the 3×3 square and nothing else looks around.
+    fn deciding_map(&self) -> Option<Map> {
+        let lives = |square| self.next_state(|dx, dy| Map::cell(square, dx, dy).into()) == 1;
+        match self.family() {
+            Some(Family::Map(map)) => Some(*map),
+            _ => (self.states() == 2 && self.range() == 1).then(|| Map::from_fn(lives)),
+        }
+    }
+
+    /// The `(dx, dy)` of each cell that may affect a cell, its own included.
+    pub(crate) fn neighbourhood(&self) -> Vec<(i32, i32)> {
+        if let Some(Family::Range(rule)) = self.family() {
+            return rule.neighbours().chain([(0, 0)]).collect();
+        }
+        let map = self.deciding_map();
+        let matters = |bit: usize| {
+            map.is_none_or(|map| (0..512).any(|square| map.get(square) != map.get(square ^ 256 >> bit)))
+        };
+        (0..9).filter(|&bit| bit == 4 || matters(bit)).map(|bit| OFFSETS[bit]).collect()
+    }
+
+    /// Whether the rule is known to be the same when the plane is turned or mirrored by `moved`.
+    pub(crate) fn is_unchanged_by(&self, moved: impl Fn(i32, i32) -> (i32, i32)) -> bool {
+        let keeps = |map: &Map| {
+            let seen = |square| {
+                Map::square(|dx, dy| {
+                    let (dx, dy) = moved(dx, dy);
+                    Map::cell(square, dx, dy)
+                })
+            };
+            Map::from_fn(|square| map.get(seen(square))) == *map
+        };
+        match (self.deciding_map(), self.family()) {
+            (Some(map), _) => keeps(&map),
+            (_, Some(Family::Marked(map))) => keeps(map),
+            (_, Some(Family::Range(rule))) => {
+                rule.neighbours().map(|(dx, dy)| moved(dx, dy)).all(|(dx, dy)| rule.sees(dx, dy))
+            }
+            _ => OFFSETS.iter().all(|&(dx, dy)| moved(dx, dy) == (dx, dy)),
+        }
+    }
+
     /// Whether `text` is a rule that needs no file, with or without a grid suffix.
     pub(crate) fn is_built_in(text: &str) -> bool {
         let (name, suffix) = text.split_once(':').unwrap_or((text, ""));

@@ -108,29 +108,16 @@ impl CycleFinder {
 }
 
 fn least_common_multiple(a: u128, b: u128) -> u128 {
-    let (mut x, mut y) = (a, b);
-    while y != 0 {
-        (x, y) = (y, x % y);
-    }
-    (a / x).checked_mul(b).unwrap_or(a)
+    (a / crate::int::gcd(a, b)).checked_mul(b).unwrap_or(a)
 }
 
 /// How far `earlier` must move to become `later`, if it can and if the grid is the same wherever one stands.
 fn displacement(earlier: &Cells, later: &Cells, setting: &Setting) -> Option<(Int, Int)> {
     let topology = setting.grid.topology;
-    let (dx, dy) = match (earlier.bounding_box(), later.bounding_box()) {
-        (Some(from), Some(to)) if (&from.width, &from.height) == (&to.width, &to.height) => {
-            (to.x - from.x, to.y - from.y)
-        }
-        (None, None) => (Int::ZERO, Int::ZERO),
-        _ => return None,
-    };
+    let (dx, dy) = earlier.displacement(later)?;
     let wraps = topology.edges() == Some(crate::Edges::Wrap);
     let may_move = |shift: &Int, side: Option<u64>| *shift == 0 || side.is_none() || wraps;
-    (may_move(&dx, topology.width())
-        && may_move(&dy, topology.height())
-        && earlier.shifted(&dx, &dy) == *later)
-        .then_some((dx, dy))
+    (may_move(&dx, topology.width()) && may_move(&dy, topology.height())).then_some((dx, dy))
 }
 
 /// The cells moved by `(dx, dy)`, round the torus if they are on one.

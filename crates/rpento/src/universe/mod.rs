@@ -17,10 +17,10 @@ use crate::control::Control;
 use crate::engine::{Engine, Setting, Turn};
 use crate::error::{Error, Result};
 use crate::int::Int;
-use crate::kernel::Plan;
+
 use crate::pattern::Pattern;
 use crate::simd::InstructionSet;
-use crate::sys::{self, Threads};
+use crate::sys;
 
 /// How long an engine works before the run looks at its [`Control`].
 const TURN: Duration = Duration::from_millis(40);
@@ -91,17 +91,13 @@ impl UniverseBuilder {
     /// Takes the pattern by value, so that a large board can be stepped where it lies.
     /// It fails if the engine cannot run the pattern's rule or grid.
     pub fn build(&self, mut pattern: Pattern) -> Result<Universe> {
-        let setting = Setting {
-            plan: Plan::new(
-                &pattern.rule,
-                pattern.has_literal_b0(),
-                self.instructions.unwrap_or_else(InstructionSet::detect),
-            ),
-            rule: pattern.rule.clone(),
-            grid: pattern.grid.clone(),
-            threads: Threads::new(self.threads),
-            memory: self.memory.unwrap_or_else(sys::default_memory_limit),
-        };
+        let instructions = self.instructions.unwrap_or_else(InstructionSet::detect);
+        let setting = Setting::new(
+            &pattern,
+            instructions,
+            self.threads,
+            self.memory.unwrap_or_else(sys::default_memory_limit),
+        );
         self.engine.check(&setting)?;
         let running = Running::Resting(std::mem::take(&mut pattern.cells));
         Ok(Universe { header: pattern, running, setting, engine: self.engine, pilot: Pilot::default() })
@@ -209,6 +205,20 @@ impl Universe {
         let outcome = pattern.set(x, y, state);
         *cells = pattern.cells;
         outcome
+    }
+
+    pub(crate) fn setting(&self) -> &Setting {
+        &self.setting
+    }
+
+    /// Replaces the cells and the generation with those of `state`, which has the same rule and grid.
+    pub(crate) fn return_to(&mut self, state: &Pattern) {
+        if let Running::Hash(hash) =
+            std::mem::replace(&mut self.running, Running::Resting(state.cells.clone()))
+        {
+            self.pilot.spare = Some(hash).filter(|hash| hash.bytes() <= self.setting.memory / 16);
+        }
+        self.header.generation = state.generation.clone();
     }
 
     /// Uses another engine from now on. It fails if that engine cannot run the rule or the grid.

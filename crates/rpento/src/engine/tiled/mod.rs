@@ -21,6 +21,7 @@
 //! sleeps. Since a step is 4 generations, so does everything of period 1, 2 or 4, with no need to keep its phases.
 //! A rule whose range is over 4 gets a halo of 8, and tiles of 48 columns.
 
+mod inspect;
 mod tiles;
 mod visit;
 

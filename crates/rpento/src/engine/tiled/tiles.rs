@@ -72,6 +72,8 @@ pub(super) struct Tiles {
     pub topology: Topology,
 }
 
+const FIRST_TIDY: usize = 64;
+
 fn beside((column, row): Place, direction: usize) -> Place {
     (column + direction as i64 % 3 - 1, row + direction as i64 / 3 - 1)
 }
@@ -100,13 +102,27 @@ impl Tiles {
             free: Vec::new(),
             awake: Awake { groups: vec![[0; BLOCK]], stirred: vec![0] },
             wanted: Vec::new(),
-            tidy_at: 64,
+            tidy_at: FIRST_TIDY,
             most: (setting.memory / super::bytes_per_tile(&setting.plan)).min(TileId::MAX as usize - 1),
             memory: setting.memory,
             planes: setting.plan.planes,
             shape: Shape::new(&setting.plan),
             topology: setting.grid.topology,
         })
+    }
+
+    /// Removes all the tiles and keeps their memory. Gives how many sheets had been in use.
+    pub fn clear(&mut self) -> usize {
+        let used = self.links.len() * self.planes;
+        self.sheets[..used].fill([[0; GROUP_ROWS]; GROUPS]);
+        self.take_awake(|_, _| {});
+        self.links.truncate(1);
+        self.by_place.clear();
+        self.by_place.shrink_to(100);
+        self.free.clear();
+        self.wanted.clear();
+        self.tidy_at = FIRST_TIDY;
+        used
     }
 
     pub fn len(&self) -> usize {
@@ -294,7 +310,7 @@ impl Tiles {
                 self.free.push(tile);
             }
         }
-        self.tidy_at = self.len() + self.len() / 2 + self.wanted.len() + 64;
+        self.tidy_at = self.len() + self.len() / 2 + self.wanted.len() + FIRST_TIDY;
     }
 
     /// Hands over the awake tiles in order, which keeps neighbours together, and puts them all to sleep.

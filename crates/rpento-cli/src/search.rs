@@ -1,0 +1,106 @@
+//! `rpento search`.
+
+use std::hash::{BuildHasher, RandomState};
+use std::io::{self, Write};
+
+use rpento::analysis::{Search, common_name};
+use rpento::format::Reader;
+use rpento::{Int, Rule, Topology};
+
+use crate::analyse::census_as_json;
+use crate::failure::{Failure, Outcome};
+use crate::progress::Progress;
+use crate::summary::{Fields, array, quoted};
+use crate::table::{grouped, print_columns, print_facts};
+use crate::{arguments, signals};
+
+pub fn search(arguments: &arguments::Search, quiet: bool) -> Outcome {
+    let rule = rule(arguments)?;
+    let seed = arguments.seed.clone().unwrap_or_else(random_seed);
+    let mut search = Search::new(&rule, arguments.symmetry, &seed)?;
+    search =
+        arguments.resources.threads.into_iter().fold(search, |search, count| search.threads(count.into()));
+
+    let progress = Progress::new("soup", &Int::ZERO, !quiet);
+    let outcome =
+        search.run_with(arguments.soups, &mut arguments.resources.control(signals::catch()?, &progress));
+    drop(progress);
+    if arguments.json {
+        as_json(&search, arguments, &rule).with("complete", outcome.is_ok()).print()?;
+    } else {
+        print(&search, arguments, &rule)?;
+    }
+    outcome.map_err(|cause| {
+        Failure::from(cause).about(format_args!("stopped after {} soups", search.totals().soups))
+    })
+}
+
+fn rule(arguments: &arguments::Search) -> Outcome<Rule> {
+    let reader =
+        arguments.rules.iter().fold(Reader::new().rule(&arguments.rule).clip(true), Reader::rules_folder);
+    let pattern = reader.read(&b"o!"[..])?.remove(0).pattern;
+    if pattern.topology() != Topology::INFINITE {
+        return Err(Failure::usage("soups are searched on the infinite plane; leave the grid out of --rule"));
+    }
+    Ok(pattern.rule().clone())
+}
+
+/// Twelve letters. The standard library keys its hash maps from the system's source of randomness.
+fn random_seed() -> String {
+    let keys = RandomState::new();
+    (0..12).map(|place| char::from(b'a' + (keys.hash_one(place) % 26) as u8)).collect()
+}
+
+fn as_json(search: &Search, arguments: &arguments::Search, rule: &Rule) -> Fields {
+    let totals = search.totals();
+    let names = |soups: &[u64]| array(soups.iter().map(|&soup| quoted(&search.soup_name(soup))));
+    let lived = |&(soup, lifespan): &(u64, u64)| {
+        Fields::new().with("soup", quoted(&search.soup_name(soup))).with("lifespan", lifespan)
+    };
+    Fields::new()
+        .with("seed", quoted(search.seed()))
+        .with("soups", totals.soups)
+        .with("rule", quoted(&rule.to_string()))
+        .with("symmetry", quoted(&arguments.symmetry.to_string()))
+        .with("census", census_as_json(&totals.census))
+        .with(
+            "samples",
+            totals
+                .census
+                .iter()
+                .fold(Fields::new(), |fields, (code, _)| fields.with(code, names(&totals.samples[code]))),
+        )
+        .with("longest_lived", array(totals.longest_lived.iter().map(lived)))
+        .with("unsettled", totals.unsettled)
+        .with("unsettled_samples", names(&totals.unsettled_samples))
+}
+
+fn print(search: &Search, arguments: &arguments::Search, rule: &Rule) -> io::Result<()> {
+    let (totals, out) = (search.totals(), &mut io::BufWriter::new(io::stdout().lock()));
+    let mut facts = vec![
+        ("seed", search.seed().to_owned()),
+        ("rule", rule.to_string()),
+        ("symmetry", arguments.symmetry.to_string()),
+        ("soups", grouped(totals.soups)),
+    ];
+    facts.extend(totals.unsettled_samples.first().map(|&soup| {
+        ("unsettled", format!("{}, such as {}", grouped(totals.unsettled), search.soup_name(soup)))
+    }));
+    print_facts(out, &facts)?;
+    let objects = totals.census.iter().map(|(code, count)| {
+        [
+            grouped(count),
+            code.into(),
+            common_name(code).unwrap_or("").into(),
+            search.soup_name(totals.samples[code][0]),
+        ]
+    });
+    print_columns(out, ["count", "apgcode", "name", "first soup"], objects)?;
+    let lived = totals
+        .longest_lived
+        .iter()
+        .take(3)
+        .map(|&(soup, lifespan)| [grouped(lifespan), search.soup_name(soup)]);
+    print_columns(out, ["lifespan", "longest-lived"], lived)?;
+    out.flush()
+}

@@ -1,0 +1,57 @@
+//! Text for people to read.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+/// Prints a label and a value on each line.
+pub fn print_facts(out: &mut impl Write, facts: &[(&str, String)]) -> io::Result<()> {
+    let width = facts.iter().map(|(label, _)| label.len() + 2).max().unwrap_or(0);
+    facts
+        .iter()
+        .try_for_each(|(label, value)| writeln!(out, "{}", format!("{label:width$}{value}").trim_end()))
+}
+
+/// Prints a blank line, and then columns. The first, which holds numbers, is set to the right.
+pub fn print_columns<const N: usize>(
+    out: &mut impl Write,
+    titles: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+) -> io::Result<()> {
+    let rows: Vec<_> = [titles.map(String::from)].into_iter().chain(rows).collect();
+    // A rare long entry sticks out, rather than push all the others apart.
+    let width = |column: usize| {
+        rows.iter().map(|row| row[column].len()).filter(|&length| length <= 30).max().unwrap_or(0)
+    };
+    let widths: [usize; N] = std::array::from_fn(width);
+    writeln!(out)?;
+    for row in &rows {
+        let rest: String =
+            row.iter().zip(widths).skip(1).map(|(text, width)| format!("  {text:width$}")).collect();
+        writeln!(out, "{:>width$}{}", row[0], rest.trim_end(), width = widths[0])?;
+    }
+    Ok(())
+}
+
+/// A count, with commas between the thousands if it is long.
+pub fn grouped(count: impl Display) -> String {
+    let digits = count.to_string();
+    let has_comma = |at: usize| digits.len() > 4 && at > 0 && (digits.len() - at).is_multiple_of(3);
+    digits
+        .char_indices()
+        .flat_map(|(at, digit)| has_comma(at).then_some(',').into_iter().chain([digit]))
+        .collect()
+}
+
+/// Prints `print` for each item, with a blank line between two unless they are JSON.
+pub fn print_each<T>(
+    items: &[T],
+    is_json: bool,
+    mut print: impl FnMut(&T) -> crate::failure::Outcome,
+) -> crate::failure::Outcome {
+    items.iter().enumerate().try_for_each(|(index, item)| {
+        if index > 0 && !is_json {
+            writeln!(io::stdout())?;
+        }
+        print(item)
+    })
+}

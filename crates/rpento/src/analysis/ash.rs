@@ -1,0 +1,227 @@
+//! Proving that a pattern has become *ash*: periodic objects that will never meet.
+//!
+//! The pattern is filmed for some generations. Cells that at no time in the film are near each other cannot have
+//! affected each other, which cuts the pattern into clusters. If every cluster repeats, and no moving one can ever
+//! come near another, then the future is known for ever.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::object::{Object, Physics};
+use super::shape::{Cell, Sets};
+use super::split::split;
+use crate::control::Stop;
+use crate::engine::Setting;
+use crate::engine::tiled::Tiled;
+use crate::error::Result;
+use crate::geometry::Area;
+
+/// A cluster that repeats.
+pub(super) struct Species {
+    /// Its first cell is at (0, 0).
+    pub object: Object,
+    lane: Area,
+    /// The apgcodes of its parts.
+    pub parts: Vec<Arc<str>>,
+}
+
+/// A cluster, and where its first cell is.
+pub(super) struct Specimen {
+    pub species: Arc<Species>,
+    pub x: i64,
+    pub y: i64,
+}
+
+pub(super) enum Verdict {
+    Ash(Vec<Specimen>),
+    /// Everything repeats, but two things may meet after about this many generations.
+    Meeting(u64),
+    /// Something did not repeat in the film.
+    Unproven,
+}
+
+/// Examines patterns under one rule, and remembers the clusters that it has met.
+pub(super) struct Examiner {
+    pub physics: Physics,
+    known: FxHashMap<Vec<Cell>, Arc<Species>>,
+    /// Each cell of the film with its frame.
+    film: Vec<(Cell, u32)>,
+}
+
+impl Examiner {
+    /// Common clusters are soon met again, so forgetting them all now and then costs little.
+    const MOST_KNOWN: usize = 50_000;
+
+    pub fn new(physics: Physics) -> Self {
+        Self { physics, known: FxHashMap::default(), film: Vec::new() }
+    }
+
+    /// Judges the cells that `tiled` has now, at an even generation if that matters. It can find periods up to
+    /// `horizon`. Also gives the generations by which it has advanced `tiled`.
+    pub fn examine(
+        &mut self,
+        tiled: &mut Tiled,
+        setting: &Setting,
+        horizon: usize,
+        stop: Stop<'_>,
+    ) -> Result<(Verdict, u64)> {
+        if self.known.len() > Self::MOST_KNOWN {
+            self.known.clear();
+        }
+        self.film.clear();
+        // Two frames are enough for most ash.
+        let mut next_look = 1;
+        for frame in 0.. {
+            tiled.for_each_cell(|x, y, state| self.film.push((Cell { x, y, state }, frame as u32)));
+            if frame == next_look {
+                match self.judge(frame + 1) {
+                    Verdict::Unproven if frame < horizon => next_look = (4 * frame).min(horizon),
+                    verdict => return Ok((verdict, frame as u64)),
+                }
+            }
+            tiled.step(setting, frame % 2, 1)?;
+            stop.check()?;
+        }
+        unreachable!("the last look is at the horizon")
+    }
+
+    fn judge(&mut self, frames: usize) -> Verdict {
+        let (mut specimens, mut first) = (Vec::new(), Vec::new());
+        for cluster in clusters(&mut self.film, self.physics.reach()) {
+            let Some(&(Cell { x, y, .. }, _)) = cluster.iter().find(|(_, frame)| *frame == 0) else {
+                return Verdict::Unproven;
+            };
+            first.clear();
+            first.extend(
+                cluster.iter().filter(|(_, frame)| *frame == 0).map(|(cell, _)| cell.shifted(-x, -y)),
+            );
+            let Some(species) = self.species(
+                &first,
+                frames,
+                cluster.iter().map(|&(cell, frame)| (cell.shifted(-x, -y), frame)),
+            ) else {
+                return Verdict::Unproven;
+            };
+            // Objects that stay put are apart for ever if the film has shown all their phases.
+            if !species.object.moves() && species.object.period() > frames {
+                return Verdict::Unproven;
+            }
+            specimens.push(Specimen { species, x, y });
+        }
+
+        let (ships, still): (Vec<_>, Vec<_>) =
+            specimens.iter().partition(|specimen| specimen.species.object.moves());
+        let mut soonest = None;
+        for (index, ship) in ships.iter().enumerate() {
+            for other in still.iter().chain(&ships[..index]) {
+                let (a, b) = (&ship.species.object, &other.species.object);
+                match first_approach(ship, other, self.physics.reach()) {
+                    None => {}
+                    // Ships that fly side by side are apart for ever if the film has shown them in every arrangement.
+                    Some(_) if relative_velocity(a, b) == [0; 2] => {
+                        if !(1..=frames).any(|time| time % a.period() == 0 && time % b.period() == 0) {
+                            return Verdict::Unproven;
+                        }
+                    }
+                    Some(time) => soonest = Some(time.min(soonest.unwrap_or(time))),
+                }
+            }
+        }
+        soonest.map_or(Verdict::Ash(specimens), Verdict::Meeting)
+    }
+
+    /// What the cluster whose first frame is `first` is, if it repeats. The answer does not depend on what is known.
+    fn species(
+        &mut self,
+        first: &[Cell],
+        frames: usize,
+        film: impl Iterator<Item = (Cell, u32)>,
+    ) -> Option<Arc<Species>> {
+        // A small cluster is followed alone for a while, so that a short film is enough for it.
+        let followed = if first.len() <= 64 { frames.max(5) } else { frames };
+        if let Some(species) = self.known.get(first) {
+            return (species.object.period() < followed).then(|| species.clone());
+        }
+        let mut phases = vec![Vec::new(); frames];
+        film.for_each(|(cell, frame)| phases[frame as usize].push(cell));
+        while phases.len() < followed && Object::among(&phases, &self.physics).is_none() {
+            phases.push(self.physics.step(&phases[phases.len() - 1], phases.len() - 1));
+        }
+        let object = Object::among(&phases, &self.physics)?;
+        let parts =
+            split(&object, &self.physics).iter().map(|part| part.apgcode(&self.physics).into()).collect();
+        let species = Arc::new(Species { lane: object.lane(), object, parts });
+        self.known.insert(first.to_vec(), species.clone());
+        Some(species)
+    }
+}
+
+/// Sorts the film, and groups its cells so that any two within `reach` of each other, in any frames, are together.
+fn clusters(film: &mut [(Cell, u32)], reach: i64) -> Vec<Vec<(Cell, u32)>> {
+    let place = |(cell, _): &(Cell, u32)| (cell.y, cell.x);
+    film.sort_by_key(place);
+    let by_place = || film.chunk_by(|a, b| place(a) == place(b));
+    let places: Vec<(i64, i64)> = by_place().map(|cells| place(&cells[0])).collect();
+    let mut sets = Sets::new(places.len());
+    for dy in 0..=reach {
+        let mut first = 0;
+        for (index, &(y, x)) in places.iter().enumerate() {
+            while places[first] < (y - dy, x - reach) {
+                first += 1;
+            }
+            (first..index)
+                .take_while(|&other| places[other] <= (y - dy, x + reach))
+                .for_each(|other| sets.join(other, index));
+        }
+    }
+    let (cluster_of, count) = sets.numbered();
+    let mut clusters = Vec::from_iter((0..count).map(|_| Vec::with_capacity(16)));
+    by_place()
+        .zip(cluster_of)
+        .for_each(|(cells, cluster)| clusters[cluster as usize].extend_from_slice(cells));
+    clusters
+}
+
+/// How far `a` gains on `b` along each axis, in the product of their periods.
+fn relative_velocity(a: &Object, b: &Object) -> [i128; 2] {
+    [(a.dx, b.dx), (a.dy, b.dy)]
+        .map(|(da, db)| i128::from(da) * b.period() as i128 - i128::from(db) * a.period() as i128)
+}
+
+/// About the first time from now on at which the two lanes are within `reach` of each other. `None` is exact.
+fn first_approach(a: &Specimen, b: &Specimen, reach: i64) -> Option<u64> {
+    let (near, far) = (a.species.lane.shifted(a.x, a.y).grown(reach), b.species.lane.shifted(b.x, b.y));
+    let gaps =
+        [(far.left - near.right, far.right - near.left), (far.top - near.bottom, far.bottom - near.top)];
+    // Times are fractions, in units of the product of the periods. The end starts at infinity.
+    let (mut start, mut end) = ((0, 1), (1, 0));
+    let is_before = |a: (i128, i128), b: (i128, i128)| a.0 * b.1 < b.0 * a.1;
+    for ((low, high), speed) in gaps.into_iter().zip(relative_velocity(&a.species.object, &b.species.object))
+    {
+        // They overlap along this axis while `low < speed * time < high`.
+        let (low, high) = if speed < 0 { (-high, -low) } else { (low, high) };
+        let (enter, leave) = ((low.into(), speed.abs()), (high.into(), speed.abs()));
+        if speed == 0 && !(low < 0 && 0 < high) {
+            return None;
+        }
+        start = if speed != 0 && is_before(start, enter) { enter } else { start };
+        end = if speed != 0 && is_before(leave, end) { leave } else { end };
+    }
+    let unit = a.species.object.period() as f64 * b.species.object.period() as f64;
+    is_before(start, end).then(|| (start.0 as f64 / start.1 as f64 * unit) as u64)
+}
+
+/// The cells of `ash` at `time`, which may be in the past, as if its objects had always been there.
+pub(super) fn cells_at(ash: &[Specimen], time: i64) -> impl Iterator<Item = Cell> {
+    ash.iter().flat_map(move |specimen| {
+        specimen.species.object.at(time).map(|cell| cell.shifted(specimen.x, specimen.y))
+    })
+}
+
+/// Whether no two objects of `ash` share a cell at `time`.
+pub(super) fn is_apart_at(ash: &[Specimen], time: i64) -> bool {
+    let mut cells = Vec::from_iter(cells_at(ash, time).map(|cell| (cell.y, cell.x)));
+    cells.sort_unstable();
+    cells.windows(2).all(|pair| pair[0] != pair[1])
+}

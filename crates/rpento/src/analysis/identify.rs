@@ -1,0 +1,270 @@
+//! Whether, and from when, a whole pattern repeats.
+//!
+//! Looking at every generation would be slow, and would waste HashLife. So this is Shanks's method. From a late
+//! generation it takes √n *baby steps* of one generation, and then *giant steps* of √n. If the period is n or less,
+//! some giant step lands on the same state as some baby step. Fingerprints suggest that, and cells confirm it.
+
+use std::fmt;
+
+use rustc_hash::FxHashMap;
+
+use super::object::{self, Object, Physics};
+use super::{Trial, common_name, shape};
+use crate::pattern::tree::{Operation, Tree};
+use crate::{Int, Pattern, Result, Topology};
+
+/// What a pattern is, or becomes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Kind {
+    /// No cells.
+    Empty,
+    /// It does not change.
+    StillLife,
+    /// It repeats in place.
+    Oscillator,
+    /// It repeats somewhere else.
+    Spaceship,
+    /// It did not repeat within the limit.
+    Unknown,
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Empty => "empty",
+            Self::StillLife => "still-life",
+            Self::Oscillator => "oscillator",
+            Self::Spaceship => "spaceship",
+            Self::Unknown => "unknown",
+        })
+    }
+}
+
+/// The answer of [`Pattern::identify`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Identity {
+    /// What the pattern is, or becomes.
+    pub kind: Kind,
+    /// How it repeats, unless that is unknown.
+    pub cycle: Option<Cycle>,
+    /// The generations up to the end of the first cycle, or else those in which there is no repeat.
+    pub generations: u64,
+}
+
+/// How a pattern repeats.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Cycle {
+    /// How many generations it takes to enter the cycle.
+    pub start: u64,
+    /// The length of the cycle.
+    pub period: u64,
+    /// How far it moves to the right in a period.
+    pub dx: i64,
+    /// How far it moves down in a period.
+    pub dy: i64,
+    /// The lowest population in the cycle.
+    pub min_population: Int,
+    /// The highest population in the cycle.
+    pub max_population: Int,
+    /// The mean number of cells that change in a generation.
+    pub heat: f64,
+    /// The share of the cells that are ever alive which also change. Only what stays in place has one.
+    pub volatility: Option<f64>,
+    /// The canonical apgcode. There is none under a rule of more than two states, nor for something that depends
+    /// on the edges of its grid. That of a very large object gives only its kind, as in `ov_p30`.
+    pub apgcode: Option<String>,
+}
+
+impl Cycle {
+    /// The speed of a spaceship, such as `c/4 diagonal`, `2c/5 orthogonal` or `(2,1)c/6`.
+    pub fn speed(&self) -> Option<String> {
+        let (dx, dy) = (self.dx.unsigned_abs(), self.dy.unsigned_abs());
+        let common = [dx, dy]
+            .into_iter()
+            .fold(self.period.into(), |common, side| crate::int::gcd(common, side.into()))
+            as u64;
+        let (long, short, period) = (dx.max(dy) / common, dx.min(dy) / common, self.period / common);
+        let over = if period == 1 { String::new() } else { format!("/{period}") };
+        let times = if long == 1 { String::new() } else { long.to_string() };
+        match short {
+            _ if long == 0 => None,
+            0 => Some(format!("{times}c{over} orthogonal")),
+            _ if short == long => Some(format!("{times}c{over} diagonal")),
+            _ => Some(format!("({long},{short})c{over}")),
+        }
+    }
+
+    /// The common name, if the object has one.
+    pub fn name(&self) -> Option<&'static str> {
+        common_name(self.apgcode.as_deref()?)
+    }
+}
+
+pub(super) fn identify(trial: &mut Trial<'_, '_>) -> Result<Identity> {
+    let (first, start, period) = match find_cycle(trial)? {
+        Ok(found) => found,
+        Err(generations) => return Ok(Identity { kind: Kind::Unknown, cycle: None, generations }),
+    };
+    let cycle = measure(trial, &first, start, period)?;
+    let kind = match cycle.period {
+        _ if cycle.max_population == 0 => Kind::Empty,
+        _ if (cycle.dx, cycle.dy) != (0, 0) => Kind::Spaceship,
+        1 => Kind::StillLife,
+        _ => Kind::Oscillator,
+    };
+    Ok(Identity { kind, generations: start + cycle.period, cycle: Some(cycle) })
+}
+
+/// The first state of the cycle, its generation and the period. Or else the generations in which there is no repeat.
+pub(super) fn find_cycle(trial: &mut Trial<'_, '_>) -> Result<Result<(Pattern, u64, u64), u64>> {
+    let mut reach = 0;
+    while reach < trial.most.max(1) {
+        reach = (4 * reach).clamp(16.min(trial.most.max(1)), trial.most.max(1));
+        let late = trial.advance(reach.saturating_sub(trial.age()))?;
+        let age = trial.age();
+        if let Some(period) = find_period(trial, &late, reach)? {
+            let (first, start) = find_start(trial, period, age)?;
+            // That nothing is left is plain with no need to see it repeat.
+            let is_within =
+                start + if first.population() == 0 && period <= 2 { 0 } else { period } <= trial.most;
+            return Ok(if is_within { Ok((first, start, period)) } else { Err(trial.most) });
+        }
+        if trial.has_exploded(&late) {
+            break;
+        }
+    }
+    Ok(Err(reach.min(trial.most)))
+}
+
+/// The period, if the pattern is in a cycle now and that is no longer than `reach`.
+fn find_period(trial: &mut Trial<'_, '_>, now: &Pattern, reach: u64) -> Result<Option<u64>> {
+    // The bound keeps the baby steps in memory. Past it, there are more giant steps.
+    let stride = (reach.isqrt() + 1).min(1 << 20);
+    let mut babies: FxHashMap<u64, Vec<u64>> = FxHashMap::default();
+    let mut state = now.clone();
+    for time in (0..stride).chain((1..=reach.div_ceil(stride)).map(|giant| giant * stride)) {
+        let left = (now.generation() + time - state.generation()).to_u64().expect("time goes forwards");
+        state = trial.advance(left)?;
+        let hint = hint(&state);
+        for earlier in babies.get(&hint).into_iter().flatten().rev() {
+            let later = trial.after(now, time - earlier)?;
+            if repeat(trial, now, &later).is_some() {
+                return Ok(Some(time - earlier));
+            }
+            trial.universe.return_to(&state);
+        }
+        if time < stride {
+            babies.entry(hint).or_default().push(time);
+        }
+    }
+    Ok(None)
+}
+
+/// Equal for two states if one repeats the other.
+fn hint(state: &Pattern) -> u64 {
+    let (topology, bounds) = (state.topology(), state.bounding_box());
+    let corner = bounds.map(|rect| (topology.width().map(|_| rect.x), topology.height().map(|_| rect.y)));
+    std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, (state.cells.fingerprint(), corner))
+}
+
+/// How far `earlier` has moved, if `later` repeats it. Along a bounded side it must not have.
+fn repeat(trial: &Trial<'_, '_>, earlier: &Pattern, later: &Pattern) -> Option<(i64, i64)> {
+    let (dx, dy) = earlier.cells.displacement(&later.cells)?;
+    let is_in_step =
+        !trial.universe.setting().plan.alternates() || (later.generation() - earlier.generation()) % 2 == 0;
+    let may_move = |shift: &Int, side: Option<u64>| *shift == 0 || side.is_none();
+    let is_a_repeat =
+        is_in_step && may_move(&dx, earlier.topology().width()) && may_move(&dy, earlier.topology().height());
+    dx.to_i64().zip(dy.to_i64()).filter(|_| is_a_repeat)
+}
+
+/// The first state that repeats after `period`, and its generation, which is `latest` at most.
+fn find_start(trial: &mut Trial<'_, '_>, period: u64, mut latest: u64) -> Result<(Pattern, u64)> {
+    let (mut early, mut earliest) = (trial.start.clone(), 0);
+    let mut a_period_on = trial.after(&early, period)?;
+    if repeat(trial, &early, &a_period_on).is_some() {
+        return Ok((early, 0));
+    }
+    while latest - earliest > 1 {
+        let half = (latest - earliest) / 2;
+        let pair = (trial.after(&early, half)?, trial.after(&a_period_on, half)?);
+        if repeat(trial, &pair.0, &pair.1).is_some() {
+            latest = earliest + half;
+        } else {
+            ((early, a_period_on), earliest) = (pair, earliest + half);
+        }
+    }
+    Ok((trial.after(&early, 1)?, latest))
+}
+
+fn measure(trial: &mut Trial<'_, '_>, first: &Pattern, start: u64, period: u64) -> Result<Cycle> {
+    let last = trial.after(first, period)?;
+    let (dx, dy) = repeat(trial, first, &last).expect("the cycle was confirmed");
+    let (mut low, mut high, mut changes) = (first.population(), first.population(), Int::ZERO);
+    let (mut before, mut rotor) = (first.cells.to_tree(), Tree::default());
+    trial.universe.return_to(first);
+    for _ in 0..period {
+        let now = trial.advance(1)?.cells.to_tree();
+        let changed = before.combine(&now, Operation::Xor);
+        (low, high) = (low.min(now.population()), high.max(now.population()));
+        changes += changed.population();
+        if (dx, dy) == (0, 0) {
+            rotor = changed.combine(&rotor, Operation::Union);
+        }
+        before = now;
+    }
+    let ever_alive = before.combine(&rotor, Operation::Union).population();
+    let mut cycle = Cycle {
+        start,
+        period: if high == 0 { 1 } else { period },
+        dx,
+        dy,
+        heat: changes.to_f64() / period as f64,
+        volatility: ((dx, dy) == (0, 0) && high > 0)
+            .then(|| rotor.population().to_f64() / ever_alive.to_f64()),
+        min_population: low,
+        max_population: high,
+        apgcode: None,
+    };
+    cycle.apgcode = apgcode(trial, first, &cycle)?;
+    Ok(cycle)
+}
+
+fn apgcode(trial: &mut Trial<'_, '_>, first: &Pattern, cycle: &Cycle) -> Result<Option<String>> {
+    if first.rule().states() > 2 || first.has_literal_b0() {
+        return Ok(None);
+    }
+    if cycle.max_population == 0 {
+        return Ok(Some("xs0_0".into()));
+    }
+    let physics = Physics::new(first.rule());
+    let mut state = trial.after(first, (first.generation() % physics.beat != 0).into())?;
+    let mut on_the_plane = state.clone();
+    on_the_plane.set_topology(Topology::INFINITE)?;
+    let mut universe = trial.analyser.builder.build(on_the_plane)?;
+    let is_small = &cycle.max_population * cycle.period <= object::MOST_CELLS_IN_ALL_PHASES;
+    let mut phases = Vec::new();
+    // A grid's edges do not matter to something that does the same without them.
+    for _ in 0..cycle.period {
+        phases.push(is_small.then(|| shape::cells_of(&state)).flatten());
+        state = trial.advance(1)?;
+        if state.grid.is_bounded() {
+            universe.advance(1)?;
+            if universe.snapshot()?.cells != state.cells {
+                return Ok(None);
+            }
+        }
+    }
+    // The code does not depend on where each phase lies.
+    Ok(Some(match phases.into_iter().collect() {
+        Some(phases) => Object { phases, dx: cycle.dx, dy: cycle.dy }.apgcode(&physics),
+        None => {
+            let (kind, number) =
+                object::kind_in_a_code(cycle.period, cycle.speed().is_some(), first.population());
+            format!("ov_{kind}{number}")
+        }
+    }))
+}

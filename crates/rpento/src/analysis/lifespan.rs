@@ -1,0 +1,228 @@
+//! When a pattern settles, and into what.
+//!
+//! The pattern is run until it is [proven](super::ash) to be ash. Ash can be run backwards, so the pattern is then
+//! run again and compared with it, a generation at a time. The lifespan is just after they last differ.
+
+use super::ash::{self, Examiner, Specimen, Verdict};
+use super::object::Physics;
+use super::{Census, Trial, identify};
+use crate::control::Stop;
+use crate::engine::Setting;
+use crate::engine::tiled::Tiled;
+use crate::pattern::Grid;
+use crate::{Engine, Int, Pattern, Rect, Result};
+
+/// The populations of ash are the same this far apart, if it has only the common periods.
+const COMMON_PERIODS: u64 = 120;
+
+/// About what one cell of one frame takes while it is examined.
+const BYTES_PER_FILMED_CELL: usize = 128;
+
+/// The answer of [`Pattern::lifespan`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Fate {
+    /// `None` if the pattern was not shown to settle within the limit. Guns and puffers never do.
+    pub settled: Option<Settled>,
+    /// The population at some generations, from the start to the last that was looked at.
+    pub growth: Vec<(u64, Int)>,
+}
+
+/// How a pattern settles. Generations are counted from its own.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Settled {
+    /// The first generation from which there are only periodic objects, and ships that will never meet anything.
+    pub lifespan: u64,
+    /// The population then.
+    pub population: Int,
+    /// The highest population up to then.
+    pub peak_population: Int,
+    /// The first generation with that population.
+    pub peak_generation: u64,
+    /// What is left. On a bounded grid there is none if the cells would not be ash without its edges.
+    pub census: Option<Census>,
+}
+
+pub(super) fn lifespan(trial: &mut Trial<'_, '_>) -> Result<Fate> {
+    let is_compact = trial.start.bounding_box().is_none_or(|rect| rect.width.max(rect.height) < 1u64 << 56);
+    if trial.start.grid.is_bounded() || Engine::Tiled.check(trial.universe.setting()).is_err() || !is_compact
+    {
+        return as_a_whole(trial, is_compact);
+    }
+    if let Some(rect) = trial.start.bounding_box() {
+        trial.start = trial.start.shifted(-rect.x, -rect.y);
+        trial.universe.return_to(&trial.start);
+    }
+    let mut examiner = Examiner::new(Physics::new(trial.start.rule()));
+    let mut growth = vec![(0, trial.start.population())];
+    let (mut age, mut next_long_look) = (0, 1024);
+    loop {
+        let odd = (trial.start.generation() + age) % examiner.physics.beat != 0;
+        let state = trial.advance((age + u64::from(odd)).saturating_sub(trial.age()))?;
+        age = trial.age();
+        let (population, is_last) = (state.population(), age >= trial.most || trial.has_exploded(&state));
+        growth.extend((age > 0).then(|| (age, population.clone())));
+
+        // A long film finds long periods. Its cost is kept in proportion to the generations run.
+        let mut horizon = 0;
+        if age >= next_long_look || is_last {
+            horizon = (age as f64 * 16.0 / population.to_f64().max(256.0)) as u64;
+            next_long_look = 2 * age;
+        }
+        if trial.advance(COMMON_PERIODS)?.population() == population {
+            horizon = horizon.max(COMMON_PERIODS);
+        }
+        let (setting, stop) = (trial.universe.setting(), trial.control.stop());
+        if let Some(ash) = examine(&mut examiner, &state, setting, horizon, stop)? {
+            let mut tiled = Tiled::new(&trial.start.cells, setting, stop)?;
+            let mut settled = pinpoint(
+                &mut tiled,
+                setting,
+                usize::from(trial.start.generation() % 2 != 0),
+                &ash,
+                age,
+                stop,
+            )?;
+            settled.census = Some(census(&ash));
+            return Ok(Fate {
+                settled: Some(settled).filter(|settled| settled.lifespan <= trial.most),
+                growth,
+            });
+        }
+        if is_last {
+            return Ok(Fate { settled: None, growth });
+        }
+        age = (age + (age / 4).max(COMMON_PERIODS)).min(trial.most);
+        if age < trial.age() {
+            trial.universe.return_to(&state);
+        }
+    }
+}
+
+/// `state` is at an even generation, if that matters.
+fn examine(
+    examiner: &mut Examiner,
+    state: &Pattern,
+    setting: &Setting,
+    horizon: u64,
+    stop: Stop<'_>,
+) -> Result<Option<Vec<Specimen>>> {
+    let affordable =
+        setting.memory as f64 / (BYTES_PER_FILMED_CELL as f64 * state.population().to_f64().max(1.0));
+    let horizon = horizon.min(affordable.min(1e6) as u64);
+    if horizon < 2 {
+        return Ok(None);
+    }
+    let tiled = &mut Tiled::new(&state.cells, setting, stop)?;
+    Ok(match examiner.examine(tiled, setting, horizon as usize, stop)?.0 {
+        Verdict::Ash(ash) => Some(ash),
+        _ => None,
+    })
+}
+
+fn census(ash: &[Specimen]) -> Census {
+    let mut census = Census::default();
+    ash.iter().flat_map(|specimen| &specimen.species.parts).for_each(|code| census.add(code, 1));
+    census
+}
+
+/// Runs `tiled`, which starts at a generation of this `parity` and is `ash` after `age` more. It leaves out the census.
+pub(super) fn pinpoint(
+    tiled: &mut Tiled,
+    setting: &Setting,
+    parity: usize,
+    ash: &[Specimen],
+    age: u64,
+    stop: Stop<'_>,
+) -> Result<Settled> {
+    let (steady, changing): (Vec<_>, Vec<_>) = ash
+        .iter()
+        .map(|specimen| &specimen.species.object)
+        .partition(|object| object.phases.iter().all(|cells| cells.len() == object.phases[0].len()));
+    let steady: usize = steady.iter().map(|object| object.phases[0].len()).sum();
+    let mut population = 0;
+    tiled.for_each_cell(|_, _, _| population += 1);
+    let (mut peak, mut settled) = ((population, 0), None);
+    for generation in 0..=age {
+        let time = generation as i64 - age as i64;
+        if population > peak.0 {
+            peak = (population, generation);
+        }
+        let is_ash = population
+            == steady + changing.iter().map(|object| object.at(time).len()).sum::<usize>()
+            && ash::cells_at(ash, time).all(|cell| tiled.get(cell.x, cell.y) == cell.state);
+        if !is_ash {
+            settled = None;
+        } else if settled.is_none() && ash::is_apart_at(ash, time) {
+            settled = Some((generation, population, peak));
+        }
+        tiled.step(setting, (parity + generation as usize) % 2, 1)?;
+        let (births, deaths) = tiled.turnover();
+        population = population + births - deaths;
+        if generation.is_multiple_of(64) {
+            stop.check()?;
+        }
+    }
+    let (lifespan, population, (peak, peak_generation)) =
+        settled.expect("the pattern is ash at the last generation");
+    Ok(Settled {
+        lifespan,
+        population: population.into(),
+        peak_population: peak.into(),
+        peak_generation,
+        census: None,
+    })
+}
+
+/// For where ships cannot be followed one by one: the pattern has settled when all of it repeats.
+fn as_a_whole(trial: &mut Trial<'_, '_>, is_compact: bool) -> Result<Fate> {
+    let start = trial.start.clone();
+    let mut growth = vec![(0, start.population())];
+    let (first, lifespan, period) = match identify::find_cycle(trial)? {
+        Ok(found) => found,
+        Err(generations) => {
+            growth.push((generations / 2, trial.after(&start, generations / 2)?.population()));
+            growth.push((generations, trial.advance(generations - generations / 2)?.population()));
+            return Ok(Fate { settled: None, growth });
+        }
+    };
+    growth.extend((lifespan > 0).then(|| (lifespan, first.population())));
+    let mut peak = (start.population(), 0);
+    trial.universe.return_to(&start);
+    for generation in 1..=lifespan {
+        let population = trial.advance(1)?.population();
+        if population > peak.0 {
+            peak = (population, generation);
+        }
+    }
+
+    let mut ash = None;
+    let mut examiner = Examiner::new(Physics::new(start.rule()));
+    let even = trial.after(&first, (first.generation() % examiner.physics.beat != 0).into())?;
+    if is_compact && !even.has_literal_b0() {
+        let rect = even.bounding_box().unwrap_or_else(|| Rect::new(0, 0, 0, 0));
+        let on_the_plane = Pattern { grid: Grid::default(), ..even.shifted(-rect.x, -rect.y) };
+        let universe = trial.analyser.builder.build(on_the_plane.clone())?;
+        if Engine::Tiled.check(universe.setting()).is_ok() {
+            ash = examine(
+                &mut examiner,
+                &on_the_plane,
+                universe.setting(),
+                period.clamp(4, 1024),
+                trial.control.stop(),
+            )?;
+        }
+    }
+    // It is the same ash only if each of its objects fits into the grid's cycle.
+    let fits = |specimen: &Specimen| period.is_multiple_of(specimen.species.object.period() as u64);
+    let census = ash.filter(|ash| ash.iter().all(fits)).map(|ash| census(&ash));
+    let settled = Settled {
+        lifespan,
+        population: first.population(),
+        peak_population: peak.0,
+        peak_generation: peak.1,
+        census,
+    };
+    Ok(Fate { settled: Some(settled), growth })
+}

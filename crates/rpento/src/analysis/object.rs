@@ -1,0 +1,131 @@
+//! Something that repeats, with all its phases, and its name.
+
+use super::shape::{self, Cell, Orientation};
+use crate::format::encode_apgcode;
+use crate::geometry::Area;
+use crate::rule::Rule;
+
+/// Past these, an object's code gives only its kind, as in `ov_p30`.
+const LONGEST_SIDE: i64 = 1000;
+pub(super) const MOST_CELLS_IN_ALL_PHASES: usize = 1_000_000;
+
+/// What the analysis needs to know of a rule.
+pub(super) struct Physics {
+    pub rule: Rule,
+    /// 2 if the stored cells are inverted at odd generations, so that only even ones can be compared. Otherwise 1.
+    pub beat: usize,
+    pub orientations: Vec<Orientation>,
+    /// The `(dx, dy)` of the cells that a cell sees.
+    pub neighbourhood: Vec<(i32, i32)>,
+}
+
+impl Physics {
+    pub fn new(rule: &Rule) -> Self {
+        let beat = if rule.has_b0() && !rule.has_smax() { 2 } else { 1 };
+        Self {
+            rule: rule.clone(),
+            beat,
+            orientations: Orientation::all_under(rule),
+            neighbourhood: rule.neighbourhood(),
+        }
+    }
+
+    /// The sorted `cells` of this `generation`, one generation later.
+    pub fn step(&self, cells: &[Cell], generation: usize) -> Vec<Cell> {
+        let viewers = |cell: &Cell| {
+            self.neighbourhood
+                .iter()
+                .map(|&(dx, dy)| (cell.y - i64::from(dy), cell.x - i64::from(dx)))
+                .collect::<Vec<_>>()
+        };
+        let mut places: Vec<_> = cells.iter().flat_map(viewers).collect();
+        places.sort_unstable();
+        places.dedup();
+        let state_at = |y: i64, x: i64| {
+            cells.binary_search_by_key(&(y, x), |cell| (cell.y, cell.x)).map_or(0, |index| cells[index].state)
+        };
+        let next = |(y, x)| Cell {
+            y,
+            x,
+            state: self
+                .rule
+                .next_stored_state(generation, |dx, dy| state_at(y + i64::from(dy), x + i64::from(dx))),
+        };
+        places.into_iter().map(next).filter(|cell| cell.state != 0).collect()
+    }
+
+    /// Cells that are farther apart than this, along either axis, have no neighbour in common.
+    pub fn reach(&self) -> i64 {
+        2 * self.rule.range() as i64
+    }
+}
+
+pub(super) struct Object {
+    /// One period, from an even generation. Each is sorted, and none is empty at an even generation.
+    pub phases: Vec<Vec<Cell>>,
+    /// How far it moves in a period.
+    pub dx: i64,
+    pub dy: i64,
+}
+
+impl Object {
+    /// The object that goes through `phases`, if the first comes round again among them.
+    pub fn among(phases: &[Vec<Cell>], physics: &Physics) -> Option<Self> {
+        let mut repeats = (physics.beat..phases.len()).step_by(physics.beat);
+        let (period, (dx, dy)) =
+            repeats.find_map(|period| Some((period, shape::displacement(&phases[0], &phases[period])?)))?;
+        Some(Self { phases: phases[..period].to_vec(), dx, dy })
+    }
+
+    pub fn period(&self) -> usize {
+        self.phases.len()
+    }
+
+    pub fn moves(&self) -> bool {
+        (self.dx, self.dy) != (0, 0)
+    }
+
+    /// The cells `time` generations after the first phase, or before it, as if nothing had ever disturbed them.
+    pub fn at(&self, time: i64) -> impl ExactSizeIterator<Item = Cell> {
+        let (laps, phase) = (time.div_euclid(self.period() as i64), time.rem_euclid(self.period() as i64));
+        self.phases[phase as usize].iter().map(move |cell| cell.shifted(laps * self.dx, laps * self.dy))
+    }
+
+    /// A rectangle that always holds the object, if it glides along at the object's mean velocity.
+    pub fn lane(&self) -> Area {
+        let period = self.period() as i64;
+        let phases = (0..).zip(&self.phases).filter(|(_, cells)| !cells.is_empty());
+        let lanes = phases.map(|(time, cells)| {
+            shape::bounds(cells).shifted(-time * self.dx / period, -time * self.dy / period)
+        });
+        // The divisions above were rounded.
+        lanes.reduce(|all, one| all.hull(&one)).expect("an object has cells").grown(self.moves().into())
+    }
+
+    /// The shortest code over all phases and orientations, and of those the first in ASCII order.
+    pub fn apgcode(&self, physics: &Physics) -> String {
+        let (kind, number) = kind_in_a_code(self.period() as u64, self.moves(), self.phases[0].len().into());
+        let lane = self.lane();
+        if lane.width().max(lane.height()) > LONGEST_SIDE
+            || self.phases.iter().map(Vec::len).sum::<usize>() > MOST_CELLS_IN_ALL_PHASES
+        {
+            return format!("ov_{kind}{number}");
+        }
+        let codes = self.phases.iter().step_by(physics.beat).flat_map(|cells| {
+            physics.orientations.iter().map(|orientation| {
+                encode_apgcode(cells.iter().map(|cell| (orientation.apply((cell.x, cell.y)), cell.state)))
+            })
+        });
+        let best = codes.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))).expect("an object has a phase");
+        format!("x{kind}{number}_{best}")
+    }
+}
+
+/// The letter and the number in an object's code.
+pub(super) fn kind_in_a_code(period: u64, moves: bool, population: crate::Int) -> (char, crate::Int) {
+    match (moves, period) {
+        (true, _) => ('q', period.into()),
+        (false, 1) => ('s', population),
+        (false, _) => ('p', period.into()),
+    }
+}

@@ -1,0 +1,133 @@
+//! Splitting a cluster into the objects that a census counts: the most parts that would each go on as they do
+//! if the others were taken away.
+//!
+//! A live cell belongs with the live cells that it came from. That makes *islands* in space and time. Islands can
+//! affect each other in only one way: together they keep a cell dead that would be born beside some of them alone.
+//! The two halves of an aircraft carrier do. The two blocks of a bi-block do not.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::object::{Object, Physics};
+use super::shape::{Cell, Sets};
+
+/// The search for the best split stops improving on it after this many tries.
+const MOST_TRIES: u32 = 2000;
+
+/// A cell that stays dead, as the parity of the generation and the live cells that it sees.
+type Site = (usize, Vec<Neighbour>);
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Neighbour {
+    offset: (i32, i32),
+    state: u8,
+    /// At first the number of a cell, and then that of its island.
+    owner: usize,
+}
+
+pub(super) fn split(whole: &Object, physics: &Physics) -> Vec<Object> {
+    let firsts: Vec<usize> =
+        whole.phases.iter().scan(0, |sum, cells| Some(std::mem::replace(sum, *sum + cells.len()))).collect();
+    let period = whole.period();
+    let (mut islands, mut sites) = (Sets::new(whole.phases.iter().map(Vec::len).sum()), Vec::new());
+    for (time, cells) in whole.phases.iter().enumerate() {
+        let mut seen: FxHashMap<(i64, i64), Vec<Neighbour>> = FxHashMap::default();
+        for (owner, cell) in (firsts[time]..).zip(cells) {
+            for &offset in &physics.neighbourhood {
+                let viewer = (cell.x - i64::from(offset.0), cell.y - i64::from(offset.1));
+                seen.entry(viewer).or_default().push(Neighbour { offset, state: cell.state, owner });
+            }
+        }
+        for (child, cell) in (firsts[(time + 1) % period]..).zip(whole.at(time as i64 + 1)) {
+            seen.remove(&(cell.x, cell.y))
+                .into_iter()
+                .flatten()
+                .for_each(|parent| islands.join(child, parent.owner));
+        }
+        let is_shared = |around: &Vec<Neighbour>| {
+            around.iter().any(|other| islands.find(other.owner) != islands.find(around[0].owner))
+        };
+        sites.extend(seen.into_values().filter(is_shared).map(|around| (time % physics.beat, around)));
+    }
+
+    let (island_of, count) = islands.numbered();
+    sites
+        .iter_mut()
+        .flat_map(|(_, around)| around)
+        .for_each(|neighbour| neighbour.owner = island_of[neighbour.owner] as usize);
+    let mut sites = Vec::from_iter(FxHashSet::from_iter(sites));
+    sites.sort_unstable();
+    let mut splitter = Splitter { sites, physics, best: (vec![0; count], 1), tries: 0 };
+    splitter.improve(Sets::new(count), count);
+
+    let (part_of, parts) = splitter.best;
+    let part = |part: usize| {
+        let phase = |time: usize| -> Vec<Cell> {
+            let cells = (firsts[time % period]..).zip(whole.at(time as i64));
+            cells
+                .filter(|(number, _)| part_of[island_of[*number] as usize] as usize == part)
+                .map(|(_, cell)| cell)
+                .collect()
+        };
+        Object::among(&Vec::from_iter((0..=period).map(phase)), physics)
+            .expect("a part repeats when the whole does")
+    };
+    (0..parts).map(part).collect()
+}
+
+struct Splitter<'a> {
+    sites: Vec<Site>,
+    physics: &'a Physics,
+    /// The part that each island is in, and how many parts there are.
+    best: (Vec<u32>, usize),
+    tries: u32,
+}
+
+impl Splitter<'_> {
+    /// Joins `parts`, of which there are `count`, in each way that could make them independent.
+    fn improve(&mut self, mut parts: Sets, mut count: usize) {
+        while count > self.best.1 {
+            let Some((needy, helpers)) = self.neediest(&mut parts) else {
+                self.best = parts.numbered();
+                return;
+            };
+            count -= 1;
+            for &helper in &helpers[1..] {
+                self.tries += 1;
+                if self.tries < MOST_TRIES {
+                    let mut parts = parts.clone();
+                    parts.join(needy, helper);
+                    crate::sys::descend(self.tries, || self.improve(parts, count));
+                }
+            }
+            parts.join(needy, helpers[0]);
+        }
+    }
+
+    /// A part beside which, if it were alone, a cell would be born, and the other parts that see that cell.
+    /// It has to be joined to one of them, so the fewer they are the better.
+    fn neediest(&self, parts: &mut Sets) -> Option<(usize, Vec<usize>)> {
+        let mut neediest: Option<(usize, Vec<usize>)> = None;
+        for (parity, around) in &self.sites {
+            let owners: Vec<usize> = around.iter().map(|neighbour| parts.find(neighbour.owner)).collect();
+            let mut present = owners.clone();
+            present.sort_unstable();
+            present.dedup();
+            if present.len() == 1
+                || neediest.as_ref().is_some_and(|(_, helpers)| helpers.len() < present.len())
+            {
+                continue;
+            }
+            let gives_birth = |part: &usize| {
+                let own = around.iter().zip(&owners).filter(|(_, owner)| *owner == part);
+                let at = |dx, dy| {
+                    own.clone().find(|(cell, _)| cell.offset == (dx, dy)).map_or(0, |(cell, _)| cell.state)
+                };
+                self.physics.rule.next_stored_state(*parity, at) != 0
+            };
+            if let Some(index) = present.iter().position(gives_birth) {
+                neediest = Some((present.remove(index), present));
+            }
+        }
+        neediest
+    }
+}
