@@ -47,7 +47,7 @@ impl<'a> Control<'a> {
         self
     }
 
-    /// Calls `callback` on the caller's thread, about 20 times a second or more.
+    /// Calls `callback` on the caller's thread, about 10 times a second or more.
     pub fn on_progress(mut self, callback: impl FnMut(&Progress<'_>) + Send + 'a) -> Self {
         self.on_progress = Some(Box::new(callback));
         self

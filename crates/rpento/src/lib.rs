@@ -66,3 +66,9 @@ pub use rule::Rule;
 pub use simd::InstructionSet;
 pub use topology::{Edges, Topology};
 pub use universe::{Universe, UniverseBuilder};
+
+/// Has `cargo test` run the Rust examples in the repository's pages.
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/algorithms.md")]
+struct Pages;

@@ -45,7 +45,7 @@ pub(super) enum Verdict {
 pub(super) struct Examiner {
     pub physics: Physics,
     known: FxHashMap<Vec<Cell>, Arc<Species>>,
-    /// Each cell of the film with its frame.
+    /// The cells of frame 0, and then each change, with the frame in which it shows.
     film: Vec<(Cell, u32)>,
 }
 
@@ -70,44 +70,33 @@ impl Examiner {
             self.known.clear();
         }
         self.film.clear();
+        tiled.for_each_cell(|x, y, state| self.film.push((Cell { x, y, state }, 0)));
         // Two frames are enough for most ash.
-        let mut next_look = 1;
-        for frame in 0.. {
-            tiled.for_each_cell(|x, y, state| self.film.push((Cell { x, y, state }, frame as u32)));
+        let (mut frame, mut next_look) = (0, 1);
+        loop {
+            stop.check()?;
+            tiled.step(setting, frame % 2, 1)?;
+            frame += 1;
+            tiled.for_each_change(|x, y, state| self.film.push((Cell { x, y, state }, frame as u32)));
             if frame == next_look {
                 match self.judge(frame + 1) {
                     Verdict::Unproven if frame < horizon => next_look = (4 * frame).min(horizon),
                     verdict => return Ok((verdict, frame as u64)),
                 }
             }
-            tiled.step(setting, frame % 2, 1)?;
-            stop.check()?;
         }
-        unreachable!("the last look is at the horizon")
     }
 
     fn judge(&mut self, frames: usize) -> Verdict {
-        let (mut specimens, mut first) = (Vec::new(), Vec::new());
-        for cluster in clusters(&mut self.film, self.physics.reach()) {
-            let Some(&(Cell { x, y, .. }, _)) = cluster.iter().find(|(_, frame)| *frame == 0) else {
-                return Verdict::Unproven;
-            };
-            first.clear();
-            first.extend(
-                cluster.iter().filter(|(_, frame)| *frame == 0).map(|(cell, _)| cell.shifted(-x, -y)),
-            );
-            let Some(species) = self.species(
-                &first,
-                frames,
-                cluster.iter().map(|&(cell, frame)| (cell.shifted(-x, -y), frame)),
-            ) else {
-                return Verdict::Unproven;
-            };
+        let mut specimens = Vec::new();
+        for specimen in self.specimens(frames) {
+            let Some(specimen) = specimen else { return Verdict::Unproven };
+            let species = &specimen.species;
             // Objects that stay put are apart for ever if the film has shown all their phases.
             if !species.object.moves() && species.object.period() > frames {
                 return Verdict::Unproven;
             }
-            specimens.push(Specimen { species, x, y });
+            specimens.push(specimen);
         }
 
         let (ships, still): (Vec<_>, Vec<_>) =
@@ -119,16 +108,31 @@ impl Examiner {
                 match first_approach(ship, other, self.physics.reach()) {
                     None => {}
                     // Ships that fly side by side are apart for ever if the film has shown them in every arrangement.
-                    Some(_) if relative_velocity(a, b) == [0; 2] => {
-                        if !(1..=frames).any(|time| time % a.period() == 0 && time % b.period() == 0) {
-                            return Verdict::Unproven;
-                        }
-                    }
+                    Some(_)
+                        if relative_velocity(a, b) == [0; 2]
+                            && (1..=frames).any(|time| time % a.period() == 0 && time % b.period() == 0) => {}
+                    Some(_) if relative_velocity(a, b) == [0; 2] => return Verdict::Unproven,
                     Some(time) => soonest = Some(time.min(soonest.unwrap_or(time))),
                 }
             }
         }
         soonest.map_or(Verdict::Ash(specimens), Verdict::Meeting)
+    }
+
+    /// Each cluster of the film so far, if it repeats.
+    pub fn specimens(&mut self, frames: usize) -> impl Iterator<Item = Option<Specimen>> {
+        let (film, ends) = clusters(&mut self.film, self.physics.reach());
+        let (mut start, mut first) = (0, Vec::new());
+        ends.into_iter().map(move |end| {
+            let cluster = &film[std::mem::replace(&mut start, end)..end];
+            let &(Cell { x, y, .. }, _) = cluster.iter().find(|(_, frame)| *frame == 0)?;
+            first.clear();
+            first.extend(
+                cluster.iter().filter(|(_, frame)| *frame == 0).map(|(cell, _)| cell.shifted(-x, -y)),
+            );
+            let film = cluster.iter().map(|&(cell, frame)| (cell.shifted(-x, -y), frame));
+            Some(Specimen { species: self.species(&first, frames, film)?, x, y })
+        })
     }
 
     /// What the cluster whose first frame is `first` is, if it repeats. The answer does not depend on what is known.
@@ -144,7 +148,15 @@ impl Examiner {
             return (species.object.period() < followed).then(|| species.clone());
         }
         let mut phases = vec![Vec::new(); frames];
-        film.for_each(|(cell, frame)| phases[frame as usize].push(cell));
+        let mut film = film.peekable();
+        while let Some((cell, frame)) = film.next() {
+            let next_change = film.peek().filter(|(next, _)| (next.x, next.y) == (cell.x, cell.y));
+            let until = next_change.map_or(frames, |(_, frame)| *frame as usize);
+            phases[frame as usize..until]
+                .iter_mut()
+                .filter(|_| cell.state != 0)
+                .for_each(|phase| phase.push(cell));
+        }
         while phases.len() < followed && Object::among(&phases, &self.physics).is_none() {
             phases.push(self.physics.step(&phases[phases.len() - 1], phases.len() - 1));
         }
@@ -157,8 +169,9 @@ impl Examiner {
     }
 }
 
-/// Sorts the film, and groups its cells so that any two within `reach` of each other, in any frames, are together.
-fn clusters(film: &mut [(Cell, u32)], reach: i64) -> Vec<Vec<(Cell, u32)>> {
+/// The film in clusters, so that any two cells within `reach` of each other, in any frames, are in the same one.
+/// Each is in reading order, and then in order of time. Also gives where each cluster ends.
+fn clusters(film: &mut [(Cell, u32)], reach: i64) -> (Vec<(Cell, u32)>, Vec<usize>) {
     let place = |(cell, _): &(Cell, u32)| (cell.y, cell.x);
     film.sort_by_key(place);
     let by_place = || film.chunk_by(|a, b| place(a) == place(b));
@@ -176,11 +189,19 @@ fn clusters(film: &mut [(Cell, u32)], reach: i64) -> Vec<Vec<(Cell, u32)>> {
         }
     }
     let (cluster_of, count) = sets.numbered();
-    let mut clusters = Vec::from_iter((0..count).map(|_| Vec::with_capacity(16)));
-    by_place()
-        .zip(cluster_of)
-        .for_each(|(cells, cluster)| clusters[cluster as usize].extend_from_slice(cells));
-    clusters
+    let mut ends = vec![0; count + 1];
+    by_place().zip(&cluster_of).for_each(|(cells, &cluster)| ends[cluster as usize + 1] += cells.len());
+    (0..count).for_each(|cluster| ends[cluster + 1] += ends[cluster]);
+    // Each cluster's entry starts as where it begins, and moves on as it is filled.
+    let mut sorted = film.to_vec();
+    for (cells, cluster) in by_place().zip(cluster_of) {
+        for &cell in cells {
+            sorted[ends[cluster as usize]] = cell;
+            ends[cluster as usize] += 1;
+        }
+    }
+    ends.pop();
+    (sorted, ends)
 }
 
 /// How far `a` gains on `b` along each axis, in the product of their periods.

@@ -151,7 +151,7 @@ pub(super) fn pinpoint(
         }
         let is_ash = population
             == steady + changing.iter().map(|object| object.at(time).len()).sum::<usize>()
-            && ash::cells_at(ash, time).all(|cell| tiled.get(cell.x, cell.y) == cell.state);
+            && tiled.has(ash::cells_at(ash, time).map(|cell| (cell.x, cell.y, cell.state)));
         if !is_ash {
             settled = None;
         } else if settled.is_none() && ash::is_apart_at(ash, time) {

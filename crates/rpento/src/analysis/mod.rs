@@ -15,17 +15,20 @@
 
 mod ash;
 mod census;
+mod dish;
 mod identify;
 mod lifespan;
 mod object;
 mod search;
 mod shape;
 mod split;
+mod totals;
 
 pub use census::{Census, common_name};
 pub use identify::{Cycle, Identity, Kind};
 pub use lifespan::{Fate, Settled};
-pub use search::{Search, Totals};
+pub use search::Search;
+pub use totals::Totals;
 
 pub use crate::pattern::Symmetry;
 use crate::{Control, Int, Pattern, Result, Universe, UniverseBuilder};

@@ -67,9 +67,8 @@ pub(super) fn read(text: Text<'_>, reader: &Reader) -> Result<Document> {
     // In a picture that has dots, with a space after every cell, the spaces only make it look square.
     let is_spaced =
         |row: &str| row.trim_end().bytes().enumerate().all(|(at, byte)| (byte == b' ') == (at % 2 == 1));
-    let spaces_are_dead = !text.body.starts_with('!')
-        && !(text.body.contains('.') && rows.clone().all(is_spaced))
-        || !rows.clone().any(|row| row.contains('.'));
+    let spaces_are_padding = text.body.starts_with('!') || rows.clone().all(is_spaced);
+    let spaces_are_dead = !spaces_are_padding || !rows.clone().any(|row| row.contains('.'));
     let (longest, count) = (rows.clone().map(str::len).max().unwrap_or(0), rows.count());
     let mut canvas = Canvas::expecting(longest as u64, count as u64, 1, text.body.len(), reader.memory())?;
     let (mut width, mut y) = (0, 0);

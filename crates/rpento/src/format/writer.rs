@@ -84,6 +84,12 @@ impl Writer {
         let is_literal = pattern.has_literal_b0();
         let obstacle = if !format.is_writable() {
             format!("{format} can be read but not written")
+        } else if format.holds_rule()
+            && [pattern.topology().width(), pattern.topology().height()].contains(&Some(0))
+        {
+            format!(
+                "{format} cannot hold a board with no rows or no columns, since there a side of 0 is infinite"
+            )
         } else if pattern.rule.has_b0() && is_literal != format.is_matrix() {
             let (here, there) = ("applied literally", "by Golly's convention");
             let (here, there) = if is_literal { (here, there) } else { (there, here) };

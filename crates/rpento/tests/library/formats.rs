@@ -125,3 +125,10 @@ fn a_failed_save_leaves_the_old_file_and_nothing_else() {
         ("precious", 1)
     );
 }
+
+#[test]
+fn a_board_with_no_cells_is_not_written_as_an_infinite_one() {
+    let nothing: Pattern = "[[],[]]".parse().unwrap();
+    assert_eq!(Writer::new(Format::Json).to_text(&nothing).unwrap(), "[[],[]]\n");
+    assert_eq!(Writer::new(Format::Rle).to_text(&nothing).unwrap_err().kind(), ErrorKind::Unsupported);
+}

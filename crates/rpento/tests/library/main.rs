@@ -1,5 +1,6 @@
 //! The library, through its public face alone.
 
+mod analysis;
 mod boards;
 mod formats;
 mod golly;

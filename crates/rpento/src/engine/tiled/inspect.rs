@@ -1,7 +1,7 @@
 //! Close work on small patterns, with no tree in between. The grid is the plane, and coordinates fit in an `i64`.
 
-use super::tiles::columns_of;
-use super::{GROUP_ROWS, GROUPS, Tiled};
+use super::tiles::{Sheet, TileId, columns_of};
+use super::{GROUP_ROWS, GROUPS, Tiled, Visit};
 use crate::bits;
 use crate::error::Result;
 use crate::geometry::Area;
@@ -22,44 +22,81 @@ impl Tiled {
         self.x.to_i64().zip(self.y.to_i64()).expect("the coordinates fit")
     }
 
-    pub fn get(&self, x: i64, y: i64) -> u8 {
-        let (left, top) = self.origin();
-        let cell = Area::new(x - left, y - top, 1, 1);
-        self.tiles.within(cell).next().map_or(0, |(area, planes)| {
-            let (column, row) =
-                (self.tiles.shape.halo as i64 + cell.left - area.left, (cell.top - area.top) as usize);
-            planes
-                .iter()
-                .rfold(0, |state, sheet| state << 1 | (sheet.as_flattened()[row] >> column & 1) as u8)
+    /// Whether each `(x, y)` has the state given with it. It is quickest if they come in clumps.
+    pub fn has(&self, mut cells: impl Iterator<Item = (i64, i64, u8)>) -> bool {
+        let ((left, top), halo) = (self.origin(), self.tiles.shape.halo as i64);
+        let mut last = (Area::new(0, 0, 0, 0), &[][..]);
+        cells.all(|(x, y, state)| {
+            let (x, y) = (x - left, y - top);
+            if !last.0.contains(x, y) {
+                let cell = Area::new(x, y, 1, 1);
+                last = self.tiles.within(cell).next().unwrap_or((cell, &[]));
+            }
+            state == state_in(last.1, (halo + x - last.0.left) as usize, (y - last.0.top) as usize)
         })
     }
 
     /// Visits the `(x, y, state)` of each live cell, in no particular order.
     pub fn for_each_cell(&self, mut visit: impl FnMut(i64, i64, u8)) {
-        let (left, top) = self.origin();
         for (area, planes) in self.tiles.iter() {
-            let (left, top) = (left + area.left - self.tiles.shape.halo as i64, top + area.top);
-            let used = |sheet: &[_; GROUPS]| {
+            let used = |sheet: &Sheet| {
                 sheet.iter().rfold(0, |used, group| used << 1 | u64::from(columns_of(group) != 0))
             };
-            let groups = bits::ones(planes.iter().fold(0, |any, sheet| any | used(sheet)));
-            for y in groups.flat_map(|group| GROUP_ROWS * group..GROUP_ROWS * (group + 1)) {
-                let rows = || planes.iter().map(|sheet| sheet.as_flattened()[y]);
-                for x in bits::ones(rows().fold(0, |any, row| any | row)) {
-                    visit(
-                        left + x as i64,
-                        top + y as i64,
-                        rows().rfold(0, |state, row| state << 1 | (row >> x & 1) as u8),
-                    );
-                }
-            }
+            let groups = planes.iter().fold(0, |any, sheet| any | used(sheet));
+            self.compare(area, groups, planes, self.tiles.planes(0), &mut visit);
         }
+    }
+
+    /// Visits the `(x, y, state)` of each cell that the last step changed.
+    pub fn for_each_change(&self, mut visit: impl FnMut(i64, i64, u8)) {
+        for Visit { tile, changes, .. } in &self.visits {
+            self.compare(
+                self.tiles.area(*tile),
+                changes.0[1].into(),
+                self.tiles.planes(*tile),
+                self.old_planes(*tile),
+                &mut visit,
+            );
+        }
+    }
+
+    /// Visits the cells of `new` that differ from `old`, in some `groups` of a tile.
+    #[inline(always)]
+    fn compare(
+        &self,
+        area: Area,
+        groups: u64,
+        new: &[Sheet],
+        old: &[Sheet],
+        visit: &mut impl FnMut(i64, i64, u8),
+    ) {
+        let (left, top) = self.origin();
+        let (left, top) = (left + area.left - self.tiles.shape.halo as i64, top + area.top);
+        for y in bits::ones(groups).flat_map(|group| GROUP_ROWS * group..GROUP_ROWS * (group + 1)) {
+            let differences = new
+                .iter()
+                .zip(old)
+                .fold(0, |any, (new, old)| any | new.as_flattened()[y] ^ old.as_flattened()[y]);
+            bits::ones(differences).for_each(|x| visit(left + x as i64, top + y as i64, state_in(new, x, y)));
+        }
+    }
+
+    /// A tile as it was before the last step.
+    #[inline(always)]
+    fn old_planes(&self, tile: TileId) -> &[Sheet] {
+        let planes = self.tiles.planes(0).len();
+        &self.spare[tile as usize * planes..][..planes]
     }
 
     /// How many cells came to life in the last step, and how many died.
     pub fn turnover(&self) -> (usize, usize) {
         InstructionSet::detect().run(Turnover(self))
     }
+}
+
+#[inline(always)]
+fn state_in(planes: &[Sheet], bit: usize, row: usize) -> u8 {
+    planes.iter().rfold(0, |state, sheet| state << 1 | (sheet.as_flattened()[row] >> bit & 1) as u8)
 }
 
 struct Turnover<'a>(&'a Tiled);
@@ -69,10 +106,9 @@ impl Task for Turnover<'_> {
 
     #[inline(always)]
     fn run<V: Vector>(self) -> (usize, usize) {
-        let (Tiled { tiles, spare, visits, .. }, mut births, mut deaths) = (self.0, 0, 0);
-        for visit in visits {
-            let new = tiles.planes(visit.tile);
-            let old = &spare[visit.tile as usize * new.len()..][..new.len()];
+        let (mut births, mut deaths) = (0, 0);
+        for visit in &self.0.visits {
+            let (new, old) = (self.0.tiles.planes(visit.tile), self.0.old_planes(visit.tile));
             for group in bits::ones(visit.changes.0[1].into()) {
                 let (mut is, mut was) = ([0; GROUP_ROWS], [0; GROUP_ROWS]);
                 for (new, old) in new.iter().zip(old) {

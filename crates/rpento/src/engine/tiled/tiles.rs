@@ -229,21 +229,28 @@ impl Tiles {
     /// Wakes every group that can see one of the `changes` in `tile`.
     #[inline(always)]
     pub fn wake_around(&mut self, tile: TileId, changes: Changes) {
-        let links = &self.links[tile as usize];
-        let mut seen = changes.0.map(|changed| u64::from(changed) << 16);
-        for _ in 0..self.shape.reach() {
-            seen = seen.map(|seen| seen | seen << 1 | seen >> 1);
+        let Links { place, around, on_border } = self.links[tile as usize];
+        let mut groups = [0; 9];
+        for (column, changed) in changes.0.into_iter().enumerate() {
+            // The middle 32 bits are this row of tiles, and what spreads out of them is above or below.
+            let mut seen = u64::from(changed) << 16;
+            seen |= seen << 1 | seen >> 1;
+            seen |= if self.shape.reach() > 1 { seen << 1 | seen >> 1 } else { 0 };
+            [groups[column], groups[3 + column], groups[6 + column]] =
+                [(seen << 16) as Groups, (seen >> 16) as Groups, (seen >> 48) as Groups];
         }
-        // The middle 32 bits are this row of tiles, and what has spread out of them is above or below.
-        let groups =
-            |direction: usize| (u128::from(seen[direction % 3]) << 16 >> (32 * (direction / 3))) as Groups;
         // Which neighbours wake is unpredictable, so tile 0 takes the share of those that are missing.
-        (0..9).for_each(|direction| self.awake.insert(links.around[direction], groups(direction)));
-        if std::mem::take(&mut self.awake.groups[0][0]) != 0 {
-            let missing = (0..9).filter(|&direction| links.around[direction] == 0 && groups(direction) != 0);
-            self.wanted.extend(missing.map(|direction| (beside(links.place, direction), groups(direction))));
+        let (awake, stirred) = (self.awake.groups.as_flattened_mut(), &mut self.awake.stirred[..]);
+        let reaches_other_rows = (groups[1] | groups[7]) != 0;
+        for direction in if reaches_other_rows { 0..9 } else { 3..6 } {
+            awake[around[direction] as usize] |= groups[direction];
+            stirred[around[direction] as usize / BLOCK] = 1;
         }
-        if links.on_border && changes.0[1] != 0 && !self.topology.has_dead_edges() {
+        if std::mem::take(&mut awake[0]) != 0 {
+            let missing = (0..9).filter(|&direction| around[direction] == 0 && groups[direction] != 0);
+            self.wanted.extend(missing.map(|direction| (beside(place, direction), groups[direction])));
+        }
+        if on_border && changes.0[1] != 0 && !self.topology.has_dead_edges() {
             self.wake_across_seams(tile, changes.0[1]);
         }
     }
@@ -318,7 +325,17 @@ impl Tiles {
     pub fn take_awake(&mut self, mut visit: impl FnMut(TileId, Groups)) {
         let Awake { groups, stirred } = &mut self.awake;
         let mut first = 0;
-        while let Some(block) = memchr::memchr(1, &stirred[first..]).map(|skipped| first + skipped) {
+        // The usual next block is the very next one.
+        let next = |rest: &[u8]| {
+            if rest.first() == Some(&1) {
+                Some(0)
+            } else if rest.len() < 2 {
+                None
+            } else {
+                memchr::memchr(1, rest)
+            }
+        };
+        while let Some(block) = next(&stirred[first..]).map(|skipped| first + skipped) {
             let tiles = groups[block].iter().rfold(0, |tiles, &groups| tiles << 1 | u64::from(groups != 0));
             for tile in bits::ones(tiles) {
                 visit((BLOCK * block + tile) as TileId, std::mem::take(&mut groups[block][tile]));

@@ -1,0 +1,129 @@
+//! Benchmarks that are too short to time as whole processes. Each prints rows of a Markdown table.
+
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+use rpento::format::{Format, Reader, Writer};
+use rpento::reference::sign;
+use rpento::{Edges, Pattern, Result, Rule, matrix};
+
+fn main() -> Result<()> {
+    match std::env::args().nth(1).as_deref() {
+        Some("in-place") => in_place(),
+        Some("branches") => branches(),
+        Some("files") => files(),
+        _ => Err(std::io::Error::other("usage: rpento-bench in-place|branches|files").into()),
+    }
+}
+
+/// The best time of `work` on a fresh copy of `input`, over half a second and three tries at least.
+fn seconds<T: Clone, R>(input: &T, mut work: impl FnMut(&mut T) -> Result<R>) -> Result<f64> {
+    let (begun, mut best, mut tries) = (Instant::now(), f64::MAX, 0);
+    while tries < 3 || begun.elapsed() < Duration::from_millis(500) {
+        let mut copy = input.clone();
+        let started = Instant::now();
+        black_box(work(black_box(&mut copy))?);
+        (best, tries) = (best.min(started.elapsed().as_secs_f64()), tries + 1);
+    }
+    Ok(best)
+}
+
+fn board(side: u64, seed: u64, density: f64) -> Result<Vec<Vec<i32>>> {
+    let mut soup = Pattern::soup(side, side, seed, density)?;
+    soup.bound(Edges::Dead)?;
+    Ok(soup.to_rows()?.iter().map(|row| row.iter().map(|&cell| cell.into()).collect()).collect())
+}
+
+fn in_place() -> Result<()> {
+    println!(
+        "| One step | `sign` | `step_flat` on bytes | Ratio | `step_in_place` on `Vec<Vec<i32>>` | Ratio |\n|---|---|---|---|---|---|"
+    );
+    // Many small boards, so that the CPU cannot learn the branches of one.
+    for (side, count) in [(25, 200), (4096, 1)] {
+        let nested = (0..count).map(|seed| board(side as u64, seed, 0.5)).collect::<Result<Vec<_>>>()?;
+        let flat = Vec::from_iter(
+            nested.iter().map(|rows| Vec::from_iter(rows.iter().flatten().map(|&cell| cell as u8))),
+        );
+        let [slow, bytes, integers] = [
+            seconds(&nested, |all| {
+                all.iter_mut().try_for_each(|rows| sign::step(rows, &Rule::LIFE, Edges::Dead))
+            })?,
+            seconds(&flat, |all| {
+                all.iter_mut().try_for_each(|cells| {
+                    matrix::step_flat(cells, side, side, side, &Rule::LIFE, Edges::Dead)
+                })
+            })?,
+            seconds(&nested, |all| all.iter_mut().try_for_each(|rows| rpento::step_in_place(rows)))?,
+        ]
+        .map(|seconds| seconds * 1e6 / count as f64);
+        println!(
+            "| {side}×{side} | {slow:.1} µs | {bytes:.2} µs | {:.0}× | {integers:.2} µs | {:.0}× |",
+            slow / bytes,
+            slow / integers
+        );
+    }
+    Ok(())
+}
+
+/// Pass one of `sign` on the inside of a board. `mark` is given a cell's value and its live neighbours.
+fn pass_one(board: &mut [Vec<i32>], mark: impl Fn(&mut i32, usize)) -> Result<()> {
+    for y in 1..board.len() - 1 {
+        for x in 1..board[y].len() - 1 {
+            let square = board[y - 1..=y + 1].iter().flat_map(|row| &row[x - 1..=x + 1]);
+            let neighbours = square.filter(|&&cell| cell > 0).count() - usize::from(board[y][x] > 0);
+            mark(&mut board[y][x], neighbours);
+        }
+    }
+    Ok(())
+}
+
+fn branches() -> Result<()> {
+    println!(
+        "| Nanoseconds a cell | Live cells tested first | Dead cells tested first | No branch |\n|---|---|---|---|"
+    );
+    let live_first = |cell: &mut i32, neighbours| {
+        if *cell == 1 && !(2..=3).contains(&neighbours) {
+            *cell = 2;
+        } else if *cell == 0 && neighbours == 3 {
+            *cell = -1;
+        }
+    };
+    let dead_first = |cell: &mut i32, neighbours| {
+        if *cell == 0 && neighbours == 3 {
+            *cell = -1;
+        } else if *cell == 1 && !(2..=3).contains(&neighbours) {
+            *cell = 2;
+        }
+    };
+    let table = [[0, 0, 0, -1, 0, 0, 0, 0, 0], [2, 2, 1, 1, 2, 2, 2, 2, 2]];
+    for density in [0.01, 0.4] {
+        let board = board(1000, 1, density)?;
+        let [live, dead, none] = [
+            seconds(&board, |board| pass_one(board, live_first))?,
+            seconds(&board, |board| pass_one(board, dead_first))?,
+            seconds(&board, |board| {
+                pass_one(board, |cell, neighbours| *cell = table[*cell as usize][neighbours])
+            })?,
+        ]
+        .map(|seconds| seconds * 1e9 / (998.0 * 998.0));
+        println!("| {:.0}% alive | {live:.1} | {dead:.1} | {none:.1} |", 100.0 * density);
+    }
+    Ok(())
+}
+
+fn files() -> Result<()> {
+    println!("| RLE of a soup | Size | Read | Write |\n|---|---|---|---|");
+    for side in [2590, 8192] {
+        let (soup, writer) = (Pattern::soup(side, side, 1, 0.5)?, Writer::new(Format::Rle));
+        let text = writer.to_text(&soup)?;
+        let megabytes = text.len() as f64 / 1e6;
+        let read = seconds(&(), |()| Reader::new().read(text.as_bytes()))?;
+        let write = seconds(&(), |()| writer.write(&soup, std::io::sink()))?;
+        println!(
+            "| {side}×{side} | {megabytes:.0} MB | {:.0} MB/s | {:.0} MB/s |",
+            megabytes / read,
+            megabytes / write
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,61 @@
+//! What a search has found.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::Census;
+
+/// How many soups are kept for each object, of those that do not settle, and of the longest-lived.
+pub(super) const SAMPLES: usize = 3;
+const UNSETTLED_SAMPLES: usize = 100;
+const LONGEST: usize = 5;
+
+/// What some soups have left. Soups are given by their numbers.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Totals {
+    /// How many have been run.
+    pub soups: u64,
+    /// The objects that they have left.
+    pub census: Census,
+    /// For each apgcode, the first few soups that left one.
+    pub samples: BTreeMap<String, Vec<u64>>,
+    /// How many did not settle. One that is still going after 60,000 generations, such as a switch engine, adds
+    /// the periodic objects that it has then to the census. One that explodes adds nothing.
+    pub unsettled: u64,
+    /// The first hundred of those.
+    pub unsettled_samples: Vec<u64>,
+    /// The longest-lived, the longest first, each as its number and its lifespan.
+    pub longest_lived: Vec<(u64, u64)>,
+}
+
+impl Totals {
+    /// Adds the totals of other soups, but for the longest-lived.
+    pub(super) fn merge(&mut self, other: Self) {
+        self.soups += other.soups;
+        self.unsettled += other.unsettled;
+        other.census.iter().for_each(|(code, count)| self.census.add(code, count));
+        other
+            .samples
+            .into_iter()
+            .for_each(|(code, soups)| keep_the_first(self.samples.entry(code).or_default(), soups, SAMPLES));
+        keep_the_first(&mut self.unsettled_samples, other.unsettled_samples, UNSETTLED_SAMPLES);
+    }
+
+    pub(super) fn note_lifespan(&mut self, soup: u64, lifespan: u64) {
+        self.longest_lived.push((soup, lifespan));
+        self.longest_lived.sort_by_key(|&(soup, lifespan)| (Reverse(lifespan), soup));
+        self.longest_lived.truncate(LONGEST);
+    }
+
+    /// The lifespan that a soup needs to be among the longest-lived.
+    pub(super) fn record_to_equal(&self) -> u64 {
+        self.longest_lived.get(LONGEST - 1).map_or(0, |&(_, lifespan)| lifespan)
+    }
+}
+
+fn keep_the_first(samples: &mut Vec<u64>, more: Vec<u64>, most: usize) {
+    samples.extend(more);
+    samples.sort_unstable();
+    samples.truncate(most);
+}

@@ -1,0 +1,305 @@
+//! `identify`, `lifespan`, the census and the search.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use rpento::analysis::{Analyser, Census, Kind, Search, Settled, Symmetry};
+use rpento::format::Reader;
+use rpento::{Control, ErrorKind, Pattern, Rule, Universe};
+
+use crate::{after, cells, shape};
+
+fn under(rule: &str, source: &str) -> Pattern {
+    let reader = Reader::new().rule(rule);
+    if source.ends_with('!') {
+        reader.read(format!("x = 0, y = 0\n{source}").as_bytes())
+    } else {
+        reader.load(source)
+    }
+    .unwrap()
+    .remove(0)
+    .pattern
+}
+
+fn life(source: &str) -> Pattern {
+    under("Life", source)
+}
+
+fn settle(pattern: &Pattern) -> Settled {
+    pattern.lifespan().unwrap().settled.unwrap()
+}
+
+fn listed(census: &Census) -> String {
+    Vec::from_iter(census.iter().map(|(code, count)| format!("{count} {code}"))).join(", ")
+}
+
+#[test]
+fn objects_are_identified() {
+    for (pattern, kind, start, period, moved, code) in [
+        (life("block"), Kind::StillLife, 0, 1, (0, 0), Some("xs4_33")),
+        (life("2o$o!"), Kind::StillLife, 1, 1, (0, 0), Some("xs4_33")),
+        (life("diehard"), Kind::Empty, 130, 1, (0, 0), Some("xs0_0")),
+        (life("10o!"), Kind::Oscillator, 2, 15, (0, 0), Some("xp15_4r4z4r4")),
+        (life("lwss").rotated(1).shifted(1u128 << 100, 5), Kind::Spaceship, 0, 4, (0, -2), Some("xq4_6frc")),
+        (life("2o50b2o$2o50b2o!"), Kind::StillLife, 0, 1, (0, 0), Some("xs8_33yzy733")),
+        (life("3o5000b3o!"), Kind::Oscillator, 0, 2, (0, 0), Some("ov_p2")),
+        (under("/2/3", "2B$2A!"), Kind::Spaceship, 0, 1, (0, 1), None),
+        (under("Life:T8,6", "glider"), Kind::Oscillator, 0, 96, (0, 0), None),
+        (under("Life:T8,0", "lwss"), Kind::Oscillator, 0, 16, (0, 0), None),
+        (under("Life:P3,3", "blinker"), Kind::Oscillator, 0, 2, (0, 0), Some("xp2_7")),
+        (under("B017/S01", "xq8_145"), Kind::Spaceship, 0, 8, (-1, 1), Some("xq8_145")),
+    ] {
+        let identity = pattern.identify().unwrap();
+        let cycle = identity.cycle.unwrap();
+        assert_eq!(
+            (identity.kind, cycle.start, cycle.period, (cycle.dx, cycle.dy), cycle.apgcode.as_deref()),
+            (kind, start, period, moved, code),
+            "{pattern:?}"
+        );
+    }
+    let pulsar = life("pulsar").identify().unwrap().cycle.unwrap();
+    assert_eq!(
+        (pulsar.name(), pulsar.heat, pulsar.volatility),
+        (Some("pulsar"), 128.0 / 3.0, Some(64.0 / 88.0))
+    );
+    assert!(pulsar.min_population == 48 && pulsar.max_population == 72);
+}
+
+#[test]
+fn speeds_are_in_lowest_terms() {
+    let mut cycle = life("glider").identify().unwrap().cycle.unwrap();
+    for (dx, dy, period, speed) in [
+        (-2, 0, 4, "c/2 orthogonal"),
+        (0, 2, 5, "2c/5 orthogonal"),
+        (1, -2, 6, "(2,1)c/6"),
+        (3, 3, 3, "c diagonal"),
+    ] {
+        (cycle.dx, cycle.dy, cycle.period) = (dx, dy, period);
+        assert_eq!(cycle.speed().unwrap(), speed);
+    }
+}
+
+#[test]
+fn a_board_repeats_when_a_list_of_all_its_states_says_so() {
+    for (case, rule) in
+        ["Life:P9,7", "Life:T8,8", "Life:K8*,9", "B36/S23:T12,10", "B0136/S0123:P5,4", "345/2/4:T7,7"]
+            .iter()
+            .cycle()
+            .take(36)
+            .enumerate()
+    {
+        let start = Reader::new()
+            .rule(*rule)
+            .clip(true)
+            .soup(case as u64, 0.4)
+            .load("soup:12x12")
+            .unwrap()
+            .remove(0)
+            .pattern;
+        let (mut seen, mut universe) = (HashMap::new(), Universe::new(start.clone()).unwrap());
+        let expected = (0..).find_map(|now| {
+            let earlier = seen.insert(cells(&universe.snapshot().unwrap()), now);
+            universe.advance(1).unwrap();
+            earlier.map(|earlier| (earlier, now - earlier))
+        });
+        let cycle = start.identify().unwrap().cycle.unwrap();
+        assert_eq!(
+            (Some((cycle.start, cycle.period)), settle(&start).lifespan),
+            (expected, cycle.start),
+            "{case}"
+        );
+    }
+}
+
+#[test]
+fn a_limit_gives_no_guess() {
+    let within = |generations| Analyser::new().max_generations(generations);
+    let kind =
+        |name, generations| within(generations).identify(&life(name), &mut Control::new()).unwrap().kind;
+    assert_eq!(
+        [kind("pulsar", 2), kind("pulsar", 3), kind("diehard", 129), kind("diehard", 130)],
+        [Kind::Unknown, Kind::Oscillator, Kind::Unknown, Kind::Empty]
+    );
+    assert_eq!(kind("r-pentomino", 5000), Kind::Unknown);
+    for (name, generations) in [("gosper-gun", 6000), ("r-pentomino", 1102), ("acorn", 0)] {
+        let fate = within(generations).lifespan(&life(name), &mut Control::new()).unwrap();
+        assert_eq!(
+            (fate.settled, fate.growth.last()),
+            (None, Some(&(generations, after(&life(name), generations).population())))
+        );
+    }
+}
+
+#[test]
+fn published_lifespans() {
+    let r = settle(&life("r-pentomino"));
+    assert_eq!((r.peak_population.to_u64(), r.peak_generation), (Some(319), 821));
+    assert_eq!(
+        listed(&r.census.unwrap()),
+        "8 xs4_33, 6 xq4_153, 4 xp2_7, 4 xs6_696, 1 xs5_253, 1 xs6_356, 1 xs7_2596"
+    );
+    let (b_heptomino, pi, thunderbird) = ("ob2o$3o$bo!", "3o$obo$obo!", "3o2$bo$bo$bo!");
+    for (source, lifespan, population) in [
+        ("r-pentomino", 1103, 116),
+        ("acorn", 5206, 633),
+        ("diehard", 130, 0),
+        (b_heptomino, 148, 28),
+        (pi, 173, 55),
+        (thunderbird, 243, 46),
+        ("glider", 0, 5),
+    ] {
+        let settled = settle(&life(source));
+        assert_eq!((settled.lifespan, settled.population), (lifespan, population.into()), "{source}");
+    }
+}
+
+/// The population is level for 20,000 generations, and then the two meet, or just miss.
+#[test]
+fn a_ship_that_is_on_its_way_to_something_has_not_settled() {
+    let lifespans = (-9..9).map(|lane| {
+        let fate_at = |distance: i64| {
+            settle(&life("glider").union(&life("block").shifted(distance + lane, distance)).unwrap())
+        };
+        let (near, far) = (fate_at(20), fate_at(5020));
+        assert_eq!(
+            (far.lifespan, far.census),
+            (if near.lifespan == 0 { 0 } else { near.lifespan + 20_000 }, near.census)
+        );
+        far.lifespan
+    });
+    let hits = lifespans.filter(|&lifespan| lifespan > 0).count();
+    assert_eq!(hits, 12);
+}
+
+#[test]
+fn the_census_splits_what_merely_lies_close() {
+    let queen_bee_shuttle = "9bo$7bobo$6bobo$2o3bo2bo11b2o$2o4bobo11b2o$7bobo$9bo!";
+    for (source, expected) in [
+        ("2ob2o$2ob2o!", "2 xs4_33"),
+        ("bo$3o!", "4 xp2_7"),
+        ("2o$o2bo$2b2o!", "1 xs6_39c"),
+        ("beacon", "1 xp2_318c"),
+        ("2o$2o2$4o$o2bo!", "1 xs10_32qr"),
+        ("pulsar", "1 xp3_co9nas0san9oczgoldlo0oldlogz1047210127401"),
+        ("pentadecathlon", "1 xp15_4r4z4r4"),
+        (queen_bee_shuttle, "1 xp30_w33z8kqrqk8zzzx33"),
+        ("bo5bo$2bo5bo$3o3b3o!", "2 xq4_153"),
+    ] {
+        assert_eq!(listed(&settle(&life(source)).census.unwrap()), expected, "{source}");
+    }
+}
+
+#[test]
+fn lifespans_under_other_rules_end_where_the_past_stops_fitting() {
+    for rule in [
+        "B36/S23",
+        "B3/S2-i34q",
+        "B2/S34H",
+        "B017/S01",
+        "23/3/3",
+        "LifeHistory:P30,30",
+        "R2,C0,M1,S6..10,B7..8,NM",
+    ] {
+        let start = Reader::new().rule(rule).soup(3, 0.5).load("soup:14x14").unwrap().remove(0).pattern;
+        let settled = settle(&start);
+        assert_eq!(after(&start, settled.lifespan).population(), settled.population, "{rule}");
+        assert_eq!(
+            [0, 1].map(|early| settle(&after(&start, settled.lifespan - early)).lifespan),
+            [0, 1],
+            "{rule}"
+        );
+    }
+}
+
+fn search(rule: &str, symmetry: &str, soups: u64, threads: usize) -> Search {
+    let mut search =
+        Search::new(&rule.parse().unwrap(), symmetry.parse().unwrap(), "rpento").unwrap().threads(threads);
+    search.run(soups).unwrap();
+    search
+}
+
+#[test]
+fn a_search_is_the_sum_of_its_soups_on_any_number_of_threads() {
+    for (rule, symmetry) in [("Life", "C1"), ("Life", "D4_x4"), ("B3678/S34678", "C2_2"), ("B017/S01", "C1")]
+    {
+        let search = search(rule, symmetry, 40, 3);
+        let fates = Vec::from_iter((0..40).map(|soup| settle(&under(rule, &search.soup_name(soup)))));
+        let count = |code: &str, fate: &Settled| fate.census.as_ref().unwrap().get(code);
+        for (code, total) in search.totals().census.iter() {
+            assert_eq!(fates.iter().map(|fate| count(code, fate)).sum::<u64>(), total, "{rule} {code}");
+            let soups = (0..40).filter(|&soup| count(code, &fates[soup as usize]) > 0).take(3);
+            assert_eq!(search.totals().samples[code], Vec::from_iter(soups));
+        }
+        let mut lived = Vec::from_iter((0..).zip(fates.iter().map(|fate| fate.lifespan)));
+        lived.sort_by_key(|&(_, lifespan)| std::cmp::Reverse(lifespan));
+        assert_eq!(search.totals().longest_lived, lived[..5]);
+    }
+    assert_eq!(search("Life", "C2_4", 600, 1).totals(), search("Life", "C2_4", 600, 4).totals());
+}
+
+#[test]
+fn each_object_found_has_its_code_in_any_phase_and_orientation() {
+    for search in [search("Life", "C1", 3000, 2), search("Life", "D8_1", 300, 2)] {
+        for (turns, (code, _)) in (0..).zip(search.totals().census.iter()) {
+            let moved = after(&life(code), turns % 7).rotated(turns);
+            let moved = if turns % 3 == 0 { moved.reflected_x() } else { moved };
+            assert_eq!(moved.identify().unwrap().cycle.unwrap().apgcode.unwrap(), code);
+        }
+    }
+}
+
+#[test]
+fn soups_that_never_settle_are_counted_as_such() {
+    let totals = search("Seeds", "C1", 4, 2).totals().clone();
+    assert_eq!(
+        (totals.unsettled, totals.unsettled_samples, totals.census),
+        (4, vec![0, 1, 2, 3], Census::default())
+    );
+    assert_eq!(
+        Search::new(&"/2/3".parse().unwrap(), Symmetry::C1, "").unwrap_err().kind(),
+        ErrorKind::Unsupported
+    );
+}
+
+#[test]
+fn a_stopped_search_has_the_totals_of_a_shorter_one() {
+    let (mut stopped, cancel) =
+        (Search::new(&Rule::LIFE, Symmetry::C1, "rpento").unwrap(), AtomicBool::new(false));
+    let control =
+        &mut Control::new().cancel_flag(&cancel).on_progress(|_| cancel.store(true, Ordering::Relaxed));
+    assert_eq!(stopped.run_with(u64::MAX, control).unwrap_err().kind(), ErrorKind::Cancelled);
+    stopped.run(7).unwrap();
+    assert_eq!(stopped.totals(), search("Life", "C1", stopped.totals().soups, 1).totals());
+}
+
+/// The populations are those of lifelib 2.5.6's `hashsoup` of the same text, at the start and 100 generations on.
+#[test]
+fn soups_are_those_of_catagolue() {
+    let populations = Symmetry::all().map(|symmetry| {
+        let soup = Pattern::hashsoup(symmetry, "rpento0");
+        [&soup, &after(&soup, 100)].map(|pattern| shape(pattern).len())
+    });
+    assert_eq!(
+        Vec::from_iter(populations),
+        [
+            [117, 27],
+            [234, 122],
+            [234, 60],
+            [234, 256],
+            [460, 48],
+            [468, 92],
+            [232, 78],
+            [234, 78],
+            [113, 56],
+            [446, 100],
+            [464, 0],
+            [468, 68],
+            [460, 64],
+            [468, 80],
+            [444, 32],
+            [452, 64]
+        ]
+    );
+    let seed = |text| Search::new(&Rule::LIFE, Symmetry::C1, text).unwrap().soup_name(11);
+    assert_eq!([seed("1"), seed("a")], ["hashsoup:C1:1_11", "hashsoup:C1:a11"]);
+}
