@@ -159,7 +159,7 @@ def inside_the_library(name: str) -> Callable[[], None]:
 
 SECTIONS: dict[str, Callable[[], None]] = {
     **{section.__name__: section for section in (dense, variations, memory, engines, limits, search)},
-    **{name: inside_the_library(name) for name in ("in-place", "branches", "files")},
+    **{name: inside_the_library(name) for name in ("in-place", "branches", "files", "frames")},
 }
 
 if __name__ == "__main__":

@@ -5,14 +5,16 @@ use std::time::{Duration, Instant};
 
 use rpento::format::{Format, Reader, Writer};
 use rpento::reference::sign;
-use rpento::{Edges, Pattern, Result, Rule, matrix};
+use rpento::render::Viewport;
+use rpento::{Edges, Int, Pattern, Result, Rule, matrix};
 
 fn main() -> Result<()> {
     match std::env::args().nth(1).as_deref() {
         Some("in-place") => in_place(),
         Some("branches") => branches(),
         Some("files") => files(),
-        _ => Err(std::io::Error::other("usage: rpento-bench in-place|branches|files").into()),
+        Some("frames") => frames(),
+        _ => Err(std::io::Error::other("usage: rpento-bench in-place|branches|files|frames").into()),
     }
 }
 
@@ -125,5 +127,31 @@ fn files() -> Result<()> {
             megabytes / write
         );
     }
+    Ok(())
+}
+
+fn frames() -> Result<()> {
+    let galaxy = Pattern::open("/usr/share/golly/Patterns/HashLife/metapixel-galaxy.mc.gz")?;
+    let mut universe = rpento::Universe::new(galaxy)?;
+    universe.advance(100_001)?;
+    let galaxy = universe.into_pattern()?;
+    let rect = galaxy.bounding_box().expect("it has cells");
+    let times = (0..=16).map(|level| {
+        let (x, y) = (
+            &rect.x + &rect.width / 2 - (Int::from(960) << level),
+            &rect.y + &rect.height / 2 - (Int::from(540) << level),
+        );
+        Ok(1e3
+            * seconds(&Viewport { x, y, width: 1920, height: 1080, level }, |viewport| {
+                galaxy.sample(viewport)
+            })?)
+    });
+    let (level, slowest) = (0..)
+        .zip(times.collect::<Result<Vec<_>>>()?)
+        .max_by(|a, b| a.1.total_cmp(&b.1))
+        .expect("there are levels");
+    println!(
+        "A 1920×1080 frame of metapixel-galaxy takes {slowest:.1} ms at its slowest zoom, 2^{level} cells a pixel."
+    );
     Ok(())
 }

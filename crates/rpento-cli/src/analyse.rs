@@ -14,13 +14,21 @@ use crate::{input, signals};
 
 pub fn identify(arguments: &Analyse, quiet: bool) -> Outcome {
     for_each_pattern(arguments, quiet, Analyser::identify, |pattern, identity| {
-        if arguments.json { identity_as_json(pattern, identity).print() } else { print_identity(identity) }
+        if arguments.json {
+            identity_as_json(pattern, identity).print()
+        } else {
+            print_identity(&mut io::stdout().lock(), identity)
+        }
     })
 }
 
 pub fn lifespan(arguments: &Analyse, quiet: bool) -> Outcome {
     for_each_pattern(arguments, quiet, Analyser::lifespan, |pattern, fate| {
-        if arguments.json { fate_as_json(pattern, fate).print() } else { print_fate(fate) }
+        if arguments.json {
+            fate_as_json(pattern, fate).print()
+        } else {
+            print_fate(&mut io::stdout().lock(), fate)
+        }
     })
 }
 
@@ -62,7 +70,7 @@ fn identity_as_json(pattern: &Pattern, identity: &Identity) -> Fields {
         .with("rule", quoted(&pattern.rule_string()))
 }
 
-fn print_identity(identity: &Identity) -> io::Result<()> {
+pub fn print_identity(out: &mut impl Write, identity: &Identity) -> io::Result<()> {
     let mut facts = vec![("kind", identity.kind.to_string().replace('-', " "))];
     match &identity.cycle {
         None => {
@@ -88,7 +96,7 @@ fn print_identity(identity: &Identity) -> io::Result<()> {
             }
         }
     }
-    print_facts(&mut io::stdout().lock(), &facts)
+    print_facts(out, &facts)
 }
 
 pub fn census_as_json(census: &Census) -> Fields {
@@ -115,8 +123,7 @@ fn fate_as_json(pattern: &Pattern, fate: &Fate) -> Fields {
         .with("rule", quoted(&pattern.rule_string()))
 }
 
-fn print_fate(fate: &Fate) -> io::Result<()> {
-    let out = &mut io::stdout().lock();
+pub fn print_fate(out: &mut impl Write, fate: &Fate) -> io::Result<()> {
     let Some(settled) = &fate.settled else {
         let last = fate.growth.last().map_or(0, |(age, _)| *age);
         writeln!(out, "not settled within {} generations", grouped(last))?;

@@ -11,6 +11,7 @@ use rpento::{Control, Engine, Int, Universe, UniverseBuilder};
 
 use crate::failure::{Failure, Outcome};
 use crate::progress::Progress;
+use crate::{play, plot, render, view};
 
 const EXAMPLES: &str = "Examples:
   echo '[[0,1,0],[0,0,1],[1,1,1],[0,0,0]]' | rpento run
@@ -55,6 +56,22 @@ pub enum Command {
         after_help = "Examples:\n  rpento search --soups 1e5\n  rpento search --soups 1000 --seed mine --symmetry D8_1 -r HighLife --json"
     )]
     Search(Search),
+    /// Draw a picture (.png, .svg) or an animation (.gif, .apng)
+    #[command(
+        after_help = "Examples:\n  rpento render acorn -g 5206 -o ash.png\n  rpento render lwss -g 40 --follow --grid -o ship.gif"
+    )]
+    Render(Box<render::Arguments>),
+    /// Chart the population and the bounding box over time (.svg, .png, .csv)
+    #[command(
+        after_help = "Examples:\n  rpento plot acorn -g 6000 -o acorn.svg\n  rpento plot gosper-gun -g 1e12 --log -o gun.png"
+    )]
+    Plot(Box<plot::Arguments>),
+    /// Watch a pattern in the terminal
+    #[command(after_help = "Example:\n  rpento play soup:200x100 --edges wrap --braille")]
+    Play(play::Arguments),
+    /// Explore and edit a pattern in a browser
+    #[command(after_help = "Examples:\n  rpento view\n  rpento view breeder.rle --port 8080 --no-open")]
+    View(view::Arguments),
     /// List the built-in patterns and the named rules
     List {
         /// Print one JSON object a line
@@ -99,7 +116,7 @@ pub enum EdgesChoice {
     None,
 }
 
-const INPUT: &str = "A file, - for standard input, a built-in name (see `rpento list`), an apgcode, soup:WxH, or hashsoup:SYMMETRY:TEXT";
+pub const INPUT: &str = "A file, - for standard input, a built-in name (see `rpento list`), an apgcode, soup:WxH, or hashsoup:SYMMETRY:TEXT";
 
 #[derive(Args, Default)]
 pub struct Run {
@@ -162,6 +179,10 @@ impl Resources {
             .into_iter()
             .fold(Universe::builder(), |builder, count| builder.threads(count.into()));
         reading.memory.into_iter().fold(builder, UniverseBuilder::memory_limit)
+    }
+
+    pub fn is_out_of_time(&self) -> bool {
+        self.time_limit.is_some_and(|limit| crate::STARTED.elapsed() >= limit)
     }
 
     /// Stops at the time limit or when `interrupted`, and moves the progress bar.
@@ -275,12 +296,12 @@ pub fn check_environment() -> Outcome {
     )
 }
 
-fn count(text: &str) -> Result<Int, String> {
+pub fn count(text: &str) -> Result<Int, String> {
     let count: Int = text.parse().map_err(|error| format!("{error}"))?;
     if count < 0 { Err("a count cannot be negative".into()) } else { Ok(count) }
 }
 
-fn positive_count(text: &str) -> Result<Int, String> {
+pub fn positive_count(text: &str) -> Result<Int, String> {
     count(text).and_then(|count| if count == 0 { Err("it must be 1 or more".into()) } else { Ok(count) })
 }
 

@@ -27,6 +27,18 @@ impl Failure {
         Self { status: BAD_USAGE, ..Self::new(message) }
     }
 
+    /// The end that the user asked for, by Ctrl-C or a signal.
+    pub fn interrupted() -> Self {
+        Self {
+            status: Some(crate::signals::exit_status()).filter(|&status| status != 0).unwrap_or(130),
+            message: None,
+        }
+    }
+
+    pub fn out_of_time() -> Self {
+        Self { status: STOPPED_AT_A_LIMIT, ..Self::new("the time limit was reached") }
+    }
+
     /// Names the file that the failure is about.
     pub fn about(self, name: impl Display) -> Self {
         Self { message: self.message.map(|message| format!("{name}: {message}")), ..self }

@@ -4,13 +4,33 @@ use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use rpento::format::{Document, Reader};
-use rpento::{Edges, Topology};
+use rpento::{Edges, Pattern, Rule, Topology};
 
 use crate::arguments::{EdgesChoice, Reading};
 use crate::failure::{Failure, Outcome, tell};
 
 pub fn is_soup(input: Option<&Path>) -> bool {
     input.is_some_and(|path| path.to_string_lossy().starts_with("soup:") && !path.exists())
+}
+
+/// A reader that leaves an input's rule as it is.
+pub fn plain_reader(flags: &Reading) -> Reader {
+    flags
+        .memory
+        .into_iter()
+        .fold(flags.rules.iter().fold(Reader::new(), Reader::rules_folder), Reader::memory_limit)
+}
+
+fn reader(flags: &Reading) -> Reader {
+    let reader =
+        plain_reader(flags).clip(flags.clip).soup(flags.seed.unwrap_or(0), flags.density.unwrap_or(0.5));
+    flags.rule.iter().fold(reader, Reader::rule)
+}
+
+/// A rule with its grid. `reader` knows where the rule files are.
+pub fn parse_rule(reader: &Reader, text: &str) -> Outcome<(Rule, Topology)> {
+    let pattern = reader.clone().rule(text).read(&b"b!"[..])?.remove(0).pattern;
+    Ok((pattern.rule().clone(), pattern.topology()))
 }
 
 pub fn read(input: Option<&Path>, flags: &Reading, quiet: bool) -> Outcome<Vec<Document>> {
@@ -25,11 +45,7 @@ pub fn read(input: Option<&Path>, flags: &Reading, quiet: bool) -> Outcome<Vec<D
     if let Some(folder) = flags.rules.iter().find(|folder| !folder.is_dir()) {
         return Err(Failure::new("--rules needs a folder, and this is not one").about(folder.display()));
     }
-    let mut reader =
-        Reader::new().clip(flags.clip).soup(flags.seed.unwrap_or(0), flags.density.unwrap_or(0.5));
-    reader = flags.rules.iter().fold(reader, Reader::rules_folder);
-    reader = flags.rule.iter().fold(reader, Reader::rule);
-    reader = flags.memory.into_iter().fold(reader, Reader::memory_limit);
+    let reader = reader(flags);
 
     let path = input.filter(|path| *path != Path::new("-"));
     let name = path.map_or("standard input".into(), Path::to_string_lossy);
@@ -60,4 +76,14 @@ pub fn read(input: Option<&Path>, flags: &Reading, quiet: bool) -> Outcome<Vec<D
         placed.map_err(|error| Failure::from(error).about(&name))?;
     }
     Ok(documents)
+}
+
+/// For the commands that take one pattern.
+pub fn read_one(input: Option<&Path>, flags: &Reading, quiet: bool) -> Outcome<Pattern> {
+    match <[Document; 1]>::try_from(read(input, flags, quiet)?) {
+        Ok([document]) => Ok(document.pattern),
+        Err(documents) => {
+            Err(Failure::new(format!("the input has {} boards, and this command takes one", documents.len())))
+        }
+    }
 }

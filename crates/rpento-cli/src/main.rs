@@ -6,13 +6,17 @@ mod failure;
 mod info;
 mod input;
 mod output;
+mod play;
+mod plot;
 mod progress;
+mod render;
 mod run;
 mod search;
 mod signals;
 mod summary;
 mod table;
 mod trace;
+mod view;
 
 use std::process::ExitCode;
 use std::sync::LazyLock;
@@ -41,6 +45,10 @@ fn execute(Arguments { command, quiet }: Arguments) -> Outcome {
         Command::Identify(arguments) => analyse::identify(&arguments, quiet),
         Command::Lifespan(arguments) => analyse::lifespan(&arguments, quiet),
         Command::Search(arguments) => search::search(&arguments, quiet),
+        Command::Render(arguments) => render::render(&arguments, quiet),
+        Command::Plot(arguments) => plot::plot(&arguments, quiet),
+        Command::Play(arguments) => play::play(&arguments, quiet),
+        Command::View(arguments) => view::view(&arguments, quiet),
         Command::List { json } => info::list(json),
         Command::Completions { shell } => {
             let mut script = Vec::new();

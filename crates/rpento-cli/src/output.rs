@@ -129,12 +129,7 @@ impl<'a> Output<'a> {
         } else {
             partial_name(path)
         };
-        let mut write = || -> Outcome {
-            let mut file = OutputFile::create(&path)?;
-            self.write_all(&mut file)?;
-            Ok(file.commit()?)
-        };
-        write().map_err(|failure| failure.about(path.display()))?;
+        write_file(&path, |file| self.write_all(file))?;
         Ok(Some(path))
     }
 
@@ -152,6 +147,16 @@ impl<'a> Output<'a> {
             .zip(&self.writers)
             .try_for_each(|(pattern, writer)| writer.write(pattern, &mut *out))?)
     }
+}
+
+/// Puts what `write` writes at `path`, once it has all succeeded.
+pub fn write_file(path: &Path, write: impl FnOnce(&mut OutputFile) -> Outcome) -> Outcome {
+    let attempt = || -> Outcome {
+        let mut file = OutputFile::create(path)?;
+        write(&mut file)?;
+        Ok(file.commit()?)
+    };
+    attempt().map_err(|failure| failure.about(path.display()))
 }
 
 fn choose_writer(arguments: &Run, path: Option<&Path>, document: &Document) -> Outcome<Writer> {

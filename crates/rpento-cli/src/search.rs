@@ -12,7 +12,7 @@ use crate::failure::{Failure, Outcome};
 use crate::progress::Progress;
 use crate::summary::{Fields, array, quoted};
 use crate::table::{grouped, print_columns, print_facts};
-use crate::{arguments, signals};
+use crate::{arguments, input, signals};
 
 pub fn search(arguments: &arguments::Search, quiet: bool) -> Outcome {
     let rule = rule(arguments)?;
@@ -36,13 +36,13 @@ pub fn search(arguments: &arguments::Search, quiet: bool) -> Outcome {
 }
 
 fn rule(arguments: &arguments::Search) -> Outcome<Rule> {
-    let reader =
-        arguments.rules.iter().fold(Reader::new().rule(&arguments.rule).clip(true), Reader::rules_folder);
-    let pattern = reader.read(&b"o!"[..])?.remove(0).pattern;
-    if pattern.topology() != Topology::INFINITE {
-        return Err(Failure::usage("soups are searched on the infinite plane; leave the grid out of --rule"));
+    match input::parse_rule(
+        &arguments.rules.iter().fold(Reader::new(), Reader::rules_folder),
+        &arguments.rule,
+    )? {
+        (rule, Topology::INFINITE) => Ok(rule),
+        _ => Err(Failure::usage("soups are searched on the infinite plane; leave the grid out of --rule")),
     }
-    Ok(pattern.rule().clone())
 }
 
 /// Twelve letters. The standard library keys its hash maps from the system's source of randomness.

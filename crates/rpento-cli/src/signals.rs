@@ -13,7 +13,18 @@ static STATUS: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 /// From now on a signal sets the flag that is returned, and does not end the program.
 pub fn catch() -> io::Result<&'static AtomicBool> {
     flag::register_conditional_shutdown(SIGINT, 128 + SIGINT, INTERRUPTED.clone())?;
-    for signal in [SIGINT, SIGTERM] {
+    note(&[SIGINT, SIGTERM])
+}
+
+/// As [`catch`], for all the signals that would otherwise leave a terminal as the program had set it.
+pub fn catch_with_hangups() -> io::Result<&'static AtomicBool> {
+    #[cfg(unix)]
+    note(&[signal_hook::consts::SIGHUP, signal_hook::consts::SIGQUIT])?;
+    note(&[SIGINT, SIGTERM])
+}
+
+fn note(signals: &[i32]) -> io::Result<&'static AtomicBool> {
+    for &signal in signals {
         flag::register_usize(signal, STATUS.clone(), 128 + signal as usize)?;
         flag::register(signal, INTERRUPTED.clone())?;
     }

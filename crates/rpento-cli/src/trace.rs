@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Write};
 
 use rpento::reference::{plus_two, sign};
-use rpento::{Edges, Engine, Pattern, Topology};
+use rpento::{Engine, Pattern};
 
 use crate::failure::Outcome;
 
@@ -11,10 +11,7 @@ use crate::failure::Outcome;
 pub fn show(pattern: &Pattern, engine: Engine) -> Outcome {
     let mut board: Vec<Vec<i32>> =
         pattern.to_rows()?.iter().map(|row| row.iter().map(|&cell| cell.into()).collect()).collect();
-    let topology = pattern.topology();
-    let walled =
-        Topology::bounded(topology.width().unwrap_or(0), topology.height().unwrap_or(0), Edges::Dead)?;
-    let edges = if topology == walled { Edges::Dead } else { Edges::Wrap };
+    let edges = pattern.topology().edges().unwrap_or_default();
     let legend = if engine == Engine::Sign {
         sign::mark(&mut board, pattern.rule(), edges)?;
         "0 stays dead, 1 stays alive, 2 dies, -1 is born; a cell was alive if it is above 0"

@@ -51,6 +51,8 @@ pub mod matrix;
 mod universe;
 
 pub mod analysis;
+#[cfg(feature = "render")]
+pub mod render;
 
 #[cfg(test)]
 mod testing;

@@ -38,3 +38,15 @@ pub(crate) const TABLE_ENTRIES: usize = 1 << 28;
 
 /// The other side of a binary matrix that has a side of 0.
 pub(crate) const EMPTY_ROWS: usize = 1 << 20;
+
+/// Pixels in a picture, and samples in a viewport.
+#[cfg(feature = "render")]
+pub(crate) const PIXELS: usize = 1 << 28;
+
+/// Frames in an animation.
+#[cfg(feature = "render")]
+pub(crate) const FRAMES: u64 = 100_000;
+
+/// Cells drawn in an SVG.
+#[cfg(feature = "render")]
+pub(crate) const SHAPES: usize = 4_000_000;

@@ -91,8 +91,8 @@ impl Topology {
         self.width.is_some() && self.height.is_some()
     }
 
-    /// `None` for a grid with a shift or a twist.
-    pub(crate) fn edges(&self) -> Option<Edges> {
+    /// What lies beyond any edges. There is no such simple answer for a grid with a shift or a twist.
+    pub fn edges(&self) -> Option<Edges> {
         match self.seams {
             Seams::None => Some(Edges::Dead),
             PLAIN_TORUS => Some(Edges::Wrap),

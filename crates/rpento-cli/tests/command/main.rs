@@ -4,8 +4,11 @@
 mod documentation;
 mod inputs;
 mod limits;
+mod pictures;
+mod play;
 mod run;
 mod stopping;
+mod view;
 
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};

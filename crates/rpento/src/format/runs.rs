@@ -49,7 +49,7 @@ impl<'a> Decoder<'a> {
         InstructionSet::detect().run(Decode { decoder: self, data })
     }
 
-    /// Decodes as many of 64 bytes as are `b` and `o` with counts of one digit, which is most of a dense file.
+    /// Decodes as many of 64 bytes as are line breaks, or `b` and `o` with counts of one digit, which is most of a dense file.
     /// Gives how many they were.
     #[inline(always)]
     fn short_runs<V: Vector>(&mut self, bytes: &[u8; 64]) -> Result<usize> {
@@ -58,25 +58,40 @@ impl<'a> Decoder<'a> {
         let live = V::match_bytes(bytes, b'o');
         let letters = live | V::match_bytes(bytes, b'b');
         let counts = V::pack_bytes(&is_digit) & letters >> 1;
-        let length = (letters | counts).trailing_ones() as usize;
+        let length = (letters | counts | V::match_bytes(bytes, b'\n')).trailing_ones() as usize;
         let taken = bits::low_mask(length);
         if counts & taken == 0 {
-            self.canvas.put(self.x, self.y, live & taken, 1)?;
+            let length = letters.trailing_ones() as usize;
+            self.canvas.put(self.x, self.y, live & bits::low_mask(length), 1)?;
             self.x += length as i64;
             return Ok(length);
         }
-        let (mut cells, mut filled) = (0, 0);
-        for at in bits::ones(letters & taken) {
-            let run = if counts << 1 >> at & 1 == 1 { bytes[at.wrapping_sub(1) % 64] % 16 } else { 1 };
-            cells |= ((live >> at & 1) << run).saturating_sub(1) << filled;
-            filled += run;
-            if filled > 64 - 9 {
-                self.canvas.put(self.x, self.y, std::mem::take(&mut cells), 1)?;
-                self.x += i64::from(std::mem::take(&mut filled));
-            }
+        // For each byte, how many cells it stands for, and whether they are alive.
+        let (mut runs, mut is_counted, mut is_alive, mut before) = ([0; 64], [0; 64], [0; 64], [0; 64]);
+        V::unpack_bytes(letters & taken, &mut runs);
+        V::unpack_bytes((counts & taken) << 1, &mut is_counted);
+        V::unpack_bytes(live & taken, &mut is_alive);
+        before[1..].copy_from_slice(&bytes[..63]);
+        for at in 0..64 {
+            runs[at] = if is_counted[at] == 0 { runs[at] } else { before[at] % 16 };
         }
-        self.canvas.put(self.x, self.y, cells, 1)?;
-        self.x += i64::from(filled);
+        // Eight bytes stand for 45 cells at most, and 64 for 288.
+        let (mut words, mut filled) = ([0; 8], 0);
+        for (runs, is_alive) in runs.as_chunks::<8>().0.iter().zip(is_alive.as_chunks::<8>().0) {
+            let (mut cells, mut end) = (0u64, 0);
+            for (&run, &is_alive) in runs.iter().zip(is_alive) {
+                cells |= ((u64::from(is_alive) << (run % 64)) - u64::from(is_alive)) << (end % 64);
+                end += usize::from(run);
+            }
+            let spread = u128::from(cells) << (filled % 64);
+            words[filled / 64 % 8] |= spread as u64;
+            words[(filled / 64 + 1) % 8] = (spread >> 64) as u64;
+            filled += end;
+        }
+        for (x, cells) in (self.x..self.x + filled as i64).step_by(64).zip(words) {
+            self.canvas.put(x, self.y, cells, 1)?;
+        }
+        self.x += filled as i64;
         Ok(length)
     }
 
@@ -172,7 +187,7 @@ pub(super) fn encode(cells: &Cells, rect: &Rect, rule: &Rule, out: &mut dyn Writ
         _ => Symbol::new(&[b'p' + ((state - 25) / 24) as u8, b'A' + ((state - 1) % 24) as u8]),
     };
     let symbols: Vec<Symbol> = (0..rule.states()).map(symbol).collect();
-    let mut encoder = Encoder { bytes: vec![0; 1 << 16], len: 0, column: 0 };
+    let mut encoder = Encoder { bytes: &mut vec![0; 1 << 16], len: 0, column: 0 };
     // The run in progress is of `state`, in row `y`, from `start` up to `end`.
     let (mut y, mut start, mut end, mut state) = (0, 0, 0, 0);
     for word in cells.words(rect.clone()) {
@@ -228,35 +243,23 @@ impl Symbol {
     }
 }
 
-struct Encoder {
-    bytes: Vec<u8>,
+struct Encoder<'a> {
+    bytes: &'a mut [u8],
     len: usize,
     column: usize,
 }
 
-impl Encoder {
+impl Encoder<'_> {
     #[inline(always)]
     fn push(&mut self, count: i64, symbol: Symbol) {
         if !(1..=9).contains(&count) {
-            return self.push_long(count, symbol);
+            let (text, len) = spell(count, symbol);
+            return self.append(&text, len);
         }
         // In a soup the count is 1 half of the time, so this must not branch on it.
         let digits = usize::from(count > 1);
         let text = (symbol.letters << 8 | u32::from(b'0' + count as u8)) >> (8 - 8 * digits);
         self.append(&text.to_le_bytes(), digits + symbol.len);
-    }
-
-    #[inline(never)]
-    fn push_long(&mut self, count: i64, symbol: Symbol) {
-        if count > 0 {
-            let (mut text, digits) = ([0; 24], count.ilog10() as usize + 1);
-            let mut rest = count;
-            for digit in text[..digits].iter_mut().rev() {
-                (*digit, rest) = (b'0' + (rest % 10) as u8, rest / 10);
-            }
-            text[digits..][..4].copy_from_slice(&symbol.letters.to_le_bytes());
-            self.append(&text, digits + symbol.len);
-        }
     }
 
     /// Appends the first `len` bytes of `text`, on a new line if they would not fit on this one.
@@ -269,4 +272,17 @@ impl Encoder {
         self.bytes[self.len..][..N].copy_from_slice(text);
         (self.len, self.column) = (self.len + len, self.column + len);
     }
+}
+
+/// A run of any length, and how many bytes that takes. A run of no cells takes none.
+#[inline(never)]
+fn spell(count: i64, symbol: Symbol) -> ([u8; 24], usize) {
+    let mut text = [0; 24];
+    let Some(digits) = count.checked_ilog10().map(|power| power as usize + 1) else { return (text, 0) };
+    let mut rest = count;
+    for digit in text[..digits].iter_mut().rev() {
+        (*digit, rest) = (b'0' + (rest % 10) as u8, rest / 10);
+    }
+    text[digits..][..4].copy_from_slice(&symbol.letters.to_le_bytes());
+    (text, digits + symbol.len)
 }

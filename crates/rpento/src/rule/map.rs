@@ -76,6 +76,12 @@ impl Map {
         square >> (4 - 3 * dy - dx) & 1 == 1
     }
 
+    /// The `(dx, dy)` of the centre, and of each other cell that ever matters.
+    pub fn neighbourhood(&self) -> Vec<(i32, i32)> {
+        let matters = |cell: usize| (0..512).any(|square| self.get(square) != self.get(square ^ 256 >> cell));
+        (0..9).filter(|&cell| cell == 4 || matters(cell)).map(|cell| OFFSETS[cell]).collect()
+    }
+
     /// The same rule with live and dead exchanged in what it reads, in what it writes, or both.
     pub fn inverted(&self, input: bool, output: bool) -> Self {
         Self::from_fn(|square| self.get(if input { square ^ 511 } else { square }) != output)

@@ -98,6 +98,19 @@ impl Rule {
         colours.iter().rfind(|(listed, _)| *listed == state).map(|(_, colour)| *colour)
     }
 
+    /// Whether the cells are meant as hexagons, which do not touch those to the NE and the SW.
+    pub fn is_hexagonal(&self) -> bool {
+        let around = match self.family() {
+            Some(Family::Marked(map)) => map.neighbourhood(),
+            _ => self.neighbourhood(),
+        };
+        let range = self.range() as i32;
+        let corners = [(-range, -range), (range, range), (0, -range), (range, 0), (0, range), (-range, 0)];
+
+        corners.iter().all(|corner| around.contains(corner))
+            && around.iter().all(|(dx, dy)| (dx - dy).abs() <= range)
+    }
+
     /// The rules that are known by name.
     pub fn named() -> impl Iterator<Item = (&'static str, Self)> {
         names::NAMES
@@ -193,14 +206,12 @@ impl Rule {
 
     /// The `(dx, dy)` of each cell that may affect a cell, its own included.
     pub(crate) fn neighbourhood(&self) -> Vec<(i32, i32)> {
-        if let Some(Family::Range(rule)) = self.family() {
-            return rule.neighbours().chain([(0, 0)]).collect();
+        match (self.deciding_map(), self.family()) {
+            (Some(map), _) => map.neighbourhood(),
+            (_, Some(Family::Range(rule))) => rule.neighbours().chain([(0, 0)]).collect(),
+            (_, Some(Family::Table(table))) => table.order.to_vec(),
+            _ => OFFSETS.to_vec(),
         }
-        let map = self.deciding_map();
-        let matters = |bit: usize| {
-            map.is_none_or(|map| (0..512).any(|square| map.get(square) != map.get(square ^ 256 >> bit)))
-        };
-        (0..9).filter(|&bit| bit == 4 || matters(bit)).map(|bit| OFFSETS[bit]).collect()
     }
 
     /// Whether the rule is known to be the same when the plane is turned or mirrored by `moved`.

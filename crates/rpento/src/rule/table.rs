@@ -14,7 +14,7 @@ use crate::limits;
 pub(crate) struct Table {
     pub states: usize,
     /// The `(dx, dy)` of each input. The centre is first, and the others go round it.
-    order: &'static [(i32, i32)],
+    pub order: &'static [(i32, i32)],
     /// For each 64 transitions, and in that for each input and state, the transitions that accept it.
     accepts: Vec<u64>,
     outputs: Vec<u8>,

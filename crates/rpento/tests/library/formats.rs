@@ -36,6 +36,17 @@ proptest! {
     }
 
     #[test]
+    fn runs_are_read_however_they_are_broken_into_lines(runs in prop::collection::vec(("([1-9]{0,1}|9|[1-9][0-9])", "\n?", "[bo]\n?|[bo]|[bo]|[bo]"), 1..400), is_tidy: bool) {
+        let text: String = runs.iter().flat_map(|(count, gap, cell)| [&count[..if is_tidy { count.len().min(1) } else { count.len() }], if is_tidy { "" } else { gap }, cell]).collect();
+        let length = |count: &str| count[..if is_tidy { count.len().min(1) } else { count.len() }].parse().unwrap_or(1);
+        let row = runs.iter().flat_map(|(count, _, cell)| std::iter::repeat_n(cell.starts_with('o'), length(count)));
+        let expected = Pattern::from_cells((0..).zip(row).filter(|(_, is_alive)| *is_alive).map(|(x, _)| (x, 0)));
+        for width in [0, 40_000] {
+            prop_assert_eq!(&format!("x = {width}, y = 1\n{text}!").parse::<Pattern>()?, &expected);
+        }
+    }
+
+    #[test]
     fn states_survive_the_formats_that_have_them(states in prop::collection::vec((0..70, 0..40, 1..=255u8), 1..200)) {
         let mut pattern: Pattern = "x = 0, y = 0, rule = 23/3/256\n!".parse()?;
         states.into_iter().try_for_each(|(x, y, state)| pattern.set(x, y, state))?;

@@ -95,6 +95,19 @@ impl Node {
         self.0.as_ref().map_or(0, |inner| inner.leaves)
     }
 
+    /// The share of the cells that are not dead.
+    #[cfg(feature = "render")]
+    pub fn density(&self, level: u32) -> f64 {
+        let population = match self.capped_population() {
+            u64::MAX => {
+                return (self.population(level, &mut FxHashMap::default()) >> (2 * level - 64)).to_f64()
+                    / 2f64.powi(64);
+            }
+            exact => exact,
+        };
+        population as f64 * 0.25f64.powi(level as i32)
+    }
+
     fn capped_population(&self) -> u64 {
         self.0.as_ref().map_or(0, |inner| inner.population)
     }

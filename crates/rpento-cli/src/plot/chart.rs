@@ -1,0 +1,163 @@
+//! Drawing a plot: the population above, and the sides of the bounding box below.
+
+use std::io::Write;
+
+use plotters::coord::Shift;
+use plotters::prelude::*;
+use rpento::Int;
+use rpento::render::Theme;
+
+use super::Point;
+use crate::failure::{Failure, Outcome};
+use crate::table::grouped;
+
+const SIZE: (u32, u32) = (960, 640);
+const FONT: &str = "sans-serif";
+
+pub struct Chart {
+    title: String,
+    /// Whether the values below are logarithms.
+    is_logarithmic: bool,
+    is_dark: bool,
+    /// The population, the width and the height, each against the generation.
+    series: [Vec<(f64, f64)>; 3],
+}
+
+fn failed(error: impl std::fmt::Display) -> Failure {
+    Failure::new(format!("the chart could not be drawn: {error}"))
+}
+
+impl Chart {
+    pub fn new(points: &[Point], title: &str, is_logarithmic: bool, theme: Theme) -> Outcome<Self> {
+        plotters::style::register_font(FONT, FontStyle::Normal, epaint_default_fonts::UBUNTU_LIGHT)
+            .map_err(|_| failed("no font"))?;
+        let value =
+            |number: &Int| if is_logarithmic { number.to_f64().max(1.0).log10() } else { number.to_f64() };
+        let shown =
+            || points.iter().filter(|point| !is_logarithmic || point.generation > 0 || points.len() == 1);
+        let series = |of: fn(&Point) -> Option<&Int>| {
+            Vec::from_iter(shown().map(|point| (value(&point.generation), of(point).map_or(0.0, value))))
+        };
+        let series = [
+            series(|point| Some(&point.population)),
+            series(|point| Some(&point.bounds.as_ref()?.width)),
+            series(|point| Some(&point.bounds.as_ref()?.height)),
+        ];
+        if series.iter().flatten().any(|(x, y)| x.abs().max(*y) > 1e300) {
+            return Err(Failure::new("numbers over 10^300 cannot be charted; write a .csv"));
+        }
+        let title = title
+            .chars()
+            .filter(|c| !c.is_control() && !matches!(c, '\u{fffe}' | '\u{ffff}'))
+            .take(90)
+            .collect();
+        Ok(Self { title, is_logarithmic, is_dark: theme == Theme::Dark, series })
+    }
+
+    pub fn to_svg(&self) -> Outcome<String> {
+        let mut svg = String::new();
+        self.draw(SVGBackend::with_string(&mut svg, SIZE).into_drawing_area(), 1).map_err(failed)?;
+        Ok(svg)
+    }
+
+    /// It is drawn at four times the size and then halved, which smooths the lines.
+    pub fn write_png(&self, out: impl Write) -> Outcome {
+        let (width, height) = (4 * SIZE.0 as usize, 4 * SIZE.1 as usize);
+        let mut large = vec![0; 3 * width * height];
+        self.draw(BitMapBackend::with_buffer(&mut large, (4 * SIZE.0, 4 * SIZE.1)).into_drawing_area(), 4)
+            .map_err(failed)?;
+        let corners =
+            (0..height).step_by(2).flat_map(|y| (0..width).step_by(2).map(move |x| 3 * (y * width + x)));
+        let mean = |at: usize| {
+            ([0, 3, 3 * width, 3 * width + 3].iter().map(|offset| u32::from(large[at + offset])).sum::<u32>()
+                / 4) as u8
+        };
+        let pixels = Vec::from_iter(corners.flat_map(|at| at..at + 3).map(mean));
+        let mut encoder = png::Encoder::new(out, 2 * SIZE.0, 2 * SIZE.1);
+        encoder.set_color(png::ColorType::Rgb);
+        let mut writer = encoder.write_header().map_err(failed)?;
+        writer.write_image_data(&pixels).and_then(|()| writer.finish()).map_err(failed)
+    }
+
+    fn label(&self, value: f64) -> String {
+        match if self.is_logarithmic { 10f64.powf(value) } else { value } {
+            _ if value.fract() != 0.0 => String::new(),
+            _ if self.is_logarithmic && value > 2.0 => format!("1e{value}"),
+            number if number.abs() >= 1e7 => {
+                format!("{:e}", format!("{number:.9e}").parse().unwrap_or(number))
+            }
+            number if number < 0.0 => number.to_string(),
+            number => grouped(number.round()),
+        }
+    }
+
+    fn draw<B: DrawingBackend>(
+        &self,
+        root: DrawingArea<B, Shift>,
+        zoom: u32,
+    ) -> Result<(), DrawingAreaErrorKind<B::ErrorType>> {
+        let (paper, ink) = if self.is_dark {
+            (RGBColor(13, 17, 23), RGBColor(230, 237, 243))
+        } else {
+            (WHITE, RGBColor(22, 30, 46))
+        };
+        let text = |size: u32| (FONT, size * zoom).into_font().color(&ink);
+        root.fill(&paper)?;
+        let (upper, lower) = root
+            .margin(14 * zoom, 6 * zoom, 8 * zoom, 40 * zoom)
+            .titled(&self.title, text(24))?
+            .split_vertically(300 * zoom);
+        let [population, width, height] = &self.series;
+        let panels = [
+            (upper, "Population", vec![(population, "", RGBColor(47, 129, 247))]),
+            (
+                lower,
+                "Bounding box, in cells",
+                vec![(width, "width", RGBColor(232, 121, 43)), (height, "height", RGBColor(26, 166, 140))],
+            ),
+        ];
+        for (area, name, lines) in panels {
+            let (first, last) = (population[0].0, population[population.len() - 1].0);
+            let highest =
+                lines.iter().flat_map(|line| line.0).fold(1.0, |highest, point| point.1.max(highest));
+            let is_lower = lines.len() > 1;
+            let mut chart = ChartBuilder::on(&area)
+                .margin_top(12 * zoom)
+                .x_label_area_size(if is_lower { 52 } else { 28 } * zoom)
+                .y_label_area_size(92 * zoom)
+                .build_cartesian_2d(
+                    first..last.max(first + 1.0).max(first * (1.0 + 1e-9)),
+                    0.0..1.06 * highest,
+                )?;
+            chart
+                .configure_mesh()
+                .x_desc(if is_lower { "Generation" } else { "" })
+                .y_desc(name)
+                .y_labels(7)
+                .x_label_formatter(&|value| self.label(*value))
+                .y_label_formatter(&|value| self.label(*value))
+                .label_style(text(16))
+                .axis_desc_style(text(18))
+                .max_light_lines(0)
+                .bold_line_style(ink.mix(0.1).stroke_width(zoom))
+                .axis_style(ink.mix(0.5).stroke_width(zoom))
+                .set_all_tick_mark_size(5 * zoom)
+                .draw()?;
+            for (points, name, colour) in lines {
+                let (style, key) = (colour.stroke_width(2 * zoom), 20 * zoom as i32);
+                // Separate strokes, since a thick line that turns sharply gets spikes at its corners.
+                let line = chart.draw_series(points.windows(2).map(|pair| PathElement::new(pair, style)))?;
+                line.label(name).legend(move |(x, y)| PathElement::new([(x, y), (x + key, y)], style));
+            }
+            if is_lower {
+                let mut key = chart.configure_series_labels();
+                key.position(SeriesLabelPosition::UpperLeft)
+                    .margin(10 * zoom)
+                    .legend_area_size(28 * zoom)
+                    .label_font(text(16))
+                    .draw()?;
+            }
+        }
+        root.present()
+    }
+}

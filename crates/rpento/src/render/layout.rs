@@ -1,0 +1,136 @@
+//! Where each sample lies in a picture.
+//!
+//! A hexagonal rule leaves out the NE and SW neighbours. Moving each row half a cell left of the one above makes
+//! the other six the cells that touch:
+//!
+//! ```text
+//! NW N  .        NW  N
+//! W  C  E   ->  W  C  E
+//! .  S  SE        S  SE
+//! ```
+
+use super::{Palette, Renderer, Viewport};
+use crate::{Error, Int, Pattern, Rect, Result, Rule, limits};
+
+/// From one row of hexagons to the next, and from the middle of one to a corner, in widths.
+pub(super) const ROW_PITCH: f64 = 0.866_025_403_784_438_6;
+pub(super) const RADIUS: f64 = 0.5 / ROW_PITCH;
+
+pub(super) struct Layout {
+    pub viewport: Viewport,
+    /// The pixels across a sample.
+    pub scale: usize,
+    pub width: usize,
+    pub height: usize,
+    pub is_hexagonal: bool,
+    pub palette: Palette,
+    /// The colour of grid lines, which is the last in the palette, if there are any.
+    pub grid: Option<u8>,
+}
+
+impl Layout {
+    pub fn new(options: &Renderer, rule: &Rule, region: &Rect) -> Result<Self> {
+        if region.width < 1 || region.height < 1 {
+            return Err(Error::invalid("a region needs a width and a height of 1 or more"));
+        }
+        let is_hexagonal = rule.is_hexagonal();
+        let longest = (&region.width + if is_hexagonal { &region.height / 2 } else { Int::ZERO })
+            .max(region.height.clone());
+        let (scale, level) = match options.scale {
+            None => {
+                ((800 / longest.clamp_to(1, 800)).min(32) as f64, (longest - 1).bits().saturating_sub(11))
+            }
+            Some(scale) if scale >= 1.0 && scale.fract() == 0.0 => (scale, 0),
+            Some(scale) if scale > 0.0 && scale < 1.0 && scale.log2().fract() == 0.0 => {
+                (1.0, -scale.log2() as u32)
+            }
+            Some(scale) => {
+                return Err(Error::invalid(format!(
+                    "a scale is a whole number of pixels, or 1/2, 1/4, 1/8 and so on, not {scale}"
+                )));
+            }
+        };
+        let [across, down] = [&region.width, &region.height].map(|side| (((side - 1) >> level) + 1).to_f64());
+        let (width, height) = match is_hexagonal {
+            true => (
+                ((across + (down - 1.0) / 2.0) * scale).ceil(),
+                (((down - 1.0) * ROW_PITCH + 2.0 * RADIUS) * scale).ceil(),
+            ),
+            false => (across * scale, down * scale),
+        };
+        if width.max(height) > f64::from(u16::MAX) || width * height > limits::PIXELS as f64 {
+            return Err(Error::too_large(format!(
+                "a picture of {width:.0} by {height:.0} pixels is too large; choose a smaller scale or region"
+            )));
+        }
+        let mut palette = Palette::new(rule, options.theme, level);
+        let grid =
+            (options.grid_lines && scale >= 4.0).then(|| u8::try_from(palette.colours.len()).unwrap_or(0));
+        palette.colours.extend(grid.filter(|&index| index > 0).map(|_| palette.grid));
+        let viewport = Viewport {
+            x: region.x.clone(),
+            y: region.y.clone(),
+            width: across as usize,
+            height: down as usize,
+            level,
+        };
+        Ok(Self {
+            viewport,
+            scale: scale as usize,
+            width: width as usize,
+            height: height as usize,
+            is_hexagonal,
+            palette,
+            grid,
+        })
+    }
+
+    /// The middle of a hexagon, in widths from the picture's corner.
+    pub fn centre(&self, column: f64, row: f64) -> (f64, f64) {
+        (column + 0.5 + (self.viewport.height as f64 - 1.0 - row) / 2.0, row * ROW_PITCH + RADIUS)
+    }
+
+    /// A colour's number for each pixel. `viewport` is the layout's own, perhaps moved.
+    pub fn draw(&self, pattern: &Pattern, viewport: &Viewport) -> Result<Vec<u8>> {
+        let samples = pattern.sample(viewport)?;
+        if self.is_hexagonal {
+            return Ok((0..self.height)
+                .flat_map(|y| (0..self.width).map(move |x| (x, y)))
+                .map(|(x, y)| self.hexagon_at(&samples, x, y))
+                .collect());
+        }
+        let mut pixels = Vec::with_capacity(self.width * self.height);
+        for row in samples.chunks(viewport.width) {
+            let start = pixels.len();
+            // The line is the last pixel of each cell, so that lines do not change the picture's size.
+            row.iter().for_each(|&sample| {
+                pixels
+                    .extend(std::iter::repeat_n(sample, self.scale - 1).chain([self.grid.unwrap_or(sample)]))
+            });
+            (1..self.scale).for_each(|_| pixels.extend_from_within(start..start + self.width));
+            self.grid.inspect(|&line| pixels[start + (self.scale - 1) * self.width..].fill(line));
+        }
+        Ok(pixels)
+    }
+
+    /// A pixel belongs to the hexagon whose middle is nearest.
+    fn hexagon_at(&self, samples: &[u8], x: usize, y: usize) -> u8 {
+        let (x, y) = ((x as f64 + 0.5) / self.scale as f64, (y as f64 + 0.5) / self.scale as f64);
+        let above = ((y - RADIUS) / ROW_PITCH).floor();
+        let [upper, lower] = [above, above + 1.0].map(|row| {
+            let column = (x - self.centre(0.0, row).0).round();
+            let (middle_x, middle_y) = self.centre(column, row);
+            ((x - middle_x).abs(), (y - middle_y).abs(), column, row)
+        });
+        let (dx, dy, column, row) =
+            if upper.0.hypot(upper.1) <= lower.0.hypot(lower.1) { upper } else { lower };
+        let Viewport { width, height, .. } = self.viewport;
+        if !(0.0..width as f64).contains(&column) || !(0.0..height as f64).contains(&row) {
+            return 0;
+        }
+        let to_the_edge = 0.5 - dx.max(dx / 2.0 + dy * ROW_PITCH);
+        self.grid
+            .filter(|_| to_the_edge * (self.scale as f64) < 0.6)
+            .unwrap_or(samples[row as usize * width + column as usize])
+    }
+}

@@ -1,0 +1,245 @@
+//! Pictures and animations. This module needs the cargo feature `render`.
+//!
+//! ```
+//! use rpento::Pattern;
+//! use rpento::render::{ImageFormat, Renderer};
+//!
+//! let mut png = Vec::new();
+//! Renderer::new().scale(8.0).picture(&Pattern::builtin("glider").unwrap(), ImageFormat::Png, &mut png)?;
+//! assert!(png.starts_with(b"\x89PNG"));
+//! # Ok::<(), rpento::Error>(())
+//! ```
+
+mod encode;
+mod layout;
+mod palette;
+mod sample;
+mod svg;
+
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use encode::Encoder;
+use layout::Layout;
+pub use palette::{Palette, Theme};
+pub use sample::Viewport;
+
+use crate::{Control, Error, Int, Pattern, Rect, Result, Universe, UniverseBuilder, limits};
+
+/// A format for pictures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ImageFormat {
+    /// A still picture in pixels.
+    Png,
+    /// A still picture in shapes.
+    Svg,
+    /// An animation that everything can show.
+    Gif,
+    /// An animated PNG, which is smaller than a GIF.
+    Apng,
+}
+
+impl ImageFormat {
+    /// The format of the path's extension.
+    pub fn for_path(path: impl AsRef<Path>) -> Result<Self> {
+        match path.as_ref().extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+            "png" => Ok(Self::Png),
+            "svg" => Ok(Self::Svg),
+            "gif" => Ok(Self::Gif),
+            "apng" => Ok(Self::Apng),
+            _ => Err(Error::unsupported(
+                "the extension names no kind of picture; use .png, .svg, .gif or .apng",
+            )),
+        }
+    }
+
+    /// Whether it can hold an animation.
+    pub fn is_animated(self) -> bool {
+        matches!(self, Self::Gif | Self::Apng)
+    }
+}
+
+/// Options for drawing. By default a picture fits the pattern, with no margin and one colour for each state.
+#[derive(Clone, Debug, Default)]
+pub struct Renderer {
+    scale: Option<f64>,
+    region: Option<Rect>,
+    theme: Theme,
+    grid_lines: bool,
+    follow: bool,
+    frames_per_second: Option<f64>,
+    builder: UniverseBuilder,
+}
+
+impl Renderer {
+    /// The default options.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The pixels across a cell: a whole number, or 1/2, 1/4 and so on, where each pixel is shaded by the density
+    /// of its cells. By default the picture is up to 800 pixels across, or 2048 if it has that many cells.
+    pub fn scale(mut self, pixels: f64) -> Self {
+        self.scale = Some(pixels);
+        self
+    }
+
+    /// The cells to show. The default is a bounded grid of up to 4096 a side, or else all the live cells.
+    pub fn region(mut self, region: Rect) -> Self {
+        self.region = Some(region);
+        self
+    }
+
+    /// The default is [`Theme::Light`].
+    pub fn theme(mut self, theme: Theme) -> Self {
+        self.theme = theme;
+        self
+    }
+
+    /// Draws lines between the cells, if they are 4 pixels or more across.
+    pub fn grid_lines(mut self, grid_lines: bool) -> Self {
+        self.grid_lines = grid_lines;
+        self
+    }
+
+    /// Moves the view of an animation steadily from where the pattern starts to where it ends.
+    pub fn follow(mut self, follow: bool) -> Self {
+        self.follow = follow;
+        self
+    }
+
+    /// The speed of an animation, from 0.1 to 50. The default is 12.5.
+    pub fn frames_per_second(mut self, rate: f64) -> Self {
+        self.frames_per_second = Some(rate);
+        self
+    }
+
+    /// The threads, memory and engine to run an animation with.
+    pub fn universe(mut self, builder: UniverseBuilder) -> Self {
+        self.builder = builder;
+        self
+    }
+
+    /// Draws the pattern as it is. A refusal comes before any output.
+    pub fn picture(&self, pattern: &Pattern, format: ImageFormat, out: impl Write) -> Result<()> {
+        let region = self.region.clone().or_else(|| whole_grid(pattern)).or_else(|| pattern.bounding_box());
+        let layout = Layout::new(self, pattern.rule(), &region.unwrap_or_else(nowhere))?;
+        let mut out = BufWriter::new(out);
+        if format == ImageFormat::Svg {
+            svg::write(pattern, &layout, &mut out)?;
+        } else {
+            let mut encoder = Encoder::new(format, &layout, 1, 1, &mut out)?;
+            encoder.add(layout.draw(pattern, &layout.viewport)?)?;
+            encoder.finish()?;
+        }
+        Ok(out.flush()?)
+    }
+
+    /// Draws the pattern as it is, after `every` generations and each multiple of that, and after `generations`.
+    /// Each frame is written as soon as it is drawn. Unless there is a region, the pattern is first run once to
+    /// see where it goes.
+    pub fn animation(
+        &self,
+        pattern: &Pattern,
+        generations: impl Into<Int>,
+        every: impl Into<Int>,
+        format: ImageFormat,
+        out: impl Write,
+        control: &mut Control<'_>,
+    ) -> Result<()> {
+        let (generations, every, rate) =
+            (generations.into(), every.into(), self.frames_per_second.unwrap_or(12.5));
+        if !format.is_animated() || generations < 0 || every < 1 || !(0.1..=50.0).contains(&rate) {
+            return Err(Error::invalid(
+                "an animation is a GIF or an APNG that goes forwards, at 0.1 to 50 frames a second",
+            ));
+        }
+        let count = (&generations + &every - 1) / &every + 1;
+        let Some(frames) = count.to_u64().filter(|&frames| frames <= limits::FRAMES) else {
+            return Err(Error::too_large(format!(
+                "{count} frames are over the limit of {}; show every Kth generation",
+                limits::FRAMES
+            )));
+        };
+        let times = Vec::from_iter((0..frames).map(|frame| (&every * frame).min(generations.clone())));
+        let mut film =
+            Film { universe: self.builder.build(pattern.clone())?, start: pattern, times: &times, control };
+
+        let mut pans = vec![(Int::ZERO, Int::ZERO); times.len()];
+        let mut region = self.region.clone().or_else(|| whole_grid(pattern).filter(|_| !self.follow));
+        if region.is_none() || self.follow {
+            let mut boxes = Vec::new();
+            film.play(|_, frame| {
+                boxes.push(frame.bounding_box());
+                Ok(())
+            })?;
+            if self.follow {
+                pans = steady_pans(&boxes, &times);
+            }
+            let seen =
+                boxes.iter().zip(&pans).filter_map(|(rect, (dx, dy))| Some(rect.as_ref()?.shifted(-dx, -dy)));
+            region = region.or(seen.reduce(|all, one| all.hull(&one)));
+        }
+
+        let layout = Layout::new(self, pattern.rule(), &region.unwrap_or_else(nowhere))?;
+        let mut out = BufWriter::new(out);
+        let mut encoder =
+            Encoder::new(format, &layout, frames as u32, (100.0 / rate).round() as u16, &mut out)?;
+        film.play(|index, frame| {
+            let (mut viewport, (dx, dy)) = (layout.viewport.clone(), &pans[index]);
+            (viewport.x, viewport.y) = (viewport.x + dx, viewport.y + dy);
+            encoder.add(layout.draw(frame, &viewport)?)
+        })?;
+        encoder.finish()?;
+        Ok(out.flush()?)
+    }
+}
+
+/// What is shown of a pattern with no cells.
+fn nowhere() -> Rect {
+    Rect::new(0, 0, 1, 1)
+}
+
+fn whole_grid(pattern: &Pattern) -> Option<Rect> {
+    let is_modest = |side: Option<u64>| side.is_some_and(|side| (1..=4096).contains(&side));
+    (is_modest(pattern.topology().width()) && is_modest(pattern.topology().height()))
+        .then(|| pattern.picture_rect())
+}
+
+/// How far the view has moved at each time, to go from the middle of the first box to that of the last.
+fn steady_pans(boxes: &[Option<Rect>], times: &[Int]) -> Vec<(Int, Int)> {
+    let mut seen = boxes.iter().zip(times).filter_map(|(rect, time)| Some((rect.as_ref()?, time)));
+    let Some(((first, _), (last, end))) = seen.next().zip(seen.next_back()) else {
+        return vec![Default::default(); times.len()];
+    };
+    let (dx, dy) = (
+        &last.x + last.right() - &first.x - first.right(),
+        &last.y + last.bottom() - &first.y - first.bottom(),
+    );
+    times.iter().map(|time| (&dx * time.min(end) / (end * 2), &dy * time.min(end) / (end * 2))).collect()
+}
+
+/// A run that can be played more than once.
+struct Film<'a, 'b> {
+    universe: Universe,
+    start: &'a Pattern,
+    /// Counted from the start.
+    times: &'a [Int],
+    control: &'a mut Control<'b>,
+}
+
+impl Film<'_, '_> {
+    fn play(&mut self, mut show: impl FnMut(usize, &Pattern) -> Result<()>) -> Result<()> {
+        self.universe.return_to(self.start);
+        for (index, time) in self.times.iter().enumerate() {
+            self.universe.advance_with(
+                self.start.generation() + time - self.universe.generation(),
+                &mut self.control.limits(),
+            )?;
+            self.control.report(time, &self.times[self.times.len() - 1]);
+            show(index, &self.universe.snapshot()?)?;
+        }
+        Ok(())
+    }
+}
