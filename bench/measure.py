@@ -37,12 +37,23 @@ def run_once(arguments: str, simd: str) -> Run:
     with tempfile.NamedTemporaryFile("r") as peak:
         command = ["/usr/bin/time", "-f", "%M", "-o", peak.name, RPENTO, *arguments.split()]
         start = time.perf_counter()
-        done = subprocess.run(command, capture_output=True, text=True, check=True, env={**os.environ, "RPENTO_SIMD": simd})
+        done = subprocess.run(
+            command, capture_output=True, text=True, check=True, env={**os.environ, "RPENTO_SIMD": simd}
+        )
         return Run(time.perf_counter() - start, 1024 * int(peak.read()), done.stdout)
 
 
-def run(arguments: str, simd: str = "", tries: int = 3) -> Run:
-    return min((run_once(arguments, simd) for _ in range(tries)), key=lambda run: run.seconds)
+def run(arguments: str, tries: int = 3) -> Run:
+    return min((run_once(arguments, "") for _ in range(tries)), key=lambda run: run.seconds)
+
+
+def fastest(speeds: list[Callable[[], float]], rounds: int) -> list[float]:
+    """The best that each gives. They take turns, so that a busy spell on the machine falls on all alike."""
+    return [max(results) for results in zip(*([speed() for speed in speeds] for _ in range(rounds)), strict=True)]
+
+
+def speed_of(arguments: str, work: float = 1, simd: str = "") -> Callable[[], float]:
+    return lambda: work / run_once(arguments, simd).seconds
 
 
 def table(titles: list[str], rows: Iterable[list[str]]) -> None:
@@ -52,42 +63,47 @@ def table(titles: list[str], rows: Iterable[list[str]]) -> None:
     print()
 
 
-def dense_rate(width: int, height: int, generations: int, flags: str = "", simd: str = "") -> float:
+def dense_rate(width: int, height: int, generations: int, flags: str = "", simd: str = "") -> Callable[[], float]:
     """In 10^9 cell updates a second."""
-    job = f"run soup:{width}x{height} --engine dense -g {generations} --json {flags}"
-    edges = "" if "--edges" in flags else " --edges wrap"
-    return width * height * generations / run(job + edges, simd, tries=2).seconds / 1e9
+    edges = "" if "--edges" in flags else "--edges wrap"
+    job = f"run soup:{width}x{height} --engine dense -g {generations} --json {flags} {edges}"
+    return speed_of(job, width * height * generations / 1e9, simd)
 
 
 def dense() -> None:
     yardstick = TARGET / "ceiling"
     subprocess.run(["gcc", "-O2", "-pthread", HERE / "ceiling.c", "-o", yardstick], check=True)
-    words = max((subprocess.check_output(yardstick, text=True).split() for _ in range(3)), key=lambda words: float(words[0]))
-    print("Ceiling:", *words, "\n")
-    lesser = ["avx2", "portable"] if words[-1] == "avx512" else ["portable"]
+    lesser = ["avx2", "portable"] if b"avx512" in subprocess.check_output(yardstick) else ["portable"]
 
     def row(side: int, generations: int) -> list[str]:
-        best = dense_rate(side, side, generations)
-        others = [dense_rate(side, side, generations, "--threads 1"), *(dense_rate(side, side, generations, simd=simd) for simd in lesser)]
-        return [f"{side}²", str(generations), f"{best:.0f}", f"{best / float(words[0]):.0%}", *(f"{rate:.0f}" for rate in others)]
+        speeds = [lambda: float(subprocess.check_output(yardstick).split()[0])]
+        speeds += [dense_rate(side, side, generations, flags) for flags in ("", "--threads 1")]
+        speeds += [dense_rate(side, side, generations, simd=simd) for simd in lesser]
+        ceiling, best, *others = fastest(speeds, rounds=2)
+        figures = [f"{ceiling:.0f}", f"{best:.0f} ({best / ceiling:.0%})", *(f"{rate:.0f}" for rate in others)]
+        return [f"{side}²", str(generations), *figures]
 
     sizes = [(4096, 16384), (16384, 2048), (65536, 256)]
-    table(["Torus", "Generations", "All cores", "Of the ceiling", "One thread", *lesser], (row(*size) for size in sizes))
+    table(["Torus", "Generations", "Ceiling", "All cores", "One thread", *lesser], (row(*size) for size in sizes))
 
 
 def variations() -> None:
-    life = dense_rate(4096, 4096, 4096)
     cases = [
+        ("Life on a 4096² torus", 4096, 4096, 4096, ""),
         ("Dead edges", 4096, 4096, 4096, "--edges dead"),
         ("HighLife", 4096, 4096, 4096, "-r HighLife"),
         ("B3678/S34678", 4096, 4096, 4096, "-r B3678/S34678"),
         ("B3/S2-i34q", 4096, 4096, 512, "-r B3/S2-i34q"),
         ("10^7×1", 10**7, 1, 1024, "--edges dead"),
         ("1×10^7", 1, 10**7, 1024, "--edges dead"),
-        *((f"Range {r}", 2048, 2048, 64, f"-r R{r},C0,M1,S{r * r}..{3 * r * r},B{r * r}..{2 * r * r},NM") for r in (2, 10, 50)),
+        *(
+            (f"Range {r}", 2048, 2048, 64, f"-r R{r},C0,M1,S{r * r}..{3 * r * r},B{r * r}..{2 * r * r},NM")
+            for r in (2, 10, 50)
+        ),
     ]
-    rates = ((case[0], dense_rate(*case[1:])) for case in cases)
-    table(["Dense", "Rate", "Against Life"], ([name, f"{rate:.1f}", f"{rate / life:.2f}"] for name, rate in rates))
+    rates = fastest([dense_rate(*case[1:]) for case in cases], rounds=3)
+    rows = ([case[0], f"{rate:.1f}", f"{rate / rates[0]:.2f}"] for case, rate in zip(cases, rates, strict=True))
+    table(["Dense", "Rate", "Against Life"], rows)
 
 
 def memory() -> None:
@@ -104,12 +120,15 @@ def memory() -> None:
 def engines() -> None:
     def row(work: scoreboard.Workload) -> list[str]:
         job = f"run {scoreboard.pattern_file(work)} -g {work.generations} --json"
-        auto, alone = run(job, tries=5).seconds, run(f"{job} --threads 1", tries=5).seconds
-        rivals = ["hash"] if work.name.startswith("regular") else ["hash", "tiled", "dense"] if "4k" in work.name else ["hash", "tiled"]
-        best, engine = min((run(f"{job} --engine {engine}", tries=5).seconds, engine) for engine in rivals)
-        return [work.name, f"{auto:.3f} s", f"{auto / best:.2f} ({engine})", f"{alone / auto:.2f}×"]
+        rivals = ["hash", *["tiled"] * ("chaos" in work.name), *["dense"] * ("short" in work.name)]
+        flags = ["", "--threads 1", *(f"--engine {engine}" for engine in rivals)]
+        auto, alone, *fixed = fastest([speed_of(f"{job} {flag}") for flag in flags], rounds=9 if len(rivals) > 1 else 4)
+        best, engine = max(zip(fixed, rivals, strict=True))
+        return [work.name, f"{1 / auto:.3f} s", f"{best / auto:.2f} ({engine})", f"{auto / alone:.2f}×"]
 
-    workloads = [work for work in scoreboard.read_workloads(HERE / "workloads.tsv") if not work.name.startswith("rules")]
+    workloads = [
+        work for work in scoreboard.read_workloads(HERE / "workloads.tsv") if not work.name.startswith("rules")
+    ]
     table(["Workload", "`auto`", "Over the best fixed engine", "Two threads over one"], map(row, workloads))
 
 
@@ -117,7 +136,9 @@ def stop_delay(job: str) -> float:
     """The longest time from Ctrl-C to the end of the process, the summary included."""
     delays = []
     for wait in (0.7, 1.5, 3.0):
-        with subprocess.Popen([RPENTO, "run", *job.split(), "-g", "1e18", "--json"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        with subprocess.Popen(
+            [RPENTO, "run", *job.split(), "-g", "1e18", "--json"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        ) as process:
             time.sleep(wait)
             start = time.perf_counter()
             process.send_signal(signal.SIGINT)
@@ -127,30 +148,74 @@ def stop_delay(job: str) -> float:
 
 def limits() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "far.lif").write_text("#Life 1.06\n" + "".join(f"{x + far} 0\n" for x in range(3) for far in (0, 10**15)))
+        Path(folder, "far.lif").write_text(
+            "#Life 1.06\n" + "".join(f"{x + far} 0\n" for x in range(3) for far in (0, 10**15))
+        )
         jobs = [
             ("A glider, 10^30 generations", "glider -g 1e30"),
             ("The Gosper gun, 3·10^25", "gosper-gun -g 3e25"),
             ("Two blinkers 10^15 cells apart, 10^18", f"{folder}/far.lif -g 1e18"),
             ("A 1024² soup on the plane, 10^18", "soup:1024x1024 -g 1e18"),
             ("A glider on a torus of side 10^9, 10^18", "glider -r B3/S23:T1000000000,1000000000 -g 1e18"),
-            ("`jagged.mc`, 2^22, under `--memory 64M`", f"{scoreboard.GOLLY}/Patterns/HashLife/jagged.mc -g 2^22 --memory 64M"),
-            ("A 25×25 board, 1", "soup:25x25 --edges dead"),
+            (
+                "`jagged.mc`, 2^22, under `--memory 64M`",
+                f"{scoreboard.GOLLY}/Patterns/HashLife/jagged.mc -g 2^22 --memory 64M",
+            ),
         ]
         runs = ((name, run(f"run {job} --json")) for name, job in jobs)
-        table(["Run", "Time", "Peak", "Population"], ([name, f"{done.seconds:.3f} s", f"{done.peak_bytes / MIB:.0f} MiB", str(json.loads(done.output)["population"])] for name, done in runs))
-    delays = ((engine, stop_delay(f"soup:2048x2048 -r B34/S34 --engine {engine}")) for engine in ("dense", "tiled", "hash"))
+        table(
+            ["Run", "Time", "Peak", "Population"],
+            (
+                [
+                    name,
+                    f"{done.seconds:.3f} s",
+                    f"{done.peak_bytes / MIB:.0f} MiB",
+                    str(json.loads(done.output)["population"]),
+                ]
+                for name, done in runs
+            ),
+        )
+    delays = (
+        (engine, stop_delay(f"soup:2048x2048 -r B34/S34 --engine {engine}")) for engine in ("dense", "tiled", "hash")
+    )
     table(["Engine", "From Ctrl-C to exit"], ([engine, f"{delay * 1000:.0f} ms"] for engine, delay in delays))
+
+
+def start_up() -> None:
+    def once() -> float:
+        start = time.perf_counter()
+        subprocess.run([RPENTO, "run", "soup:25x25", "--edges", "dead"], stdout=subprocess.DEVNULL, check=True)
+        return time.perf_counter() - start
+
+    print(f"A 25×25 board takes {1e3 * sorted(once() for _ in range(201))[100]:.1f} ms at the median.\n")
 
 
 def search() -> None:
     soups = 20000
-    peer = max(float(subprocess.check_output([scoreboard.CACHE / "lifelib_census", "rpento", str(soups)], text=True, stderr=subprocess.DEVNULL).split()[-2]) for _ in range(3))
-    one, two = (soups / run(f"search --soups {soups} --seed rpento --threads {threads}").seconds for threads in (1, 2))
-    table(["Soups a second", "lifelib", "One thread", "Two threads"], [["20,000 of seed `rpento`", f"{peer:.0f}", f"{one:.0f} ({one / peer:.2f}×)", f"{two:.0f} ({two / one:.2f}× again)"]])
+    census = [str(scoreboard.CACHE / "lifelib_census"), "rpento", str(soups)]
+    speeds = [lambda: float(subprocess.check_output(census, stderr=subprocess.DEVNULL).split()[-2])]
+    speeds += [speed_of(f"search --soups {soups} --seed rpento --threads {threads}", soups) for threads in (1, 2)]
+    peer, one, two = fastest(speeds, rounds=3)
+    table(
+        ["Soups a second", "lifelib", "One thread", "Two threads"],
+        [
+            [
+                "20,000 of seed `rpento`",
+                f"{peer:.0f}",
+                f"{one:.0f} ({one / peer:.2f}×)",
+                f"{two:.0f} ({two / one:.2f}× again)",
+            ]
+        ],
+    )
     folder = scoreboard.GOLLY / "Patterns/Life/Methuselahs"
-    runs = ((name, run(f"lifespan {folder}/{name} --json")) for name in ("acorn.lif", "rabbits.lif", "iwona.rle", "lidka-predecessor.rle"))
-    table(["`lifespan`", "Generations", "Time"], ([name, str(json.loads(done.output)["lifespan"]), f"{done.seconds:.2f} s"] for name, done in runs))
+    runs = (
+        (name, run(f"lifespan {folder}/{name} --json"))
+        for name in ("acorn.lif", "rabbits.lif", "iwona.rle", "lidka-predecessor.rle")
+    )
+    table(
+        ["`lifespan`", "Generations", "Time"],
+        ([name, str(json.loads(done.output)["lifespan"]), f"{done.seconds:.2f} s"] for name, done in runs),
+    )
 
 
 def inside_the_library(name: str) -> Callable[[], None]:
@@ -158,13 +223,15 @@ def inside_the_library(name: str) -> Callable[[], None]:
 
 
 SECTIONS: dict[str, Callable[[], None]] = {
-    **{section.__name__: section for section in (dense, variations, memory, engines, limits, search)},
+    **{section.__name__: section for section in (dense, variations, memory, engines, limits, start_up, search)},
     **{name: inside_the_library(name) for name in ("in-place", "branches", "files", "frames")},
 }
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(SECTIONS):
         sys.exit(f"no section {', '.join(unknown)}; there are {', '.join(SECTIONS)}")
-    subprocess.run(["cargo", "build", "--quiet", "--release", "-p", "rpento-cli", "-p", "rpento-bench"], cwd=HERE, check=True)
+    subprocess.run(
+        ["cargo", "build", "--quiet", "--release", "-p", "rpento-cli", "-p", "rpento-bench"], cwd=HERE, check=True
+    )
     for chosen in sys.argv[1:] or SECTIONS:
         SECTIONS[chosen]()

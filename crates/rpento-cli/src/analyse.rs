@@ -150,7 +150,10 @@ pub fn print_fate(out: &mut impl Write, fate: &Fate) -> io::Result<()> {
         ],
     )?;
     match &settled.census {
-        None => writeln!(out, "\nThere is no census, since what is left depends on the edges of the grid."),
+        None => writeln!(
+            out,
+            "\nThere is no census: what is left depends on a grid's edges, or is too large to take apart."
+        ),
         Some(_) if settled.population == 0 => Ok(()),
         Some(census) => {
             let rows = census

@@ -2,7 +2,6 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::process::ExitCode;
 
 use rpento::ErrorKind;
 
@@ -49,9 +48,9 @@ impl Failure {
         Self { message: self.message.map(|message| format!("{message}; {more}")), ..self }
     }
 
-    pub fn report(self) -> ExitCode {
+    pub fn report(self) -> u8 {
         self.message.iter().for_each(tell);
-        ExitCode::from(self.status)
+        self.status
     }
 }
 

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use rpento::format::{Document, Reader};
-use rpento::{Edges, Pattern, Rule, Topology};
+use rpento::{Edges, Pattern, Topology};
 
 use crate::arguments::{EdgesChoice, Reading};
 use crate::failure::{Failure, Outcome, tell};
@@ -25,12 +25,6 @@ fn reader(flags: &Reading) -> Reader {
     let reader =
         plain_reader(flags).clip(flags.clip).soup(flags.seed.unwrap_or(0), flags.density.unwrap_or(0.5));
     flags.rule.iter().fold(reader, Reader::rule)
-}
-
-/// A rule with its grid. `reader` knows where the rule files are.
-pub fn parse_rule(reader: &Reader, text: &str) -> Outcome<(Rule, Topology)> {
-    let pattern = reader.clone().rule(text).read(&b"b!"[..])?.remove(0).pattern;
-    Ok((pattern.rule().clone(), pattern.topology()))
 }
 
 pub fn read(input: Option<&Path>, flags: &Reading, quiet: bool) -> Outcome<Vec<Document>> {

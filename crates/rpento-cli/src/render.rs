@@ -42,8 +42,8 @@ pub struct Arguments {
     /// Move the view with the pattern
     #[arg(long, help_heading = "Animation")]
     follow: bool,
-    /// Frames a second [default: 12.5]
-    #[arg(long, value_name = "RATE", help_heading = "Animation")]
+    /// Frames a second, from 0.1 to 50 [default: 12.5]
+    #[arg(long, value_name = "RATE", value_parser = rate, help_heading = "Animation")]
     fps: Option<f64>,
     #[command(flatten)]
     resources: Resources,
@@ -59,6 +59,10 @@ fn scale(text: &str) -> Result<f64, &'static str> {
     let is_exact =
         |scale: &f64| *scale > 0.0 && if *scale < 1.0 { scale.log2() } else { *scale }.fract() == 0.0;
     scale.filter(is_exact).ok_or("expected a whole number, or 1/2, 1/4, 1/8 and so on")
+}
+
+fn rate(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|rate| (0.1..=50.0).contains(rate)).ok_or("expected a number from 0.1 to 50")
 }
 
 fn region(text: &str) -> Result<Rect, &'static str> {

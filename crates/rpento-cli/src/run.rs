@@ -20,9 +20,13 @@ pub fn run(arguments: &Run, quiet: bool) -> Outcome {
     let output = Output::new(arguments, &documents, quiet)?;
     let mut runner = Runner { arguments, output, interrupted: signals::catch()?, quiet };
 
+    let count = documents.len();
     for (index, document) in documents.into_iter().enumerate() {
         if let Some((generation, cause)) = runner.run(index, document.pattern)? {
-            let failure = Failure::from(cause).about(format_args!("stopped at generation {generation}"));
+            let mut failure = Failure::from(cause).about(format_args!("stopped at generation {generation}"));
+            if index + 1 < count {
+                failure = failure.and(format_args!("the boards after number {} were not run", index + 1));
+            }
             return Err(match runner.output.finish(false) {
                 Ok(Some(path)) => failure.and(format_args!("that generation is in {}", path.display())),
                 Ok(None) => failure,

@@ -1,6 +1,5 @@
 //! `rpento search`.
 
-use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
 
 use rpento::analysis::{Search, common_name};
@@ -12,11 +11,11 @@ use crate::failure::{Failure, Outcome};
 use crate::progress::Progress;
 use crate::summary::{Fields, array, quoted};
 use crate::table::{grouped, print_columns, print_facts};
-use crate::{arguments, input, signals};
+use crate::{arguments, signals};
 
 pub fn search(arguments: &arguments::Search, quiet: bool) -> Outcome {
     let rule = rule(arguments)?;
-    let seed = arguments.seed.clone().unwrap_or_else(random_seed);
+    let seed = arguments.seed.clone().unwrap_or_else(Search::random_seed);
     let mut search = Search::new(&rule, arguments.symmetry, &seed)?;
     search =
         arguments.resources.threads.into_iter().fold(search, |search, count| search.threads(count.into()));
@@ -36,19 +35,10 @@ pub fn search(arguments: &arguments::Search, quiet: bool) -> Outcome {
 }
 
 fn rule(arguments: &arguments::Search) -> Outcome<Rule> {
-    match input::parse_rule(
-        &arguments.rules.iter().fold(Reader::new(), Reader::rules_folder),
-        &arguments.rule,
-    )? {
-        (rule, Topology::INFINITE) => Ok(rule),
+    match arguments.rules.iter().fold(Reader::new(), Reader::rules_folder).parse_rule(&arguments.rule)? {
+        (rule, None | Some(Topology::INFINITE)) => Ok(rule),
         _ => Err(Failure::usage("soups are searched on the infinite plane; leave the grid out of --rule")),
     }
-}
-
-/// Twelve letters. The standard library keys its hash maps from the system's source of randomness.
-fn random_seed() -> String {
-    let keys = RandomState::new();
-    (0..12).map(|place| char::from(b'a' + (keys.hash_one(place) % 26) as u8)).collect()
 }
 
 fn as_json(search: &Search, arguments: &arguments::Search, rule: &Rule) -> Fields {

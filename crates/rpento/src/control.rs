@@ -41,6 +41,13 @@ impl<'a> Control<'a> {
         self
     }
 
+    /// Stops with [`ErrorKind::Cancelled`] once `is_cancelled` says so. It is asked often, and on any thread,
+    /// but on the caller's own about 10 times a second or more.
+    pub fn cancel_when(mut self, is_cancelled: &'a (dyn Fn() -> bool + Sync)) -> Self {
+        self.stop.poll = Some(is_cancelled);
+        self
+    }
+
     /// Stops with [`ErrorKind::TimeLimit`] once `limit` has passed, counted from this call.
     pub fn time_limit(mut self, limit: Duration) -> Self {
         self.stop.deadline = Instant::now().checked_add(limit);
@@ -83,20 +90,22 @@ impl<'a> Control<'a> {
 
 impl std::fmt::Debug for Control<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Control").field("stop", &self.stop).finish_non_exhaustive()
+        f.debug_struct("Control").field("deadline", &self.stop.deadline).finish_non_exhaustive()
     }
 }
 
 /// The part of a [`Control`] that any thread may poll.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Stop<'a> {
+    poll: Option<&'a (dyn Fn() -> bool + Sync)>,
     flag: Option<&'a AtomicBool>,
     deadline: Option<Instant>,
 }
 
 impl Stop<'_> {
     pub fn check(&self) -> Result<()> {
-        if self.flag.is_some_and(|flag| flag.load(Ordering::Relaxed)) {
+        if self.flag.is_some_and(|flag| flag.load(Ordering::Relaxed)) || self.poll.is_some_and(|poll| poll())
+        {
             Err(Error::new(ErrorKind::Cancelled, "cancelled"))
         } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             Err(Error::new(ErrorKind::TimeLimit, "the time limit was reached"))

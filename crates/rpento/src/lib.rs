@@ -3,6 +3,7 @@
 //! | To | Use |
 //! |---|---|
 //! | step your own matrix once, in place | [`step_in_place`], [`matrix`] |
+//! | advance many boards in your own bytes | [`Batch`] |
 //! | run anything for any number of generations | a [`Pattern`] in a [`Universe`] |
 //! | read and write files | [`Pattern::open`], [`Pattern::save`], [`mod@format`] |
 //! | find what a pattern is, or becomes | [`Pattern::identify`], [`Pattern::lifespan`], [`analysis`] |
@@ -51,12 +52,14 @@ pub mod matrix;
 mod universe;
 
 pub mod analysis;
+mod batch;
 #[cfg(feature = "render")]
 pub mod render;
 
 #[cfg(test)]
 mod testing;
 
+pub use batch::Batch;
 pub use control::{Control, Progress};
 pub use engine::Engine;
 pub use error::{Error, ErrorKind, Result};

@@ -16,6 +16,8 @@ const FONT: &str = "sans-serif";
 
 pub struct Chart {
     title: String,
+    /// What is written under the axis of time, which counts from the first point.
+    time_label: String,
     /// Whether the values below are logarithms.
     is_logarithmic: bool,
     is_dark: bool,
@@ -33,10 +35,22 @@ impl Chart {
             .map_err(|_| failed("no font"))?;
         let value =
             |number: &Int| if is_logarithmic { number.to_f64().max(1.0).log10() } else { number.to_f64() };
-        let shown =
-            || points.iter().filter(|point| !is_logarithmic || point.generation > 0 || points.len() == 1);
+        let start = &points[0].generation;
         let series = |of: fn(&Point) -> Option<&Int>| {
-            Vec::from_iter(shown().map(|point| (value(&point.generation), of(point).map_or(0.0, value))))
+            let pairs = points
+                .iter()
+                .map(|point| (&point.generation - start, of(point).unwrap_or(&Int::ZERO).clone()));
+            // There is no 0 on a logarithmic axis.
+            Vec::from_iter(
+                pairs
+                    .filter(|(time, count)| !is_logarithmic || *time > 0 && *count > 0)
+                    .map(|(time, count)| (value(&time), value(&count))),
+            )
+        };
+        let time_label = match start.to_f64() {
+            0.0 => "Generation".into(),
+            ..1e18 => format!("Generations after {}", grouped(start)),
+            _ => "Generations after the input's own".into(),
         };
         let series = [
             series(|point| Some(&point.population)),
@@ -51,7 +65,7 @@ impl Chart {
             .filter(|c| !c.is_control() && !matches!(c, '\u{fffe}' | '\u{ffff}'))
             .take(90)
             .collect();
-        Ok(Self { title, is_logarithmic, is_dark: theme == Theme::Dark, series })
+        Ok(Self { title, time_label, is_logarithmic, is_dark: theme == Theme::Dark, series })
     }
 
     pub fn to_svg(&self) -> Outcome<String> {
@@ -117,7 +131,7 @@ impl Chart {
             ),
         ];
         for (area, name, lines) in panels {
-            let (first, last) = (population[0].0, population[population.len() - 1].0);
+            let last = population.last().map_or(1.0, |point| point.0.max(1.0));
             let highest =
                 lines.iter().flat_map(|line| line.0).fold(1.0, |highest, point| point.1.max(highest));
             let is_lower = lines.len() > 1;
@@ -125,13 +139,10 @@ impl Chart {
                 .margin_top(12 * zoom)
                 .x_label_area_size(if is_lower { 52 } else { 28 } * zoom)
                 .y_label_area_size(92 * zoom)
-                .build_cartesian_2d(
-                    first..last.max(first + 1.0).max(first * (1.0 + 1e-9)),
-                    0.0..1.06 * highest,
-                )?;
+                .build_cartesian_2d(0.0..last, 0.0..if is_lower { 1.35 } else { 1.06 } * highest)?;
             chart
                 .configure_mesh()
-                .x_desc(if is_lower { "Generation" } else { "" })
+                .x_desc(if is_lower { self.time_label.as_str() } else { "" })
                 .y_desc(name)
                 .y_labels(7)
                 .x_label_formatter(&|value| self.label(*value))
@@ -145,6 +156,9 @@ impl Chart {
                 .draw()?;
             for (points, name, colour) in lines {
                 let (style, key) = (colour.stroke_width(2 * zoom), 20 * zoom as i32);
+                if let [only] = points[..] {
+                    chart.draw_series([Circle::new(only, 4 * zoom, colour.filled())])?;
+                }
                 // Separate strokes, since a thick line that turns sharply gets spikes at its corners.
                 let line = chart.draw_series(points.windows(2).map(|pair| PathElement::new(pair, style)))?;
                 line.label(name).legend(move |(x, y)| PathElement::new([(x, y), (x + key, y)], style));

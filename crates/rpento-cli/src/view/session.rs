@@ -259,9 +259,9 @@ impl Session {
                 self.replace(work, blank, true)?;
             }
             Action::Rule { rule } => {
-                let (rule, topology) = input::parse_rule(&self.reader, &rule)?;
+                let (rule, topology) = self.reader.parse_rule(&rule)?;
                 now.set_rule(rule)?;
-                now.set_topology(topology)?;
+                topology.map(|topology| now.set_topology(topology)).transpose()?;
                 self.replace(work, now, false)?;
             }
             Action::Identify => analyse::print_identity(

@@ -17,6 +17,15 @@ use crate::engine::tiled::Tiled;
 use crate::error::Result;
 use crate::geometry::Area;
 
+/// Films of up to this many generations are judged from their first frame.
+const SHORT_FILM: usize = 16;
+
+/// A longer film is judged from its middle. By then a spark that had already left its ship when the film began
+/// is gone, and the next one has been seen to leave.
+fn first_judged(last_frame: usize) -> usize {
+    if last_frame > SHORT_FILM { last_frame / 4 * 2 } else { 0 }
+}
+
 /// A cluster that repeats.
 pub(super) struct Species {
     /// Its first cell is at (0, 0).
@@ -34,11 +43,14 @@ pub(super) struct Specimen {
 }
 
 pub(super) enum Verdict {
-    Ash(Vec<Specimen>),
+    /// The objects as they are in this frame of the film.
+    Ash(Vec<Specimen>, u64),
     /// Everything repeats, but two things may meet after about this many generations.
     Meeting(u64),
     /// Something did not repeat in the film.
     Unproven,
+    /// The film would not fit in the memory allowed.
+    Starved,
 }
 
 /// Examines patterns under one rule, and remembers the clusters that it has met.
@@ -52,6 +64,13 @@ pub(super) struct Examiner {
 impl Examiner {
     /// Common clusters are soon met again, so forgetting them all now and then costs little.
     const MOST_KNOWN: usize = 50_000;
+
+    /// About what one entry of the film takes while it is judged.
+    const BYTES_PER_ENTRY: usize = 100;
+
+    /// A film may hold this many changes besides its first frame, and a cluster this many cells in all its frames.
+    /// More than that is not worth waiting for, as it is almost always chaos.
+    const MOST_CELLS: usize = 8_000_000;
 
     pub fn new(physics: Physics) -> Self {
         Self { physics, known: FxHashMap::default(), film: Vec::new() }
@@ -72,24 +91,30 @@ impl Examiner {
         self.film.clear();
         tiled.for_each_cell(|x, y, state| self.film.push((Cell { x, y, state }, 0)));
         // Two frames are enough for most ash.
-        let (mut frame, mut next_look) = (0, 1);
+        let (mut frame, mut next_look, most) = (0, 1, self.film.len() + Self::MOST_CELLS);
+        let last = if horizon > SHORT_FILM { 2 * horizon } else { horizon };
         loop {
             stop.check()?;
+            if self.film.len() > most {
+                return Ok((Verdict::Unproven, frame as u64));
+            } else if self.film.len() > setting.memory / Self::BYTES_PER_ENTRY {
+                return Ok((Verdict::Starved, frame as u64));
+            }
             tiled.step(setting, frame % 2, 1)?;
             frame += 1;
             tiled.for_each_change(|x, y, state| self.film.push((Cell { x, y, state }, frame as u32)));
             if frame == next_look {
-                match self.judge(frame + 1) {
-                    Verdict::Unproven if frame < horizon => next_look = (4 * frame).min(horizon),
+                match self.judge(frame) {
+                    Verdict::Unproven if frame < last => next_look = (4 * frame).min(last),
                     verdict => return Ok((verdict, frame as u64)),
                 }
             }
         }
     }
 
-    fn judge(&mut self, frames: usize) -> Verdict {
-        let mut specimens = Vec::new();
-        for specimen in self.specimens(frames) {
+    fn judge(&mut self, last_frame: usize) -> Verdict {
+        let (mut specimens, frames) = (Vec::new(), last_frame + 1 - first_judged(last_frame));
+        for specimen in self.specimens(last_frame) {
             let Some(specimen) = specimen else { return Verdict::Unproven };
             let species = &specimen.species;
             // Objects that stay put are apart for ever if the film has shown all their phases.
@@ -116,22 +141,36 @@ impl Examiner {
                 }
             }
         }
-        soonest.map_or(Verdict::Ash(specimens), Verdict::Meeting)
+        soonest.map_or(Verdict::Ash(specimens, first_judged(last_frame) as u64), Verdict::Meeting)
     }
 
     /// Each cluster of the film so far, if it repeats.
-    pub fn specimens(&mut self, frames: usize) -> impl Iterator<Item = Option<Specimen>> {
+    pub fn specimens(&mut self, last_frame: usize) -> impl Iterator<Item = Option<Specimen>> {
         let (film, ends) = clusters(&mut self.film, self.physics.reach());
-        let (mut start, mut first) = (0, Vec::new());
-        ends.into_iter().map(move |end| {
-            let cluster = &film[std::mem::replace(&mut start, end)..end];
+        let (mut start, mut first, mut cluster, skipped) =
+            (0, Vec::new(), Vec::new(), first_judged(last_frame) as u32);
+        ends.into_iter().filter_map(move |end| {
+            // The film of one cluster, as if it had begun at the first frame that is judged.
+            cluster.clear();
+            for changes in film[std::mem::replace(&mut start, end)..end]
+                .chunk_by(|a, b| (a.0.x, a.0.y) == (b.0.x, b.0.y))
+            {
+                let (before, after) =
+                    changes.split_at(changes.partition_point(|(_, frame)| *frame <= skipped));
+                cluster.extend(before.last().filter(|(cell, _)| cell.state != 0).map(|&(cell, _)| (cell, 0)));
+                cluster.extend(after.iter().map(|&(cell, frame)| (cell, frame - skipped)));
+            }
             let &(Cell { x, y, .. }, _) = cluster.iter().find(|(_, frame)| *frame == 0)?;
             first.clear();
             first.extend(
                 cluster.iter().filter(|(_, frame)| *frame == 0).map(|(cell, _)| cell.shifted(-x, -y)),
             );
             let film = cluster.iter().map(|&(cell, frame)| (cell.shifted(-x, -y), frame));
-            Some(Specimen { species: self.species(&first, frames, film)?, x, y })
+            Some(self.species(&first, last_frame + 1 - skipped as usize, film).map(|species| Specimen {
+                species,
+                x,
+                y,
+            }))
         })
     }
 
@@ -147,15 +186,14 @@ impl Examiner {
         if let Some(species) = self.known.get(first) {
             return (species.object.period() < followed).then(|| species.clone());
         }
-        let mut phases = vec![Vec::new(); frames];
-        let mut film = film.peekable();
+        let (mut phases, mut film, mut room) = (vec![Vec::new(); frames], film.peekable(), Self::MOST_CELLS);
         while let Some((cell, frame)) = film.next() {
             let next_change = film.peek().filter(|(next, _)| (next.x, next.y) == (cell.x, cell.y));
             let until = next_change.map_or(frames, |(_, frame)| *frame as usize);
-            phases[frame as usize..until]
-                .iter_mut()
-                .filter(|_| cell.state != 0)
-                .for_each(|phase| phase.push(cell));
+            if cell.state != 0 {
+                room = room.checked_sub(until - frame as usize)?;
+                phases[frame as usize..until].iter_mut().for_each(|phase| phase.push(cell));
+            }
         }
         while phases.len() < followed && Object::among(&phases, &self.physics).is_none() {
             phases.push(self.physics.step(&phases[phases.len() - 1], phases.len() - 1));

@@ -52,6 +52,7 @@ impl Dish {
         &mut self,
         soups: impl Iterator<Item = (u64, [u64; 32])>,
         record: u64,
+        stop: Stop<'_>,
     ) -> Result<(Totals, Vec<Contender>)> {
         let mut contenders = Vec::new();
         let (mut totals, mut objects) =
@@ -59,7 +60,7 @@ impl Dish {
         for (soup, rows) in soups {
             totals.soups += 1;
             self.sow(&rows)?;
-            let (ash, age) = self.settle()?;
+            let (ash, age) = self.settle(stop)?;
             for code in ash.iter().flat_map(|specimen| &specimen.species.parts) {
                 let (count, samples) = objects.entry(code.clone()).or_default();
                 *count += 1;
@@ -107,7 +108,7 @@ impl Dish {
     ///
     /// Proving ash takes as long as hundreds of generations, so it waits for a hint from the soup's *heat*: the
     /// cells that change in a step, sampled every 12 generations. Ships and common oscillators keep it level.
-    fn settle(&mut self) -> Result<(Vec<Specimen>, Option<u64>)> {
+    fn settle(&mut self, stop: Stop<'_>) -> Result<(Vec<Specimen>, Option<u64>)> {
         let Self { setting, tiled, examiner } = self;
         let (mut age, mut work, mut heats, mut next_look) = (0, 0.0, Vec::with_capacity(256), 0);
         loop {
@@ -120,6 +121,9 @@ impl Dish {
             work += 12.0 * tiled.awake_area();
             let (births, deaths) = tiled.turnover();
             heats.push(births + deaths);
+            if heats.len().is_multiple_of(32) {
+                stop.check()?;
+            }
 
             let repeats = |lag: usize, samples: usize| {
                 heats.len() > lag + samples
@@ -127,23 +131,23 @@ impl Dish {
             };
             let is_last = age >= MOST_GENERATIONS;
             let horizon = if is_last {
-                Some(16)
+                Some(120)
             } else if age < next_look {
                 None
             } else if heats.len().is_multiple_of(64) && heats.len() > 64 {
-                (1..heats.len() / 3).find(|&lag| repeats(lag, lag.max(32))).map(|lag| 24 * lag.max(8))
+                (1..heats.len() / 3).find(|&lag| repeats(lag, lag.max(32))).map(|lag| 12 * (2 * lag).max(10))
             } else {
                 (births + deaths == 0 || repeats(1, 6)).then_some(16)
             };
             let Some(horizon) = horizon else { continue };
-            let (verdict, filmed) = examiner.examine(tiled, setting, horizon, Stop::default())?;
+            let (verdict, filmed) = examiner.examine(tiled, setting, horizon, stop)?;
             next_look = match verdict {
-                Verdict::Ash(ash) => return Ok((ash, Some(age))),
+                Verdict::Ash(ash, later) => return Ok((ash, Some(age + later))),
                 _ if is_last => {
-                    return Ok((examiner.specimens(filmed as usize + 1).flatten().collect(), None));
+                    return Ok((examiner.specimens(filmed as usize).flatten().collect(), None));
                 }
                 Verdict::Meeting(wait) => age.saturating_add(wait.max(age / 16)),
-                Verdict::Unproven => age + age / 4,
+                Verdict::Unproven | Verdict::Starved => age + age / 4,
             };
             age += filmed;
             // Steps start at even generations, so that the next look can.

@@ -10,13 +10,10 @@ use crate::control::Stop;
 use crate::engine::Setting;
 use crate::engine::tiled::Tiled;
 use crate::pattern::Grid;
-use crate::{Engine, Int, Pattern, Rect, Result};
+use crate::{Engine, Error, ErrorKind, Int, Pattern, Rect, Result};
 
 /// The populations of ash are the same this far apart, if it has only the common periods.
 const COMMON_PERIODS: u64 = 120;
-
-/// About what one cell of one frame takes while it is examined.
-const BYTES_PER_FILMED_CELL: usize = 128;
 
 /// The answer of [`Pattern::lifespan`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,15 +37,22 @@ pub struct Settled {
     pub peak_population: Int,
     /// The first generation with that population.
     pub peak_generation: u64,
-    /// What is left. On a bounded grid there is none if the cells would not be ash without its edges.
+    /// What is left, unless that depends on the edges of a grid, or is too large to take apart.
     pub census: Option<Census>,
 }
 
 pub(super) fn lifespan(trial: &mut Trial<'_, '_>) -> Result<Fate> {
     let is_compact = trial.start.bounding_box().is_none_or(|rect| rect.width.max(rect.height) < 1u64 << 56);
-    if trial.start.grid.is_bounded() || Engine::Tiled.check(trial.universe.setting()).is_err() || !is_compact
-    {
+    if trial.start.grid.is_bounded() || Engine::Tiled.check(trial.universe.setting()).is_err() {
         return as_a_whole(trial, is_compact);
+    }
+    if !is_compact {
+        let too_wide = || {
+            Error::too_large(
+                "the pattern is over 2^56 cells across, and its objects cannot be followed one by one",
+            )
+        };
+        return Some(as_a_whole(trial, false)?).filter(|fate| fate.settled.is_some()).ok_or_else(too_wide);
     }
     if let Some(rect) = trial.start.bounding_box() {
         trial.start = trial.start.shifted(-rect.x, -rect.y);
@@ -56,7 +60,7 @@ pub(super) fn lifespan(trial: &mut Trial<'_, '_>) -> Result<Fate> {
     }
     let mut examiner = Examiner::new(Physics::new(trial.start.rule()));
     let mut growth = vec![(0, trial.start.population())];
-    let (mut age, mut next_long_look) = (0, 1024);
+    let (mut age, mut next_long_look, mut was_starved) = (0, 1024, false);
     loop {
         let odd = (trial.start.generation() + age) % examiner.physics.beat != 0;
         let state = trial.advance((age + u64::from(odd)).saturating_sub(trial.age()))?;
@@ -74,14 +78,16 @@ pub(super) fn lifespan(trial: &mut Trial<'_, '_>) -> Result<Fate> {
             horizon = horizon.max(COMMON_PERIODS);
         }
         let (setting, stop) = (trial.universe.setting(), trial.control.stop());
-        if let Some(ash) = examine(&mut examiner, &state, setting, horizon, stop)? {
+        let verdict = examine(&mut examiner, &state, setting, horizon, stop)?;
+        was_starved |= matches!(verdict, Verdict::Starved);
+        if let Verdict::Ash(ash, later) = verdict {
             let mut tiled = Tiled::new(&trial.start.cells, setting, stop)?;
             let mut settled = pinpoint(
                 &mut tiled,
                 setting,
                 usize::from(trial.start.generation() % 2 != 0),
                 &ash,
-                age,
+                age + later,
                 stop,
             )?;
             settled.census = Some(census(&ash));
@@ -90,8 +96,16 @@ pub(super) fn lifespan(trial: &mut Trial<'_, '_>) -> Result<Fate> {
                 growth,
             });
         }
-        if is_last {
-            return Ok(Fate { settled: None, growth });
+        if is_last && was_starved {
+            return Err(Error::over_memory("a record of the pattern's changes", setting.memory));
+        } else if is_last {
+            // A period too long to film may still be found in the pattern as a whole.
+            trial.universe.return_to(&trial.start);
+            let cycle = identify::find_cycle(trial)?.ok();
+            return Ok(Fate {
+                settled: cycle.map(|cycle| from_cycle(trial, cycle, true)).transpose()?,
+                growth,
+            });
         }
         age = (age + (age / 4).max(COMMON_PERIODS)).min(trial.most);
         if age < trial.age() {
@@ -107,18 +121,16 @@ fn examine(
     setting: &Setting,
     horizon: u64,
     stop: Stop<'_>,
-) -> Result<Option<Vec<Specimen>>> {
-    let affordable =
-        setting.memory as f64 / (BYTES_PER_FILMED_CELL as f64 * state.population().to_f64().max(1.0));
-    let horizon = horizon.min(affordable.min(1e6) as u64);
+) -> Result<Verdict> {
     if horizon < 2 {
-        return Ok(None);
+        return Ok(Verdict::Unproven);
     }
-    let tiled = &mut Tiled::new(&state.cells, setting, stop)?;
-    Ok(match examiner.examine(tiled, setting, horizon as usize, stop)?.0 {
-        Verdict::Ash(ash) => Some(ash),
-        _ => None,
-    })
+    let attempt = Tiled::new(&state.cells, setting, stop)
+        .and_then(|mut tiled| examiner.examine(&mut tiled, setting, horizon.min(1 << 20) as usize, stop));
+    match attempt {
+        Err(error) if error.kind() == ErrorKind::OutOfMemory => Ok(Verdict::Starved),
+        outcome => outcome.map(|(verdict, _)| verdict),
+    }
 }
 
 fn census(ash: &[Specimen]) -> Census {
@@ -179,15 +191,24 @@ pub(super) fn pinpoint(
 fn as_a_whole(trial: &mut Trial<'_, '_>, is_compact: bool) -> Result<Fate> {
     let start = trial.start.clone();
     let mut growth = vec![(0, start.population())];
-    let (first, lifespan, period) = match identify::find_cycle(trial)? {
-        Ok(found) => found,
+    let cycle = match identify::find_cycle(trial)? {
+        Ok(cycle) => cycle,
         Err(generations) => {
             growth.push((generations / 2, trial.after(&start, generations / 2)?.population()));
             growth.push((generations, trial.advance(generations - generations / 2)?.population()));
             return Ok(Fate { settled: None, growth });
         }
     };
-    growth.extend((lifespan > 0).then(|| (lifespan, first.population())));
+    growth.extend((cycle.1 > 0).then(|| (cycle.1, cycle.0.population())));
+    Ok(Fate { settled: Some(from_cycle(trial, cycle, is_compact)?), growth })
+}
+
+fn from_cycle(
+    trial: &mut Trial<'_, '_>,
+    (first, lifespan, period): (Pattern, u64, u64),
+    is_compact: bool,
+) -> Result<Settled> {
+    let start = trial.start.clone();
     let mut peak = (start.population(), 0);
     trial.universe.return_to(&start);
     for generation in 1..=lifespan {
@@ -205,24 +226,22 @@ fn as_a_whole(trial: &mut Trial<'_, '_>, is_compact: bool) -> Result<Fate> {
         let on_the_plane = Pattern { grid: Grid::default(), ..even.shifted(-rect.x, -rect.y) };
         let universe = trial.analyser.builder.build(on_the_plane.clone())?;
         if Engine::Tiled.check(universe.setting()).is_ok() {
-            ash = examine(
-                &mut examiner,
-                &on_the_plane,
-                universe.setting(),
-                period.clamp(4, 1024),
-                trial.control.stop(),
-            )?;
+            let horizon = period.max(4).min(if start.grid.is_bounded() { 1024 } else { u64::MAX });
+            if let Verdict::Ash(objects, _) =
+                examine(&mut examiner, &on_the_plane, universe.setting(), horizon, trial.control.stop())?
+            {
+                ash = Some(objects);
+            }
         }
     }
     // It is the same ash only if each of its objects fits into the grid's cycle.
     let fits = |specimen: &Specimen| period.is_multiple_of(specimen.species.object.period() as u64);
     let census = ash.filter(|ash| ash.iter().all(fits)).map(|ash| census(&ash));
-    let settled = Settled {
+    Ok(Settled {
         lifespan,
         population: first.population(),
         peak_population: peak.0,
         peak_generation: peak.1,
         census,
-    };
-    Ok(Fate { settled: Some(settled), growth })
+    })
 }

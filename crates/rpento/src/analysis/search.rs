@@ -1,11 +1,13 @@
 //! Running many soups to the end, and totalling what they leave.
 
 use std::cmp::Reverse;
+use std::hash::{BuildHasher, RandomState};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use super::dish::{Contender, Dish};
 use super::{Symmetry, Totals};
+use crate::control::Stop;
 use crate::sys::Threads;
 use crate::{Control, Error, Pattern, Result, Rule};
 
@@ -18,8 +20,7 @@ use crate::{Control, Error, Pattern, Result, Rule};
 ///
 /// let mut search = Search::new(&Rule::LIFE, Symmetry::C1, "rpento")?;
 /// search.run(100)?;
-/// let (commonest, _) = search.totals().census.iter().next().unwrap();
-/// assert_eq!(commonest, "xs4_33");
+/// assert!(search.totals().census.get("xs4_33") > 500);
 ///
 /// let (soup, lifespan) = search.totals().longest_lived[0];
 /// assert_eq!(search.soup(soup).lifespan()?.settled.unwrap().lifespan, lifespan);
@@ -52,6 +53,13 @@ impl Search {
             dishes: Vec::new(),
             totals: Totals::default(),
         })
+    }
+
+    /// Twelve random letters, for a seed that nobody has searched.
+    pub fn random_seed() -> String {
+        // The standard library keys its hash maps from the system's randomness, but a forked child keeps the keys.
+        let (keys, process) = (RandomState::new(), std::process::id());
+        (0..12).map(|place| char::from(b'a' + (keys.hash_one((process, place)) % 26) as u8)).collect()
     }
 
     /// The most threads to use. The default is `RPENTO_THREADS`, or else every core that the process may use.
@@ -96,26 +104,28 @@ impl Search {
             self.dishes.push(Dish::new(&self.rule)?);
         }
         let mut contenders = Vec::new();
-        while self.totals.soups < end && control.stop().check().is_ok() {
-            self.take_turn(end, &mut contenders)?;
+        let mut outcome = Ok(());
+        while self.totals.soups < end && outcome.is_ok() {
+            outcome =
+                control.stop().check().and_then(|()| self.take_turn(end, &mut contenders, control.stop()));
             if contenders.len() > 1000 {
                 self.rank(std::mem::take(&mut contenders))?;
             }
             control.report(&self.totals.soups.into(), &end.into());
         }
-        self.rank(contenders)?;
-        if self.totals.soups < end { control.stop().check() } else { Ok(()) }
+        self.rank(contenders).and(outcome)
     }
 
-    /// A soup that is taken is finished, so the soups run have no gaps.
-    fn take_turn(&mut self, end: u64, contenders: &mut Vec<Contender>) -> Result<()> {
+    /// A turn counts only if every soup that was taken is finished, so the soups run have no gaps.
+    fn take_turn(&mut self, end: u64, contenders: &mut Vec<Contender>, stop: Stop<'_>) -> Result<()> {
         let (next, pause) = (AtomicU64::new(self.totals.soups), Instant::now() + Duration::from_millis(100));
         let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&soup| soup < end);
         let mut jobs = Vec::from_iter(self.dishes.iter_mut().map(|dish| (dish, Ok(Default::default()))));
         self.threads.for_each(&mut jobs, |(dish, outcome)| {
-            let soups = std::iter::successors(take(), |_| (Instant::now() < pause).then(take).flatten());
+            let soups =
+                (0..).map_while(|done| if done == 0 || Instant::now() < pause { take() } else { None });
             let soups = soups.map(|soup| (soup, self.symmetry.soup(&format!("{}{soup}", self.seed))));
-            *outcome = dish.run(soups, self.totals.record_to_equal());
+            *outcome = dish.run(soups, self.totals.record_to_equal(), stop);
         });
         for (totals, more) in jobs.into_iter().map(|(_, outcome)| outcome).collect::<Result<Vec<_>>>()? {
             self.totals.merge(totals);

@@ -6,7 +6,13 @@ use crate::error::Result;
 
 /// A row without what surrounds its values: spare delimiters at its end, a comment, or brackets.
 fn content(line: &str) -> &str {
-    let line = line.split('#').next().unwrap_or("").trim_matches(' ');
+    // What a spreadsheet writes in place of a value is no comment.
+    const ERRORS: [&str; 10] =
+        ["#N/A", "#NV", "#VALUE!", "#REF!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#ERROR!"];
+    let is_comment = |&at: &usize| {
+        !line[..at].ends_with([',', ';']) && !ERRORS.iter().any(|error| line[at..].starts_with(error))
+    };
+    let line = line[..line.find('#').filter(is_comment).unwrap_or(line.len())].trim_matches(' ');
     let mut line = line.trim_end_matches([',', ';', '\t', ' ']);
     while let Some(rest) =
         line.strip_suffix("\"\"").filter(|rest| rest.is_empty() || rest.ends_with([',', ';', '\t']))
@@ -58,7 +64,11 @@ pub(super) fn read(text: Text<'_>, reader: &Reader) -> Result<Option<Document>> 
         rows.clone().position(|(_, row)| matches!(census(row), (values, all) if values == all))
     else {
         // Rows that all have gaps are a matrix still, and deserve a better error than "no pattern".
-        let has_gaps = |row: &str| row.bytes().all(|byte| b"01,;\t ".contains(&byte));
+        let has_gaps = |row: &str| {
+            row.split('#').next().is_some_and(|start| {
+                !start.is_empty() && start.bytes().all(|byte| b"01,;\t ".contains(&byte))
+            })
+        };
         return if rows.clone().next().is_some_and(|(_, row)| has_gaps(row)) {
             read_rows(rows, false, reader).map(Some)
         } else {
@@ -77,8 +87,12 @@ pub(super) fn read(text: Text<'_>, reader: &Reader) -> Result<Option<Document>> 
     }) && counts_up(
         rows.clone().skip(first_whole).filter_map(|(_, row)| fields(row, delimiter_of(row)).next()),
     );
-    // A line that is as wide as the matrix and mostly values is a row with a slip in it, and not a title.
-    let is_a_row = |row: &str| matches!(census(row), (values, all) if all == width && (2 * values >= all || row.bytes().all(|byte| b"01,;\t ".contains(&byte))));
+    // A line that is mostly values, or mostly 0s and 1s, is a row with a slip in it, and not a title.
+    let is_a_row = |row: &str| {
+        let marks = || row.chars().filter(|mark| !",;\t ".contains(*mark));
+        let (digits, (values, all)) = (marks().filter(|mark| matches!(mark, '0' | '1')).count(), census(row));
+        all == width && 2 * values >= all || 2 * digits > marks().count() && digits + 1 >= width
+    };
     let mut first = if has_index {
         first_whole
     } else {

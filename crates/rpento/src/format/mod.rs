@@ -21,6 +21,7 @@ mod builtin;
 mod canvas;
 mod delimited;
 mod detect;
+mod exact;
 mod lif;
 mod macrocell;
 mod mcell;

@@ -171,3 +171,26 @@ impl Task for PushStates<'_> {
         Ok(())
     }
 }
+
+impl Pattern {
+    /// A matrix under `rule`, with dead edges, from the states of its rows, one row after another.
+    pub fn from_states(states: &[u8], width: usize, height: usize, rule: &Rule) -> Result<Self> {
+        if width.checked_mul(height) != Some(states.len()) {
+            return Err(Error::invalid(format!(
+                "{} states are not a board of {width} by {height} cells",
+                states.len()
+            )));
+        }
+        let mut packer = Packer::new(rule.clone(), Some(width), &Reader::new().memory_limit(usize::MAX))?;
+        packer.skip_empty_rows(if width == 0 { height } else { 0 });
+        for row in states.chunks(width.max(1)) {
+            let highest = row.iter().fold(0, |most, &state| state.max(most));
+            if usize::from(highest) >= rule.states() {
+                row.iter().enumerate().try_for_each(|(x, &state)| packer.state(x, state.into()).map(drop))?;
+            }
+            packer.push_states(row)?;
+            packer.end_row()?;
+        }
+        Ok(packer.finish(Format::Npy, Style::Standard)?.pattern)
+    }
+}

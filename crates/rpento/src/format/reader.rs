@@ -102,6 +102,11 @@ impl Reader {
         self.finish(vec![document], None)
     }
 
+    /// Reads a rule, looking for its file in this reader's folders, and its grid if it has a suffix.
+    pub fn parse_rule(&self, text: &str) -> Result<(Rule, Option<Topology>)> {
+        Rule::parse_with_grid(text, &RuleFiles { embedded: None, folders: &self.folders })
+    }
+
     /// Reads a file.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Vec<Document>> {
         let file = File::open(&path)?;

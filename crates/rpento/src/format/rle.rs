@@ -129,6 +129,15 @@ pub(super) fn read(text: Text<'_>, header: Option<Header<'_>>, reader: &Reader) 
     let data = text.from(text.offset_of(header.as_ref().map_or(first_line, |header| header.data)));
     let stated_rule =
         header.as_ref().and_then(|header| Some((data.first_line, header.rule?))).or(remarks.rule);
+    if data
+        .body
+        .trim_start_matches([',', ' ', '\t', '\n'])
+        .get(..4)
+        .is_some_and(|word| word.eq_ignore_ascii_case("rule"))
+    {
+        return Err(Error::invalid("write the header on one line, as x = 3, y = 3, rule = B3/S23")
+            .on_line(data.first_line));
+    }
     let (rule, topology) = reader.choose_rule(stated_rule, embedded_rules(data.body))?;
     let (width, height) = header.map_or((0, 0), |header| (header.width, header.height));
 

@@ -90,10 +90,16 @@ impl Writer {
             format!(
                 "{format} cannot hold a board with no rows or no columns, since there a side of 0 is infinite"
             )
+        } else if format.holds_rule()
+            && pattern.topology().width().max(pattern.topology().height()) > Some(limits::GRID_SIDE as u64)
+        {
+            format!("{format} cannot hold a grid with a side of over {} cells", limits::GRID_SIDE)
         } else if pattern.rule.has_b0() && is_literal != format.is_matrix() {
-            let (here, there) = ("applied literally", "by Golly's convention");
+            let (here, there) = ("literally", "by Golly's convention");
             let (here, there) = if is_literal { (here, there) } else { (there, here) };
-            format!("this B0 pattern is {here}, and {format} would be read {there}, which gives other cells")
+            format!(
+                "this B0 pattern is meant {here}, and {format} would be read {there}, which gives other cells"
+            )
         } else {
             return Ok(());
         };

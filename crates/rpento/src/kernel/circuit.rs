@@ -110,6 +110,31 @@ pub(super) struct Polynomial<V> {
 impl<V: Vector> Polynomial<V> {
     #[inline(always)]
     pub fn new(counts: Counts) -> Self {
+        let (terms, mut coefficients) = (Self::terms(counts), [V::splat(0); 19]);
+        for (term, coefficient) in coefficients.iter_mut().enumerate() {
+            *coefficient = V::splat(u64::from(terms >> term & 1).wrapping_neg());
+        }
+        Self { coefficients }
+    }
+
+    /// A rule for each bit of the vector.
+    #[inline(always)]
+    pub fn for_each_bit(rules: &[Counts]) -> Self {
+        let (mut words, mut coefficients) = ([[0; 8]; 19], [V::splat(0); 19]);
+        for (bit, &rule) in rules.iter().enumerate() {
+            crate::bits::ones(Self::terms(rule).into())
+                .take_while(|&term| term < 19)
+                .for_each(|term| words[term][bit / 64] |= 1 << (bit % 64));
+        }
+        for (coefficient, words) in coefficients.iter_mut().zip(&words) {
+            *coefficient = V::load(words);
+        }
+        Self { coefficients }
+    }
+
+    /// A bit for each coefficient.
+    #[inline(always)]
+    fn terms(counts: Counts) -> u32 {
         let mut table = 0u32;
         for neighbours in 0..=8 {
             table |= u32::from(counts.lives(false, neighbours)) << (2 * neighbours);
@@ -122,12 +147,7 @@ impl<V: Vector> Polynomial<V> {
             table ^= (table & without) << (1 << variable);
         }
         // A total of 9 means that the centre is alive, so the last two terms are the same term.
-        table ^= table >> 1 & 1 << 18;
-        let mut coefficients = [V::splat(0); 19];
-        for (term, coefficient) in coefficients.iter_mut().enumerate() {
-            *coefficient = V::splat(u64::from(table >> term & 1).wrapping_neg());
-        }
-        Self { coefficients }
+        table ^ table >> 1 & 1 << 18
     }
 
     /// The four terms from `first` on, which differ only in `centre` and `odd`.

@@ -12,9 +12,11 @@ mod gates;
 mod lookup;
 mod lower;
 mod range;
+mod sliced;
 mod window;
 
 pub(crate) use block::{Block, Workspace, step_counts};
+pub(crate) use sliced::Sliced;
 pub(crate) use window::Window;
 
 use crate::rule::{Counts, Rule};

@@ -6,6 +6,7 @@ use crate::bits;
 use crate::error::Result;
 use crate::geometry::{Area, Rect};
 use crate::int::Int;
+use crate::simd::{InstructionSet, Task, Vector};
 
 /// What formats and engines hand to each other. Cloning shares the memory.
 #[derive(Clone)]
@@ -148,6 +149,31 @@ impl Cells {
                 })
             })),
         }
+    }
+
+    /// Writes the state of each cell of `rect`, row by row. `states` is as long as that takes.
+    pub fn write_states(&self, rect: &Rect, states: &mut [u8]) {
+        struct Unpack<'a>(&'a Cells, &'a Rect, &'a mut [u8]);
+        impl Task for Unpack<'_> {
+            type Output = ();
+            #[inline(always)]
+            fn run<V: Vector>(self) {
+                let Self(cells, rect, states) = self;
+                let width = rect.width.clamp_to(0, i64::MAX);
+                for word in cells.words(rect.clone()) {
+                    let [x, y] = [word.x - &rect.x, word.y - &rect.y].map(|at| at.clamp_to(-64, i64::MAX));
+                    let row = &mut states[(y * width) as usize..][x.max(0) as usize..width as usize];
+                    for (digit, plane) in word.planes.into_iter().enumerate().filter(|(_, plane)| *plane != 0)
+                    {
+                        let mut digits = [0; 64];
+                        V::unpack_bytes(plane >> (-x).max(0), &mut digits);
+                        row.iter_mut().zip(&digits).for_each(|(state, bit)| *state |= bit << digit);
+                    }
+                }
+            }
+        }
+        states.fill(0);
+        InstructionSet::detect().run(Unpack(self, rect, states));
     }
 
     /// Visits the cells in pieces of up to 64×64, as `(x, y, plane, rows)` with `x` and `y` counted from

@@ -236,26 +236,28 @@ impl Pattern {
         }
     }
 
-    /// The states of a finite grid, or else of the bounding box, as rows.
+    /// The state of each cell of `rect`, one row after another.
+    pub fn states_in(&self, rect: &Rect) -> Result<Vec<u8>> {
+        let (width, height) = ((&rect.width).max(&Int::ZERO).clone(), (&rect.height).max(&Int::ZERO).clone());
+        let memory = sys::default_memory_limit();
+        if (&width + size_of::<Vec<u8>>()) * (&height + 1) > memory {
+            return Err(Error::over_memory(format_args!("a matrix of {width} by {height} cells"), memory));
+        }
+        let mut states = vec![0; (width * height).clamp_to(0, i64::MAX) as usize];
+        self.cells.write_states(rect, &mut states);
+        Ok(states)
+    }
+
+    /// The states of [`Self::picture_rect`], as rows.
     pub fn to_rows(&self) -> Result<Vec<Vec<u8>>> {
         let rect = self.picture_rect();
-        let memory = sys::default_memory_limit();
-        if (&rect.width + size_of::<Vec<u8>>()) * &rect.height > memory {
-            return Err(Error::over_memory(
-                format_args!("a matrix of {} by {} cells", rect.width, rect.height),
-                memory,
-            ));
-        }
-        let index = |offset: Int| offset.clamp_to(0, i64::MAX) as usize;
-        let mut rows = vec![vec![0; index(rect.width.clone())]; index(rect.height.clone())];
-        for (x, y, state) in self.cells() {
-            rows[index(y - &rect.y)][index(x - &rect.x)] = state;
-        }
-        Ok(rows)
+        let states = self.states_in(&rect)?;
+        let [width, height] = [rect.width, rect.height].map(|side| side.clamp_to(0, i64::MAX) as usize);
+        Ok((0..height).map(|y| states[y * width..][..width].to_vec()).collect())
     }
 
     /// What a matrix shows: the grid where it is bounded, and the bounding box where it is not.
-    pub(crate) fn picture_rect(&self) -> Rect {
+    pub fn picture_rect(&self) -> Rect {
         let cells = if self.grid.topology.is_finite() { None } else { self.bounding_box() };
         self.grid.rect_around(&cells.unwrap_or_else(|| Rect::new(0, 0, 0, 0)))
     }

@@ -150,12 +150,10 @@ impl Renderer {
     ) -> Result<()> {
         let (generations, every, rate) =
             (generations.into(), every.into(), self.frames_per_second.unwrap_or(12.5));
-        if !format.is_animated() || generations < 0 || every < 1 || !(0.1..=50.0).contains(&rate) {
-            return Err(Error::invalid(
-                "an animation is a GIF or an APNG that goes forwards, at 0.1 to 50 frames a second",
-            ));
+        if !format.is_animated() || !(0.1..=50.0).contains(&rate) {
+            return Err(Error::invalid("an animation is a GIF or an APNG, at 0.1 to 50 frames a second"));
         }
-        let count = (&generations + &every - 1) / &every + 1;
+        let count = crate::universe::frame_count(&generations, &every)?;
         let Some(frames) = count.to_u64().filter(|&frames| frames <= limits::FRAMES) else {
             return Err(Error::too_large(format!(
                 "{count} frames are over the limit of {}; show every Kth generation",

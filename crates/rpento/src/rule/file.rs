@@ -86,9 +86,20 @@ fn parse(name: &str, text: &str, is_embedded: bool) -> Result<Rule> {
     };
     let colour_lines = sections.iter().filter(|(title, _)| *title == "@COLORS").flat_map(|(_, lines)| lines);
     let colours = colour_lines.flat_map(|line| colours(line.text, states)).collect();
-    let embedded = is_embedded.then(|| text.trim_end().to_owned());
-    let rule =
-        Rule(Kind::Other(Arc::new(Definition { name: name.to_owned(), states, family, colours, embedded })));
+    // The title is written anew, since a file that was found by its name may lack it, or have another.
+    let body = text
+        .trim()
+        .strip_prefix("@RULE")
+        .map_or(text, |rest| rest.split_once('\n').map_or("", |(_, body)| body));
+    let file = Some(format!("@RULE {name}\n{}", body.trim_end()));
+    let rule = Rule(Kind::Other(Arc::new(Definition {
+        name: name.to_owned(),
+        states,
+        family,
+        colours,
+        file,
+        is_embedded,
+    })));
     if rule.has_b0() {
         return Err(Error::unsupported(
             "empty space comes alive under this rule, which a rule file may not ask for",

@@ -49,15 +49,25 @@ enum Kind {
     Other(Arc<Definition>),
 }
 
-#[derive(PartialEq, Eq)]
 struct Definition {
     name: String,
     states: usize,
     family: Family,
     colours: Vec<(u8, [u8; 3])>,
-    /// The text of a rule file that came inside a pattern, to be written back with it.
-    embedded: Option<String>,
+    /// The text of its rule file, if it has one.
+    file: Option<String>,
+    /// Whether that came inside a pattern, and is to be written back with it.
+    is_embedded: bool,
 }
+
+/// Where a rule was found makes no difference to it.
+impl PartialEq for Definition {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.name, self.states, &self.family) == (&other.name, other.states, &other.family)
+    }
+}
+
+impl Eq for Definition {}
 
 /// How a rule decides.
 #[derive(PartialEq, Eq)]
@@ -119,7 +129,14 @@ impl Rule {
     }
 
     fn new(name: String, states: usize, family: Family) -> Self {
-        Self(Kind::Other(Arc::new(Definition { name, states, family, colours: Vec::new(), embedded: None })))
+        Self(Kind::Other(Arc::new(Definition {
+            name,
+            states,
+            family,
+            colours: Vec::new(),
+            file: None,
+            is_embedded: false,
+        })))
     }
 
     fn definition(&self) -> Option<&Definition> {
@@ -142,8 +159,12 @@ impl Rule {
         self.definition().map(|definition| &definition.family)
     }
 
+    pub(crate) fn file(&self) -> Option<&str> {
+        self.definition()?.file.as_deref()
+    }
+
     pub(crate) fn embedded_file(&self) -> Option<&str> {
-        self.definition()?.embedded.as_deref()
+        self.definition().filter(|definition| definition.is_embedded)?.file.as_deref()
     }
 
     /// The bits needed for one state.

@@ -197,6 +197,18 @@ impl InstructionSet {
         levels.map(Self)
     }
 
+    /// The bits in a vector.
+    pub(crate) fn bits(self) -> usize {
+        struct Bits;
+        impl Task for Bits {
+            type Output = usize;
+            fn run<V: Vector>(self) -> usize {
+                64 * V::LANES
+            }
+        }
+        self.run(Bits)
+    }
+
     #[inline]
     pub(crate) fn run<T: Task>(self, task: T) -> T::Output {
         match self.0 {

@@ -8,7 +8,19 @@ use rayon::prelude::*;
 pub(crate) struct Threads {
     count: usize,
     /// `None` if the system refused to start them, in which case the caller's thread does the work.
-    pool: OnceLock<Option<rayon::ThreadPool>>,
+    pool: OnceLock<Option<Pool>>,
+}
+
+struct Pool {
+    threads: rayon::ThreadPool,
+    /// A child made by `fork` inherits the pool but not its threads, and must leave it alone.
+    process: u32,
+}
+
+impl Drop for Threads {
+    fn drop(&mut self) {
+        std::mem::forget(self.pool.take().flatten().filter(|pool| pool.process != std::process::id()));
+    }
 }
 
 impl Threads {
@@ -30,7 +42,10 @@ impl Threads {
     fn pool(&self) -> Option<&rayon::ThreadPool> {
         let start =
             || rayon::ThreadPoolBuilder::new().num_threads(self.count).stack_size(8 << 20).build().ok();
-        self.pool.get_or_init(|| (self.count > 1).then(start)?).as_ref()
+        let pool = self.pool.get_or_init(|| {
+            Some(Pool { threads: (self.count > 1).then(start)??, process: std::process::id() })
+        });
+        pool.as_ref().filter(|pool| pool.process == std::process::id()).map(|pool| &pool.threads)
     }
 
     /// Runs `work` inside the pool if `busy`. Calls to [`Self::for_each`] from there cost a microsecond,

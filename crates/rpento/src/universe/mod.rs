@@ -130,17 +130,22 @@ impl Universe {
     /// After any error the universe is at a whole generation, which [`Self::generation`] gives, and can carry on.
     pub fn advance_with(&mut self, generations: impl Into<Int>, control: &mut Control<'_>) -> Result<()> {
         let generations = generations.into();
-        if generations < 0 {
-            return Err(Error::invalid(format!(
-                "cannot advance by {generations} generations: time runs one way"
-            )));
-        }
+        Self::check_forwards(&generations)?;
         let target = self.generation() + generations;
         let mut cycles = CycleFinder::new(&self.setting, self.engine == Engine::Auto);
         while *self.generation() < target {
             control.stop().check()?;
             self.take_turn(&target, &mut cycles, control)?;
             control.report(self.generation(), &target);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn check_forwards(generations: &Int) -> Result<()> {
+        if *generations < 0 {
+            return Err(Error::invalid(format!(
+                "cannot advance by {generations} generations: time runs one way"
+            )));
         }
         Ok(())
     }
@@ -227,6 +232,15 @@ impl Universe {
         (self.engine, self.pilot) = (engine, Pilot::default());
         Ok(())
     }
+}
+
+/// The frames in a film of `generations` that has both ends, and one at each multiple of `every`.
+pub(crate) fn frame_count(generations: &Int, every: &Int) -> Result<Int> {
+    Universe::check_forwards(generations)?;
+    if *every < 1 {
+        return Err(Error::invalid(format!("frames are 1 or more generations apart, not {every}")));
+    }
+    Ok((generations + every - 1) / every + 1)
 }
 
 impl fmt::Debug for Universe {

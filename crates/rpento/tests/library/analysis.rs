@@ -47,7 +47,7 @@ fn objects_are_identified() {
         (under("Life:T8,6", "glider"), Kind::Oscillator, 0, 96, (0, 0), None),
         (under("Life:T8,0", "lwss"), Kind::Oscillator, 0, 16, (0, 0), None),
         (under("Life:P3,3", "blinker"), Kind::Oscillator, 0, 2, (0, 0), Some("xp2_7")),
-        (under("B017/S01", "xq8_145"), Kind::Spaceship, 0, 8, (-1, 1), Some("xq8_145")),
+        (under("B017/S01", "xq8_145"), Kind::Spaceship, 0, 8, (0, 4), Some("xq8_145")),
     ] {
         let identity = pattern.identify().unwrap();
         let cycle = identity.cycle.unwrap();
@@ -172,6 +172,28 @@ fn a_ship_that_is_on_its_way_to_something_has_not_settled() {
 }
 
 #[test]
+fn a_ship_with_a_loose_spark_is_one_object_in_every_phase() {
+    let start = under("B3678/S34678", "hashsoup:D2_+1:rv205");
+    let census = settle(&start).census.unwrap();
+    let (code, _) = census.iter().find(|(code, _)| code.starts_with("xq40_")).unwrap();
+    for phase in 0..40 {
+        let pair =
+            after(&under("B3678/S34678", code), phase).union(&life("block").shifted(900, 900)).unwrap();
+        assert_eq!((settle(&pair).lifespan, settle(&pair).census.unwrap().get(code)), (0, 1), "{phase}");
+    }
+}
+
+#[test]
+fn lack_of_memory_or_of_room_is_an_error_and_no_answer() {
+    let tight = Analyser::new().max_generations(3000).universe(Universe::builder().memory_limit(16 << 10));
+    assert_eq!(
+        tight.lifespan(&life("r-pentomino"), &mut Control::new()).unwrap_err().kind(),
+        ErrorKind::OutOfMemory
+    );
+    assert_eq!(after(&life("r-pentomino"), 1u128 << 70).lifespan().unwrap_err().kind(), ErrorKind::TooLarge);
+}
+
+#[test]
 fn the_census_splits_what_merely_lies_close() {
     let queen_bee_shuttle = "9bo$7bobo$6bobo$2o3bo2bo11b2o$2o4bobo11b2o$7bobo$9bo!";
     for (source, expected) in [
@@ -182,7 +204,7 @@ fn the_census_splits_what_merely_lies_close() {
         ("2o$2o2$4o$o2bo!", "1 xs10_32qr"),
         ("pulsar", "1 xp3_co9nas0san9oczgoldlo0oldlogz1047210127401"),
         ("pentadecathlon", "1 xp15_4r4z4r4"),
-        (queen_bee_shuttle, "1 xp30_w33z8kqrqk8zzzx33"),
+        (queen_bee_shuttle, "1 xp30_w33z8kqrqk8zzzw33"),
         ("bo5bo$2bo5bo$3o3b3o!", "2 xq4_153"),
     ] {
         assert_eq!(listed(&settle(&life(source)).census.unwrap()), expected, "{source}");

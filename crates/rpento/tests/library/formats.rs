@@ -116,6 +116,24 @@ fn a_matrix_comes_back_as_it_was_spelt() {
 }
 
 #[test]
+fn a_slip_in_a_matrix_never_costs_a_row_or_a_column() {
+    for (text, line) in [
+        ("0,1\n#N/A,0\n1,1", 2),
+        ("0,1,#NV\n0,0,#NV", 1),
+        ("01O\n001\n111", 1),
+        ("0,1,0,x\n0,0,1", 1),
+        ("0,1 0\n0,0,1", 1),
+        ("0 1O\n0 0 1", 1),
+    ] {
+        assert_eq!(text.parse::<Pattern>().unwrap_err().line(), Some(line), "{text}");
+    }
+    assert_eq!(
+        "# saved 2001-01-01\nBoard number 1\n0,1 # one\n1,1\n".parse::<Pattern>().unwrap().to_rows().unwrap(),
+        [[0, 1], [1, 1]]
+    );
+}
+
+#[test]
 fn the_rule_tables_of_mcell() {
     let read = |table: &str| {
         format!("#MCell 4.20\n#GAME Rules table\n#RULE {table}\n#L ABCDEFGHI\n").parse::<Pattern>().unwrap()
@@ -135,6 +153,31 @@ fn a_failed_save_leaves_the_old_file_and_nothing_else() {
         (std::fs::read_to_string(&path).unwrap().as_str(), folder.path().read_dir().unwrap().count()),
         ("precious", 1)
     );
+}
+
+#[test]
+fn the_bytes_of_a_pattern_hold_all_of_it() {
+    let stored = b"rpento pattern 1\nmatrix 5 -7 wrap 3 2\nB03/S23\n[M2]\n#R /2/2\n#G 9\n#C Name: x\n*$\n4 0 0 0 1\n\x0c\n";
+    assert!(Pattern::from_bytes(stored).is_err(), "the cell is outside the grid");
+    let stored = String::from_utf8_lossy(stored).replace("5 -7", "-1 0");
+    let pattern = Pattern::from_bytes(stored.as_bytes()).unwrap();
+    assert_eq!(
+        (pattern.to_rows().unwrap(), pattern.rule_string(), pattern.name()),
+        (vec![vec![0, 0, 0], vec![0, 1, 0]], "B03/S23:T3,2".into(), Some("x"))
+    );
+    let ruled = "x = 1, y = 1, rule = R:K5*,4\nB!\n@RULE R\n@TABLE\nn_states:3\nneighborhood:oneDimensional\nsymmetries:none\n0,2,0,1\n";
+    for pattern in [
+        pattern,
+        ruled.parse().unwrap(),
+        "[[],[]]".parse().unwrap(),
+        Pattern::builtin("acorn").unwrap().shifted(u128::MAX, 3),
+    ] {
+        let again = Pattern::from_bytes(&pattern.to_bytes().unwrap()).unwrap();
+        assert_eq!(
+            (after(&again, 3), again.generation(), again.comments()),
+            (after(&pattern, 3), pattern.generation(), pattern.comments())
+        );
+    }
 }
 
 #[test]

@@ -1,0 +1,80 @@
+//! `identify`, `lifespan` and `search`. Their answers are the dataclasses of `rpento._results`.
+
+use pyo3::prelude::*;
+use pyo3::types::{IntoPyDict, PyDict};
+use rpento::analysis::{Analyser, Census, Fate, Identity, Search};
+use rpento::{Int, Rule};
+
+use crate::convert::{self, Big, OrRaise};
+use crate::watch::watch;
+
+/// Calls the class of this name in `rpento._results`.
+macro_rules! result {
+    ($py:expr, $class:literal, $($field:ident: $value:expr),* $(,)?) => {{
+        let fields = pyo3::types::PyDict::new($py);
+        $(fields.set_item(stringify!($field), $value)?;)*
+        $py.import("rpento._results")?.call_method($class, (), Some(&fields))
+    }};
+}
+pub(crate) use result;
+
+pub fn analyser(max_generations: Option<u64>, threads: Option<i64>) -> PyResult<Analyser> {
+    Ok(max_generations
+        .into_iter()
+        .fold(Analyser::new().universe(convert::builder(threads)?), Analyser::max_generations))
+}
+
+pub fn identity(py: Python<'_>, identity: Identity) -> PyResult<Bound<'_, PyAny>> {
+    let Some(cycle) = identity.cycle else {
+        return result!(py, "Identity", kind: "unknown", generations: identity.generations);
+    };
+    result!(py, "Identity",
+        kind: identity.kind.to_string(), generations: identity.generations, start: cycle.start, period: cycle.period,
+        dx: cycle.dx, dy: cycle.dy, speed: cycle.speed(), name: cycle.name(), apgcode: &cycle.apgcode, heat: cycle.heat,
+        volatility: cycle.volatility, min_population: Big(cycle.min_population), max_population: Big(cycle.max_population),
+    )
+}
+
+fn census<'py>(py: Python<'py>, census: &Census) -> PyResult<Bound<'py, PyDict>> {
+    census.iter().into_py_dict(py)
+}
+
+pub fn fate(py: Python<'_>, fate: Fate) -> PyResult<Bound<'_, PyAny>> {
+    let Some(settled) = fate.settled else {
+        return result!(py, "Fate", settled: false, growth: Vec::from_iter(fate.growth.into_iter().map(|(age, population)| (age, Big(population)))));
+    };
+    result!(py, "Fate",
+        settled: true, lifespan: settled.lifespan, population: Big(settled.population),
+        peak_population: Big(settled.peak_population), peak_generation: settled.peak_generation,
+        census: settled.census.map(|objects| census(py, &objects)).transpose()?,
+    )
+}
+
+/// Run random 16x16 soups to the end, and total what they leave.
+///
+/// The seed is random unless it is given. Each sample in the result can be passed to `Pattern`.
+/// `progress` is called with the soups done since its last call.
+#[pyfunction]
+#[pyo3(signature = (soups, *, seed=None, symmetry="C1", rule="B3/S23", threads=None, progress=None))]
+pub fn search<'py>(
+    py: Python<'py>,
+    soups: u64,
+    seed: Option<String>,
+    symmetry: &str,
+    rule: &str,
+    threads: Option<i64>,
+    progress: Option<Py<PyAny>>,
+) -> PyResult<Bound<'py, PyAny>> {
+    let (rule, seed): (Rule, _) = (rule.parse().or_raise()?, seed.unwrap_or_else(Search::random_seed));
+    let search = Search::new(&rule, symmetry.parse().or_raise()?, &seed).or_raise()?;
+    let mut search = convert::thread_count(threads)?.into_iter().fold(search, Search::threads);
+    watch(py, progress, Int::ZERO, |control| search.run_with(soups, control))?;
+    let (totals, names) =
+        (search.totals(), |soups: &[u64]| Vec::from_iter(soups.iter().map(|&soup| search.soup_name(soup))));
+    result!(py, "Totals",
+        seed: search.seed(), soups: totals.soups, census: census(py, &totals.census)?,
+        samples: totals.census.iter().map(|(code, _)| (code, names(&totals.samples[code]))).into_py_dict(py)?,
+        longest_lived: Vec::from_iter(totals.longest_lived.iter().map(|&(soup, lifespan)| (search.soup_name(soup), lifespan))),
+        unsettled: totals.unsettled, unsettled_samples: names(&totals.unsettled_samples),
+    )
+}

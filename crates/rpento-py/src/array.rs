@@ -1,0 +1,171 @@
+//! Boards as numpy arrays. Nothing here imports numpy unless it has to give an array back.
+
+use numpy::{
+    Element, PyArray1, PyArrayDescrMethods, PyArrayDyn, PyArrayMethods, PyUntypedArray, PyUntypedArrayMethods,
+};
+use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::types::{IntoPyDict, PyEllipsis};
+use rpento::Batch;
+
+use crate::convert::OrRaise;
+
+pub struct Array<'py> {
+    array: Bound<'py, PyUntypedArray>,
+    pub shape: (Option<usize>, usize, usize),
+}
+
+pub fn of_bytes<'py>(py: Python<'py>, bytes: Vec<u8>, shape: &[usize]) -> PyResult<Bound<'py, PyAny>> {
+    // Without numpy this is an ImportError, where the next line would panic.
+    py.import(intern!(py, "numpy"))?;
+    Ok(PyArray1::from_vec(py, bytes).reshape(shape)?.into_any())
+}
+
+impl<'py> Array<'py> {
+    /// `None` if it is not an array. Unless it is to be changed, anything that numpy can take as one will do.
+    pub fn new(object: &Bound<'py, PyAny>, in_place: bool) -> PyResult<Option<Self>> {
+        let py = object.py();
+        if !object.get_type().hasattr(intern!(py, "__array__"))? {
+            return Ok(None);
+        }
+        static NUMPY: pyo3::sync::PyOnceLock<Py<PyModule>> = pyo3::sync::PyOnceLock::new();
+        let numpy = NUMPY.get_or_try_init(py, || py.import("numpy").map(Bound::unbind))?.bind(py);
+        let array: Bound<'py, PyUntypedArray> = match object.cast::<PyUntypedArray>() {
+            Ok(array) => array.clone(),
+            Err(_) if in_place => return Ok(None),
+            Err(_) => numpy.call_method1("asarray", (object,))?.cast_into()?,
+        };
+        let shape = match *array.shape() {
+            [height, width] => (None, height, width),
+            [count, height, width] => (Some(count), height, width),
+            ref other => {
+                return Err(PyValueError::new_err(format!(
+                    "a board has the shape (h, w), and a batch (n, h, w), not {other:?}"
+                )));
+            }
+        };
+        if !b"biuf".contains(&array.dtype().kind()) {
+            return Err(PyTypeError::new_err(format!(
+                "a board is made of bool, integers or floats, not {}",
+                array.dtype()
+            )));
+        }
+        if in_place && overlaps_itself(&array) {
+            return Err(PyValueError::new_err(
+                "some cells of the array are the same memory, as in a broadcast view; step a copy",
+            ));
+        }
+        if in_place && !array.getattr(intern!(py, "flags"))?.getattr(intern!(py, "writeable"))?.is_truthy()? {
+            return Err(PyValueError::new_err("the array is read-only; step a copy, or use evolve"));
+        }
+        Ok(Some(Self { array, shape }))
+    }
+
+    pub fn check_holds(&self, states: usize) -> PyResult<()> {
+        match (self.array.dtype().kind(), self.array.dtype().itemsize(), states) {
+            (b'b', _, 3..) | (b'i', 1, 129..) => Err(PyTypeError::new_err(format!(
+                "{} cannot hold the {states} states of the rule",
+                self.array.dtype()
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    /// Calls `work` on the array's own memory, if that is already one byte of state after another.
+    pub fn with_own_bytes(&self, work: impl FnOnce(&mut [u8]) -> PyResult<()>) -> Option<PyResult<()>> {
+        let view = match self.array.dtype().kind() {
+            _ if !self.array.is_c_contiguous() => return None,
+            b'b' => self
+                .array
+                .call_method1(intern!(self.array.py(), "view"), (numpy::dtype::<u8>(self.array.py()),))
+                .ok()?,
+            _ => self.array.clone().into_any(),
+        };
+        let borrow = view.cast::<PyArrayDyn<u8>>().ok()?.try_readwrite();
+        Some(borrow.map_err(PyErr::from).and_then(|mut borrow| work(borrow.as_slice_mut()?)))
+    }
+
+    /// numpy lays the values out in rows, in a type that holds them all exactly.
+    pub fn states(&self, batch: &Batch<'_>) -> PyResult<Vec<u8>> {
+        match (self.array.dtype().kind(), self.array.dtype().itemsize()) {
+            (b'b' | b'u', 1) => self.convert(batch, |value: u8| Some(value)),
+            (b'u', _) => self.convert(batch, |value: u64| value.try_into().ok()),
+            (b'i', ..=4) => self.convert(batch, |value: i32| value.try_into().ok()),
+            (b'i', _) => self.convert(batch, |value: i64| value.try_into().ok()),
+            (_, ..=4) => {
+                self.convert(batch, |value: f32| Some(value as u8).filter(|&state| f32::from(state) == value))
+            }
+            _ => {
+                self.convert(batch, |value: f64| Some(value as u8).filter(|&state| f64::from(state) == value))
+            }
+        }
+    }
+
+    fn convert<T: Element + Copy + std::fmt::Display>(
+        &self,
+        batch: &Batch<'_>,
+        state: impl Fn(T) -> Option<u8>,
+    ) -> PyResult<Vec<u8>> {
+        let py = self.array.py();
+        let own = self
+            .array
+            .cast::<PyArrayDyn<T>>()
+            .ok()
+            .filter(|array| array.is_c_contiguous() && array.is_aligned());
+        let copy = || -> PyResult<_> {
+            Ok(self.array.call_method1("astype", (numpy::dtype::<T>(py), "C"))?.cast_into()?)
+        };
+        let rows = own.cloned().map_or_else(copy, Ok)?;
+        let borrow = rows.try_readonly()?;
+        let values = borrow.as_slice()?;
+        if let Some(at) = values.iter().position(|&value| state(value).is_none()) {
+            return Err(batch.bad_value(at, values[at])).or_raise();
+        }
+        Ok(values.iter().map(|&value| state(value).unwrap_or(0)).collect())
+    }
+
+    pub fn set(&self, states: Vec<u8>) -> PyResult<()> {
+        let py = self.array.py();
+        self.array.set_item(PyEllipsis::get(py), of_bytes(py, states, self.array.shape())?)
+    }
+
+    /// A new array of the same type.
+    pub fn like(&self, states: Vec<u8>, shape: &[usize]) -> PyResult<Bound<'py, PyAny>> {
+        let py = self.array.py();
+        of_bytes(py, states, shape)?.call_method(
+            "astype",
+            (self.array.dtype(),),
+            Some(&[("copy", false)].into_py_dict(py)?),
+        )
+    }
+}
+
+fn overlaps_itself(array: &Bound<'_, PyUntypedArray>) -> bool {
+    if array.is_contiguous() || array.is_empty() {
+        return false;
+    }
+    let axes = array.strides().iter().map(|stride| stride.unsigned_abs()).zip(array.shape().iter().copied());
+    let (mut axes, size) = (Vec::from_iter(axes.filter(|&(_, length)| length > 1)), array.dtype().itemsize());
+    axes.sort_unstable();
+    // In any array made by slicing, each axis steps over all that the finer ones cover.
+    if axes
+        .iter()
+        .try_fold(size, |covered, &(stride, length)| {
+            (stride >= covered).then(|| covered + stride * (length - 1))
+        })
+        .is_some()
+    {
+        return false;
+    }
+    let span: usize = axes.iter().map(|(stride, length)| stride * (length - 1)).sum();
+    if array.len().saturating_mul(size) > span + size {
+        return true;
+    }
+    let spread = |places: Vec<usize>, &(stride, length): &(usize, usize)| {
+        (0..length).flat_map(|step| places.iter().map(move |place| place + step * stride)).collect()
+    };
+    let mut places = axes.iter().fold(vec![0], spread);
+    places.sort_unstable();
+    places.windows(2).any(|pair| pair[1] - pair[0] < size)
+}

@@ -1,0 +1,113 @@
+//! Errors, integers and small arguments.
+
+use std::path::{Path, PathBuf};
+
+use pyo3::exceptions::{PyMemoryError, PyOSError, PyOverflowError, PyTimeoutError, PyValueError};
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::types::PyInt;
+use rpento::format::Reader;
+use rpento::{Edges, ErrorKind, Int, Rect, Universe, UniverseBuilder};
+
+pub trait OrRaise<T> {
+    /// Turns the library's error into the fitting exception.
+    fn or_raise(self) -> PyResult<T>;
+    /// The same, naming the file.
+    fn or_raise_about(self, path: &Path) -> PyResult<T>;
+}
+
+impl<T> OrRaise<T> for rpento::Result<T> {
+    fn or_raise(self) -> PyResult<T> {
+        self.map_err(|error| exception(&error, error.to_string()))
+    }
+
+    fn or_raise_about(self, path: &Path) -> PyResult<T> {
+        self.map_err(|error| match error.io_error().and_then(|io| io.raw_os_error()).filter(|_| cfg!(unix)) {
+            Some(number) => {
+                let cause = error.to_string().replace(&format!(" (os error {number})"), "");
+                PyOSError::new_err((number, cause, path.as_os_str().to_owned()))
+            }
+            None => exception(&error, format!("{}: {error}", path.display())),
+        })
+    }
+}
+
+pub fn exception(error: &rpento::Error, message: String) -> PyErr {
+    match (error.kind(), error.io_error()) {
+        (_, Some(io)) => std::io::Error::new(io.kind(), message).into(),
+        (ErrorKind::OutOfMemory, _) => PyMemoryError::new_err(message),
+        (ErrorKind::TimeLimit, _) => PyTimeoutError::new_err(message),
+        _ => PyValueError::new_err(message),
+    }
+}
+
+/// An integer of any size, from or to anything that Python can use as an index.
+pub struct Big(pub Int);
+
+impl Big {
+    pub fn one() -> Self {
+        Self(1.into())
+    }
+}
+
+impl<'py> FromPyObject<'_, 'py> for Big {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        match object.extract::<i64>() {
+            Err(error) if error.is_instance_of::<PyOverflowError>(object.py()) => object
+                .call_method0(intern!(object.py(), "__index__"))?
+                .str()?
+                .to_cow()?
+                .parse()
+                .map(Self)
+                .or_raise(),
+            small => Ok(Self(small?.into())),
+        }
+    }
+}
+
+impl<'py> IntoPyObject<'py> for Big {
+    type Target = PyAny;
+    type Output = Bound<'py, PyAny>;
+    type Error = PyErr;
+
+    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+        match self.0.to_i64() {
+            Some(small) => Ok(PyInt::new(py, small).into_any()),
+            None => py.get_type::<PyInt>().call1((self.0.to_string(),)),
+        }
+    }
+}
+
+pub type Rectangle = (Big, Big, Big, Big);
+
+pub fn rectangle(Rect { x, y, width, height }: Rect) -> Rectangle {
+    (Big(x), Big(y), Big(width), Big(height))
+}
+
+pub fn edges(name: &str) -> PyResult<Edges> {
+    match name {
+        "dead" => Ok(Edges::Dead),
+        "wrap" => Ok(Edges::Wrap),
+        _ => Err(PyValueError::new_err(format!("edges are 'dead' or 'wrap', not {name:?}"))),
+    }
+}
+
+pub fn thread_count(threads: Option<i64>) -> PyResult<Option<usize>> {
+    let check = |count: i64| {
+        usize::try_from(count)
+            .ok()
+            .filter(|&count| count > 0)
+            .ok_or_else(|| PyValueError::new_err(format!("threads must be 1 or more, not {count}")))
+    };
+    threads.map(check).transpose()
+}
+
+pub fn builder(threads: Option<i64>) -> PyResult<UniverseBuilder> {
+    Ok(thread_count(threads)?.into_iter().fold(Universe::builder(), UniverseBuilder::threads))
+}
+
+pub fn reader(rule: Option<&str>, rules: Option<PathBuf>) -> Reader {
+    rules.into_iter().fold(rule.into_iter().fold(Reader::new(), Reader::rule), Reader::rules_folder)
+}

@@ -1,0 +1,35 @@
+//! The Python package. It converts values and errors, and leaves all the work to the library.
+
+mod analysis;
+mod array;
+mod boards;
+mod convert;
+mod lists;
+mod pattern;
+mod universe;
+mod watch;
+
+use pyo3::prelude::*;
+
+/// Runs the `rpento` command, and gives its exit status.
+#[pyfunction]
+fn command(py: Python<'_>, words: Vec<std::ffi::OsString>) -> u8 {
+    py.detach(|| rpento_cli::main(words))
+}
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use super::analysis::search;
+    #[pymodule_export]
+    use super::boards::{evolve, soup, step};
+    #[pymodule_export]
+    use super::command;
+    #[pymodule_export]
+    use super::pattern::Pattern;
+    #[pymodule_export]
+    use super::universe::Universe;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

@@ -1,0 +1,467 @@
+//! The `Pattern` class.
+
+use std::path::PathBuf;
+
+use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PySlice, PyString};
+use rpento::format::{Document, Reader, Writer};
+use rpento::render::{ImageFormat, Renderer};
+use rpento::{Int, Rect, Topology};
+
+use crate::analysis::{self, result};
+use crate::array;
+use crate::boards::Boards;
+use crate::convert::{self, Big, OrRaise, Rectangle, rectangle};
+use crate::watch::watch;
+
+/// Cells on a grid, with their rule, generation, name and comments.
+///
+/// `source` is a path, a built-in name, an apgcode, a searched soup's name, the text or the bytes of a file in any
+/// known format, a matrix as lists or an array, or another pattern. `rule` replaces its rule. `edges` is "dead",
+/// "wrap" or "none"; a matrix has dead ones by default. `rules` is a folder of .rule files.
+///
+/// `p[x, y]` is a cell's state, and `p[x0:x1, y0:y1]` is a numpy array of those rows and columns.
+/// `|`, `&`, `-` and `^` treat patterns as sets of cells.
+#[pyclass(module = "rpento", eq, from_py_object)]
+#[derive(Clone, PartialEq)]
+pub struct Pattern(pub rpento::Pattern);
+
+pub type Key<'py> = (Bound<'py, PyAny>, Bound<'py, PyAny>);
+
+fn only(documents: Vec<Document>) -> PyResult<rpento::Pattern> {
+    let [document] = documents.try_into().map_err(|all: Vec<_>| {
+        PyValueError::new_err(format!("there are {} boards where one is expected", all.len()))
+    })?;
+    for warning in &document.warnings {
+        Python::attach(|py| py.import("warnings")?.call_method1("warn", (warning,)).map(drop))?;
+    }
+    Ok(document.pattern)
+}
+
+/// A file or a name if there is one, and otherwise text. What is neither is reported as the likelier of the two.
+fn from_string(py: Python<'_>, text: &str, reader: &Reader) -> PyResult<rpento::Pattern> {
+    let is_surely_text = text.contains(['\n', '[', '{', '!', '$']) && !std::path::Path::new(text).exists();
+    only(match (!is_surely_text).then(|| py.detach(|| reader.load(text))) {
+        Some(loaded) => loaded.or_raise_about(text.as_ref())?,
+        None => py.detach(|| reader.read(text.as_bytes())).or_raise()?,
+    })
+}
+
+/// Gives `pattern` the rule, and the grid if it has a suffix.
+fn with_rule(mut pattern: rpento::Pattern, rule: Option<&str>, reader: &Reader) -> PyResult<rpento::Pattern> {
+    if let Some(text) = rule {
+        let (rule, topology) = reader.parse_rule(text).or_raise()?;
+        pattern
+            .set_rule(rule)
+            .and_then(|()| topology.map_or(Ok(()), |topology| pattern.set_topology(topology)))
+            .or_raise()?;
+    }
+    Ok(pattern)
+}
+
+impl Pattern {
+    pub fn look_up<'py>(&self, (x, y): Key<'py>) -> PyResult<Bound<'py, PyAny>> {
+        if !x.is_instance_of::<PySlice>() && !y.is_instance_of::<PySlice>() {
+            return Ok(self
+                .0
+                .get(x.extract::<Big>()?.0, y.extract::<Big>()?.0)
+                .into_pyobject(x.py())?
+                .into_any());
+        }
+        let whole = self.0.picture_rect();
+        // The first cell and how many there are. A missing end is that of the whole, and a negative one is a place.
+        let span = |key: &Bound<'py, PyAny>, first: &Int, length: &Int| -> PyResult<(Int, Int)> {
+            if !key.is_instance_of::<PySlice>() || !key.getattr("step")?.is_none() {
+                return Err(PyTypeError::new_err("give two integers, or two slices with no step"));
+            }
+            let start =
+                key.getattr("start")?.extract::<Option<Big>>()?.map_or(first.clone(), |start| start.0);
+            let stop = key.getattr("stop")?.extract::<Option<Big>>()?.map_or(first + length, |stop| stop.0);
+            Ok((start.clone(), (stop - start).max(Int::ZERO)))
+        };
+        let ((left, width), (top, height)) =
+            (span(&x, &whole.x, &whole.width)?, span(&y, &whole.y, &whole.height)?);
+        self.array_of(x.py(), &Rect::new(left, top, width, height))
+    }
+
+    fn array_of<'py>(&self, py: Python<'py>, rect: &Rect) -> PyResult<Bound<'py, PyAny>> {
+        let states = py.detach(|| self.0.states_in(rect)).or_raise()?;
+        array::of_bytes(py, states, &[&rect.height, &rect.width].map(|side| side.to_f64() as usize))
+    }
+
+    pub fn to_png<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
+        let mut png = Vec::new();
+        py.detach(|| Renderer::new().grid_lines(true).picture(&self.0, ImageFormat::Png, &mut png))
+            .or_raise()?;
+        Ok(PyBytes::new(py, &png))
+    }
+}
+
+fn renderer(scale: Option<f64>, region: Option<Rectangle>, theme: &str, grid: bool) -> PyResult<Renderer> {
+    let renderer = scale
+        .into_iter()
+        .fold(Renderer::new().theme(theme.parse().or_raise()?).grid_lines(grid), Renderer::scale);
+    Ok(region.into_iter().fold(renderer, |renderer, (x, y, width, height)| {
+        renderer.region(Rect::new(x.0, y.0, width.0, height.0))
+    }))
+}
+
+fn image_format(name: &str) -> PyResult<ImageFormat> {
+    ImageFormat::for_path(format!("image.{name}")).or_raise()
+}
+
+#[pymethods]
+impl Pattern {
+    #[new]
+    #[pyo3(signature = (source=None, *, rule=None, edges=None, rules=None))]
+    pub fn new(
+        source: Option<&Bound<'_, PyAny>>,
+        rule: Option<&str>,
+        edges: Option<&str>,
+        rules: Option<PathBuf>,
+    ) -> PyResult<Self> {
+        let reader = &convert::reader(rule, rules);
+        let mut pattern = match source {
+            None => with_rule(rpento::Pattern::new(), rule, reader)?,
+            Some(source) if source.is_instance_of::<Self>() => {
+                with_rule(source.extract::<Self>()?.0, rule, reader)?
+            }
+            Some(source) if source.is_instance_of::<PyString>() => {
+                from_string(source.py(), &source.extract::<String>()?, reader)?
+            }
+            Some(source) if source.is_instance_of::<PyBytes>() => {
+                only(reader.read(source.extract::<&[u8]>()?).or_raise()?)?
+            }
+            Some(source) if source.hasattr("__fspath__")? => {
+                let path: PathBuf = source.extract()?;
+                only(source.py().detach(|| reader.open(&path)).or_raise_about(&path)?)?
+            }
+            Some(source) => {
+                let boards = Boards::new(source, false)?;
+                let (None, height, width) = boards.shape() else {
+                    return Err(PyValueError::new_err("a pattern is one board, not a batch"));
+                };
+                let rules = [reader.parse_rule(rule.unwrap_or("B3/S23")).or_raise()?.0];
+                let (batch, control) = (boards.batch(&rules), &mut rpento::Control::new());
+                let mut states = boards.states(&batch)?;
+                batch.advance(&mut states, 0, control).or_raise()?;
+                with_rule(
+                    rpento::Pattern::from_states(&states, width, height, &rules[0]).or_raise()?,
+                    rule,
+                    reader,
+                )?
+            }
+        };
+        match edges {
+            None => Ok(()),
+            Some("none") => pattern.set_topology(Topology::INFINITE),
+            Some(name) => pattern.bound(convert::edges(name)?),
+        }
+        .or_raise()?;
+        Ok(Self(pattern))
+    }
+
+    /// A pattern on the infinite plane, from the (x, y) or (x, y, state) of each live cell.
+    #[staticmethod]
+    #[pyo3(signature = (cells, *, rule=None))]
+    fn from_cells(cells: &Bound<'_, PyAny>, rule: Option<&str>) -> PyResult<Self> {
+        let (mut near, mut others) = (Vec::new(), Vec::new());
+        for (index, cell) in cells.try_iter()?.enumerate() {
+            let numbers: Vec<Big> = cell?.extract()?;
+            match Vec::from_iter(numbers.iter().map(|number| number.0.to_i64()))[..] {
+                [Some(x), Some(y)] | [Some(x), Some(y), Some(1)] => near.push((x, y)),
+                [_, _] => others.push((numbers, 1)),
+                [_, _, Some(state @ 0..256)] => others.push((numbers, state as u8)),
+                _ => {
+                    return Err(PyValueError::new_err(format!(
+                        "cell {index} (counting from 0) is not (x, y) or (x, y, state)"
+                    )));
+                }
+            }
+        }
+        let mut pattern = with_rule(rpento::Pattern::from_cells(near), rule, &Reader::new())?;
+        others
+            .iter()
+            .try_for_each(|(place, state)| pattern.set(&place[0].0, &place[1].0, *state))
+            .or_raise()?;
+        Ok(Self(pattern))
+    }
+
+    /// The number of cells whose state is not 0.
+    #[getter]
+    fn population(&self) -> Big {
+        Big(self.0.population())
+    }
+
+    /// The generation that the pattern is at.
+    #[getter]
+    fn generation(&self) -> Big {
+        Big(self.0.generation().clone())
+    }
+
+    /// The rule in Golly's spelling, with the grid's suffix.
+    #[getter]
+    fn rule(&self) -> String {
+        self.0.rule_string()
+    }
+
+    /// The (x, y, width, height) around the live cells, or None if there are none.
+    #[getter]
+    fn bbox(&self) -> Option<Rectangle> {
+        self.0.bounding_box().map(rectangle)
+    }
+
+    /// The name, or None.
+    #[getter]
+    fn name(&self) -> Option<&str> {
+        self.0.name()
+    }
+
+    #[setter]
+    fn set_name(&mut self, name: Option<String>) {
+        self.0.set_name(name);
+    }
+
+    /// The comments, a line each.
+    #[getter]
+    fn comments(&self) -> Vec<String> {
+        self.0.comments().to_vec()
+    }
+
+    #[setter]
+    fn set_comments(&mut self, comments: Vec<String>) {
+        self.0.set_comments(comments);
+    }
+
+    /// The (x, y) of each live cell, by rows. Under a rule of more than two states, (x, y, state).
+    fn cells<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, pyo3::types::PyTuple>>> {
+        self.0.check_listable().or_raise()?;
+        let has_states = self.0.rule().states() > 2;
+        let cell = |(x, y, state)| {
+            py.check_signals().and_then(|()| {
+                if has_states {
+                    (Big(x), Big(y), state).into_pyobject(py)
+                } else {
+                    (Big(x), Big(y)).into_pyobject(py)
+                }
+            })
+        };
+        self.0.cells().map(cell).collect()
+    }
+
+    /// The states of a bounded grid, or else of the bounding box, as a numpy array of uint8.
+    fn to_numpy<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        self.array_of(py, &self.0.picture_rect())
+    }
+
+    /// The pattern as "rle", "cells", "life106", "mc", "json" or "csv".
+    #[pyo3(signature = (format="rle"))]
+    fn to_text(&self, py: Python<'_>, format: &str) -> PyResult<String> {
+        py.detach(|| Writer::new(format.parse()?).to_text(&self.0)).or_raise()
+    }
+
+    /// Write a file in the format of its extension. An old file is replaced only once the new one is whole.
+    fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
+        if let Some(loss) = Writer::for_path(&path).or_raise_about(&path)?.loss(&self.0) {
+            py.import("warnings")?.call_method1("warn", (loss,))?;
+        }
+        py.detach(|| self.0.save(&path)).or_raise_about(&path)
+    }
+
+    /// The pattern after this many generations. To go on in many steps, a `Universe` is faster.
+    #[pyo3(signature = (generations=Big::one(), *, threads=None, progress=None))]
+    #[pyo3(text_signature = "($self, generations=1, *, threads=None, progress=None)")]
+    fn evolved(
+        &self,
+        py: Python<'_>,
+        generations: Big,
+        threads: Option<i64>,
+        progress: Option<Py<PyAny>>,
+    ) -> PyResult<Self> {
+        let mut universe = convert::builder(threads)?.build(self.0.clone()).or_raise()?;
+        watch(py, progress, self.0.generation().clone(), |control| {
+            universe.advance_with(generations.0, control).and_then(|()| universe.into_pattern())
+        })
+        .map(Self)
+    }
+
+    /// A copy in which (x, y) has gone to (x + dx, y + dy).
+    fn shifted(&self, dx: Big, dy: Big) -> Self {
+        Self(self.0.shifted(dx.0, dy.0))
+    }
+
+    /// A copy turned clockwise about the cell (0, 0).
+    #[pyo3(signature = (quarter_turns=1))]
+    fn rotated(&self, quarter_turns: i32) -> Self {
+        Self(self.0.rotated(quarter_turns))
+    }
+
+    /// A copy in which (x, y) has gone to (-x, y).
+    fn reflected_x(&self) -> Self {
+        Self(self.0.reflected_x())
+    }
+
+    /// A copy in which (x, y) has gone to (x, -y).
+    fn reflected_y(&self) -> Self {
+        Self(self.0.reflected_y())
+    }
+
+    /// A copy in which (x, y) has gone to (y, x).
+    fn transposed(&self) -> Self {
+        Self(self.0.transposed())
+    }
+
+    /// Find whether the whole pattern, sooner or later, repeats.
+    #[pyo3(signature = (*, max_generations=None, threads=None, progress=None))]
+    fn identify<'py>(
+        &self,
+        py: Python<'py>,
+        max_generations: Option<u64>,
+        threads: Option<i64>,
+        progress: Option<Py<PyAny>>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let analyser = analysis::analyser(max_generations, threads)?;
+        analysis::identity(py, watch(py, progress, Int::ZERO, |control| analyser.identify(&self.0, control))?)
+    }
+
+    /// Find when the pattern settles into periodic objects and escaping ships, and count them.
+    #[pyo3(signature = (*, max_generations=None, threads=None, progress=None))]
+    fn lifespan<'py>(
+        &self,
+        py: Python<'py>,
+        max_generations: Option<u64>,
+        threads: Option<i64>,
+        progress: Option<Py<PyAny>>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let analyser = analysis::analyser(max_generations, threads)?;
+        analysis::fate(py, watch(py, progress, Int::ZERO, |control| analyser.lifespan(&self.0, control))?)
+    }
+
+    /// Draw the pattern as "png" or "svg". The `Image` shows itself in a notebook, and can be saved.
+    ///
+    /// `scale` is pixels a cell: a whole number, or 1/2, 1/4 and so on. `region` is (x, y, width, height).
+    #[pyo3(signature = (format="png", *, scale=None, region=None, theme="light", grid=false))]
+    fn render<'py>(
+        &self,
+        py: Python<'py>,
+        format: &str,
+        scale: Option<f64>,
+        region: Option<Rectangle>,
+        theme: &str,
+        grid: bool,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let (renderer, kind, mut data) =
+            (renderer(scale, region, theme, grid)?, image_format(format)?, Vec::new());
+        py.detach(|| renderer.picture(&self.0, kind, &mut data)).or_raise()?;
+        result!(py, "Image", format: format.to_lowercase(), data: PyBytes::new(py, &data))
+    }
+
+    /// As `render`, for a "gif" or an "apng" of the next generations, with both ends included.
+    #[pyo3(signature = (generations, format="gif", *, every=Big::one(), fps=12.5, follow=false, scale=None, region=None, theme="light", grid=false, progress=None))]
+    #[pyo3(
+        text_signature = "($self, generations, format='gif', *, every=1, fps=12.5, follow=False, scale=None, region=None, theme='light', grid=False, progress=None)"
+    )]
+    #[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
+    fn animate<'py>(
+        &self,
+        py: Python<'py>,
+        generations: Big,
+        format: &str,
+        every: Big,
+        fps: f64,
+        follow: bool,
+        scale: Option<f64>,
+        region: Option<Rectangle>,
+        theme: &str,
+        grid: bool,
+        progress: Option<Py<PyAny>>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let (renderer, kind, mut data) = (
+            renderer(scale, region, theme, grid)?.follow(follow).frames_per_second(fps),
+            image_format(format)?,
+            Vec::new(),
+        );
+        watch(py, progress, Int::ZERO, |control| {
+            renderer.animation(&self.0, generations.0, every.0, kind, &mut data, control)
+        })?;
+        result!(py, "Image", format: format.to_lowercase(), data: PyBytes::new(py, &data))
+    }
+
+    fn __getitem__<'py>(&self, key: Key<'py>) -> PyResult<Bound<'py, PyAny>> {
+        self.look_up(key)
+    }
+
+    fn __setitem__(&mut self, key: (Big, Big), state: u8) -> PyResult<()> {
+        self.0.set(key.0.0, key.1.0, state).or_raise()
+    }
+
+    fn __contains__(&self, key: (Big, Big)) -> bool {
+        self.0.get(key.0.0, key.1.0) != 0
+    }
+
+    fn __iter__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, pyo3::types::PyIterator>> {
+        self.cells(py)?.into_pyobject(py)?.try_iter()
+    }
+
+    fn __bool__(&self) -> bool {
+        self.0.bounding_box().is_some()
+    }
+
+    fn __or__(&self, other: &Self) -> PyResult<Self> {
+        self.0.union(&other.0).map(Self).or_raise()
+    }
+
+    fn __and__(&self, other: &Self) -> Self {
+        Self(self.0.intersection(&other.0))
+    }
+
+    fn __sub__(&self, other: &Self) -> Self {
+        Self(self.0.difference(&other.0))
+    }
+
+    fn __xor__(&self, other: &Self) -> PyResult<Self> {
+        self.0.difference(&other.0).union(&other.0.difference(&self.0)).map(Self).or_raise()
+    }
+
+    #[pyo3(signature = (dtype=None, copy=None))]
+    fn __array__<'py>(
+        &self,
+        py: Python<'py>,
+        dtype: Option<Bound<'py, PyAny>>,
+        copy: Option<bool>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        if copy == Some(false) {
+            return Err(PyValueError::new_err(
+                "a pattern's cells are packed, so an array of them is always a copy",
+            ));
+        }
+        dtype.into_iter().try_fold(self.to_numpy(py)?, |array, dtype| array.call_method1("astype", (dtype,)))
+    }
+
+    fn __repr__(&self) -> String {
+        format!(
+            "<rpento.Pattern of {} cells under {} at generation {}>",
+            self.0.population(),
+            self.rule(),
+            self.0.generation()
+        )
+    }
+
+    fn _repr_png_<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
+        self.to_png(py)
+    }
+
+    fn __copy__(&self) -> Self {
+        self.clone()
+    }
+
+    fn __getstate__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
+        Ok(PyBytes::new(py, &py.detach(|| self.0.to_bytes()).or_raise()?))
+    }
+
+    fn __setstate__(&mut self, state: &[u8]) -> PyResult<()> {
+        self.0 = rpento::Pattern::from_bytes(state).or_raise()?;
+        Ok(())
+    }
+}

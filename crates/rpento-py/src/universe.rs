@@ -1,0 +1,103 @@
+//! The `Universe` class.
+
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+use rpento::Engine;
+
+use crate::convert::{self, Big, OrRaise};
+use crate::pattern::{Key, Pattern};
+use crate::watch::watch;
+
+/// A pattern that is being run. It keeps what its engine has learnt from one `advance` to the next.
+///
+/// `source` is anything that `Pattern` takes. `engine` is "auto", "dense", "tiled", "hash" or a textbook one,
+/// and `memory` is in bytes. None of the options changes a result.
+#[pyclass(module = "rpento")]
+pub struct Universe {
+    inner: rpento::Universe,
+    options: (String, Option<i64>, Option<usize>),
+}
+
+#[pymethods]
+impl Universe {
+    #[new]
+    #[pyo3(signature = (source=None, *, engine="auto", threads=None, memory=None))]
+    fn new(
+        source: Option<&Bound<'_, PyAny>>,
+        engine: &str,
+        threads: Option<i64>,
+        memory: Option<usize>,
+    ) -> PyResult<Self> {
+        let builder = convert::builder(threads)?.engine(engine.parse::<Engine>().or_raise()?);
+        let builder = memory.into_iter().fold(builder, rpento::UniverseBuilder::memory_limit);
+        Ok(Self {
+            inner: builder.build(Pattern::new(source, None, None, None)?.0).or_raise()?,
+            options: (engine.into(), threads, memory),
+        })
+    }
+
+    /// Advance by exactly this many generations.
+    ///
+    /// After Ctrl-C, a MemoryError, or a TimeoutError from `time_limit` seconds, the universe is at a whole
+    /// generation and can carry on. `progress` is called with the generations done since its last call.
+    #[pyo3(signature = (generations=Big::one(), *, time_limit=None, progress=None))]
+    #[pyo3(text_signature = "($self, generations=1, *, time_limit=None, progress=None)")]
+    fn advance(
+        &mut self,
+        py: Python<'_>,
+        generations: Big,
+        time_limit: Option<f64>,
+        progress: Option<Py<PyAny>>,
+    ) -> PyResult<()> {
+        let limit =
+            time_limit.and_then(|seconds| std::time::Duration::try_from_secs_f64(seconds.max(0.0)).ok());
+        watch(py, progress, self.inner.generation().clone(), |control| {
+            *control = limit.into_iter().fold(std::mem::take(control), rpento::Control::time_limit);
+            self.inner.advance_with(generations.0, control)
+        })
+    }
+
+    /// The pattern as it is now. It does not change with the universe.
+    fn snapshot(&mut self, py: Python<'_>) -> PyResult<Pattern> {
+        py.detach(|| self.inner.snapshot()).map(Pattern).or_raise()
+    }
+
+    /// The generation that the cells are at.
+    #[getter]
+    fn generation(&self) -> Big {
+        Big(self.inner.generation().clone())
+    }
+
+    /// The number of cells whose state is not 0.
+    #[getter]
+    fn population(&mut self, py: Python<'_>) -> PyResult<Big> {
+        Ok(Big(self.snapshot(py)?.0.population()))
+    }
+
+    fn __getitem__<'py>(&mut self, py: Python<'py>, key: Key<'py>) -> PyResult<Bound<'py, PyAny>> {
+        self.snapshot(py)?.look_up(key)
+    }
+
+    fn __setitem__(&mut self, key: (Big, Big), state: u8) -> PyResult<()> {
+        self.inner.set(key.0.0, key.1.0, state).or_raise()
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<rpento.Universe at generation {}>", self.inner.generation())
+    }
+
+    fn _repr_png_<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
+        self.snapshot(py)?.to_png(py)
+    }
+
+    fn __getnewargs_ex__<'py>(
+        &mut self,
+        py: Python<'py>,
+    ) -> PyResult<((Pattern,), Bound<'py, pyo3::types::PyDict>)> {
+        let (options, (engine, threads, memory)) = (pyo3::types::PyDict::new(py), self.options.clone());
+        options.set_item("engine", engine)?;
+        options.set_item("threads", threads)?;
+        options.set_item("memory", memory)?;
+        Ok(((self.snapshot(py)?,), options))
+    }
+}

@@ -1,0 +1,60 @@
+//! Long calls: they run without the GIL, and take it now and then for Ctrl-C and for progress.
+
+use std::sync::{Mutex, OnceLock};
+use std::time::{Duration, Instant};
+
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use rpento::{Control, Int};
+
+use crate::convert::{Big, OrRaise};
+
+const INTERVAL: Duration = Duration::from_millis(25);
+
+/// `progress` is given what has been done since it was last called, as `tqdm.update` expects. The count starts at
+/// `start`. An exception from it, or from a signal's handler, stops the work and is raised.
+pub fn watch<T: Send>(
+    py: Python<'_>,
+    progress: Option<Py<PyAny>>,
+    start: Int,
+    work: impl FnOnce(&mut Control<'_>) -> rpento::Result<T> + Send,
+) -> PyResult<T> {
+    if progress.as_ref().is_some_and(|callback| !callback.bind(py).is_callable()) {
+        return Err(PyTypeError::new_err("progress must be a function, such as a tqdm bar's update"));
+    }
+    let (caller, raised) = (std::thread::current().id(), OnceLock::new());
+    let (last_look, reached, reported) =
+        (Mutex::new(Instant::now()), Mutex::new(start.clone()), Mutex::new(start));
+    let report = |py: Python<'_>| -> PyResult<()> {
+        let now = reached.lock().expect("no one panics while holding it").clone();
+        let before = std::mem::replace(&mut *reported.lock().expect("as above"), now.clone());
+        progress
+            .iter()
+            .filter(|_| now > before)
+            .try_for_each(|callback| callback.call1(py, (Big(&now - &before),)).map(drop))
+    };
+    let is_cancelled = || {
+        if std::thread::current().id() == caller && raised.get().is_none() {
+            let mut last_look = last_look.lock().expect("as above");
+            if last_look.elapsed() > INTERVAL {
+                Python::attach(|py| py.check_signals().and_then(|()| report(py)))
+                    .unwrap_or_else(|error| _ = raised.set(error));
+                *last_look = Instant::now();
+            }
+        }
+        raised.get().is_some()
+    };
+    let outcome = py.detach(|| {
+        // An analysis may go back over its ground, which is not progress.
+        let note = |now: &rpento::Progress<'_>| {
+            let mut reached = reached.lock().expect("as above");
+            *reached = now.generation.max(&reached).clone();
+        };
+        work(&mut Control::new().cancel_when(&is_cancelled).on_progress(note))
+    });
+    if let Some(error) = raised.get() {
+        return Err(error.clone_ref(py));
+    }
+    report(py)?;
+    outcome.or_raise()
+}

@@ -1,0 +1,78 @@
+//! All of a pattern, which no exchange format holds: where its grid is, how it reads B0, and its rule's file.
+//!
+//! ```text
+//! rpento pattern 1
+//! PLACEMENT GRID-X GRID-Y GRID      GRID is a suffix, or `dead W H`, or `wrap W H`, or nothing
+//! RULE
+//! the cells, generation, name and comments, as a macrocell file on the plane under a stand-in rule
+//! the rule's file, if it has one, after a line with only a form feed
+//! ```
+
+use super::{Format, Writer};
+use crate::error::{Error, Result};
+use crate::pattern::{Grid, Pattern, Placement, check_states};
+use crate::rule::{Rule, RuleFiles};
+use crate::topology::{Edges, Topology};
+
+const TITLE: &str = "rpento pattern ";
+const PLACEMENTS: [(Placement, &str); 3] =
+    [(Placement::Fixed, "fixed"), (Placement::Loose, "loose"), (Placement::Matrix, "matrix")];
+const BEFORE_THE_RULE: &str = "\x0c\n";
+
+impl Pattern {
+    /// Everything about the pattern, for [`Self::from_bytes`] in this or any later release. It is for sending a
+    /// pattern to another process. To share one with people, [`Self::save`] it.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let (Grid { topology, x, y }, states) = (&self.grid, self.rule.states());
+        let grid = match (topology.edges(), topology.width().zip(topology.height())) {
+            (Some(edges), Some((width, height))) => {
+                format!("{} {width} {height}", if edges == Edges::Dead { "dead" } else { "wrap" })
+            }
+            _ => topology.to_string(),
+        };
+        let placement = PLACEMENTS
+            .iter()
+            .find(|(placement, _)| *placement == self.placement)
+            .map_or("", |(_, name)| name);
+        let stand_in = Self { rule: format!("/2/{states}").parse()?, grid: Grid::default(), ..self.clone() };
+        let cells = Writer::new(Format::Macrocell).to_text(&stand_in)?;
+        Ok(format!(
+            "{TITLE}1\n{placement} {x} {y} {grid}\n{}\n{cells}{BEFORE_THE_RULE}{}",
+            self.rule,
+            self.rule.file().unwrap_or("")
+        )
+        .into())
+    }
+
+    /// The reverse of [`Self::to_bytes`].
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let damaged = || Error::invalid("these are not the bytes of a pattern");
+        let text =
+            str::from_utf8(bytes).ok().and_then(|text| text.strip_prefix(TITLE)).ok_or_else(damaged)?;
+        let [version, place, rule, rest] =
+            Vec::from_iter(text.splitn(4, '\n')).try_into().map_err(|_| damaged())?;
+        if version != "1" {
+            return Err(Error::unsupported("the pattern was stored by a later version of rpento"));
+        }
+        let (cells, file) = rest.split_once(BEFORE_THE_RULE).ok_or_else(damaged)?;
+        let words = Vec::from_iter(place.split(' '));
+        let [placement, x, y, ref grid @ ..] = words[..] else { return Err(damaged()) };
+        let side = |text: &str| text.parse().map_err(|_| damaged());
+        let topology = match grid {
+            [edges, width, height] => Topology::bounded(
+                side(width)?,
+                side(height)?,
+                if *edges == "dead" { Edges::Dead } else { Edges::Wrap },
+            )?,
+            _ => grid.concat().parse()?,
+        };
+        let pattern = Self {
+            rule: Rule::parse_with_grid(rule, &RuleFiles { embedded: Some(file), folders: &[] })?.0,
+            grid: Grid::new(topology, super::reader::integer(x)?, super::reader::integer(y)?),
+            placement: PLACEMENTS.iter().find(|(_, name)| *name == placement).ok_or_else(damaged)?.0,
+            ..cells.parse()?
+        };
+        check_states(&pattern.cells, &pattern.rule)?;
+        if pattern.grid.holds(&pattern.cells) { Ok(pattern) } else { Err(damaged()) }
+    }
+}
