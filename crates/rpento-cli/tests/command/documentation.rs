@@ -8,7 +8,7 @@ use crate::Shell;
 fn the_examples_print_what_they_show() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let pages = root.join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let mut examples = 0;
+    let (mut examples, mut wrong) = (0, String::new());
     for page in pages
         .chain([root.join("README.md")])
         .filter(|page| page.extension().is_some_and(|extension| extension == "md"))
@@ -19,10 +19,13 @@ fn the_examples_print_what_they_show() {
                 let (line, expected) = example.split_once('\n').unwrap_or((example, ""));
                 let ended =
                     shell.run(&format!("exec 2>&1; {}", line.replace("cargo run --release --", "rpento")));
-                assert_eq!(ended.out.trim_end(), expected.trim_end(), "{}: {line}", page.display());
+                if ended.out.trim_end() != expected.trim_end() {
+                    wrong += &format!("\n{}:\n$ {line}\n{}", page.display(), ended.out);
+                }
                 examples += 1;
             }
         }
     }
+    assert!(wrong.is_empty(), "these print something else:{wrong}");
     assert!(examples > 10);
 }
