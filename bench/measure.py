@@ -3,7 +3,8 @@
 
     measure.py [SECTION ...]
 
-It builds the release binary first. The sections `engines`, `limits` and `search` need `scoreboard.py --install`.
+It builds the release binary first. The sections `engines`, `limits` and `search` need `scoreboard.py --install`,
+and `scaling` needs Open MPI.
 """
 
 import json
@@ -218,20 +219,52 @@ def search() -> None:
     )
 
 
+def scaling() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        job = f"run soup:65536x65536 --edges wrap --engine dense --json -q -g 512 --checkpoint {folder}/saved"
+        plain, saving = (
+            1 / speed for speed in fastest([speed_of(f"{job} --checkpoint-every {gap}") for gap in (1e6, 4)], rounds=2)
+        )
+        saves = int(plain / 4)
+        print(f"A save of a 65536² board takes {(saving - plain) / saves:.2f} s from the run.\n")
+
+        run(f"convert soup:65536x32768 {folder}/in.pbm --edges dead", tries=1)
+        jobs = [f"run {folder}/in.pbm -g 256 -o {folder}/{name}" for name in ("whole.pbm", "streamed.pbm --memory 64M")]
+        whole, streamed = fastest([speed_of(job) for job in jobs], rounds=3)
+        peak = run(jobs[1], tries=1).peak_bytes
+        subprocess.run(["cmp", f"{folder}/whole.pbm", f"{folder}/streamed.pbm"], check=True)
+        print(
+            f"A 256 MiB board under `--memory 64M` takes {1 / streamed:.1f} s for 256 generations, which is "
+            f"{streamed / whole:.0%} of the speed in memory, and peaks at {peak / MIB:.0f} MiB.\n"
+        )
+
+    def two_ranks() -> float:
+        mpirun = "mpirun --allow-run-as-root --oversubscribe --mca btl self,vader --mca oob_tcp_if_include lo -np 2"
+        start = time.perf_counter()
+        subprocess.check_output([*mpirun.split(), RPENTO, *job.split(), "--mpi", "--threads", "1"])
+        return 1 / (time.perf_counter() - start)
+
+    job = "run soup:32768x32768 --edges wrap --engine dense -g 1024 --json"
+    ranks, threads = fastest([two_ranks, speed_of(f"{job} --threads 2")], rounds=3)
+    print(f"Two MPI ranks of one thread reach {ranks / threads:.0%} of one process with two, at 32768².\n")
+
+
 def inside_the_library(name: str) -> Callable[[], None]:
     return lambda: print(subprocess.check_output([TARGET / "rpento-bench", name], text=True))
 
 
 SECTIONS: dict[str, Callable[[], None]] = {
-    **{section.__name__: section for section in (dense, variations, memory, engines, limits, start_up, search)},
+    **{
+        section.__name__: section for section in (dense, variations, memory, engines, limits, start_up, search, scaling)
+    },
     **{name: inside_the_library(name) for name in ("in-place", "branches", "files", "frames")},
 }
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(SECTIONS):
         sys.exit(f"no section {', '.join(unknown)}; there are {', '.join(SECTIONS)}")
-    subprocess.run(
-        ["cargo", "build", "--quiet", "--release", "-p", "rpento-cli", "-p", "rpento-bench"], cwd=HERE, check=True
-    )
+    features = ["--features=rpento-cli/mpi"] if "scaling" in (sys.argv[1:] or SECTIONS) else []
+    build = ["cargo", "build", "--quiet", "--release", "-p", "rpento-cli", "-p", "rpento-bench", *features]
+    subprocess.run(build, cwd=HERE, check=True)
     for chosen in sys.argv[1:] or SECTIONS:
         SECTIONS[chosen]()

@@ -1,17 +1,17 @@
 //! The commands and their flags. Scripts are written against these spellings.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use rpento::analysis::Symmetry;
 use rpento::format::Format;
-use rpento::{Control, Engine, Int, Universe, UniverseBuilder};
+use rpento::{Control, Edges, Engine, Int, Universe, UniverseBuilder};
 
 use crate::failure::{Failure, Outcome};
 use crate::progress::Progress;
-use crate::{play, plot, render, view};
+use crate::{play, plot, render, saving, view};
 
 const EXAMPLES: &str = "Examples:
   echo '[[0,1,0],[0,0,1],[1,1,1],[0,0,0]]' | rpento run
@@ -116,7 +116,19 @@ pub enum EdgesChoice {
     None,
 }
 
+impl EdgesChoice {
+    pub fn bounded(self) -> Option<Edges> {
+        match self {
+            Self::Dead => Some(Edges::Dead),
+            Self::Wrap => Some(Edges::Wrap),
+            Self::None => None,
+        }
+    }
+}
+
 pub const INPUT: &str = "A file, - for standard input, a built-in name (see `rpento list`), an apgcode, soup:WxH, or hashsoup:SYMMETRY:TEXT";
+
+const MPI: &str = "Share the work among the ranks that mpirun has started";
 
 #[derive(Args, Default)]
 pub struct Run {
@@ -142,10 +154,10 @@ pub struct Run {
     #[arg(long, requires = "json", help_heading = "Output")]
     pub cells: bool,
     /// Show the start, every K generations, and the end; with -o FILE.npy, as one (t, h, w) array
-    #[arg(long, value_name = "K", value_parser = positive_count, help_heading = "Output")]
+    #[arg(long, value_name = "K", value_parser = positive_count, conflicts_with = "checkpoint", help_heading = "Output")]
     pub every: Option<Int>,
     /// With --engine sign or plus-two, show the marked board between the passes, on standard error
-    #[arg(long, help_heading = "Output")]
+    #[arg(long, conflicts_with = "checkpoint", help_heading = "Output")]
     pub trace: bool,
     /// Say which engine is chosen and why, on standard error
     #[arg(short, long, help_heading = "Output")]
@@ -156,9 +168,24 @@ pub struct Run {
     pub engine: Engine,
     #[command(flatten)]
     pub resources: Resources,
-
+    #[command(flatten)]
+    pub saving: saving::Arguments,
+    #[arg(long, help = MPI, conflicts_with_all = ["cells", "trace"], help_heading = "Resources")]
+    pub mpi: bool,
     #[command(flatten)]
     pub reading: Reading,
+}
+
+impl Run {
+    pub fn output_file(&self) -> Option<&Path> {
+        self.output.as_deref().filter(|path| *path != Path::new("-"))
+    }
+
+    /// Where the user has room for a result, and so for large temporary files.
+    pub fn output_folder(&self) -> Option<PathBuf> {
+        let file = self.output_file().filter(|path| path.is_file() || !path.exists())?;
+        Some(std::path::absolute(file).ok()?.parent()?.to_owned()).filter(|folder| folder.is_dir())
+    }
 }
 
 #[derive(Args, Default)]
@@ -232,6 +259,10 @@ pub struct Search {
     pub json: bool,
     #[command(flatten)]
     pub resources: Resources,
+    #[command(flatten)]
+    pub saving: saving::Arguments,
+    #[arg(long, help = MPI, help_heading = "Resources")]
+    pub mpi: bool,
 }
 
 #[derive(Args)]
@@ -325,7 +356,7 @@ fn density(text: &str) -> Result<f64, &'static str> {
         .ok_or("a density is a number from 0 to 1")
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds =
         text.strip_suffix('s').unwrap_or(text).parse::<f64>().ok().filter(|seconds| *seconds >= 0.0);
     seconds

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use rpento::ErrorKind;
 
@@ -9,9 +10,12 @@ pub type Outcome<T = ()> = Result<T, Failure>;
 
 /// An exit status, and what to say about it.
 pub struct Failure {
-    status: u8,
-    message: Option<String>,
+    pub status: u8,
+    pub message: Option<String>,
 }
+
+/// Set on every rank but the first, so that nothing is said twice.
+pub static IS_MUTE: AtomicBool = AtomicBool::new(false);
 
 const FAILED: u8 = 1;
 const BAD_USAGE: u8 = 2;
@@ -61,7 +65,9 @@ pub fn tell(message: impl Display) {
         .chars()
         .map(|c| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c })
         .collect();
-    let _ = writeln!(io::stderr(), "rpento: {message}");
+    if !IS_MUTE.load(Ordering::Relaxed) {
+        let _ = writeln!(io::stderr(), "rpento: {message}");
+    }
 }
 
 impl From<rpento::Error> for Failure {
@@ -77,6 +83,16 @@ impl From<rpento::Error> for Failure {
         let message = error.to_string();
         let cause = message.split_once(" (os error").map_or(message.as_str(), |(cause, _)| cause);
         Self { status, ..Self::new(cause) }
+    }
+}
+
+/// Help is such an error too, with the status 0.
+impl From<clap::Error> for Failure {
+    fn from(error: clap::Error) -> Self {
+        if !IS_MUTE.load(Ordering::Relaxed) {
+            let _ = error.print();
+        }
+        Self { status: if error.use_stderr() { BAD_USAGE } else { 0 }, message: None }
     }
 }
 

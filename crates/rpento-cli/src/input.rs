@@ -4,9 +4,10 @@ use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use rpento::format::{Document, Reader};
-use rpento::{Edges, Pattern, Topology};
+use rpento::large::{LargeBoard, LargeBoardBuilder, Team};
+use rpento::{Engine, ErrorKind, Pattern, Topology};
 
-use crate::arguments::{EdgesChoice, Reading};
+use crate::arguments::{EdgesChoice, Reading, Run};
 use crate::failure::{Failure, Outcome, tell};
 
 pub fn is_soup(input: Option<&Path>) -> bool {
@@ -27,7 +28,13 @@ fn reader(flags: &Reading) -> Reader {
     flags.rule.iter().fold(reader, Reader::rule)
 }
 
-pub fn read(input: Option<&Path>, flags: &Reading, quiet: bool) -> Outcome<Vec<Document>> {
+/// What `rpento run` works on.
+pub enum Input<'a> {
+    Whole(Vec<Document>),
+    Large(Box<LargeBoard<'a>>),
+}
+
+fn check(input: Option<&Path>, flags: &Reading, quiet: bool) -> Outcome {
     if flags.edges.is_some() && flags.rule.as_ref().is_some_and(|rule| rule.contains(':')) {
         return Err(Failure::usage(
             "--edges and a grid suffix in --rule both choose the grid; give one of them",
@@ -39,8 +46,59 @@ pub fn read(input: Option<&Path>, flags: &Reading, quiet: bool) -> Outcome<Vec<D
     if let Some(folder) = flags.rules.iter().find(|folder| !folder.is_dir()) {
         return Err(Failure::new("--rules needs a folder, and this is not one").about(folder.display()));
     }
-    let reader = reader(flags);
+    if !quiet && !is_soup(input) && (flags.seed.is_some() || flags.density.is_some()) {
+        tell("warning: --seed and --density apply only to soup:WxH");
+    }
+    Ok(())
+}
 
+fn warn(warnings: &[String], name: &str, quiet: bool) {
+    warnings.iter().filter(|_| !quiet).for_each(|warning| tell(format_args!("warning: {name}: {warning}")));
+}
+
+/// Gives a large board in a `team`, and for a bounded board that does not fit in memory.
+pub fn read_for_run<'a>(arguments: &Run, team: Option<&'a dyn Team>, quiet: bool) -> Outcome<Input<'a>> {
+    let (input, flags) = (arguments.input.as_deref(), &arguments.reading);
+    check(input, flags, quiet)?;
+    let is_dense = matches!(arguments.engine, Engine::Auto | Engine::Dense);
+    let path = input.filter(|path| *path != Path::new("-"));
+    if team.is_some() && !(is_dense && path.is_some()) {
+        return Err(Failure::usage(
+            "--mpi runs the dense engine, on a file or a soup that every rank can read",
+        ));
+    }
+    let mut builder = LargeBoard::builder();
+    builder = team.into_iter().fold(builder, LargeBoardBuilder::team);
+    builder =
+        arguments.resources.threads.into_iter().fold(builder, |builder, count| builder.threads(count.into()));
+    builder = arguments.output_folder().into_iter().fold(builder, LargeBoardBuilder::scratch_folder);
+    builder = flags.edges.and_then(EdgesChoice::bounded).into_iter().fold(builder, LargeBoardBuilder::edges);
+
+    let is_unbounded = matches!(flags.edges, Some(EdgesChoice::None));
+    if let Some(path) = path.filter(|_| is_dense && !is_unbounded && !arguments.cells)
+        && let Some(board) =
+            builder.load(&reader(flags), path).map_err(|error| Failure::from(error).about(path.display()))?
+    {
+        warn(&board.outline().warnings, &path.to_string_lossy(), quiet);
+        return Ok(Input::Large(board.into()));
+    }
+    let documents = read_whole(input, flags, quiet)?;
+    if team.is_none() {
+        return Ok(Input::Whole(documents));
+    }
+    let board = builder.build(&reader(flags), only(documents)?).map_err(|error| match error.kind() {
+        ErrorKind::Unsupported => Failure::usage(error).about("--mpi").and("add --edges dead or wrap"),
+        _ => error.into(),
+    });
+    Ok(Input::Large(board?.into()))
+}
+
+pub fn read(input: Option<&Path>, flags: &Reading, quiet: bool) -> Outcome<Vec<Document>> {
+    check(input, flags, quiet).and_then(|()| read_whole(input, flags, quiet))
+}
+
+fn read_whole(input: Option<&Path>, flags: &Reading, quiet: bool) -> Outcome<Vec<Document>> {
+    let reader = reader(flags);
     let path = input.filter(|path| *path != Path::new("-"));
     let name = path.map_or("standard input".into(), Path::to_string_lossy);
     let loaded = path.map_or_else(|| reader.read(io::stdin().lock()), |path| reader.load(path));
@@ -53,18 +111,11 @@ pub fn read(input: Option<&Path>, flags: &Reading, quiet: bool) -> Outcome<Vec<D
         })
         .map_err(|failure| failure.about(&name))?;
 
-    if !quiet && !is_soup(input) && (flags.seed.is_some() || flags.density.is_some()) {
-        tell("warning: --seed and --density apply only to soup:WxH");
-    }
     for Document { pattern, warnings, .. } in &mut documents {
-        warnings
-            .iter()
-            .filter(|_| !quiet)
-            .for_each(|warning| tell(format_args!("warning: {name}: {warning}")));
-        let placed = match flags.edges {
-            Some(EdgesChoice::Dead) => pattern.bound(Edges::Dead),
-            Some(EdgesChoice::Wrap) => pattern.bound(Edges::Wrap),
-            Some(EdgesChoice::None) => pattern.set_topology(Topology::INFINITE),
+        warn(warnings, &name, quiet);
+        let placed = match flags.edges.map(EdgesChoice::bounded) {
+            Some(Some(edges)) => pattern.bound(edges),
+            Some(None) => pattern.set_topology(Topology::INFINITE),
             None => Ok(()),
         };
         placed.map_err(|error| Failure::from(error).about(&name))?;
@@ -74,8 +125,12 @@ pub fn read(input: Option<&Path>, flags: &Reading, quiet: bool) -> Outcome<Vec<D
 
 /// For the commands that take one pattern.
 pub fn read_one(input: Option<&Path>, flags: &Reading, quiet: bool) -> Outcome<Pattern> {
-    match <[Document; 1]>::try_from(read(input, flags, quiet)?) {
-        Ok([document]) => Ok(document.pattern),
+    Ok(only(read(input, flags, quiet)?)?.pattern)
+}
+
+fn only(documents: Vec<Document>) -> Outcome<Document> {
+    match <[Document; 1]>::try_from(documents) {
+        Ok([document]) => Ok(document),
         Err(documents) => {
             Err(Failure::new(format!("the input has {} boards, and this command takes one", documents.len())))
         }

@@ -7,12 +7,16 @@ mod arguments;
 mod failure;
 mod info;
 mod input;
+mod job;
+#[cfg(feature = "mpi")]
+mod mpi;
 mod output;
 mod play;
 mod plot;
 mod progress;
 mod render;
 mod run;
+mod saving;
 mod search;
 mod signals;
 mod summary;
@@ -27,7 +31,8 @@ use std::time::Instant;
 
 use arguments::{Arguments, Command};
 use clap::{CommandFactory, FromArgMatches};
-use failure::Outcome;
+use failure::{Failure, Outcome};
+use rpento::large::Team;
 
 static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
 
@@ -35,21 +40,32 @@ static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
 #[doc(hidden)]
 pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
     LazyLock::force(&STARTED);
-    let version = format!("{} ({})", env!("CARGO_PKG_VERSION"), rpento::InstructionSet::detect());
-    let matches = Arguments::command().version(version).get_matches_from(words);
-    let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    execute(arguments).and_then(|()| Ok(io::stdout().flush()?)).map_or_else(failure::Failure::report, |()| 0)
+    let words = Vec::from_iter(words);
+    // This comes before the words are parsed, so that only one rank complains of them.
+    let outcome = if words.iter().any(|word| word == "--mpi") {
+        #[cfg(feature = "mpi")]
+        return mpi::in_the_world(|team| execute(words, Some(team)));
+        #[cfg(not(feature = "mpi"))]
+        Err(Failure::usage("this rpento has no MPI; install it with `cargo install --features mpi`"))
+    } else {
+        execute(words, None)
+    };
+    outcome.map_or_else(Failure::report, |()| 0)
 }
 
-fn execute(Arguments { command, quiet }: Arguments) -> Outcome {
+fn execute(words: Vec<OsString>, team: Option<&dyn Team>) -> Outcome {
+    let version = format!("{} ({})", env!("CARGO_PKG_VERSION"), rpento::InstructionSet::detect());
+    let matches = Arguments::command().version(version).try_get_matches_from(words)?;
+    let Arguments { command, quiet } = Arguments::from_arg_matches(&matches)?;
+    let quiet = quiet || team.is_some_and(|team| team.rank() > 0);
     arguments::check_environment()?;
     match command {
-        Command::Run(arguments) => run::run(&arguments, quiet),
-        Command::Convert(arguments) => run::run(&arguments.into(), quiet),
+        Command::Run(arguments) => run::run(&arguments, team, quiet),
+        Command::Convert(arguments) => run::run(&arguments.into(), None, quiet),
         Command::Info(arguments) => info::info(&arguments, quiet),
         Command::Identify(arguments) => analyse::identify(&arguments, quiet),
         Command::Lifespan(arguments) => analyse::lifespan(&arguments, quiet),
-        Command::Search(arguments) => search::search(&arguments, quiet),
+        Command::Search(arguments) => search::search(&arguments, team, quiet),
         Command::Render(arguments) => render::render(&arguments, quiet),
         Command::Plot(arguments) => plot::plot(&arguments, quiet),
         Command::Play(arguments) => play::play(&arguments, quiet),
@@ -60,5 +76,6 @@ fn execute(Arguments { command, quiet }: Arguments) -> Outcome {
             clap_complete::generate(shell, &mut Arguments::command(), "rpento", &mut script);
             Ok(io::stdout().write_all(&script)?)
         }
-    }
+    }?;
+    Ok(io::stdout().flush()?)
 }

@@ -5,6 +5,7 @@ use std::io::{self, IsTerminal, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use rpento::format::{Document, Format, OutputFile, Stack, Writer};
+use rpento::large::LargeBoard;
 use rpento::{Pattern, Topology};
 
 use crate::arguments::Run;
@@ -27,7 +28,7 @@ pub struct Output<'a> {
 impl<'a> Output<'a> {
     /// Finds any reason why the result could not be written, before the time is spent on it.
     pub fn new(arguments: &'a Run, documents: &[Document], quiet: bool) -> Outcome<Self> {
-        let path = arguments.output.as_deref().filter(|path| *path != Path::new("-"));
+        let path = arguments.output_file();
         let mut output = Self {
             arguments,
             path,
@@ -79,7 +80,7 @@ impl<'a> Output<'a> {
                     "an array of boards needs a finite grid; add --edges dead or wrap",
                 ));
             }
-            let folder = path.and_then(Path::parent).filter(|folder| folder.is_dir());
+            let folder = arguments.output_folder();
             output.stack = Some(Stack::new(folder.map_or_else(tempfile::tempfile, tempfile::tempfile_in)?));
         } else if arguments.every.is_some() && path.is_some() && !arguments.json {
             return Err(Failure::usage(
@@ -124,13 +125,46 @@ impl<'a> Output<'a> {
     /// Writes the file, if one is wanted, and gives its name. That of an unfinished run is never the one asked for.
     pub fn finish(mut self, is_complete: bool) -> Outcome<Option<PathBuf>> {
         let Some(path) = self.path else { return self.write_all(&mut io::stdout().lock()).map(|()| None) };
-        let path = if is_complete || path.exists() && !path.is_file() {
-            path.to_owned()
-        } else {
-            partial_name(path)
-        };
+        let path = final_name(path, is_complete);
         write_file(&path, |file| self.write_all(file))?;
         Ok(Some(path))
+    }
+
+    /// As [`Self::new`], for a board that is never whole in memory.
+    pub fn for_large(arguments: &'a Run, board: &LargeBoard<'_>, quiet: bool) -> Outcome<Self> {
+        if arguments.every.is_some() && !arguments.json {
+            return Err(Failure::usage(
+                "on a board that is never whole in memory, --every gives summaries; add --json",
+            ));
+        }
+        let mut output = Self::new(arguments, std::slice::from_ref(board.outline()), quiet)?;
+        if output.stack.take().is_some() {
+            return Err(Failure::usage(
+                "a board that is never whole in memory cannot be stacked in a .npy file; write a .pbm",
+            ));
+        }
+        output
+            .writers
+            .iter()
+            .try_for_each(|writer| board.check_output(writer, output.path))
+            .map_err(Failure::usage)?;
+        Ok(output)
+    }
+
+    /// As [`Self::finish`].
+    pub fn finish_large(self, board: &LargeBoard<'_>, is_complete: bool) -> Outcome<Option<PathBuf>> {
+        let path = self.path.map(|path| final_name(path, is_complete));
+        match (self.writers.first(), &path) {
+            (None, _) => {}
+            (Some(writer), None) => board.write(writer, Interruptible::new(io::stdout().lock()))?,
+            (Some(writer), Some(path)) if self.arguments.mpi => {
+                board.save(writer, path).map_err(|error| Failure::from(error).about(path.display()))?
+            }
+            (Some(writer), Some(path)) => {
+                write_file(path, |file| Ok(board.write(writer, Interruptible::new(file))?))?
+            }
+        }
+        Ok(path)
     }
 
     fn write_all(&mut self, out: &mut impl Write) -> Outcome {
@@ -183,6 +217,10 @@ fn choose_writer(arguments: &Run, path: Option<&Path>, document: &Document) -> O
         }
         Err(error) => Err(Failure::usage(error).about(path.display()).and("or name one with --to")),
     }
+}
+
+fn final_name(path: &Path, is_complete: bool) -> PathBuf {
+    if is_complete || path.exists() && !path.is_file() { path.to_owned() } else { partial_name(path) }
 }
 
 /// `out.rle.gz` becomes `out.partial.rle.gz`.

@@ -1,116 +1,200 @@
 //! `rpento run`.
 
+use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 
-use rpento::{Engine, ErrorKind, Int, Pattern};
+use rpento::checkpoint::Checkpoint;
+use rpento::format::Document;
+use rpento::large::{LargeBoard, Team};
+use rpento::{Engine, Int, Pattern, Universe};
 
 use crate::arguments::Run;
 use crate::failure::{Failure, Outcome, tell};
+use crate::input::{self, Input};
+use crate::job::Job;
 use crate::output::Output;
 use crate::progress::Progress;
-use crate::{input, signals, trace};
+use crate::saving::Saver;
+use crate::{signals, summary, trace};
 
-pub fn run(arguments: &Run, quiet: bool) -> Outcome {
+pub fn run(arguments: &Run, team: Option<&dyn Team>, quiet: bool) -> Outcome {
     if arguments.trace && !matches!(arguments.engine, Engine::Sign | Engine::PlusTwo) {
         return Err(Failure::usage(
             "--trace shows the marks of an in-place algorithm; add --engine sign or --engine plus-two",
         ));
     }
-    let documents = input::read(arguments.input.as_deref(), &arguments.reading, quiet)?;
-    let output = Output::new(arguments, &documents, quiet)?;
-    let mut runner = Runner { arguments, output, interrupted: signals::catch()?, quiet };
-
-    let count = documents.len();
-    for (index, document) in documents.into_iter().enumerate() {
-        if let Some((generation, cause)) = runner.run(index, document.pattern)? {
-            let mut failure = Failure::from(cause).about(format_args!("stopped at generation {generation}"));
-            if index + 1 < count {
-                failure = failure.and(format_args!("the boards after number {} were not run", index + 1));
-            }
-            return Err(match runner.output.finish(false) {
-                Ok(Some(path)) => failure.and(format_args!("that generation is in {}", path.display())),
-                Ok(None) => failure,
-                Err(unwritten) => failure.and(unwritten),
-            });
-        }
+    let place = |path: &Path| {
+        Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?))
+    };
+    if arguments
+        .saving
+        .checkpoint
+        .as_deref()
+        .and_then(place)
+        .is_some_and(|checkpoint| arguments.output_file().and_then(place) == Some(checkpoint))
+    {
+        return Err(Failure::usage("--checkpoint needs a file that is not the output"));
     }
-    runner.output.finish(true).map(drop)
+    let input = input::read_for_run(arguments, team, quiet)?;
+    let is_leader = team.is_none_or(|team| team.rank() == 0);
+    let mut runner = Runner {
+        arguments,
+        saver: Saver::new(&arguments.saving, team),
+        interrupted: signals::catch()?,
+        is_leader,
+        quiet,
+    };
+    let stop = match input {
+        Input::Whole(documents) => runner.run_all(documents)?,
+        Input::Large(mut board) => runner.run_large(&mut board)?,
+    };
+    runner.saver.finish(stop)
 }
+
+/// Why a run was stopped short, if it was.
+type Stop = Option<Failure>;
 
 struct Runner<'a> {
     arguments: &'a Run,
-    output: Output<'a>,
-
+    saver: Saver<'a>,
     interrupted: &'static AtomicBool,
+    is_leader: bool,
     quiet: bool,
 }
 
 impl Runner<'_> {
-    /// Runs one document. If it was stopped short, gives the generation reached and the cause.
-    fn run(&mut self, index: usize, pattern: Pattern) -> Outcome<Option<(Int, rpento::Error)>> {
-        let arguments = self.arguments;
-        let start = pattern.generation().clone();
-        let target = arguments
-            .until
-            .clone()
-            .unwrap_or_else(|| &start + arguments.generations.clone().unwrap_or(1.into()));
-        if target < start {
-            return Err(Failure::new(format!(
-                "--until {target} is before the input's own generation, {start}"
-            )));
+    fn run_all(&mut self, documents: Vec<Document>) -> Outcome<Stop> {
+        let count = documents.len();
+        if count > 1 && self.arguments.saving.checkpoint.is_some() {
+            return Err(Failure::usage(format!("the input has {count} boards, and --checkpoint takes one")));
+        }
+        let mut output = Output::new(self.arguments, &documents, self.quiet)?;
+        for (number, document) in (1..).zip(documents) {
+            if let Some(mut stop) = self.run_one(document.pattern, number - 1, &mut output)? {
+                if number < count {
+                    stop = stop.and(format_args!("the boards after number {number} were not run"));
+                }
+                return conclude(Some(stop), output.finish(false));
+            }
+        }
+        conclude(None, output.finish(true))
+    }
+
+    fn run_one(&mut self, mut pattern: Pattern, index: usize, output: &mut Output<'_>) -> Outcome<Stop> {
+        let (arguments, start) = (self.arguments, pattern.generation().clone());
+        let target = self.target(&start)?;
+        if let Some(path) = &arguments.saving.checkpoint {
+            pattern = self.saver.hold(Checkpoint::for_run(path, pattern, &target))?;
         }
         let mut universe =
             arguments.resources.builder(&arguments.reading).engine(arguments.engine).build(pattern)?;
-
-        let progress = Progress::new("generation", &start, !self.quiet && !arguments.trace).up_to(&target);
-        let mut control = arguments.resources.control(self.interrupted, &progress);
-        if arguments.verbose {
-            control = control.on_decision(|decision| {
-                progress.aside(|| {
-                    tell(format_args!("{:.3} s: {decision}", crate::STARTED.elapsed().as_secs_f64()))
-                })
-            });
-        }
-
-        let mut stop = None;
-        while *universe.generation() < target && stop.is_none() {
-            let done = universe.generation() - &start;
-            if arguments.every.as_ref().is_some_and(|every| &done % every == 0) {
-                let snapshot = universe.snapshot()?;
-                progress.aside(|| self.output.show(index, &snapshot, true))?;
+        let stop = self.advance(&mut universe, &start, &target, |universe: &mut Universe, is_due| {
+            if is_due {
+                output.show(index, &universe.snapshot()?, true)?;
             }
-            if arguments.trace {
-                trace::show(&universe.snapshot()?, arguments.engine)?;
-            }
-            let left = &target - universe.generation();
-            let leg = if arguments.trace {
-                1.into()
-            } else {
-                arguments.every.iter().fold(left, |left, every| left.min(every.clone()))
-            };
-            stop = match universe.advance_with(leg, &mut control) {
-                Err(error)
-                    if !matches!(
-                        error.kind(),
-                        ErrorKind::Cancelled | ErrorKind::TimeLimit | ErrorKind::OutOfMemory
-                    ) =>
-                {
-                    return Err(error.into());
-                }
-                outcome => outcome.err(),
-            };
-        }
-        drop(control);
-        drop(progress);
-
+            if arguments.trace { trace::show(&universe.snapshot()?, arguments.engine) } else { Ok(()) }
+        })?;
         let pattern = universe.into_pattern()?;
-        let stop = stop.map(|cause| (pattern.generation().clone(), cause));
-        match (self.output.show(index, &pattern, stop.is_none()), &stop) {
+        match (output.show(index, &pattern, stop.is_none()), &stop) {
             // That the run was stopped matters more than that its state could not be shown.
             (Err(unwritten), Some(_)) => tell(unwritten),
             (shown, _) => shown?,
         }
-        self.output.keep(pattern);
+        output.keep(pattern);
         Ok(stop)
     }
+
+    fn run_large(&mut self, board: &mut LargeBoard<'_>) -> Outcome<Stop> {
+        let (arguments, is_leader, start) = (self.arguments, self.is_leader, board.generation().clone());
+        let (output, target) = (Output::for_large(arguments, board, self.quiet)?, self.target(&start)?);
+        if let Some(path) = &arguments.saving.checkpoint {
+            self.saver
+                .hold(Checkpoint::for_large_run(path, board, &target).map(|checkpoint| (checkpoint, ())))?;
+        }
+        let show = |board: &LargeBoard<'_>, is_complete: bool| -> Outcome {
+            if let Some(tally) = arguments.json.then(|| board.tally()).transpose()?.filter(|_| is_leader) {
+                summary::of_counted(
+                    &board.outline().pattern,
+                    tally.population,
+                    tally.bounding_box,
+                    is_complete,
+                )
+                .print()?;
+            }
+            Ok(())
+        };
+        // A file is read as the run goes, so its faults show only then.
+        let about_the_input = |failure: Failure| {
+            arguments.input.iter().fold(failure, |failure, input| failure.about(input.display()))
+        };
+        let stop =
+            self.advance(board, &start, &target, |board, _| show(board, true)).map_err(about_the_input)?;
+        show(board, stop.is_none())?;
+        let written = output.finish_large(board, stop.is_none());
+        conclude(stop, written)
+    }
+
+    fn target(&self, start: &Int) -> Outcome<Int> {
+        match &self.arguments.until {
+            Some(until) if until < start => {
+                Err(Failure::new(format!("--until {until} is before the input's own generation, {start}")))
+            }
+            Some(until) => Ok(until.clone()),
+            None => Ok(start + self.arguments.generations.clone().unwrap_or(1.into())),
+        }
+    }
+
+    /// With `--every` or `--trace` it goes in legs, and before each calls `look(job, whether --every is due)`.
+    fn advance<J: Job>(
+        &mut self,
+        job: &mut J,
+        start: &Int,
+        target: &Int,
+        mut look: impl FnMut(&mut J, bool) -> Outcome,
+    ) -> Outcome<Stop> {
+        let (arguments, interrupted) = (self.arguments, self.interrupted);
+        if job.generation() > start && !self.quiet {
+            tell(format_args!("carrying on from generation {}", job.generation()));
+        }
+        let progress = Progress::new("generation", start, !self.quiet && !arguments.trace).up_to(target);
+        let explain = |decision: &str| {
+            progress
+                .aside(|| tell(format_args!("{:.3} s: {decision}", crate::STARTED.elapsed().as_secs_f64())))
+        };
+        let control = || {
+            let control = arguments.resources.control(interrupted, &progress);
+            if arguments.verbose { control.on_decision(explain) } else { control }
+        };
+        let leg = if arguments.trace { Some(Int::from(1)) } else { arguments.every.clone() };
+        while job.generation() < target {
+            let mut end = target.clone();
+            if let Some(leg) = &leg {
+                let is_due =
+                    arguments.every.as_ref().is_some_and(|every| (job.generation() - start) % every == 0);
+                progress.aside(|| look(job, is_due))?;
+                end = end.min(job.generation() + leg);
+            }
+            let work = |job: &mut J, control: &mut rpento::Control<'_>| job.advance_to(&end, control);
+            if let Some(cause) =
+                self.saver.drive(job, control, &progress, work, |checkpoint, job| job.save_in(checkpoint))?
+            {
+                return Ok(Some(
+                    Failure::from(cause).about(format_args!("stopped at generation {}", job.generation())),
+                ));
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// Adds to a `stop` where its generation was `written`, or why it was not.
+fn conclude(stop: Stop, written: Outcome<Option<PathBuf>>) -> Outcome<Stop> {
+    Ok(match (stop, written) {
+        (None, written) => written.map(|_| None)?,
+        (Some(stop), Ok(Some(path))) => {
+            Some(stop.and(format_args!("that generation is in {}", path.display())))
+        }
+        (Some(stop), Err(unwritten)) => Some(stop.and(unwritten)),
+        (stop, Ok(None)) => stop,
+    })
 }

@@ -3,35 +3,56 @@
 use std::io::{self, Write};
 
 use rpento::analysis::{Search, common_name};
+use rpento::checkpoint::Checkpoint;
 use rpento::format::Reader;
-use rpento::{Int, Rule, Topology};
+use rpento::large::Team;
+use rpento::{Control, Int, Rule, Topology};
 
 use crate::analyse::census_as_json;
-use crate::failure::{Failure, Outcome};
+use crate::failure::{Failure, Outcome, tell};
 use crate::progress::Progress;
+use crate::saving::Saver;
 use crate::summary::{Fields, array, quoted};
 use crate::table::{grouped, print_columns, print_facts};
 use crate::{arguments, signals};
 
-pub fn search(arguments: &arguments::Search, quiet: bool) -> Outcome {
-    let rule = rule(arguments)?;
-    let seed = arguments.seed.clone().unwrap_or_else(Search::random_seed);
-    let mut search = Search::new(&rule, arguments.symmetry, &seed)?;
+pub fn search(arguments: &arguments::Search, team: Option<&dyn Team>, quiet: bool) -> Outcome {
+    let (rule, seed, mut saver) =
+        (rule(arguments)?, arguments.seed.as_deref(), Saver::new(&arguments.saving, team));
+    let is_leader = team.is_none_or(|team| team.rank() == 0);
+    let mut search = match arguments.saving.checkpoint.as_ref().filter(|_| is_leader) {
+        Some(path) => {
+            saver.hold(Checkpoint::for_search(path, &rule, arguments.symmetry, seed, arguments.soups))?
+        }
+        None => Search::new(&rule, arguments.symmetry, &seed.map_or_else(Search::random_seed, String::from))?,
+    };
+    if search.totals().soups > 0 && !quiet {
+        tell(format_args!("carrying on after {} soups", search.totals().soups));
+    }
     search =
         arguments.resources.threads.into_iter().fold(search, |search, count| search.threads(count.into()));
 
     let progress = Progress::new("soup", &Int::ZERO, !quiet);
-    let outcome =
-        search.run_with(arguments.soups, &mut arguments.resources.control(signals::catch()?, &progress));
+    let interrupted = signals::catch()?;
+    let work = |search: &mut Search, control: &mut Control<'_>| {
+        let left = arguments.soups.saturating_sub(search.totals().soups);
+        match team {
+            Some(team) => search.run_in(team, left, control),
+            None => search.run_with(left, control),
+        }
+    };
+    let control = || arguments.resources.control(interrupted, &progress);
+    let stop = saver
+        .drive(&mut search, control, &progress, work, |checkpoint, search| checkpoint.save_search(search))?;
     drop(progress);
-    if arguments.json {
-        as_json(&search, arguments, &rule).with("complete", outcome.is_ok()).print()?;
-    } else {
-        print(&search, arguments, &rule)?;
+    match (is_leader, arguments.json) {
+        (true, true) => as_json(&search, arguments, &rule).with("complete", stop.is_none()).print()?,
+        (true, false) => print(&search, arguments, &rule)?,
+        (false, _) => {}
     }
-    outcome.map_err(|cause| {
+    saver.finish(stop.map(|cause| {
         Failure::from(cause).about(format_args!("stopped after {} soups", search.totals().soups))
-    })
+    }))
 }
 
 fn rule(arguments: &arguments::Search) -> Outcome<Rule> {

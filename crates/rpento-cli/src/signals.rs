@@ -36,6 +36,11 @@ pub fn exit_status() -> u8 {
     STATUS.load(Ordering::SeqCst) as u8
 }
 
+/// Takes on the `status` of a signal that another rank has caught, or 0.
+pub fn adopt(status: u8) {
+    STATUS.fetch_max(status.into(), Ordering::SeqCst);
+}
+
 /// A writer that fails once a signal comes, so that a long output can be given up and its file removed.
 pub struct Interruptible<W> {
     out: W,

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 
-use rpento::Pattern;
+use rpento::{Int, Pattern, Rect};
 
 use crate::failure::Outcome;
 use crate::signals::Interruptible;
@@ -53,17 +53,19 @@ fn rectangle(values: [impl Display; 4]) -> Fields {
 }
 
 pub fn of(pattern: &Pattern, is_complete: bool) -> Fields {
+    of_counted(pattern, pattern.population(), pattern.bounding_box(), is_complete)
+}
+
+/// For a pattern whose cells are elsewhere.
+pub fn of_counted(pattern: &Pattern, population: Int, bounds: Option<Rect>, is_complete: bool) -> Fields {
     let ((x, y), width, height) =
         (pattern.grid_corner(), pattern.topology().width(), pattern.topology().height());
     let board = [or_null(width.and(Some(x))), or_null(height.and(Some(y))), or_null(width), or_null(height)];
     Fields::new()
         .with("generation", pattern.generation())
-        .with("population", pattern.population())
+        .with("population", population)
         .with("rule", quoted(&pattern.rule_string()))
-        .with(
-            "bbox",
-            or_null(pattern.bounding_box().map(|rect| rectangle([rect.x, rect.y, rect.width, rect.height]))),
-        )
+        .with("bbox", or_null(bounds.map(|rect| rectangle([rect.x, rect.y, rect.width, rect.height]))))
         .with("board", or_null(width.or(height).map(|_| rectangle(board))))
         .with("complete", is_complete)
 }

@@ -132,6 +132,26 @@ impl Area {
         }
     }
 
+    /// The area with x and y exchanged.
+    pub fn transposed(&self) -> Self {
+        Self::new(self.top, self.left, self.height(), self.width())
+    }
+
+    /// Cuts it up, by rows from the top. The last in each direction may be smaller.
+    pub fn tiles(self, width: i64, height: i64) -> impl Iterator<Item = Self> {
+        let corners = (self.top..self.bottom)
+            .step_by(height as usize)
+            .flat_map(move |y| (self.left..self.right).step_by(width as usize).map(move |x| (x, y)));
+        corners.filter_map(move |(x, y)| Self::new(x, y, width, height).intersection(&self))
+    }
+
+    /// Cuts it into strips of at most `cells`, which is 64 or more, in the order of its rows. A row that is longer
+    /// is cut at multiples of 64.
+    pub fn strips(self, cells: i64) -> impl Iterator<Item = Self> {
+        let width = if self.width() > cells { cells / 64 * 64 } else { self.width().max(1) };
+        self.tiles(width, if self.width() > cells { 1 } else { cells / width })
+    }
+
     pub fn shifted(&self, dx: i64, dy: i64) -> Self {
         Self::new(self.left + dx, self.top + dy, self.width(), self.height())
     }

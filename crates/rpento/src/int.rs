@@ -62,6 +62,11 @@ impl Int {
         self.0.trailing_zeros().map(|zeros| zeros as u32)
     }
 
+    /// 1 if it is odd.
+    pub(crate) fn parity(&self) -> usize {
+        usize::from(self.trailing_zeros() == Some(0))
+    }
+
     pub(crate) fn rem_euclid(&self, modulus: &Self) -> Self {
         Self((&self.0).rem_euclid(&modulus.0).into())
     }

@@ -7,6 +7,7 @@
 //! | run anything for any number of generations | a [`Pattern`] in a [`Universe`] |
 //! | read and write files | [`Pattern::open`], [`Pattern::save`], [`mod@format`] |
 //! | find what a pattern is, or becomes | [`Pattern::identify`], [`Pattern::lifespan`], [`analysis`] |
+//! | outlast a crash, or outgrow a machine | [`checkpoint`], [`large`] |
 //! | learn how it is done | [`mod@reference`] |
 //!
 //! ```
@@ -32,6 +33,7 @@ mod text;
 
 mod control;
 mod geometry;
+mod team;
 
 mod topology;
 
@@ -53,6 +55,9 @@ mod universe;
 
 pub mod analysis;
 mod batch;
+pub mod large;
+
+pub mod checkpoint;
 #[cfg(feature = "render")]
 pub mod render;
 

@@ -175,11 +175,10 @@ impl Topology {
         if let Seams::Torus { shift_x, shift_y } = self.seams {
             // Copies of the grid cover the plane like bricks, in courses that slide if there is a shift.
             if shift_y != 0 {
-                let flip = |area: Area| Area::new(area.top, area.left, area.height(), area.width());
                 let mut pieces = Vec::new();
                 self.transposed()
-                    .for_each_brick(flip(view), shift_y, &mut |piece, at| pieces.push((piece, at)));
-                return pieces.into_iter().for_each(|(piece, (y, x))| visit(flip(piece), (x, y)));
+                    .for_each_brick(view.transposed(), shift_y, &mut |piece, at| pieces.push((piece, at)));
+                return pieces.into_iter().for_each(|(piece, (y, x))| visit(piece.transposed(), (x, y)));
             }
             return self.for_each_brick(view, shift_x, &mut visit);
         }

@@ -1,13 +1,17 @@
 //! The real binary, from end to end. The tests are shell lines, as a user would type them.
 #![cfg(unix)]
 
+mod checkpoints;
 mod documentation;
 mod inputs;
 mod limits;
+#[cfg(feature = "mpi")]
+mod mpi;
 mod pictures;
 mod play;
 mod run;
 mod stopping;
+mod streaming;
 mod view;
 
 use std::path::{Path, PathBuf};

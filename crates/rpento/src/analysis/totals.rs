@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::Census;
+use crate::{Error, Result};
 
 /// How many soups are kept for each object, of those that do not settle, and of the longest-lived.
 pub(super) const SAMPLES: usize = 3;
@@ -30,16 +31,66 @@ pub struct Totals {
 }
 
 impl Totals {
-    /// Adds the totals of other soups, but for the longest-lived.
+    /// Adds the totals of other soups.
     pub(super) fn merge(&mut self, other: Self) {
         self.soups += other.soups;
         self.unsettled += other.unsettled;
+        other.longest_lived.iter().for_each(|&(soup, lifespan)| self.note_lifespan(soup, lifespan));
         other.census.iter().for_each(|(code, count)| self.census.add(code, count));
         other
             .samples
             .into_iter()
             .for_each(|(code, soups)| keep_the_first(self.samples.entry(code).or_default(), soups, SAMPLES));
         keep_the_first(&mut self.unsettled_samples, other.unsettled_samples, UNSETTLED_SAMPLES);
+    }
+
+    /// A line for each total. Checkpoints store this, so it must never change.
+    ///
+    /// ```text
+    /// soups COUNT
+    /// unsettled COUNT SOUP..
+    /// lived SOUP LIFESPAN
+    /// object APGCODE COUNT SOUP..
+    /// ```
+    pub(crate) fn to_text(&self) -> String {
+        let listed = |soups: &[u64]| String::from_iter(soups.iter().map(|soup| format!(" {soup}")));
+        let mut text = format!(
+            "soups {}\nunsettled {}{}\n",
+            self.soups,
+            self.unsettled,
+            listed(&self.unsettled_samples)
+        );
+        text.extend(self.longest_lived.iter().map(|(soup, lifespan)| format!("lived {soup} {lifespan}\n")));
+        text.extend(
+            self.census
+                .iter()
+                .map(|(code, count)| format!("object {code} {count}{}\n", listed(&self.samples[code]))),
+        );
+        text
+    }
+
+    /// Reads [`Self::to_text`], and passes over comments.
+    pub(crate) fn from_text(text: &str) -> Result<Self> {
+        let mut totals = Self::default();
+        for (number, line) in (1..).zip(text.lines()) {
+            let mut words = line.split(' ');
+            let kind = words.next().unwrap_or("");
+            let code = if kind == "object" { words.next().unwrap_or("") } else { "" };
+            match (kind, words.map(|word| word.parse().ok()).collect::<Option<Vec<u64>>>().as_deref()) {
+                ("#", _) => {}
+                ("soups", Some(&[count])) => totals.soups = count,
+                ("unsettled", Some([count, soups @ ..])) => {
+                    (totals.unsettled, totals.unsettled_samples) = (*count, soups.into())
+                }
+                ("lived", Some(&[soup, lifespan])) => totals.longest_lived.push((soup, lifespan)),
+                ("object", Some([count, soups @ ..])) if !soups.is_empty() => {
+                    totals.census.add(code, *count);
+                    totals.samples.insert(code.into(), soups.into());
+                }
+                _ => return Err(Error::invalid("this is not a total of a search").on_line(number)),
+            }
+        }
+        Ok(totals)
     }
 
     pub(super) fn note_lifespan(&mut self, soup: u64, lifespan: u64) {

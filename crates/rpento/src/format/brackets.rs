@@ -148,7 +148,7 @@ impl Parser<'_> {
             .rule
             .clone()
             .map_or_else(|| self.reader.choose_rule(None, None).map(|chosen| chosen.0), Ok)?;
-        let mut packer = Packer::new(self.rule.insert(rule).clone(), None, self.reader)?;
+        let mut packer = Packer::new(self.rule.insert(rule).clone(), None, self.reader.memory())?;
         let (start, mut states) = (self.scanner.at, Vec::new());
         self.items(open, |parser, open| {
             states.clear();

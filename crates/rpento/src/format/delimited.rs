@@ -117,7 +117,7 @@ fn read_rows<'a>(
     has_index: bool,
     reader: &Reader,
 ) -> Result<Document> {
-    let mut packer = Packer::new(reader.choose_rule(None, None)?.0, None, reader)?;
+    let mut packer = Packer::new(reader.choose_rule(None, None)?.0, None, reader.memory())?;
     let mut style = rows.clone().next().map_or(",", |(_, row)| delimiter_of(row));
     // With many states, a column of numbers can have two digits in one row and one in the next.
     if style.is_empty() && packer.rule.states() > 10 {

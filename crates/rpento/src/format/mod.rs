@@ -30,6 +30,7 @@ mod output;
 mod packer;
 mod pbm;
 mod picture;
+mod raster;
 mod reader;
 mod rle;
 mod runs;
@@ -42,6 +43,7 @@ use std::str::FromStr;
 pub(crate) use apgcode::encode as encode_apgcode;
 pub use npy::Stack;
 pub use output::OutputFile;
+pub(crate) use raster::{Raster, STRIP_CELLS, Unread};
 pub use reader::Reader;
 pub use writer::Writer;
 
@@ -155,6 +157,8 @@ enum Style {
     Delimiter(&'static str),
     PlainPbm,
     Npy(npy::Element),
+    /// Bytes, with the comments in the header.
+    CommentedNpy,
 }
 
 impl Pattern {

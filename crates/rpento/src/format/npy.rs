@@ -3,11 +3,12 @@
 use std::io::{BufRead, Read, Seek, SeekFrom, Write};
 
 use super::packer::Packer;
-use super::pbm::{check_empty_rows, read_promised};
+use super::raster::{Encoding, Head};
 use super::writer::{Spelling, matrix_of, write_rows};
-use super::{Document, Format, Reader, Style};
+
 use crate::error::{Error, Result, excerpt};
 use crate::geometry::Area;
+use crate::limits;
 use crate::pattern::{Board, Pattern};
 
 pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
@@ -20,7 +21,7 @@ const PIECE: usize = 4096;
 pub(super) struct Element {
     /// `b`, `i`, `u` or `f`.
     kind: char,
-    size: usize,
+    pub size: usize,
     is_big_endian: bool,
 }
 
@@ -106,7 +107,7 @@ fn read_header(input: &mut impl BufRead) -> Result<String> {
     Ok(String::from_utf8_lossy(&take(length)?).into_owned())
 }
 
-pub(super) fn read(input: &mut impl BufRead, reader: &Reader) -> Result<Document> {
+pub(super) fn read_head(input: &mut impl BufRead) -> Result<Head> {
     let header = read_header(input)?;
     let descr = field(&header, "descr")?;
     let descr =
@@ -118,7 +119,7 @@ pub(super) fn read(input: &mut impl BufRead, reader: &Reader) -> Result<Document
         ))
     })?;
     let shape = field(&header, "shape")?.trim_start_matches('(').split(')').next().unwrap_or("");
-    let sides: Option<Vec<usize>> =
+    let sides: Option<Vec<u64>> =
         shape.split([',', ' ', 'L']).filter(|side| !side.is_empty()).map(|side| side.parse().ok()).collect();
     let Some(&[height, width]) = sides.as_deref() else {
         return Err(Error::invalid(format!(
@@ -127,36 +128,44 @@ pub(super) fn read(input: &mut impl BufRead, reader: &Reader) -> Result<Document
         )));
     };
     let by_columns = field(&header, "fortran_order")?.starts_with("True");
-    let (lines, length) = if by_columns { (width, height) } else { (height, width) };
-
-    let mut packer = Packer::new(reader.choose_rule(None, None)?.0, Some(length), reader)?;
-    packer.is_transposed = by_columns;
-    if lines == 0 || length == 0 {
-        check_empty_rows(lines.max(length))?;
-        packer.skip_empty_rows(lines);
+    if width.max(height) > limits::EXTENT as u64 {
+        return Err(Error::too_large("a side of the array is over 2^60"));
     }
-    let (mut bytes, mut states) = (vec![0; PIECE * element.size], Vec::new());
-    for line in packer.rows()..lines {
-        for first in (0..length).step_by(PIECE) {
-            let bytes = &mut bytes[..(length - first).min(PIECE) * element.size];
-            read_promised(input, bytes, line, lines)?;
-            if element.size == 1 && bytes.iter().fold(0, |any, byte| any | byte) <= 1 {
-                packer.push_states(bytes)?;
-                continue;
-            }
-            states.clear();
-            for value in bytes.chunks_exact(element.size) {
-                states.push(packer.state(states.len(), element.decode(value))?);
-            }
-            packer.push_states(&states)?;
-        }
-        packer.end_row()?;
-    }
-    packer.finish(Format::Npy, Style::Npy(element))
+    let area = Area::new(0, 0, width as i64, height as i64);
+    let lines = if by_columns { area.transposed() } else { area };
+    Ok(Head { encoding: Encoding::Values(element), lines, by_columns, notes: Pattern::new() })
 }
 
-/// A header of 128 bytes, whatever the shape, so that it can be written again in place.
-fn write_header(element: Element, shape: &str, out: &mut dyn Write) -> Result<()> {
+pub(super) fn read_values(
+    input: &mut impl BufRead,
+    element: Element,
+    count: usize,
+    bytes: &mut Vec<u8>,
+    packer: &mut Packer,
+) -> Result<()> {
+    for first in (0..count).step_by(PIECE) {
+        let values = (count - first).min(PIECE);
+        bytes.resize(values * element.size, 0);
+        input.read_exact(bytes)?;
+        if element.size > 1 || bytes.iter().fold(0, |any, byte| any | byte) > 1 {
+            // Each state takes the place of a value that has been read.
+            for index in 0..values {
+                bytes[index] =
+                    packer.state(index, element.decode(&bytes[index * element.size..][..element.size]))?;
+            }
+        }
+        packer.push_states(&bytes[..values])?;
+    }
+    Ok(())
+}
+
+/// With no `comments` it is 128 bytes, whatever the shape, so that it can be written again in place.
+pub(super) fn write_head(
+    element: Element,
+    shape: &str,
+    comments: &[String],
+    out: &mut dyn Write,
+) -> Result<()> {
     let order = if element.size == 1 {
         '|'
     } else if element.is_big_endian {
@@ -168,21 +177,24 @@ fn write_header(element: Element, shape: &str, out: &mut dyn Write) -> Result<()
         "{{'descr': '{order}{}{}', 'fortran_order': False, 'shape': ({shape}), }}",
         element.kind, element.size
     );
-    out.write_all(&[MAGIC, &[1, 0, 118, 0]].concat())?;
-    Ok(writeln!(out, "{fields:117}")?)
+    let text = comments.iter().fold(fields, |text, comment| format!("{text}\n# {comment}"))
+        + if comments.is_empty() { "" } else { "\n#" };
+    // The 10 bytes before the text, and the line break after it, count towards a multiple of 64.
+    let length = (10 + text.len() + 1).next_multiple_of(64).max(128) - 10;
+    let stated = u16::try_from(length).map_err(|_| Error::too_large("the comments are too long for .npy"))?;
+    out.write_all(&[MAGIC, &[1, 0], &stated.to_le_bytes()].concat())?;
+    Ok(writeln!(out, "{text}{}", " ".repeat(length - 1 - text.len()))?)
 }
 
-fn write_values(board: &Board, element: Element, out: &mut dyn Write) -> Result<()> {
+pub(super) fn write_values(board: &Board, element: Element, out: &mut dyn Write) -> Result<()> {
     write_rows(
         board,
-        &Spelling { states: (0..=255).map(|state| element.encode(state)).collect(), ..Spelling::default() },
+        &Spelling {
+            states: (0..=255).take(1 << board.planes().len()).map(|state| element.encode(state)).collect(),
+            ..Spelling::default()
+        },
         out,
     )
-}
-
-pub(super) fn write(board: &Board, element: Element, out: &mut dyn Write) -> Result<()> {
-    write_header(element, &format!("{}, {}", board.area().height(), board.area().width()), out)?;
-    write_values(board, element, out)
 }
 
 /// Writes boards of one size as a single `.npy` array of bytes, shaped `(t, height, width)`.
@@ -206,7 +218,7 @@ impl<W: Write + Seek> Stack<W> {
         }
         let board = matrix_of(pattern)?;
         if self.area.is_none() {
-            write_header(Element::BYTE, "", &mut self.out)?;
+            write_head(Element::BYTE, "", &[], &mut self.out)?;
         }
         if *self.area.get_or_insert(board.area()) != board.area() {
             return Err(Error::invalid("the boards of a stack must all be of one size"));
@@ -219,9 +231,10 @@ impl<W: Write + Seek> Stack<W> {
     pub fn finish(mut self) -> Result<W> {
         let area = self.area.unwrap_or(Area::new(0, 0, 0, 0));
         self.out.seek(SeekFrom::Start(0))?;
-        write_header(
+        write_head(
             Element::BYTE,
             &format!("{}, {}, {}", self.frames, area.height(), area.width()),
+            &[],
             &mut self.out,
         )?;
         self.out.into_inner().map_err(|fault| fault.into_error().into())

@@ -34,7 +34,7 @@ impl OutputFile {
         let (file, pending) = if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
             (File::options().write(true).open(path)?, None)
         } else {
-            let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+            let target = Self::target(path);
             if existing.is_some() {
                 // A rename would succeed where the user may not write.
                 File::options().write(true).open(&target)?;
@@ -51,13 +51,27 @@ impl OutputFile {
             existing.map(|metadata| file.set_permissions(metadata.permissions())).transpose()?;
             (file, Some((temporary, target)))
         };
-        let is_gzip = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
-        let sink = if is_gzip {
+        let sink = if is_gzip(path) {
             Sink::Gzip(GzEncoder::new(file, flate2::Compression::default()).into())
         } else {
             Sink::Plain(file)
         };
         Ok(Self { sink, pending })
+    }
+
+    /// The file that is replaced, beside which the new one is written.
+    pub(crate) fn target(path: &Path) -> PathBuf {
+        fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+    }
+
+    /// Whether other processes could write parts of the new file.
+    pub(crate) fn can_be_shared(path: &Path) -> bool {
+        !is_gzip(path) && (path.is_file() || !path.exists())
+    }
+
+    /// The name of the new file until it is committed.
+    pub(crate) fn temporary_name(&self) -> &str {
+        self.pending.as_ref().and_then(|(temporary, _)| temporary.file_name()?.to_str()).unwrap_or("")
     }
 
     /// Puts the finished file in place.
@@ -76,6 +90,10 @@ impl OutputFile {
         }
         Ok(())
     }
+}
+
+fn is_gzip(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
 }
 
 impl Write for OutputFile {

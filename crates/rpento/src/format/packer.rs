@@ -1,6 +1,6 @@
 //! Where the readers of matrices put their values, row after row.
 
-use super::{Document, Format, Reader, Style};
+use super::{Document, Format, Style};
 use crate::bits;
 use crate::error::{Error, Result, excerpt};
 use crate::pattern::{Bitmap, Board, Pattern};
@@ -19,6 +19,8 @@ pub(super) struct Packer {
     memory: usize,
     /// Whether the values come column by column.
     pub is_transposed: bool,
+    /// Where the first value is in the file, for errors.
+    pub origin: (usize, usize),
 }
 
 /// The state that a word spells: a whole number, a float with no fraction, or a Boolean.
@@ -38,19 +40,15 @@ pub(super) fn parse_value(word: &str) -> Option<f64> {
 }
 
 impl Packer {
-    pub fn new(rule: Rule, width: Option<usize>, reader: &Reader) -> Result<Self> {
+    pub fn new(rule: Rule, width: Option<usize>, memory: usize) -> Result<Self> {
         let planes = (0..rule.planes()).map(|_| Buffer::zeroed(16)).collect::<Result<_>>()?;
-        Ok(Self { rule, width, planes, x: 0, y: 0, memory: reader.memory(), is_transposed: false })
-    }
-
-    pub fn rows(&self) -> usize {
-        self.y
+        Ok(Self { rule, width, planes, x: 0, y: 0, memory, is_transposed: false, origin: (0, 0) })
     }
 
     /// The fault `what` in the value that comes `ahead` values after those pushed so far.
     pub fn fault(&self, ahead: usize, what: impl FnOnce(String) -> String) -> Error {
-        let (row, column) =
-            if self.is_transposed { (self.x + ahead, self.y) } else { (self.y, self.x + ahead) };
+        let (x, y) = (self.origin.0 + self.x + ahead, self.origin.1 + self.y);
+        let (row, column) = if self.is_transposed { (x, y) } else { (y, x) };
         Error::invalid(what(format!("row {}, column {}", row + 1, column + 1))).at_cell(row, column)
     }
 
@@ -127,19 +125,14 @@ impl Packer {
         self.y += count;
     }
 
+    pub fn into_board(self) -> Result<Board> {
+        let bitmap = |words| Bitmap::from_words(self.width.unwrap_or(0), self.y, words);
+        Ok(Board::new(self.planes.into_iter().map(bitmap).collect::<Result<_>>()?))
+    }
+
     pub fn finish(self, format: Format, style: Style) -> Result<Document> {
-        let bitmap = |words| {
-            let mut bitmap = Bitmap::from_words(self.width.unwrap_or(0), self.y, words)?;
-            if self.is_transposed {
-                bitmap = bitmap.transposed()?;
-            }
-            Ok(bitmap)
-        };
-        let board = Board::new(self.planes.into_iter().map(bitmap).collect::<Result<_>>()?);
-        Ok(Document {
-            style,
-            ..Document::new(Pattern { rule: self.rule, ..Pattern::from_matrix(board)? }, format)
-        })
+        let pattern = Pattern { rule: self.rule.clone(), ..Pattern::from_matrix(self.into_board()?)? };
+        Ok(Document { style, ..Document::new(pattern, format) })
     }
 }
 
@@ -181,7 +174,7 @@ impl Pattern {
                 states.len()
             )));
         }
-        let mut packer = Packer::new(rule.clone(), Some(width), &Reader::new().memory_limit(usize::MAX))?;
+        let mut packer = Packer::new(rule.clone(), Some(width), usize::MAX)?;
         packer.skip_empty_rows(if width == 0 { height } else { 0 });
         for row in states.chunks(width.max(1)) {
             let highest = row.iter().fold(0, |most, &state| state.max(most));

@@ -3,9 +3,9 @@
 use std::io::{self, BufRead, Write};
 
 use super::packer::Packer;
-use super::writer::{Spelling, write_rows};
-use super::{Document, Format, Reader, Style};
+use super::raster::{Encoding, Head};
 use crate::error::{Error, Result};
+use crate::geometry::Area;
 use crate::limits;
 use crate::pattern::{Board, Pattern};
 
@@ -16,29 +16,11 @@ pub(super) fn is_pbm(start: &[u8]) -> bool {
     matches!(start, [b'P', b'1' | b'4', next, ..] if next.is_ascii_whitespace() || *next == b'#')
 }
 
-/// As `read_exact`, for data whose size a header has promised.
-pub(super) fn read_promised(
-    input: &mut impl BufRead,
-    bytes: &mut [u8],
-    rows_read: usize,
-    rows: usize,
-) -> Result<()> {
-    input.read_exact(bytes).map_err(|error| match error.kind() {
-        io::ErrorKind::UnexpectedEof => ends_early(rows_read, rows),
-        _ => error.into(),
-    })
-}
-
-fn ends_early(rows_read: usize, rows: usize) -> Error {
-    Error::invalid(format!(
-        "the data ends early, in row {} of the {rows} that the header states",
-        rows_read + 1
-    ))
-}
-
+/// The parts of a file that are text.
 struct Bytes<'a, R> {
     input: &'a mut R,
-    comments: Pattern,
+    /// Where comments go. Those after the header are passed over.
+    notes: Option<&'a mut Pattern>,
 }
 
 impl<R: BufRead> Bytes<'_, R> {
@@ -58,8 +40,8 @@ impl<R: BufRead> Bytes<'_, R> {
         while let Some(byte) = self.next()?.filter(|byte| !b"\r\n".contains(byte)) {
             comment.extend((comment.len() < PIECE).then_some(byte));
         }
-        if self.comments.comments.len() < PIECE {
-            self.comments.add_comment(&String::from_utf8_lossy(&comment));
+        if let Some(notes) = self.notes.as_mut().filter(|notes| notes.comments.len() < PIECE) {
+            notes.add_comment(&String::from_utf8_lossy(&comment));
         }
         Ok(Some(b'\n'))
     }
@@ -74,7 +56,7 @@ impl<R: BufRead> Bytes<'_, R> {
     }
 
     /// Reads a number, and the one blank after it.
-    fn size(&mut self, what: &str) -> Result<usize> {
+    fn size(&mut self, what: &str) -> Result<i64> {
         let (mut byte, mut size) = (self.next_visible()?, None);
         while let Some(digit @ b'0'..=b'9') = byte {
             size = Some(size.unwrap_or(0u64).min(limits::EXTENT as u64) * 10 + u64::from(digit - b'0'));
@@ -82,73 +64,63 @@ impl<R: BufRead> Bytes<'_, R> {
         }
         let size = size.filter(|_| byte.is_none_or(|byte| byte.is_ascii_whitespace()));
         let size = size.ok_or_else(|| Error::invalid(format!("the PBM header has no {what}")))?;
-        usize::try_from(size)
+        i64::try_from(size)
             .ok()
-            .filter(|_| size <= limits::EXTENT as u64)
+            .filter(|&size| size <= limits::EXTENT)
             .ok_or_else(|| Error::too_large(format!("the {what} is over 2^60")))
     }
 }
 
-pub(super) fn read(input: &mut impl BufRead, reader: &Reader) -> Result<Document> {
-    let mut bytes = Bytes { input, comments: Pattern::new() };
-    let is_plain = (bytes.next()?, bytes.next()?).1 == Some(b'1');
-    let (width, height) = (bytes.size("width")?, bytes.size("height")?);
-    let mut packer = Packer::new(reader.choose_rule(None, None)?.0, Some(width), reader)?;
-    let mut piece = [0; PIECE];
-    if width == 0 {
-        check_empty_rows(height)?;
-        packer.skip_empty_rows(height);
-    }
-    for y in packer.rows()..height {
-        if is_plain {
-            for _ in 0..width {
-                let digit = bytes.next_visible()?.ok_or_else(|| ends_early(y, height))?;
-                if !matches!(digit, b'0' | b'1') {
-                    return Err(packer
-                        .fault(0, |place| format!("'{}' at {place} is neither 0 nor 1", char::from(digit))));
-                }
-                packer.push_bits(&[(digit - b'0').into()], 1)?;
-            }
-        } else {
-            for left in (0..width).step_by(8 * PIECE) {
-                let cells = (width - left).min(8 * PIECE);
-                read_promised(bytes.input, &mut piece[..cells.div_ceil(8)], y, height)?;
-                for (x, eight) in (0..cells).step_by(64).zip(piece.as_chunks().0) {
-                    packer.push_bits(&[u64::from_be_bytes(*eight).reverse_bits()], (cells - x).min(64))?;
-                }
-            }
+pub(super) fn read_head(input: &mut impl BufRead) -> Result<Head> {
+    let mut notes = Pattern::new();
+    let mut bytes = Bytes { input, notes: Some(&mut notes) };
+    let encoding =
+        if (bytes.next()?, bytes.next()?).1 == Some(b'1') { Encoding::Digits } else { Encoding::Bits };
+    let lines = Area::new(0, 0, bytes.size("width")?, bytes.size("height")?);
+    Ok(Head { encoding, lines, by_columns: false, notes })
+}
+
+pub(super) fn read_digits(input: &mut impl BufRead, count: usize, packer: &mut Packer) -> Result<()> {
+    let mut bytes = Bytes { input, notes: None };
+    (0..count).try_for_each(|_| match bytes.next_visible()? {
+        Some(digit @ (b'0' | b'1')) => packer.push_bits(&[(digit - b'0').into()], 1),
+        Some(other) => {
+            Err(packer.fault(0, |place| format!("'{}' at {place} is neither 0 nor 1", char::from(other))))
         }
-        packer.end_row()?;
-    }
-    let has_more = bytes.next_visible()?.is_some();
-    let mut document =
-        packer.finish(Format::Pbm, if is_plain { Style::PlainPbm } else { Style::Standard })?;
-    if has_more {
-        document
-            .warnings
-            .push(format!("there is more data than {width} by {height} cells, and the rest is left out"));
-    }
-    (document.pattern.name, document.pattern.comments) = (bytes.comments.name, bytes.comments.comments);
-    Ok(document)
+        None => Err(io::Error::from(io::ErrorKind::UnexpectedEof).into()),
+    })
 }
 
-/// Rows of no cells take no room in a binary file, but would take time in everything that follows.
-pub(super) fn check_empty_rows(rows: usize) -> Result<()> {
-    if rows > limits::EMPTY_ROWS {
-        Err(Error::too_large(format!("the matrix has no cells, yet a side of {rows}")))
-    } else {
-        Ok(())
+pub(super) fn read_bits(
+    input: &mut impl BufRead,
+    count: usize,
+    buffer: &mut Vec<u8>,
+    packer: &mut Packer,
+) -> Result<()> {
+    for left in (0..count).step_by(8 * PIECE) {
+        let cells = (count - left).min(8 * PIECE);
+        buffer.resize(8 * cells.div_ceil(64), 0);
+        input.read_exact(&mut buffer[..cells.div_ceil(8)])?;
+        for (x, eight) in (0..cells).step_by(64).zip(buffer.as_chunks().0) {
+            packer.push_bits(&[u64::from_be_bytes(*eight).reverse_bits()], (cells - x).min(64))?;
+        }
     }
+    Ok(())
 }
 
-pub(super) fn write(pattern: &Pattern, board: &Board, is_plain: bool, out: &mut dyn Write) -> Result<()> {
-    let bitmap = &board.planes()[0];
+pub(super) fn has_more(input: &mut impl BufRead) -> Result<bool> {
+    Ok(Bytes { input, notes: None }.next_visible()?.is_some())
+}
+
+pub(super) fn write_head(pattern: &Pattern, is_plain: bool, out: &mut dyn Write) -> Result<()> {
     writeln!(out, "{}", if is_plain { "P1" } else { "P4" })?;
     pattern.comment_lines(true).try_for_each(|line| writeln!(out, "# {line}"))?;
-    writeln!(out, "{} {}", bitmap.width(), bitmap.height())?;
-    if is_plain {
-        return write_rows(board, &Spelling { separator: " ", row_end: "\n", ..Spelling::decimal() }, out);
-    }
+    let rect = pattern.picture_rect();
+    Ok(writeln!(out, "{} {}", rect.width, rect.height)?)
+}
+
+pub(super) fn write_bits(board: &Board, out: &mut dyn Write) -> Result<()> {
+    let bitmap = &board.planes()[0];
     let mut bytes = Vec::with_capacity(8 * PIECE + 8);
     for y in 0..bitmap.height() {
         for x in (0..bitmap.width()).step_by(64) {

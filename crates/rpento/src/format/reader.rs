@@ -4,13 +4,16 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use super::{Document, Format, Text, apgcode, detect, npy, pbm};
+use super::{Document, Format, Text, Unread, apgcode, detect, raster};
 use crate::error::{Error, ErrorKind, Result, excerpt};
+use crate::geometry::Rect;
 use crate::int::Int;
-use crate::pattern::{Pattern, check_states};
+use crate::pattern::{Pattern, check_states, soup};
 use crate::rule::{Rule, RuleFiles};
 use crate::topology::Topology;
 use crate::{limits, sys, text};
+
+pub(super) const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
 
 /// Options for reading patterns.
 ///
@@ -21,9 +24,9 @@ pub struct Reader {
     rule: Option<String>,
     clip: bool,
     folders: Vec<PathBuf>,
-    memory: Option<usize>,
-    seed: u64,
-    density: f64,
+    pub(crate) memory: Option<usize>,
+    pub(crate) seed: u64,
+    pub(crate) density: f64,
 }
 
 impl Default for Reader {
@@ -77,11 +80,7 @@ impl Reader {
             return self.open(path);
         };
         let mut document = if let Some(size) = name.strip_prefix("soup:") {
-            let side = |text: &str| text.parse::<Int>().ok()?.to_u64().filter(|&side| side > 0);
-            let sides =
-                size.split_once(['x', 'X', '×']).and_then(|(width, height)| side(width).zip(side(height)));
-            let (width, height) =
-                sides.ok_or_else(|| Error::invalid("a soup's size is written like soup:640x480"))?;
+            let (width, height) = soup_size(size)?;
             Document::new(
                 Pattern::soup_within(width, height, self.seed, self.density, self.memory())?,
                 Format::Rle,
@@ -102,6 +101,35 @@ impl Reader {
         self.finish(vec![document], None)
     }
 
+    /// All but the cells of a soup, or of a PBM or `.npy` file, which is given too. It is `None` for any other input.
+    pub(crate) fn load_outline(&self, path: &Path) -> Result<Option<(Document, Option<Unread>)>> {
+        let reader = self.beside(path);
+        let (outline, file) = if path.is_file() {
+            // Another format may have the file of its rule inside it.
+            let Ok((rule, _)) = reader.choose_rule(None, None) else { return Ok(None) };
+            let Some(file) = Unread::open(File::open(path)?, rule)? else { return Ok(None) };
+            (file.outline.clone(), Some(file))
+        } else if let Some(size) =
+            path.to_str().and_then(|name| name.strip_prefix("soup:")).filter(|_| !path.exists())
+        {
+            let (width, height) = soup_size(size)?;
+            soup::check_density(self.density)?;
+            let pattern = Pattern {
+                rule: self.choose_rule(None, None)?.0,
+                ..Pattern::blank_matrix(Rect::new(0, 0, width, height))
+            };
+            (Document::new(pattern, Format::Rle), None)
+        } else {
+            return Ok(None);
+        };
+        Ok(Some((reader.finish(vec![outline], None)?.remove(0), file)))
+    }
+
+    /// This reader, with the folder of the file at `path` among those of the rules.
+    fn beside(&self, path: &Path) -> Self {
+        self.clone().rules_folder(path.parent().map(Path::to_owned).unwrap_or_default())
+    }
+
     /// Reads a rule, looking for its file in this reader's folders, and its grid if it has a suffix.
     pub fn parse_rule(&self, text: &str) -> Result<(Rule, Option<Topology>)> {
         Rule::parse_with_grid(text, &RuleFiles { embedded: None, folders: &self.folders })
@@ -111,8 +139,7 @@ impl Reader {
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Vec<Document>> {
         let file = File::open(&path)?;
         let length = file.metadata().map_or(0, |metadata| metadata.len());
-        let folder = path.as_ref().parent().map(Path::to_owned).unwrap_or_default();
-        self.clone().rules_folder(folder).read_sized(file, length)
+        self.beside(path.as_ref()).read_sized(file, length)
     }
 
     /// Reads to the end of `input`.
@@ -122,7 +149,7 @@ impl Reader {
 
     fn read_sized(&self, input: impl Read, length: u64) -> Result<Vec<Document>> {
         let (magic, input) = peek(input)?;
-        if !magic.starts_with(&[0x1f, 0x8b]) {
+        if !magic.starts_with(GZIP_MAGIC) {
             return self.read_plain(&magic, input, length);
         }
         let inflate = || {
@@ -132,22 +159,13 @@ impl Reader {
             io::copy(&mut input.take(limits::TEXT_BYTES as u64), &mut io::sink())?;
             Ok(documents)
         };
-        inflate().map_err(|error: Error| match error.io_error().map(io::Error::kind) {
-            Some(io::ErrorKind::UnexpectedEof) => Error::invalid("the gzip data ends early"),
-            Some(io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData) => {
-                Error::invalid(format!("bad gzip data: {error}"))
-            }
-            _ => error,
-        })
+        inflate().map_err(explain_gzip)
     }
 
     fn read_plain(&self, magic: &[u8], input: impl Read, length: u64) -> Result<Vec<Document>> {
         let input = &mut BufReader::with_capacity(64 << 10, input);
-        if magic.starts_with(npy::MAGIC) {
-            return self.finish(vec![npy::read(input, self)?], None);
-        }
-        if pbm::is_pbm(magic) {
-            return self.finish(vec![pbm::read(input, self)?], None);
+        if let Some(document) = raster::read(magic, input, self)? {
+            return self.finish(vec![document], None);
         }
         let text = text::decode(self.read_text(input, length)?)?;
         let documents = detect::read(Text { body: &text, first_line: 1 }, self)?;
@@ -212,7 +230,7 @@ impl Reader {
         Ok(documents)
     }
 
-    pub(super) fn memory(&self) -> usize {
+    pub(crate) fn memory(&self) -> usize {
         self.memory.unwrap_or_else(sys::default_memory_limit)
     }
 
@@ -247,8 +265,24 @@ pub(super) fn embedded_rules(text: &str) -> Option<&str> {
     memchr::memmem::find_iter(text.as_bytes(), "@RULE").find(starts_a_line).map(|at| &text[at..])
 }
 
+fn soup_size(text: &str) -> Result<(u64, u64)> {
+    let side = |text: &str| text.parse::<Int>().ok()?.to_u64().filter(|&side| side > 0);
+    let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| side(width).zip(side(height)));
+    sides.ok_or_else(|| Error::invalid("a soup's size is written like soup:640x480"))
+}
+
+pub(super) fn explain_gzip(error: Error) -> Error {
+    match error.io_error().map(io::Error::kind) {
+        Some(io::ErrorKind::UnexpectedEof) => Error::invalid("the gzip data ends early"),
+        Some(io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData) => {
+            Error::invalid(format!("bad gzip data: {error}"))
+        }
+        _ => error,
+    }
+}
+
 /// The first few bytes, and the whole input again.
-fn peek(mut input: impl Read) -> Result<(Vec<u8>, impl Read)> {
+pub(super) fn peek(mut input: impl Read) -> Result<(Vec<u8>, impl Read)> {
     let mut magic = Vec::new();
     input.by_ref().take(16).read_to_end(&mut magic)?;
     Ok((magic.clone(), io::Cursor::new(magic).chain(input)))

@@ -111,15 +111,7 @@ impl Writer {
     /// Golly centres its grids on (0, 0), so a bounded pattern is moved there in the formats that have coordinates.
     pub fn write(&self, pattern: &Pattern, out: impl Write) -> Result<()> {
         self.check(pattern)?;
-        let has_two_states = matches!(self.format, Format::Cells | Format::Life106 | Format::Pbm);
-        if let Some(state) =
-            (has_two_states && pattern.rule.states() > 2).then(|| pattern.cells.state_beyond(2)).flatten()
-        {
-            return Err(Error::unsupported(format!(
-                "{} cannot hold state {state}; use rle or mc",
-                self.format
-            )));
-        }
+        self.check_states(&pattern.cells, &pattern.rule)?;
         if self.format != Format::Macrocell {
             pattern.check_listable()?;
         }
@@ -135,21 +127,88 @@ impl Writer {
             (Format::Cells, _) => picture::write(pattern, &matrix_of(pattern)?, out),
             (Format::Json, Style::Brackets(style)) => brackets::write(&matrix_of(pattern)?, *style, out),
             (Format::Json, _) => brackets::write(&matrix_of(pattern)?, BracketStyle::JSON, out),
-            (Format::Pbm, style) => pbm::write(pattern, &matrix_of(pattern)?, *style == Style::PlainPbm, out),
-            (Format::Npy, Style::Npy(element)) if element.holds(pattern.rule.states()) => {
-                npy::write(&matrix_of(pattern)?, *element, out)
-            }
-            (Format::Npy, _) => npy::write(&matrix_of(pattern)?, Element::BYTE, out),
-            (_, style) => {
-                let separator = if let Style::Delimiter(separator) = style { separator } else { "," };
-                write_rows(
-                    &matrix_of(pattern)?,
-                    &Spelling { separator, row_end: "\n", ..Spelling::decimal() },
-                    out,
-                )
+            _ => {
+                let board = matrix_of(pattern)?;
+                self.write_head(pattern, out).and_then(|()| self.write_strip(pattern, &board, true, out))
             }
         }?;
         Ok(out.flush()?)
+    }
+
+    pub(crate) fn check_states(&self, cells: &Cells, rule: &Rule) -> Result<()> {
+        let has_two_states = matches!(self.format, Format::Cells | Format::Life106 | Format::Pbm);
+        match (has_two_states && rule.states() > 2).then(|| cells.state_beyond(2)).flatten() {
+            Some(state) => {
+                Err(Error::unsupported(format!("{} cannot hold state {state}; use rle or mc", self.format)))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// The smallest binary format that holds every state of `rule`, and comments.
+    pub(crate) fn for_raster(rule: &Rule) -> Self {
+        if rule.states() == 2 {
+            Self::new(Format::Pbm)
+        } else {
+            Self { format: Format::Npy, style: Style::CommentedNpy }
+        }
+    }
+
+    fn element(&self, rule: &Rule) -> Element {
+        match self.style {
+            Style::Npy(element) if element.holds(rule.states()) => element,
+            _ => Element::BYTE,
+        }
+    }
+
+    /// What comes before the rows of PBM, `.npy` or CSV.
+    pub(crate) fn write_head(&self, pattern: &Pattern, out: &mut dyn Write) -> Result<()> {
+        match self.format {
+            Format::Pbm => pbm::write_head(pattern, self.style == Style::PlainPbm, out),
+            Format::Npy => {
+                let rect = pattern.picture_rect();
+                let comments = if self.style == Style::CommentedNpy { &pattern.comments[..] } else { &[] };
+                npy::write_head(
+                    self.element(&pattern.rule),
+                    &format!("{}, {}", rect.height, rect.width),
+                    comments,
+                    out,
+                )
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The next rows of `pattern`, which are in `strip`. Unless it `ends_rows` it is a multiple of 8 cells of one row.
+    pub(crate) fn write_strip(
+        &self,
+        pattern: &Pattern,
+        strip: &Board,
+        ends_rows: bool,
+        out: &mut dyn Write,
+    ) -> Result<()> {
+        let separator = match (self.format, &self.style) {
+            (_, Style::PlainPbm) => " ",
+            (Format::Pbm, _) => return pbm::write_bits(strip, out),
+            (Format::Npy, _) => return npy::write_values(strip, self.element(&pattern.rule), out),
+            (_, Style::Delimiter(separator)) => separator,
+            _ => ",",
+        };
+        write_rows(
+            strip,
+            &Spelling { separator, row_end: if ends_rows { "\n" } else { separator }, ..Spelling::decimal() },
+            out,
+        )
+    }
+
+    /// The length of a row of `pattern` in a binary format.
+    pub(crate) fn row_bytes(&self, pattern: &Pattern) -> u64 {
+        let width = pattern.topology().width().unwrap_or(0);
+        if self.format == Format::Pbm {
+            width.div_ceil(8)
+        } else {
+            width * self.element(&pattern.rule).size as u64
+        }
     }
 
     /// As [`Self::write`], to a string. It fails for the binary formats.

@@ -67,6 +67,10 @@ impl Bitmap {
         size_of_val(&self.words[..])
     }
 
+    pub fn as_bytes_mut(&mut self) -> &mut [u8] {
+        bytemuck::cast_slice_mut(&mut self.words)
+    }
+
     pub fn is_aligned(&self) -> bool {
         self.stride.is_multiple_of(64)
     }

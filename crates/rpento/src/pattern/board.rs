@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Bitmap;
+use super::soup::random;
 use crate::error::{Error, Result};
 use crate::geometry::{Area, Rect};
 use crate::int::Int;
@@ -37,6 +38,51 @@ impl Board {
 
     pub fn bytes_for(rect: &Rect, planes: usize) -> Int {
         rect.area() * planes / 8
+    }
+
+    /// What a reader needs for it, with the rows and the planes rounded up to words.
+    pub fn bytes_with_padding(rect: &Rect, planes: usize) -> Int {
+        let stride = Bitmap::natural_stride(rect.width.clamp_to(0, (usize::MAX / 4) as i64) as usize);
+        (&rect.height * stride + 63) / 64 * 8 * planes
+    }
+
+    /// A copy of `area`, counted from the corner, as a board at (0, 0). What lies beyond this one is dead.
+    pub fn cut(&self, area: Area) -> Result<Self> {
+        let mut copy =
+            Self::blank(&Rect::new(0, 0, area.width(), area.height()), self.planes.len(), usize::MAX)?;
+        if let Some(shared) = area.intersection(&self.area()) {
+            copy.paste(self, shared, (shared.left - area.left, shared.top - area.top))?;
+        }
+        Ok(copy)
+    }
+
+    /// [`Bitmap::paste`] in each plane that both have.
+    pub fn paste(&mut self, source: &Self, area: Area, place: (i64, i64)) -> Result<()> {
+        self.planes_mut()?.iter_mut().zip(source.planes()).for_each(|(to, from)| to.paste(from, area, place));
+        Ok(())
+    }
+
+    /// A copy with x and y exchanged, at (0, 0).
+    pub fn transposed(&self) -> Result<Self> {
+        Ok(Self::new(self.planes.iter().map(Bitmap::transposed).collect::<Result<_>>()?))
+    }
+
+    /// A hash that is a sum over the words, so the digests of strips that start on words add up to that of the
+    /// whole. Checkpoints store it, so it must never change.
+    pub fn digest(&self) -> u64 {
+        let [left, top] = [&self.x, &self.y].map(|at| at.clamp_to(0, i64::MAX) as u64);
+        let mut sum = 0u64;
+        for (plane, bitmap) in (0..).zip(self.planes()) {
+            for y in 0..bitmap.height() {
+                let row = random(plane, top + y as u64);
+                for x in (0..bitmap.width()).step_by(64) {
+                    let cells = bitmap.read(x, y);
+                    sum =
+                        sum.wrapping_add(if cells == 0 { 0 } else { random(row ^ (left + x as u64), cells) });
+                }
+            }
+        }
+        sum
     }
 
     pub fn planes(&self) -> &[Bitmap] {

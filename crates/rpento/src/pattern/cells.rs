@@ -1,7 +1,7 @@
 //! The cells of a pattern, in whichever of two forms they were made.
 
+use super::Board;
 use super::tree::{self, Operation, Sketch, Square, Tree};
-use super::{Bitmap, Board};
 use crate::bits;
 use crate::error::Result;
 use crate::geometry::{Area, Rect};
@@ -251,26 +251,25 @@ impl Cells {
             return Ok(board.clone());
         }
         let mut result = Board::blank(rect, planes, memory)?;
-        let bitmaps = result.planes_mut()?;
+
         match self {
             Self::Board(board) => {
                 if let Some(area) = board.overlap(rect) {
                     let place = [&board.x + area.left - &rect.x, &board.y + area.top - &rect.y]
                         .map(|at| at.clamp_to(0, i64::MAX));
-                    bitmaps
-                        .iter_mut()
-                        .zip(board.planes())
-                        .for_each(|(to, from)| to.paste(from, area, place.into()));
+                    result.paste(board, area, place.into())?;
                 }
             }
-            Self::Tree(_) => self.try_for_each_piece((&rect.x, &rect.y), |x, y, plane, rows| {
-                let bitmap: &mut Bitmap = &mut bitmaps[plane];
-                for (y, row) in (y..).zip(rows).filter(|(_, row)| **row != 0) {
-                    let outside = (-x).max(0) as usize;
-                    bitmap.write(x.max(0) as usize, y as usize, 32 - outside, row >> outside);
-                }
-                Ok::<(), crate::Error>(())
-            })?,
+            Self::Tree(_) => {
+                let bitmaps = result.planes_mut()?;
+                self.try_for_each_piece((&rect.x, &rect.y), |x, y, plane, rows| {
+                    for (y, row) in (y..).zip(rows).filter(|(_, row)| **row != 0) {
+                        let outside = (-x).max(0) as usize;
+                        bitmaps[plane].write(x.max(0) as usize, y as usize, 32 - outside, row >> outside);
+                    }
+                    Ok::<(), crate::Error>(())
+                })?;
+            }
         }
         Ok(result)
     }

@@ -103,12 +103,13 @@ impl Pattern {
     }
 
     fn from_unbounded_matrix(board: Board) -> Self {
-        Self {
-            stated_size: Some(board.rect()),
-            cells: Cells::Board(board),
-            placement: Placement::Matrix,
-            ..Self::default()
-        }
+        let blank = Self::blank_matrix(board.rect());
+        Self { cells: Cells::Board(board), ..blank }
+    }
+
+    /// A matrix with no edges and no cells yet.
+    pub(crate) fn blank_matrix(rect: Rect) -> Self {
+        Self { stated_size: Some(rect), placement: Placement::Matrix, ..Self::default() }
     }
 
     /// Noise in the rectangle from (0, 0), on the infinite plane, under Life. Each cell is alive with the
@@ -124,11 +125,9 @@ impl Pattern {
         density: f64,
         memory: usize,
     ) -> Result<Self> {
-        if !(0.0..=1.0).contains(&density) {
-            return Err(Error::invalid(format!("a density is from 0 to 1, not {density}")));
-        }
+        soup::check_density(density)?;
         let mut board = Board::blank(&Rect::new(0, 0, width, height), 1, memory)?;
-        soup::fill(&mut board.planes_mut()?[0], seed, density);
+        soup::fill(&mut board.planes_mut()?[0], (0, 0), seed, density);
         Ok(Self::from_unbounded_matrix(board))
     }
 

@@ -4,6 +4,7 @@
 //! be made without the rest, and a small soup is the top-left corner of a larger one.
 
 use super::Bitmap;
+use crate::error::{Error, Result};
 use crate::simd::{InstructionSet, Task, Vector};
 
 /// The constants and the mixing function are those of SplitMix64 (Steele, Lea and Flood).
@@ -18,13 +19,27 @@ pub(crate) fn random(key: u64, index: u64) -> u64 {
     bits ^ bits >> 31
 }
 
-/// `density` is from 0 to 1, and is rounded to 32 binary digits.
-pub(super) fn fill(bitmap: &mut Bitmap, seed: u64, density: f64) {
-    InstructionSet::detect().run(Fill { bitmap, seed, density: (density * 2f64.powi(32)).round() as u64 });
+pub(crate) fn check_density(density: f64) -> Result<()> {
+    match density {
+        0.0..=1.0 => Ok(()),
+        _ => Err(Error::invalid(format!("a density is from 0 to 1, not {density}"))),
+    }
+}
+
+/// The part of a soup from `corner`, whose x is a multiple of 64. `density` is from 0 to 1, and is rounded to 32
+/// binary digits.
+pub(crate) fn fill(bitmap: &mut Bitmap, corner: (u64, u64), seed: u64, density: f64) {
+    InstructionSet::detect().run(Fill {
+        bitmap,
+        corner,
+        seed,
+        density: (density * 2f64.powi(32)).round() as u64,
+    });
 }
 
 struct Fill<'a> {
     bitmap: &'a mut Bitmap,
+    corner: (u64, u64),
     seed: u64,
     density: u64,
 }
@@ -34,17 +49,17 @@ impl Task for Fill<'_> {
 
     #[inline(always)]
     fn run<V: Vector>(self) {
-        let Self { bitmap, seed, density } = self;
+        let Self { bitmap, corner: (left, top), seed, density } = self;
         let mut room = [0; 256];
         for y in 0..if bitmap.width() == 0 { 0 } else { bitmap.height() } {
             for first in (0..bitmap.width().div_ceil(64)).step_by(room.len()) {
                 let words = &mut room[..(bitmap.width().div_ceil(64) - first).min(256)];
                 // Each binary digit of the density, lowest first, halves the chance so far, and a 1 adds a half.
                 for digit in density.trailing_zeros().min(32)..32 {
-                    let key = random(random(random(seed, 0), digit.into()), y as u64);
+                    let key = random(random(random(seed, 0), digit.into()), top + y as u64);
                     let (is_first, is_one) = (digit == density.trailing_zeros(), density >> digit & 1 == 1);
                     for (index, word) in words.iter_mut().enumerate() {
-                        let coins = random(key, (first + index) as u64);
+                        let coins = random(key, left / 64 + (first + index) as u64);
                         *word = if is_first {
                             coins
                         } else if is_one {

@@ -4,6 +4,9 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
+use crate::error::Result;
+use crate::team::Team;
+
 /// Up to `count` threads. Small jobs never start them, and nothing is shared between two universes.
 pub(crate) struct Threads {
     count: usize,
@@ -28,11 +31,21 @@ impl Threads {
 
     /// `None` asks for `RPENTO_THREADS`, or else every core that affinity and cgroups allow.
     pub fn new(count: Option<usize>) -> Self {
+        Self { count: Self::choose(count, 1), pool: OnceLock::new() }
+    }
+
+    /// The count for a member of `team`. By default, those that may run on the same cores share them out.
+    pub fn count_in(team: &dyn Team, count: Option<usize>) -> Result<usize> {
+        let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+        let cores = status.lines().find(|line| line.starts_with("Cpus_allowed:")).unwrap_or("");
+        Ok(Self::choose(count, team.count_alike(cores)?))
+    }
+
+    fn choose(count: Option<usize>, processes: usize) -> usize {
         let from_environment =
             || std::env::var("RPENTO_THREADS").ok()?.trim().parse().ok().filter(|&count| count > 0);
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        let count = count.or_else(from_environment).unwrap_or_else(cores);
-        Self { count: count.clamp(1, Self::MOST), pool: OnceLock::new() }
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from) / processes;
+        count.or_else(from_environment).unwrap_or_else(cores).clamp(1, Self::MOST)
     }
 
     pub fn count(&self) -> usize {

@@ -23,7 +23,7 @@ use crate::simd::InstructionSet;
 use crate::sys;
 
 /// How long an engine works before the run looks at its [`Control`].
-const TURN: Duration = Duration::from_millis(40);
+pub(crate) const TURN: Duration = Duration::from_millis(40);
 
 /// A pattern that is being run.
 ///
@@ -154,7 +154,7 @@ impl Universe {
         let Self { header, running, setting, pilot, .. } = self;
         let (left, is_auto, stop) =
             (target - &header.generation, self.engine == Engine::Auto, control.stop());
-        let parity = usize::from(header.generation.trailing_zeros() == Some(0));
+        let parity = header.generation.parity();
         if is_auto {
             pilot.steer(running, setting, &left, parity, control)?;
         } else if running.engine() != Some(self.engine) {

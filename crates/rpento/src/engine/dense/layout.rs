@@ -117,12 +117,6 @@ impl Layout {
     /// The parts, band by band.
     pub fn areas(&self) -> impl Iterator<Item = Area> {
         let board = Area::new(0, 0, self.width as i64, self.height as i64);
-        let (width, height) = (64 * self.panel_words, self.band_rows);
-        let corners = (0..self.height)
-            .step_by(height)
-            .flat_map(move |y| (0..self.width).step_by(width).map(move |x| (x, y)));
-        corners.filter_map(move |(x, y)| {
-            Area::new(x as i64, y as i64, width as i64, height as i64).intersection(&board)
-        })
+        board.tiles(64 * self.panel_words as i64, self.band_rows as i64)
     }
 }

@@ -179,7 +179,7 @@ impl Stepper for Dense {
     fn cells(&mut self, _: &Setting) -> Result<Cells> {
         let mut board = self.board.clone();
         if self.sideways.is_some() {
-            board = Board::new(board.planes().iter().map(Bitmap::transposed).collect::<Result<_>>()?);
+            board = board.transposed()?;
             (board.x, board.y) = (self.board.x.clone(), self.board.y.clone());
         }
         Ok(Cells::Board(board))

@@ -1,0 +1,132 @@
+//! `--checkpoint`, with the real binary killed at random moments.
+
+use std::io::{BufRead, BufReader};
+use std::time::Duration;
+
+use crate::{Shell, signal, wait_for};
+
+const SAVING: &str = "--checkpoint saved --checkpoint-every 0 -q";
+
+#[test]
+fn a_hundred_kills_change_no_output() {
+    let jobs = [
+        "run soup:1500x1500 --edges wrap -r B36/S23 -g 6000 --engine dense --to pbm",
+        "run soup:700x500 --edges dead -r B0136/S0123 -g 20001 --to csv",
+        "run soup:1000x1000 -g 30000 --engine tiled --to mc",
+        "run soup:1000x1000 -g 1e12 --engine hash --to mc",
+        "run soup:400x400 -r 345/2/4:T500,410 -g 9000",
+        "run soup:64x64 -r B017/S01 -g 100001",
+        "run soup:90x90 -g 900 --engine set",
+        "run soup:900x900 --edges wrap -g 600 --memory 64K --to pbm",
+        "search --soups 3000 --seed kills --json",
+    ];
+    let (shell, mut kills, mut resumed, mut random) = (Shell::new(), 0, 0, 1u64);
+    let expected = jobs.map(|job| shell.out(&format!("rpento {job} -q | cksum")));
+    for (job, expected) in jobs.iter().zip(&expected).cycle() {
+        // Each job is killed up to 13 times, however fast the machine is, and is then left to finish.
+        for _ in 0..13 {
+            random = random.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+            let mut child = shell.start(&format!("exec rpento {job} {SAVING} > /dev/null"));
+            std::thread::sleep(Duration::from_micros((random >> 33) % 120_000));
+            child.kill().unwrap();
+            let ended = wait_for(child);
+            assert!(ended.status <= 0, "{job}: {ended:?}");
+            kills += usize::from(ended.status == -1);
+            resumed += usize::from(shell.path("saved").exists());
+        }
+        assert_eq!(&shell.out(&format!("rpento {job} {SAVING} | cksum")), expected, "{job}");
+        assert_eq!(shell.files(), [""; 0], "{job}");
+        if kills >= 100 && job.starts_with("search") {
+            break;
+        }
+    }
+    assert!(resumed > 10);
+}
+
+#[test]
+fn sigterm_saves_and_a_second_process_is_turned_away() {
+    let (shell, job) = (Shell::new(), "rpento run soup:64x64 -r B34/S34 -g 1e18 --checkpoint saved --json");
+    let mut child = shell.start(&format!("exec {job} --verbose"));
+    BufReader::new(child.stderr.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
+    shell.refuses(job, 1, "another process");
+    signal(&child, "TERM");
+    let ended = wait_for(child);
+    let (stopped, saved) = (
+        serde_json::from_str::<serde_json::Value>(&ended.out).unwrap(),
+        shell.json("rpento info saved --json"),
+    );
+    assert_eq!(
+        (ended.status, &saved["generation"], &saved["population"]),
+        (143, &stopped["generation"], &stopped["population"])
+    );
+}
+
+#[test]
+fn a_full_disk_leaves_the_last_good_one() {
+    let (shell, job) =
+        (Shell::new(), "rpento run soup:600x600 --edges wrap -r HighLife -g 3000 --engine dense --json");
+    assert_eq!(shell.run(&format!("{job} {SAVING} --time-limit 0")).status, 3);
+    let (good, full) = (std::fs::read(shell.path("saved")).unwrap(), "trap '' XFSZ; ulimit -f 8;");
+    let ended = shell.run(&format!("{full} {job} {SAVING} --time-limit 0"));
+    assert!(ended.status == 3 && ended.errors.contains("saved could not be saved"), "{ended:?}");
+    assert!(shell.files() == ["saved"] && std::fs::read(shell.path("saved")).unwrap() == good);
+    assert_eq!(shell.run(&format!("{full} {job} {SAVING}")).out, shell.out(job));
+}
+
+/// The job of each sample of version 1. The samples must open in every later release.
+const SAMPLES: [(&str, &str); 5] = [
+    ("1-acorn.mc", "run acorn -g 3001"),
+    ("1-run.npy", "run soup:30x20 -r 3458/37/4 --edges dead -g 3001 --json"),
+    ("1-run.mc", "run soup:24x24 -r B017/S01 -g 3001"),
+    ("1-run.pbm", "run soup:70x40 -r B0136/S0123 --edges wrap -g 3001 --to csv"),
+    ("1-search.txt", "search --soups 1300 --seed sample --symmetry C2_4 --json"),
+];
+
+fn sample(name: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/tests/checkpoints/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+#[test]
+fn each_stored_sample_carries_on() {
+    let shell = Shell::new();
+    for (name, job) in SAMPLES {
+        shell.write("saved", sample(name));
+        let ended = shell.run(&format!("rpento {job} --checkpoint saved"));
+        assert!(
+            ended.errors.contains("carrying on") && ended.out == shell.out(&format!("rpento {job} -q")),
+            "{name}: {ended:?}"
+        );
+    }
+    shell.write("saved", sample("1-search.txt"));
+    assert_eq!(
+        shell.json("rpento search --soups 1300 --symmetry C2_4 --json -q --checkpoint saved")["seed"],
+        "sample"
+    );
+}
+
+#[test]
+fn what_is_not_this_jobs_checkpoint_is_refused_and_kept() {
+    let shell = Shell::new();
+    let check = |content: &[u8], job: &str, cause: &str| {
+        shell.write("saved", content);
+        shell.refuses(&format!("rpento {job} {SAVING}"), 1, cause);
+        assert!(shell.files() == ["saved"] && std::fs::read(shell.path("saved")).unwrap() == content);
+    };
+    for (name, job) in SAMPLES {
+        let mut content = sample(name);
+        check(&content, &job.replace("300", "400"), "its end is");
+        check(
+            &content,
+            &job.replace("soup:", "--seed 1 soup:").replace("sample", "other").replace("acorn", "diehard"),
+            "another job",
+        );
+        check(&content[..content.len() - 1], job, "checksum");
+        check(b"a precious file", job, "not a checkpoint");
+        let version = content.windows(12).position(|text| text == b"checkpoint 1").unwrap() + 11;
+        content[version + 60] ^= 1;
+        check(&content, job, "damaged");
+        content[version] = b'2';
+        check(&content, job, "later version");
+    }
+    shell.refuses("rpento run glider -o ./saved --checkpoint saved", 2, "not the output");
+}

@@ -1,0 +1,132 @@
+//! Saving a run or a search as it goes, so that it can carry on after a crash.
+//!
+//! ```
+//! use rpento::checkpoint::Checkpoint;
+//! use rpento::{Pattern, Universe};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("acorn.checkpoint");
+//! let (start, end) = (Pattern::builtin("acorn").unwrap(), 5000.into());
+//! let (mut checkpoint, pattern) = Checkpoint::for_run(&path, start.clone(), &end)?;
+//! let mut universe = Universe::new(pattern)?;
+//! universe.advance(1000)?;
+//! checkpoint.save(&universe.snapshot()?)?;
+//! drop(checkpoint);
+//!
+//! let (checkpoint, pattern) = Checkpoint::for_run(&path, start, &end)?;
+//! assert_eq!(*pattern.generation(), 1000);
+//! checkpoint.remove()?;
+//! # Ok::<(), rpento::Error>(())
+//! ```
+
+mod run;
+mod search;
+mod store;
+mod sum;
+
+use std::io::Read;
+use std::path::Path;
+
+use store::Store;
+
+use crate::team::Team;
+use crate::{Error, Result};
+
+const VERSION: u32 = 1;
+const TITLE: &str = "rpento checkpoint ";
+
+/// The one file in which a job is saved. Only one process can hold it.
+///
+/// A file that is damaged, from another job or from a later version is refused, and is never overwritten.
+/// A save replaces the file only once the new one is whole and on the disk.
+#[derive(Debug)]
+pub struct Checkpoint {
+    store: Store,
+    job: Job,
+}
+
+/// Names and values that say which job a checkpoint is for.
+type Job = Vec<(&'static str, String)>;
+
+/// The `name: value` lines at the start of a checkpoint.
+struct Header(String);
+
+impl Header {
+    /// Each line is a comment of the file's own format, so it has a mark and a space before it.
+    fn lines(&self) -> impl Iterator<Item = &str> {
+        self.0.lines().filter_map(|line| line.strip_prefix("#C ").or(line.strip_prefix("# ")))
+    }
+
+    fn get(&self, name: &str) -> Result<&str> {
+        self.lines()
+            .find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))
+            .ok_or_else(|| damaged(format_args!("it has no {name}")))
+    }
+}
+
+fn damaged(cause: impl std::fmt::Display) -> Error {
+    Error::invalid(format!("the checkpoint is damaged: {cause}; move it away to start again"))
+}
+
+impl Checkpoint {
+    /// Takes hold of `path`. If a checkpoint of this `job` is there, gives its header too.
+    fn open(path: &Path, job: Job, team: &dyn Team) -> Result<(Self, Option<Header>)> {
+        let checkpoint = Self { store: team.agree(Store::new(path, team.is_leader()))?, job };
+        if team.gather_numbers([path.try_exists()?.into()])?[0] == [0] {
+            return Ok((checkpoint, None));
+        }
+        let mut file = checkpoint.store.read()?;
+        let mut start = Vec::new();
+        file.by_ref().take(sum::LONGEST_HEADER as u64).read_to_end(&mut start)?;
+        let header = Header(String::from_utf8_lossy(&start).into_owned());
+        match header.lines().find_map(|line| line.strip_prefix(TITLE)?.parse::<u32>().ok()) {
+            None => {
+                return Err(Error::invalid(
+                    "this file is not a checkpoint, or is damaged; it is left as it is",
+                ));
+            }
+            Some(version) if version > VERSION => {
+                return Err(Error::unsupported(format!(
+                    "the checkpoint has format {version}, from a later version of rpento"
+                )));
+            }
+            Some(_) => sum::verify(start, file, team)?,
+        }
+        for (name, wanted) in &checkpoint.job {
+            let found = header.get(name).unwrap_or("missing");
+            if found != wanted {
+                return Err(Error::invalid(format!(
+                    "the checkpoint is from another job: its {name} is {found}, not {wanted}"
+                )));
+            }
+        }
+        Ok((checkpoint, Some(header)))
+    }
+
+    /// The lines of a header, which ends with `state`.
+    fn header(&self, state: (&str, String)) -> Vec<String> {
+        let fields = self.job.iter().chain([&state]).map(|(name, value)| format!("{name}: {value}"));
+        [format!("{TITLE}{VERSION}"), sum::BLANK_CHECKSUM.into()].into_iter().chain(fields).collect()
+    }
+
+    /// Waits until the last save is on the disk. A save returns before that, so that the job need not wait.
+    pub fn flush(&mut self) -> Result<()> {
+        self.store.flush()
+    }
+
+    /// Deletes the file, for a job whose result is safe.
+    pub fn remove(self) -> Result<()> {
+        self.store.remove()
+    }
+}
+
+/// A rule's spelling, which for a rule file is only its name, and so has a checksum of the file too.
+fn describe(rule: &crate::Rule) -> String {
+    let spelling = rule.to_string();
+    match rule.file().or(Some(spelling.as_str()).filter(|spelling| spelling.len() > 1000)) {
+        Some(text) => {
+            format!("{} ({:08x})", crate::error::excerpt(&spelling), crc32fast::hash(text.as_bytes()))
+        }
+        None => spelling,
+    }
+}

@@ -1,0 +1,132 @@
+//! The checkpoint of a run is an ordinary pattern file, with its header in the comments.
+//! It supplies only the cells and the generation. All the rest comes from the job's own input.
+
+use std::path::Path;
+
+use super::{Checkpoint, Header, Job, damaged, describe};
+use crate::format::{Format, Reader, Writer};
+use crate::large::LargeBoard;
+use crate::pattern::{Board, Cells, Placement};
+use crate::team::Solo;
+use crate::{Int, Pattern, Result, Rule, limits};
+
+impl Checkpoint {
+    /// Takes hold of `path` for the run of `start` to the generation `end`. Gives the pattern to carry on from,
+    /// which is `start` itself if nothing has been saved.
+    pub fn for_run(path: impl AsRef<Path>, mut start: Pattern, end: &Int) -> Result<(Self, Pattern)> {
+        let (checkpoint, header) = Self::open(path.as_ref(), job(&start, digest(&start)?, end), &Solo)?;
+        if let Some(header) = header {
+            // A large board is not to be in memory twice.
+            start.cells = Cells::default();
+            start.cells = checkpoint.read_cells(&start.rule)?.shifted(&start.grid.x, &start.grid.y);
+            let generation = header.generation()?;
+            if generation != start.generation {
+                start.forget_the_source();
+            }
+            start.generation = generation;
+        }
+        Ok((checkpoint, start))
+    }
+
+    /// As [`Self::for_run`], and moves `board` on to what was saved. It is the same file, so a run may carry on in
+    /// memory, on the disk or in a team of any size, however it began. Every member of a team calls this.
+    pub fn for_large_run(path: impl AsRef<Path>, board: &mut LargeBoard<'_>, end: &Int) -> Result<Self> {
+        let input = match board.input() {
+            Some(pattern) => digest(pattern)?,
+            None => format!("{:016x}", board.digest()?),
+        };
+        let (checkpoint, header) =
+            Self::open(path.as_ref(), job(&board.outline().pattern, input, end), board.team())?;
+        if let Some(header) = header {
+            let rule = board.outline().pattern.rule.clone();
+            board
+                .return_to(header.generation()?, checkpoint.store.read()?, || checkpoint.read_cells(&rule))?;
+        }
+        Ok(checkpoint)
+    }
+
+    /// Saves a state of the run that this checkpoint is for.
+    pub fn save(&mut self, state: &Pattern) -> Result<()> {
+        let mut state = self.labelled(state);
+        let rect = state.topology().is_finite().then(|| state.picture_rect());
+        let planes = state.rule.planes();
+        // Rows are the quicker to write, if they take about as much room as the cells do already.
+        let writer = match rect
+            .filter(|rect| Board::bytes_for(rect, planes) <= state.cells.bytes().min(1 << 62) * 2)
+        {
+            Some(rect) if matches!(state.cells, Cells::Board(_)) || rect.area() <= limits::DRAWN_CELLS => {
+                state.cells = Cells::Board(state.cells.to_board(&rect, planes, usize::MAX)?);
+                state.rule = stand_in(&state.rule)?;
+                Writer::for_raster(&state.rule)
+            }
+            _ => Writer::new(Format::Macrocell),
+        };
+        self.store.replace(&Solo, 0, |out| writer.write(&state, out))
+    }
+
+    /// As [`Self::save`]. Every member of a team calls this, and writes its own band.
+    pub fn save_large(&mut self, board: &LargeBoard<'_>) -> Result<()> {
+        let (outline, mut head) = (self.labelled(&board.outline().pattern), Vec::new());
+        let writer = Writer::for_raster(&outline.rule);
+        writer.write_head(&outline, &mut head)?;
+        self.store.replace(board.team(), board.own_offset(&writer, &head), |out| {
+            board.write_own_part(&writer, &head, out)
+        })
+    }
+
+    /// A macrocell file cannot say that B0 is literal, but the header does.
+    fn labelled(&self, state: &Pattern) -> Pattern {
+        let comments = self.header(("generation", state.generation.to_string()));
+        Pattern { name: None, comments, placement: Placement::Fixed, ..state.clone() }
+    }
+
+    /// Counted from the corner of the grid.
+    fn read_cells(&self, rule: &Rule) -> Result<Cells> {
+        let reader = Reader::new().rule(stand_in(rule)?.to_string()).memory_limit(usize::MAX / 4);
+        let Pattern { cells, grid, .. } = reader.read(self.store.read()?).map_err(damaged)?.remove(0).pattern;
+        Ok(cells.shifted(-grid.x, -grid.y))
+    }
+}
+
+impl Header {
+    fn generation(&self) -> Result<Int> {
+        Int::parse_up_to(self.get("generation")?, limits::DIGITS_IN_A_FILE).map_err(damaged)
+    }
+}
+
+fn job(start: &Pattern, input: String, end: &Int) -> Job {
+    let reading = match (start.rule.has_b0(), start.has_literal_b0()) {
+        (false, _) => "",
+        (true, true) => ", literal",
+        (true, false) => ", by Golly's convention",
+    };
+    vec![
+        ("kind", "run".into()),
+        ("rule", describe(&start.rule) + reading),
+        ("grid", format!("{} from {},{}", start.topology(), start.grid.x, start.grid.y).trim().into()),
+        ("input", input),
+        ("start", start.generation.to_string()),
+        ("end", end.to_string()),
+    ]
+}
+
+/// Tells one input's cells from another's. Checkpoints store it, so it must never change.
+fn digest(start: &Pattern) -> Result<String> {
+    if let (Placement::Matrix, Cells::Board(board)) = (start.placement, &start.cells) {
+        return Ok(format!("{:016x}", board.digest()));
+    }
+
+    let cells = Pattern { cells: start.cells.clone(), rule: stand_in(&start.rule)?, ..Pattern::new() };
+    let mut file = Vec::new();
+    Writer::new(Format::Macrocell).write(&cells, &mut file)?;
+    // Only the nodes count: the first line names the program.
+    let nodes = file.split_inclusive(|&byte| byte == b'\n').filter(|line| !matches!(line[0], b'[' | b'#'));
+    let mut sum = crc32fast::Hasher::new();
+    nodes.for_each(|line| sum.update(line));
+    Ok(format!("{:08x}", sum.finalize()))
+}
+
+/// A rule with as many states, which needs no file.
+fn stand_in(rule: &Rule) -> Result<Rule> {
+    format!("/2/{}", rule.states()).parse()
+}

@@ -1,0 +1,271 @@
+//! What PBM and `.npy` files share: a head, and then lines of one length. Any part of one can be read alone.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::path::Path;
+
+use super::npy::Element;
+use super::packer::Packer;
+use super::reader::{GZIP_MAGIC, explain_gzip, peek};
+use super::{Document, Format, Reader, Style, npy, pbm};
+use crate::error::{Error, Result};
+use crate::geometry::Area;
+use crate::limits;
+use crate::pattern::{Board, Pattern};
+use crate::rule::Rule;
+
+/// The cells that are read or written at a time. They stay in the cache.
+pub(crate) const STRIP_CELLS: i64 = 1 << 19;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Encoding {
+    Digits,
+    Bits,
+    Values(Element),
+}
+
+/// What a file says before its cells.
+#[derive(Clone)]
+pub(super) struct Head {
+    pub encoding: Encoding,
+    /// The cells as the file has them, a line to each row.
+    pub lines: Area,
+    /// Whether a line is a column of the board.
+    pub by_columns: bool,
+    /// It has the name and the comments.
+    pub notes: Pattern,
+}
+
+impl Head {
+    /// `None` if the `magic` at the start of `input` is of another format.
+    fn read(magic: &[u8], input: &mut impl BufRead) -> Result<Option<Self>> {
+        let head = match magic {
+            _ if magic.starts_with(npy::MAGIC) => npy::read_head(input)?,
+            _ if pbm::is_pbm(magic) => pbm::read_head(input)?,
+            _ => return Ok(None),
+        };
+        // Lines of no cells take no room in the file, but would take time in everything that follows.
+        let (length, count) = (head.lines.width(), head.lines.height());
+        if length.min(count) == 0 && length.max(count) > limits::EMPTY_ROWS as i64 {
+            return Err(Error::too_large(format!(
+                "the matrix has no cells, yet a side of {}",
+                length.max(count)
+            )));
+        }
+        Ok(Some(head))
+    }
+
+    /// Reads `part` of the lines, and nothing else, from `input`. The board has a row for each line.
+    fn read_lines(&self, input: &mut impl BufRead, part: Area, rule: &Rule, memory: usize) -> Result<Board> {
+        let mut packer = Packer::new(rule.clone(), Some(part.width() as usize), memory)?;
+        (packer.is_transposed, packer.origin) = (self.by_columns, (part.left as usize, part.top as usize));
+        let mut buffer = Vec::new();
+        for line in part.top..part.bottom {
+            let read = match self.encoding {
+                Encoding::Digits => pbm::read_digits(input, part.width() as usize, &mut packer),
+                Encoding::Bits => pbm::read_bits(input, part.width() as usize, &mut buffer, &mut packer),
+                Encoding::Values(element) => {
+                    npy::read_values(input, element, part.width() as usize, &mut buffer, &mut packer)
+                }
+            };
+            read.map_err(|error| match error.io_error().map(io::Error::kind) {
+                Some(io::ErrorKind::UnexpectedEof) => self.ends_early(line as u64),
+                _ => error,
+            })?;
+            packer.end_row()?;
+        }
+        packer.into_board()
+    }
+
+    fn ends_early(&self, line: u64) -> Error {
+        Error::invalid(format!(
+            "the data ends early, in row {} of the {} that the header states",
+            line + 1,
+            self.lines.height()
+        ))
+    }
+
+    /// The bytes of a line before its cell `x`, in a binary encoding.
+    fn offset(&self, x: i64) -> u64 {
+        match self.encoding {
+            Encoding::Values(element) => x as u64 * element.size as u64,
+            _ => (x as u64).div_ceil(8),
+        }
+    }
+
+    fn area(&self) -> Area {
+        if self.by_columns { self.lines.transposed() } else { self.lines }
+    }
+
+    /// A warning if there is anything in the `rest` of the file, after the cells.
+    fn excess(&self, rest: &mut impl BufRead) -> Result<Option<String>> {
+        let has_more = !matches!(self.encoding, Encoding::Values(_)) && pbm::has_more(rest)?;
+        let (width, height) = (self.lines.width(), self.lines.height());
+        Ok(has_more
+            .then(|| format!("there is more data than {width} by {height} cells, and the rest is left out")))
+    }
+
+    /// The matrix with none of its cells.
+    fn outline(&self, rule: Rule) -> Result<Document> {
+        let (format, style) = match self.encoding {
+            Encoding::Digits => (Format::Pbm, Style::PlainPbm),
+            Encoding::Bits => (Format::Pbm, Style::Standard),
+            Encoding::Values(element) => (Format::Npy, Style::Npy(element)),
+        };
+        let Pattern { name, comments, .. } = self.notes.clone();
+        let mut pattern = Pattern { rule, name, comments, ..Pattern::blank_matrix(self.area().into()) };
+        pattern.bound(crate::Edges::Dead)?;
+        Ok(Document { style, ..Document::new(pattern, format) })
+    }
+}
+
+/// Reads the whole of `input`, unless its `magic` is of another format.
+pub(super) fn read(magic: &[u8], input: &mut impl BufRead, reader: &Reader) -> Result<Option<Document>> {
+    let Some(head) = Head::read(magic, input)? else { return Ok(None) };
+    let mut document = head.outline(reader.choose_rule(None, None)?.0)?;
+    let board = head.read_lines(input, head.lines, &document.pattern.rule, reader.memory())?;
+    document.pattern.cells =
+        crate::pattern::Cells::Board(if head.by_columns { board.transposed()? } else { board });
+    document.warnings.extend(head.excess(input)?);
+    Ok(Some(document))
+}
+
+/// A file of which only the head has been read.
+pub(crate) struct Unread {
+    pub outline: Document,
+    head: Head,
+    rest: Rest,
+}
+
+enum Rest {
+    /// It is at its first cell.
+    Seekable(BufReader<File>),
+    /// Gzip, or digits with any spacing.
+    InOrder(Box<dyn BufRead>),
+}
+
+impl Unread {
+    /// `None` if the `file`, which is at its start, is in another format.
+    pub fn open(mut file: File, rule: Rule) -> Result<Option<Self>> {
+        let magic = peek(&mut file)?.0;
+        file.rewind()?;
+        let (head, rest) = if magic.starts_with(GZIP_MAGIC) {
+            let (magic, input) = peek(flate2::read::MultiGzDecoder::new(file)).map_err(explain_gzip)?;
+            let mut input = BufReader::new(input);
+            (Head::read(&magic, &mut input).map_err(explain_gzip)?, Rest::InOrder(Box::new(input)))
+        } else {
+            let mut input = BufReader::new(file);
+            let head = Head::read(&magic, &mut input)?;
+            let is_text = head.as_ref().is_some_and(|head| head.encoding == Encoding::Digits);
+            (head, if is_text { Rest::InOrder(Box::new(input)) } else { Rest::Seekable(input) })
+        };
+        head.map(|head| Ok(Self { outline: head.outline(rule)?, head, rest })).transpose()
+    }
+
+    pub fn is_seekable(&self) -> bool {
+        matches!(self.rest, Rest::Seekable(_))
+    }
+
+    /// What can be read only in order is copied to a file in `folder`. It gives any warning too.
+    pub fn into_raster(self, folder: &Path) -> Result<(Raster, Option<String>)> {
+        let Self { head, rest, outline: Document { pattern: Pattern { rule, .. }, .. } } = self;
+        match rest {
+            Rest::Seekable(mut input) => {
+                let (start, line_bytes) = (input.stream_position()?, head.offset(head.lines.right));
+                let whole_lines =
+                    input.get_ref().metadata()?.len().saturating_sub(start).checked_div(line_bytes);
+                if let Some(whole_lines) = whole_lines.filter(|&lines| lines < head.lines.height() as u64) {
+                    return Err(head.ends_early(whole_lines));
+                }
+                input.seek(SeekFrom::Start(start + line_bytes * head.lines.height() as u64))?;
+                let warning = head.excess(&mut input)?;
+                Ok((Raster { file: input.into_inner(), start, head, rule }, warning))
+            }
+            Rest::InOrder(mut input) => {
+                let mut copy = Raster::scratch(head.lines, &rule, folder)?;
+                for strip in head.lines.strips(STRIP_CELLS) {
+                    let board =
+                        head.read_lines(&mut input, strip, &rule, usize::MAX).map_err(explain_gzip)?;
+                    copy.write(&board, strip)?;
+                }
+                copy.head.by_columns = head.by_columns;
+                let warning = head.excess(&mut input).map_err(explain_gzip)?;
+                // Gzip's checksum comes last.
+                io::copy(&mut input.take(limits::TEXT_BYTES as u64), &mut io::sink())
+                    .map_err(|error| explain_gzip(error.into()))?;
+                Ok((copy, warning))
+            }
+        }
+    }
+}
+
+/// A board in a binary file. An area that is read or written starts on a multiple of 8 cells in its lines.
+pub(crate) struct Raster {
+    file: File,
+    /// Where the first line starts.
+    start: u64,
+    head: Head,
+    rule: Rule,
+}
+
+impl Raster {
+    /// A file in `folder` that has no name, and so is gone however the program ends.
+    pub fn scratch(area: Area, rule: &Rule, folder: &Path) -> Result<Self> {
+        let encoding = if rule.states() == 2 { Encoding::Bits } else { Encoding::Values(Element::BYTE) };
+        let head = Head { encoding, lines: area, by_columns: false, notes: Pattern::new() };
+        Ok(Self {
+            file: tempfile::tempfile_in(folder).map_err(|error| about_scratch(error.into()))?,
+            start: 0,
+            head,
+            rule: rule.clone(),
+        })
+    }
+
+    pub fn is_by_columns(&self) -> bool {
+        self.head.by_columns
+    }
+
+    /// Calls `visit` with the file at the start of each unbroken stretch of `part`, and with its share of `bytes`.
+    fn for_each_stretch(
+        &self,
+        part: Area,
+        bytes: &mut [u8],
+        mut visit: impl FnMut(&File, &mut [u8]) -> io::Result<()>,
+    ) -> Result<()> {
+        let line_bytes = self.head.offset(self.head.lines.right);
+        let stretch = if part.width() == self.head.lines.width() {
+            bytes.len()
+        } else {
+            self.head.offset(part.width()) as usize
+        };
+        for (line, bytes) in (part.top as u64..).zip(bytes.chunks_mut(stretch)) {
+            (&self.file)
+                .seek(SeekFrom::Start(self.start + line * line_bytes + self.head.offset(part.left)))?;
+            visit(&self.file, bytes)?;
+        }
+        Ok(())
+    }
+
+    pub fn read(&self, area: Area) -> Result<Board> {
+        let part = if self.head.by_columns { area.transposed() } else { area };
+        let mut bytes = vec![0; self.head.offset(part.width()) as usize * part.height() as usize];
+        self.for_each_stretch(part, &mut bytes, |mut file, bytes| file.read_exact(bytes))?;
+        let board = self.head.read_lines(&mut &bytes[..], part, &self.rule, usize::MAX)?;
+        if self.head.by_columns { board.transposed() } else { Ok(board) }
+    }
+
+    /// Puts the whole of `board` at `place` in a scratch file.
+    pub fn write(&mut self, board: &Board, place: Area) -> Result<()> {
+        let mut bytes = Vec::new();
+        match self.head.encoding {
+            Encoding::Values(element) => npy::write_values(board, element, &mut bytes)?,
+            _ => pbm::write_bits(board, &mut bytes)?,
+        }
+        self.for_each_stretch(place, &mut bytes, |mut file, bytes| file.write_all(bytes))
+            .map_err(about_scratch)
+    }
+}
+
+fn about_scratch(error: Error) -> Error {
+    Error::new(error.kind(), format_args!("the scratch file for a board larger than memory: {error}"))
+}

@@ -1,0 +1,260 @@
+//! Bounded boards that outgrow a machine's memory: kept on the disk, or shared among a [`Team`] of processes.
+//!
+//! ```
+//! use rpento::Edges;
+//! use rpento::format::{Format, Reader, Writer};
+//! use rpento::large::LargeBoard;
+//!
+//! let reader = Reader::new().memory_limit(64 << 10);
+//! let mut board = LargeBoard::builder().edges(Edges::Wrap).load(&reader, "soup:1000x1000")?.unwrap();
+//! board.advance(100)?;
+//! assert!(board.tally()?.population < 100_000);
+//! board.write(&Writer::new(Format::Pbm), std::io::sink())?;
+//! # Ok::<(), rpento::Error>(())
+//! ```
+
+mod bands;
+mod output;
+mod source;
+mod stream;
+#[cfg(test)]
+mod tests;
+mod window;
+
+use std::fmt;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+pub use output::Tally;
+use source::Source;
+
+use crate::control::Control;
+use crate::engine::Setting;
+use crate::error::{Error, Result};
+use crate::format::{Document, Reader, Unread};
+use crate::geometry::Area;
+use crate::int::Int;
+use crate::pattern::{Board, Cells, Pattern};
+use crate::simd::InstructionSet;
+use crate::sys::{self, Threads};
+use crate::team::Solo;
+pub use crate::team::Team;
+use crate::topology::Edges;
+use crate::universe::Universe;
+
+/// A board with dead or wrapped edges that is never whole in one process. The results are those of a
+/// [`Universe`], but every cell of every generation is computed: nothing sleeps, and no cycle is skipped.
+///
+/// In a team, every member calls the same methods in the same order.
+pub struct LargeBoard<'a> {
+    /// All but the cells.
+    outline: Document,
+    /// What was read whole, if it was, until the board has moved on from it.
+    input: Option<Pattern>,
+    source: Source,
+    /// Its grid is that of the last window.
+    setting: Setting,
+    memory: usize,
+    folder: PathBuf,
+    team: Option<&'a dyn Team>,
+}
+
+/// Options for a [`LargeBoard`].
+#[derive(Clone, Default)]
+pub struct LargeBoardBuilder<'a> {
+    edges: Option<Edges>,
+    threads: Option<usize>,
+    folder: Option<PathBuf>,
+    team: Option<&'a dyn Team>,
+}
+
+impl<'a> LargeBoardBuilder<'a> {
+    /// Bounds what [`Self::load`] reads, as [`Pattern::bound`](crate::Pattern::bound) does. A soup needs this.
+    pub fn edges(mut self, edges: Edges) -> Self {
+        self.edges = Some(edges);
+        self
+    }
+
+    /// The most threads to use. The default is `RPENTO_THREADS`, or else this process's share of the cores.
+    pub fn threads(mut self, count: usize) -> Self {
+        self.threads = Some(count);
+        self
+    }
+
+    /// Where the board is kept between passes, in up to two files that have no names. The default is the system's
+    /// temporary folder.
+    pub fn scratch_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.folder = Some(folder.into());
+        self
+    }
+
+    /// Keeps the board in the memory of `team`, a band to each member, and not on the disk.
+    pub fn team(mut self, team: &'a dyn Team) -> Self {
+        self.team = Some(team);
+        self
+    }
+
+    /// Takes a PBM file, a `.npy` file or `soup:WxH`, with the rule and the memory limit of `reader`.
+    ///
+    /// It gives `None` for what is better left to [`Reader::load`]: any other input, a grid that is not the board's
+    /// own rectangle with dead or wrapped edges, and a board that fits in memory. With a team the size does not
+    /// matter, but the file must be binary and not gzipped.
+    pub fn load(&self, reader: &Reader, input: impl AsRef<Path>) -> Result<Option<LargeBoard<'a>>> {
+        let Some((mut outline, file)) = reader.load_outline(input.as_ref())? else { return Ok(None) };
+        let pattern = &mut outline.pattern;
+        self.edges.map(|edges| pattern.bound(edges)).transpose()?;
+        let is_plain = pattern.topology().is_finite()
+            && pattern.topology().edges().is_some()
+            && pattern.stated_size == Some(pattern.picture_rect());
+        let is_wanted = match self.team {
+            Some(_) => file.as_ref().is_none_or(Unread::is_seekable),
+            None => {
+                Board::bytes_with_padding(&pattern.picture_rect(), pattern.rule.planes()) > reader.memory()
+            }
+        };
+        if !(is_plain && is_wanted) {
+            return Ok(None);
+        }
+        let source = match file {
+            Some(file) => {
+                let (raster, warning) = file.into_raster(&self.folder())?;
+                outline.warnings.extend(warning);
+                Source::File(raster.into())
+            }
+            None => Source::Soup { seed: reader.seed, density: reader.density },
+        };
+        self.assemble(outline, source, reader).map(Some)
+    }
+
+    /// Takes what `reader` has read whole, such as a small pattern on a large grid.
+    pub fn build(&self, reader: &Reader, mut document: Document) -> Result<LargeBoard<'a>> {
+        let pattern = &mut document.pattern;
+        if !pattern.topology().is_finite() || pattern.topology().edges().is_none() {
+            return Err(Error::unsupported(
+                "only a finite board with dead or wrapped edges can be cut into bands",
+            ));
+        }
+        let input = Some(pattern.clone());
+        let cells = std::mem::take(&mut pattern.cells).shifted(-&pattern.grid.x, -&pattern.grid.y);
+        Ok(LargeBoard { input, ..self.assemble(document, Source::Cells(cells), reader)? })
+    }
+
+    fn folder(&self) -> PathBuf {
+        self.folder.clone().unwrap_or_else(std::env::temp_dir)
+    }
+
+    fn assemble(&self, outline: Document, source: Source, reader: &Reader) -> Result<LargeBoard<'a>> {
+        let team = self.team.unwrap_or(&Solo);
+        let (threads, on_this_host) = (Threads::count_in(team, self.threads)?, team.count_alike("")?);
+        let mut board = LargeBoard {
+            setting: Setting::new(&outline.pattern, InstructionSet::detect(), Some(threads), usize::MAX),
+            memory: reader.memory.unwrap_or_else(|| sys::default_memory_limit() / on_this_host),
+            folder: self.folder(),
+            team: self.team,
+            input: None,
+            source: Source::Cells(Cells::default()),
+            outline,
+        };
+        board.take(source)?;
+        Ok(board)
+    }
+}
+
+impl<'a> LargeBoard<'a> {
+    /// Options for a large board.
+    pub fn builder() -> LargeBoardBuilder<'a> {
+        LargeBoardBuilder::default()
+    }
+
+    /// The rule, the grid, the generation and the format, with none of the cells.
+    pub fn outline(&self) -> &Document {
+        &self.outline
+    }
+
+    /// The generation that the cells are at.
+    pub fn generation(&self) -> &Int {
+        &self.outline.pattern.generation
+    }
+
+    /// Advances by exactly `generations`.
+    pub fn advance(&mut self, generations: impl Into<Int>) -> Result<()> {
+        self.advance_with(generations, &mut Control::new())
+    }
+
+    /// As [`Self::advance`], unless `control` stops it, or that of another member does.
+    /// The board is then at a whole generation, and can carry on.
+    pub fn advance_with(&mut self, generations: impl Into<Int>, control: &mut Control<'_>) -> Result<()> {
+        let generations = generations.into();
+        Universe::check_forwards(&generations)?;
+        let target = self.generation() + generations;
+        self.input = None;
+        if self.area().width() == 0 || self.area().height() == 0 {
+            self.outline.pattern.generation = target.clone();
+        }
+        while *self.generation() < target {
+            match self.team {
+                Some(_) => self.round(&target, control)?,
+                None => self.stream(&target, control)?,
+            }
+            control.report(self.generation(), &target);
+        }
+        Ok(())
+    }
+
+    /// Replaces the cells with those of a `file` of this board, and sets the `generation`. `read_whole` is for a
+    /// format that cannot be read in parts, and gives the cells counted from the corner of the grid.
+    pub(crate) fn return_to(
+        &mut self,
+        generation: Int,
+        file: File,
+        read_whole: impl FnOnce() -> Result<Cells>,
+    ) -> Result<()> {
+        (self.input, self.source) = (None, Source::Cells(Cells::default()));
+        self.outline.pattern.generation = generation;
+        self.take(match Unread::open(file, self.outline.pattern.rule.clone())? {
+            Some(file) => Source::File(file.into_raster(&self.folder)?.0.into()),
+            None => Source::Cells(read_whole()?),
+        })
+    }
+
+    fn take(&mut self, source: Source) -> Result<()> {
+        self.source = source;
+        if self.team.is_some() { self.load_band() } else { Ok(()) }
+    }
+
+    pub(crate) fn input(&self) -> Option<&Pattern> {
+        self.input.as_ref()
+    }
+
+    pub(crate) fn team(&self) -> &'a dyn Team {
+        self.team.unwrap_or(&Solo)
+    }
+
+    fn area(&self) -> Area {
+        self.outline.pattern.topology().area()
+    }
+
+    /// The dense engine needs a little for halos, and turns a narrow board on its side, which takes a copy.
+    fn cells_in_a_window(&self) -> i64 {
+        let tenths = if self.area().width() < 2048 { 4 } else { 9 };
+        ((self.memory as u64).min(1u64 << 50) as i64 * 8 / 10 * tenths) / self.setting.plan.planes as i64
+    }
+}
+
+impl fmt::Debug for LargeBoard<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("LargeBoard")
+            .field("rule", &self.outline.pattern.rule_string())
+            .field("generation", self.generation())
+            .finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for LargeBoardBuilder<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("LargeBoardBuilder")
+            .field("edges", &self.edges)
+            .field("threads", &self.threads)
+            .finish_non_exhaustive()
+    }
+}
