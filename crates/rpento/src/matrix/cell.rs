@@ -76,27 +76,39 @@ macro_rules! rows {
 }
 rows!([] Vec<T>, [] Box<[T]>, [] &mut [T], [const N: usize] [T; N]);
 
-/// The low bits of up to 64 cells.
+/// Sets each word to what `take` makes of the low bits of its 64 cells, or of those that are left.
 #[inline(always)]
-pub(super) fn pack<V: Vector, T: Copy + Into<u64>>(cells: &[T]) -> u64 {
+pub(super) fn pack<V: Vector, T: Copy + Into<u64>>(
+    cells: &[T],
+    words: &mut [u64],
+    mut take: impl FnMut(u64) -> u64,
+) {
+    // Whole chunks have a loop of their own, whose fixed length makes it a few instructions.
+    let (whole, rest) = cells.as_chunks::<64>();
     let mut bytes = [0; 64];
-    // The loop over a whole chunk has a fixed length, and becomes a few instructions.
-    if let Ok(whole) = <&[T; 64]>::try_from(cells) {
-        bytes.iter_mut().zip(whole).for_each(|(byte, &cell)| *byte = cell.into() as u8);
-    } else {
+    for (word, cells) in words.iter_mut().zip(whole) {
         bytes.iter_mut().zip(cells).for_each(|(byte, &cell)| *byte = cell.into() as u8);
+        *word = take(V::pack_bytes(&bytes));
     }
-    V::pack_bytes(&bytes)
+    if !rest.is_empty() {
+        let mut bytes = [0; 64];
+        bytes.iter_mut().zip(rest).for_each(|(byte, &cell)| *byte = cell.into() as u8);
+        words[whole.len()] = take(V::pack_bytes(&bytes));
+    }
 }
 
-/// The reverse of [`pack`].
+/// Sets each cell to its bit of `words`.
 #[inline(always)]
-pub(super) fn unpack<V: Vector, T: From<u8>>(bits: u64, cells: &mut [T]) {
-    let mut bytes = [0; 64];
-    V::unpack_bytes(bits, &mut bytes);
-    if let Ok(whole) = <&mut [T; 64]>::try_from(&mut *cells) {
-        whole.iter_mut().zip(&bytes).for_each(|(cell, &byte)| *cell = byte.into());
-    } else {
+pub(super) fn unpack<V: Vector, T: From<u8>>(words: &[u64], cells: &mut [T]) {
+    let (whole, rest) = cells.as_chunks_mut::<64>();
+    for (&word, cells) in words.iter().zip(whole.iter_mut()) {
+        let mut bytes = [0; 64];
+        V::unpack_bytes(word, &mut bytes);
         cells.iter_mut().zip(&bytes).for_each(|(cell, &byte)| *cell = byte.into());
+    }
+    if !rest.is_empty() {
+        let mut bytes = [0; 64];
+        V::unpack_bytes(words[whole.len()], &mut bytes);
+        rest.iter_mut().zip(&bytes).for_each(|(cell, &byte)| *cell = byte.into());
     }
 }

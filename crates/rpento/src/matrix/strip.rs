@@ -134,10 +134,9 @@ impl<B: Rows> Step<'_, B> {
         };
         let (mut carry, after) =
             (beside(columns.start.wrapping_sub(1), row.len() - 1), beside(columns.end, 0));
-        for (word, cells) in words.iter_mut().zip(row[columns.clone()].chunks(64)) {
-            let packed = pack::<V, _>(cells);
-            (*word, carry) = (packed << 1 | carry, packed >> 63);
-        }
+        pack::<V, _>(&row[columns.clone()], words, |packed| {
+            packed << 1 | std::mem::replace(&mut carry, packed >> 63)
+        });
         if columns.len().is_multiple_of(64) {
             words[columns.len() / 64] = carry;
         }
@@ -149,9 +148,7 @@ impl<B: Rows> Step<'_, B> {
         let row = self.row(y);
         let (first, last) = (columns.start, columns.end - 1);
         let old = [row[first], row[last]];
-        for (&word, cells) in words.iter().zip(row[columns.clone()].chunks_mut(64)) {
-            unpack::<V, _>(word, cells);
-        }
+        unpack::<V, _>(words, &mut row[columns.clone()]);
         if last + 1 < width {
             // The next strip needs the last column, and if the edges wrap the last strip needs column 0.
             for (x, old) in [first, last].into_iter().zip(old).skip(usize::from(first > 0)) {

@@ -17,6 +17,7 @@ export class Board {
   /** Whether to mark the middle cell, which the keyboard draws on. */
   hasCursor = false;
 
+  #image = new ImageData(1, 1);
   #sheet = new OffscreenCanvas(1, 1);
   /** @type {Promise<void>} */
   #drawing = Promise.resolve();
@@ -63,14 +64,14 @@ export class Board {
     const level = BigInt(camera.level);
     // Samples are cut on multiples of their size, so that the picture does not shimmer as it moves.
     const [x, y] = camera.cellAt(0, 0).map((cell, axis) => ((cell >> level) - BigInt(axis ? reachY : reachX)) << level);
-    const request = [
-      String(x),
-      String(y),
-      2 * reachX,
-      2 * reachY,
-      camera.level,
-      document.documentElement.dataset.theme,
-    ];
+    const hasHexagons = camera.isHexagonal && camera.scale >= 8;
+    // Only the samples around the live cells are fetched, but each hexagon is drawn, live or dead.
+    const bounds = hasHexagons ? undefined : (this.state?.bounds ?? ["0", "0", "0", "0"]).map(BigInt);
+    const [[firstX, width], [firstY, height]] = [x, y].map((start, axis) =>
+      span(start, 2 * (axis ? reachY : reachX), level, bounds && [bounds[axis], bounds[axis + 2]]),
+    );
+    const corner = [x + (BigInt(firstX) << level), y + (BigInt(firstY) << level)].map(String);
+    const request = [...corner, width, height, camera.level, document.documentElement.dataset.theme];
     const bytes = new Uint8Array(await (await call("frame", JSON.stringify(request))).arrayBuffer());
     const colour = (/** @type {number} */ index) => `rgb(${bytes.subarray(3 * index + 3, 3 * index + 6).join()})`;
     const samples = bytes.subarray(PALETTE_BYTES);
@@ -85,11 +86,11 @@ export class Board {
     const [acrossX, downX, downY] = [camera.scale, ...camera.toPixels(0, 1)];
     context.transform(acrossX, 0, downX, downY, 0, 0);
 
-    if (camera.isHexagonal && camera.scale >= 8) {
+    if (hasHexagons) {
       drawHexagons(context, samples, 2 * reachX, colour);
     } else {
       context.imageSmoothingEnabled = false;
-      context.drawImage(this.#toImage(bytes, 2 * reachX, 2 * reachY), 0, 0);
+      context.drawImage(this.#toImage(bytes, width, height), firstX, firstY);
       context.fillStyle = colour(-1);
       for (let line = 0; camera.scale >= 8 && line < 2 * Math.max(reachX, reachY); line++) {
         context.fillRect(line, 0, 1 / camera.scale, 2 * reachY);
@@ -114,11 +115,12 @@ export class Board {
    */
   #toImage(bytes, width, height) {
     const palette = new Uint8Array(1024).map((_, at) => (at % 4 === 3 ? 255 : bytes[3 + 3 * (at >> 2) + (at % 4)]));
-    const [image, colours] = [new ImageData(width, height), new Uint32Array(palette.buffer)];
-    const pixels = new Uint32Array(image.data.buffer);
-    for (let at = 0; at < pixels.length; at++) pixels[at] = colours[bytes[PALETTE_BYTES + at]];
-    if (this.#sheet.width !== width || this.#sheet.height !== height) Object.assign(this.#sheet, { width, height });
-    this.#sheet.getContext("2d")?.putImageData(image, 0, 0);
+    if (this.#image.width !== width || this.#image.height !== height) {
+      this.#image = new ImageData(width, height);
+      Object.assign(this.#sheet, { width, height });
+    }
+    paint(new Uint32Array(this.#image.data.buffer), bytes.subarray(PALETTE_BYTES), new Uint32Array(palette.buffer));
+    this.#sheet.getContext("2d")?.putImageData(this.#image, 0, 0);
     return this.#sheet;
   }
 
@@ -167,4 +169,28 @@ function drawHexagons(context, samples, width, colour) {
     corners.forEach(([dx, dy]) => context.lineTo(x + dx, y + dy));
     context.fill();
   }
+}
+
+/**
+ * Of `count` samples from the cell `start`, the first that is near the cells and how many are, which is 1 or more.
+ * @param {bigint} start
+ * @param {number} count
+ * @param {bigint} level
+ * @param {bigint[] | undefined} cells The first, and how many
+ */
+function span(start, count, level, cells) {
+  if (!cells) return [0, count];
+  // Steps of 64 keep the size the same from one frame to the next.
+  const [low, high] = [cells[0], cells[0] + cells[1]].map((cell) => 64 * Number((cell - start) >> (level + 6n)));
+  const first = Math.max(0, Math.min(count - 1, low));
+  return [first, Math.max(1, Math.min(count, high + 64) - first)];
+}
+
+/**
+ * @param {Uint32Array} pixels
+ * @param {Uint8Array} samples
+ * @param {Uint32Array} colours
+ */
+function paint(pixels, samples, colours) {
+  for (let at = 0; at < pixels.length; at++) pixels[at] = colours[samples[at]];
 }
