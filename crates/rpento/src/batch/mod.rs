@@ -2,17 +2,15 @@
 
 mod bands;
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use crate::kernel::Sliced;
 use crate::sys::Threads;
+use crate::universe::TURN;
 use crate::{
     Control, Edges, Error, ErrorKind, InstructionSet, Int, Pattern, Rect, Result, Rule, Universe, matrix,
     reference,
 };
-
-/// How long the threads work before the run looks at its [`Control`].
-const TURN: Duration = Duration::from_millis(40);
 
 /// Boards are sliced only up to this many cells, so that they stay in the cache, and generations, since a
 /// [`Universe`] can skip cycles.
