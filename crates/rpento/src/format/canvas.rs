@@ -3,7 +3,7 @@
 use crate::error::{Error, Result};
 use crate::geometry::{Area, Rect};
 use crate::int::Int;
-use crate::pattern::tree::{Operation, Sketch};
+use crate::pattern::tree::{Node, Operation, Sketch, Tree};
 use crate::pattern::{Bitmap, Board, Cells};
 use crate::{bits, limits};
 
@@ -104,8 +104,13 @@ impl Canvas {
         if let Some(board) = board {
             tree = tree.combine(&board.to_tree(), Operation::Union);
         }
-        for (run, state) in self.long_runs {
-            tree = tree.combine_with_rect(&Rect::from(run), state, Operation::Union);
+        if !self.long_runs.is_empty() {
+            // Among themselves the runs share their nodes. Added to the other cells, each would visit its whole length.
+            let blank = Tree { root: Node::EMPTY, ..tree.clone() };
+            let add = |runs: Tree, (run, state): (Area, u8)| {
+                runs.combine_with_rect(&Rect::from(run), state, Operation::Union)
+            };
+            tree = tree.combine(&self.long_runs.into_iter().fold(blank, add), Operation::Union);
         }
         Cells::Tree(tree.shifted(x, y))
     }

@@ -15,20 +15,23 @@
 use std::ops::Range;
 
 use super::circuit::{Circuit, Life, Polynomial, Trio};
-use super::{Kernel, Plan};
+use super::{Kernel, Plan, woven};
 use crate::error::Result;
 use crate::rule::Counts;
-use crate::simd::{Task, Vector};
+use crate::simd::{Column, Task, Vector};
 use crate::sys::Buffer;
 
 /// Rows of cells, one after another, in each of the planes.
 pub(crate) struct Block<'a> {
     /// All the planes, then [`Block::SLACK`] more words.
     pub words: &'a mut [u64],
-    /// From one row to the next. A multiple of 512 for a cheap plan, and of 64 for a range over 1.
+    /// From one row to the next. It is a multiple of [`Plan::row_unit`] words, but a rule of range 1 that is not cheap
+    /// may have rows shorter than a word.
     pub row_bits: usize,
     /// From one plane to the next.
     pub plane_words: usize,
+    /// Whether the rows are [woven](super::woven).
+    pub is_woven: bool,
 }
 
 impl Block<'_> {
@@ -42,7 +45,7 @@ impl Block<'_> {
 }
 
 /// One thread's room for the intermediate values of the kernels that need any.
-pub(crate) struct Workspace(Buffer<u64>);
+pub(crate) struct Workspace(pub(super) Buffer<u64>);
 
 impl Workspace {
     /// Enough for stepping up to `rows` rows of `row_bits` in one call.
@@ -61,6 +64,11 @@ impl Workspace {
 }
 
 impl Plan {
+    /// The words that a [`Block`]'s rows must be a multiple of.
+    pub fn row_unit(&self) -> usize {
+        if self.is_cheap() { self.instructions.bits() / 64 } else { 1 }
+    }
+
     /// Replaces `rows` with the next generation, drifted. It reads twice the range in rows beyond them.
     pub fn step_block(
         &self,
@@ -91,8 +99,13 @@ impl Task for StepBlock<'_, '_> {
         let words = block.words_of(rows.clone());
         match kernel {
             Kernel::Counts(counts) => {
-                let stride = block.row_bits / 64;
-                step_counts::<V>(*counts, &mut block.words[words.start..], stride, stride, rows.len());
+                let (stride, words) = (block.row_bits / 64, &mut block.words[words.start..]);
+                if block.is_woven {
+                    words[..(rows.len() + 2) * stride].chunks_exact_mut(stride).for_each(woven::sew);
+                    step_counts::<V, true>(*counts, words, stride, stride, rows.len());
+                } else {
+                    step_counts::<V, false>(*counts, words, stride, stride, rows.len());
+                }
             }
             // A gate costs the same for few cells as for a vector of them, so on a small block a long program
             // loses to looking each cell up.
@@ -117,7 +130,7 @@ impl Task for StepBlock<'_, '_> {
 /// [`Plan::step_block`] for a B/S rule, which needs no workspace: the first `width` words of the first `height`
 /// rows, which are `stride` words apart.
 #[inline(always)]
-pub(crate) fn step_counts<V: Vector>(
+pub(crate) fn step_counts<V: Vector, const WOVEN: bool>(
     counts: Counts,
     words: &mut [u64],
     stride: usize,
@@ -125,15 +138,15 @@ pub(crate) fn step_counts<V: Vector>(
     height: usize,
 ) {
     if counts == Counts::LIFE {
-        step_columns::<V>(Life, words, stride, width, height);
+        step_columns::<V, WOVEN>(Life, words, stride, width, height);
     } else {
-        step_columns::<V>(Polynomial::new(counts), words, stride, width, height);
+        step_columns::<V, WOVEN>(Polynomial::new(counts), words, stride, width, height);
     }
 }
 
 /// Walks down one column of vectors after another, so that the sums of the two rows above are still in registers.
 #[inline(always)]
-fn step_columns<V: Vector>(
+fn step_columns<V: Vector, const WOVEN: bool>(
     circuit: impl Circuit<V>,
     words: &mut [u64],
     stride: usize,
@@ -141,19 +154,18 @@ fn step_columns<V: Vector>(
     height: usize,
 ) {
     for left in (0..width).step_by(V::LANES) {
-        let mut column = crate::simd::Column::<V>::new(&mut words[left..], stride, height + 2);
-        let (mut first, mut second) = (trio(column.pair(0)), trio(column.pair(1)));
-        let mut y = 0;
+        let mut column = Column::<V>::new(&mut words[left..], stride, height + 2);
+        let (mut first, mut second) = (trio::<V, WOVEN>(&mut column, 0), trio::<V, WOVEN>(&mut column, 1));
         // Four rows a turn, so that the sums change roles without changing registers.
-        while y + 4 <= height {
-            let (third, fourth) = (trio(column.pair(y + 2)), trio(column.pair(y + 3)));
+        for y in (0..height / 4).map(|turn| 4 * turn) {
+            let (third, fourth) =
+                (trio::<V, WOVEN>(&mut column, y + 2), trio::<V, WOVEN>(&mut column, y + 3));
             column.set_two(y, circuit.next_two([first, second, third, fourth]));
-            (first, second) = (trio(column.pair(y + 4)), trio(column.pair(y + 5)));
+            (first, second) = (trio::<V, WOVEN>(&mut column, y + 4), trio::<V, WOVEN>(&mut column, y + 5));
             column.set_two(y + 2, circuit.next_two([third, fourth, first, second]));
-            y += 4;
         }
-        for y in y..height {
-            let third = trio(column.pair(y + 2));
+        for y in height / 4 * 4..height {
+            let third = trio::<V, WOVEN>(&mut column, y + 2);
             column.set(y, circuit.next(second.middle, [first, second, third]));
             (first, second) = (second, third);
         }
@@ -162,6 +174,11 @@ fn step_columns<V: Vector>(
 
 /// Each cell with the two to its right.
 #[inline(always)]
-fn trio<V: Vector>((here, next_word): (V, V)) -> Trio<V> {
+fn trio<V: Vector, const WOVEN: bool>(column: &mut Column<'_, V>, row: usize) -> Trio<V> {
+    if WOVEN {
+        let [left, middle, right] = column.three(row);
+        return Trio::new(left, middle, right);
+    }
+    let (here, next_word) = column.pair(row);
     Trio::new(here, here.funnel::<1>(next_word), here.funnel::<2>(next_word))
 }

@@ -52,6 +52,15 @@ fn add<V: Vector>(a: V, b: V, c: V) -> (V, V) {
     }
 }
 
+/// The binary digits of how many of eight cells are alive, lowest first.
+#[inline(always)]
+pub(super) fn count<V: Vector>([a, b, c, d, e, f, g, h]: [V; 8]) -> [V; 4] {
+    let (first, second) = (add(a, b, c), add(d, e, f));
+    let (odd, carry) = add(first.0, second.0, g ^ h);
+    let (pair, quad) = add(first.1, second.1, g & h);
+    [odd, carry ^ pair, add_product(quad, carry, pair), quad & carry & pair]
+}
+
 /// The total of a square, as `[odd, carry, pair, quad]`.
 #[inline(always)]
 fn total<V: Vector>(above: Trio<V>, row: Trio<V>, below: Trio<V>) -> [V; 4] {

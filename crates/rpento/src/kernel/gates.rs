@@ -1,12 +1,13 @@
 //! Gate programs: any rule of range 1 as a list of two-way switches, run on whole vectors of cells.
 //!
-//! There is one kind of gate, `if a { b } else { c }`, so the interpreter never has to decode anything.
+//! There is one kind of gate, `if a { b } else { c }`, so the interpreter has nothing to decode. The one thing that
+//! such gates do badly is to count, so a program may also stop once to count eight of its wires.
 
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::Block;
+use super::{Block, circuit};
 use crate::simd::Vector;
 
 /// Boolean logic on some kind of signal: the wires of a circuit being built, or plain words.
@@ -93,6 +94,8 @@ enum Source {
     Constant,
     Input(Input),
     Gate([Wire; 3]),
+    /// A binary digit of the number of [`Builder::counted`] wires that are set.
+    Digit(usize),
 }
 
 /// One plane of one cell of the square, counted from the square's top-left corner.
@@ -107,6 +110,7 @@ struct Input {
 pub(super) struct Builder {
     sources: Vec<Source>,
     known: FxHashMap<Source, Wire>,
+    counted: [Wire; 8],
 }
 
 impl Logic for Builder {
@@ -126,7 +130,7 @@ impl Logic for Builder {
 
 impl Builder {
     pub fn new() -> Self {
-        Self { sources: vec![Source::Constant; 2], known: FxHashMap::default() }
+        Self { sources: vec![Source::Constant; 2], known: FxHashMap::default(), counted: [Self::FALSE; 8] }
     }
 
     pub fn len(&self) -> usize {
@@ -146,6 +150,13 @@ impl Builder {
         (0..planes).map(|plane| self.wire(input(plane))).collect()
     }
 
+    /// The binary digits of how many of `wires` are set, lowest first. A circuit can count only once.
+    pub fn count(&mut self, wires: [Wire; 8]) -> [Wire; 4] {
+        assert!(!self.known.contains_key(&Source::Digit(0)));
+        self.counted = wires;
+        [0, 1, 2, 3].map(|digit| self.wire(Source::Digit(digit)))
+    }
+
     /// Drops what `outputs` do not need, and gives each wire a register, reusing them to stay in the cache.
     pub fn finish(self, outputs: &[Wire]) -> Program {
         let mut last_use = vec![None; self.sources.len()];
@@ -153,12 +164,21 @@ impl Builder {
             last_use[wire] = Some(usize::MAX);
         }
         for (wire, source) in self.sources.iter().enumerate().rev() {
-            if let (Source::Gate(operands), Some(_)) = (source, last_use[wire]) {
-                operands.iter().for_each(|&operand| _ = last_use[operand].get_or_insert(wire));
-            }
+            let operands = match source {
+                _ if last_use[wire].is_none() => continue,
+                Source::Gate(operands) => &operands[..],
+                Source::Digit(_) => &self.counted,
+                _ => continue,
+            };
+            operands.iter().for_each(|&operand| _ = last_use[operand].get_or_insert(wire));
         }
-        let mut program =
-            Program { inputs: Vec::new(), gates: Vec::new(), outputs: Vec::new(), registers: 2 };
+        let mut program = Program {
+            inputs: Vec::new(),
+            gates: Vec::new(),
+            counter: None,
+            outputs: Vec::new(),
+            registers: 2,
+        };
         let mut register_of: Vec<usize> = (0..self.sources.len()).collect();
         let mut free = Vec::new();
         for (wire, source) in self.sources.iter().enumerate().filter(|&(wire, _)| last_use[wire].is_some()) {
@@ -168,6 +188,14 @@ impl Builder {
             }
         }
         for (wire, source) in self.sources.iter().enumerate() {
+            if let (Source::Digit(digit), Some(_)) = (source, last_use[wire]) {
+                if program.counter.is_none() {
+                    let (after, counted) = (program.gates.len(), self.counted.map(|wire| register_of[wire]));
+                    program.counter =
+                        Some(Counter { after, counted, digits: [(); 4].map(|()| program.new_register()) });
+                }
+                register_of[wire] = program.counter.as_ref().expect("it was just made").digits[*digit];
+            }
             let (Source::Gate(operands), Some(_)) = (source, last_use[wire]) else { continue };
             for &operand in operands {
                 if last_use[operand].take_if(|user| *user == wire).is_some() {
@@ -188,9 +216,17 @@ pub(super) struct Program {
     inputs: Vec<(Input, usize)>,
     /// The registers of the result, the condition, and the two choices.
     gates: Vec<[u32; 4]>,
+    counter: Option<Counter>,
     /// The register of each plane.
     outputs: Vec<usize>,
     registers: usize,
+}
+
+/// Counts the set bits among eight registers into four, `after` so many gates.
+struct Counter {
+    after: usize,
+    counted: [usize; 8],
+    digits: [usize; 4],
 }
 
 /// The words in a register. Several vectors share the cost of fetching a gate.
@@ -205,8 +241,9 @@ impl Program {
         self.registers - 1
     }
 
+    /// In gates, or their worth.
     pub fn len(&self) -> usize {
-        self.gates.len()
+        self.gates.len() + self.counter.as_ref().map_or(0, |_| 5)
     }
 
     pub fn workspace_words(&self) -> usize {
@@ -243,25 +280,52 @@ impl Program {
                 let source =
                     &block.words[input.plane * block.plane_words + first + offset / 64..][..WORDS + 1];
                 let (register, shift) = (&mut registers[register], offset as u32 % 64);
+                if shift == 0 {
+                    register.copy_from_slice(&source[..WORDS]);
+                    continue;
+                }
                 for at in (0..WORDS).step_by(V::LANES) {
-                    let spill = V::load(&source[at + 1..]).shift_up(1).shift_up(63 - shift);
+                    let spill = V::load(&source[at + 1..]).shift_up(64 - shift);
                     (V::load(&source[at..]).shift_down(shift) | spill).store(&mut register[at..]);
                 }
             }
-            for gate in &self.gates {
-                let [result, condition, then, otherwise] = gate.map(|register| register as usize);
-                for at in (0..WORDS).step_by(V::LANES) {
-                    let (then, otherwise) =
-                        (V::load(&registers[then][at..]), V::load(&registers[otherwise][at..]));
-                    V::load(&registers[condition][at..])
-                        .select(then, otherwise)
-                        .store(&mut registers[result][at..]);
-                }
+            let (before, after) =
+                self.gates.split_at(self.counter.as_ref().map_or(0, |counter| counter.after));
+            switch::<V, WORDS>(before, registers);
+            if let Some(counter) = &self.counter {
+                counter.run::<V, WORDS>(registers);
             }
+            switch::<V, WORDS>(after, registers);
             let count = WORDS.min(words.end - first);
             for (plane, &register) in self.outputs.iter().enumerate() {
                 block.words[plane * block.plane_words + first..][..count]
                     .copy_from_slice(&registers[register][..count]);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn switch<V: Vector, const WORDS: usize>(gates: &[[u32; 4]], registers: &mut [[u64; WORDS]]) {
+    for gate in gates {
+        let [result, condition, then, otherwise] = gate.map(|register| register as usize);
+        for at in (0..WORDS).step_by(V::LANES) {
+            let (then, otherwise) = (V::load(&registers[then][at..]), V::load(&registers[otherwise][at..]));
+            V::load(&registers[condition][at..]).select(then, otherwise).store(&mut registers[result][at..]);
+        }
+    }
+}
+
+impl Counter {
+    #[inline(always)]
+    fn run<V: Vector, const WORDS: usize>(&self, registers: &mut [[u64; WORDS]]) {
+        for at in (0..WORDS).step_by(V::LANES) {
+            let mut cells = [V::splat(0); 8];
+            for (cell, &register) in cells.iter_mut().zip(&self.counted) {
+                *cell = V::load(&registers[register][at..]);
+            }
+            for (digit, &register) in circuit::count(cells).into_iter().zip(&self.digits) {
+                digit.store(&mut registers[register][at..]);
             }
         }
     }

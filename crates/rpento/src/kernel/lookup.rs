@@ -1,31 +1,52 @@
 //! Rule files whose circuits would be too large: a byte for each cell, and a walk down a decision diagram.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
-use super::{Block, View};
+use super::{Block, View, Window};
+use crate::bits;
 use crate::rule::{Diagram, Rule};
 use crate::simd::Vector;
 
 pub(super) enum Lookup {
-    /// Its `order` is already transposed if need be.
-    Diagram(Diagram),
+    Diagram(Box<Walk>),
     /// A table too tangled for a diagram is searched.
     Search(Rule, View),
 }
 
+/// A diagram whose first levels are replaced by one table. Its `order` is already transposed if need be.
+pub(super) struct Walk {
+    diagram: Diagram,
+    planes: usize,
+    /// How many cells the table looks at. Their states, side by side, are its index.
+    skipped: usize,
+    /// Made on first use, since a program often does the work.
+    shortcut: OnceLock<Box<[u32; 1 << INDEX_BITS]>>,
+}
+
+const INDEX_BITS: usize = 15;
+
+/// The bytes before and after a square's cells, so that the neighbourhoods of those on its border can be read.
+const PADDING: usize = 128;
+
+/// With this many of a word's cells to work out, it is quicker to do them all.
+const CROWD: u32 = 14;
+
 pub(super) fn workspace_words(row_bits: usize, rows: usize) -> usize {
-    ((rows + 2) * row_bits + 4 * 64) / 8
+    let for_a_square = 2 * (row_bits.min(64).pow(2) + 2 * PADDING);
+    ((rows + 2) * row_bits + 4 * 64).max(for_a_square) / 8
 }
 
 impl Lookup {
     /// About the cycles that it takes for so many words.
     pub fn cost(&self, words: usize) -> usize {
         match self {
-            Self::Diagram(diagram) => 64 * words * diagram.order.len(),
+            Self::Diagram(walk) => 100 * words * (2 + walk.diagram.order.len() - walk.skipped),
             Self::Search(..) => usize::MAX,
         }
     }
 
+    /// One generation of some `words` of a block, with the drift.
     #[inline(always)]
     pub fn run<V: Vector>(
         &self,
@@ -37,49 +58,179 @@ impl Lookup {
         let row = block.row_bits;
         let read = words.len() + (2 * row + 2).div_ceil(64);
         let bytes: &mut [u8] = &mut bytemuck::cast_slice_mut(room)[..64 * read];
-        for (index, states) in bytes.as_chunks_mut::<64>().0.iter_mut().enumerate() {
-            *states = [0; 64];
-            for plane in (0..planes).rev() {
-                let mut digits = [0; 64];
-                V::unpack_bytes(block.words[plane * block.plane_words + words.start + index], &mut digits);
-                for (state, digit) in states.iter_mut().zip(digits) {
-                    *state = *state << 1 | digit;
-                }
-            }
-        }
+        self.unpack::<V>(block, planes, words.start, bytes);
         for (index, word) in words.enumerate() {
             let cells = &bytes[64 * index..];
             let is_empty =
                 (0..3).all(|dy| cells[dy * row..][..66].iter().fold(0, |any, state| any | state) == 0);
-            let mut next = if is_empty { [0; 64] } else { self.next_states(cells, row) };
-            for plane in 0..planes {
-                block.words[plane * block.plane_words + word] = V::pack_bytes(&next);
-                next.iter_mut().for_each(|state| *state >>= 1);
+            pack::<V>(if is_empty { [0; 64] } else { self.next_states(cells, row) }, block, planes, word);
+        }
+    }
+
+    /// Advances the square that starts at the word `first`, and is as high as the block's rows are long, with no
+    /// drift. Only cells that are `inside` change, and a border of `generations` is spoilt.
+    ///
+    /// A cell is looked up only if one beside it has just changed. In a machine or a turmite, few have.
+    #[inline(always)]
+    pub fn step_square<V: Vector>(
+        &self,
+        block: &mut Block<'_>,
+        planes: usize,
+        first: usize,
+        generations: usize,
+        inside: Option<&Window>,
+        room: &mut [u64],
+    ) {
+        let (side, words) = (block.row_bits, block.row_bits * block.row_bits / 64);
+        let length = 64 * words + 2 * PADDING;
+        let (mut cells, mut next) = bytemuck::cast_slice_mut(room)[..2 * length].split_at_mut(length);
+        cells.fill(0);
+        self.unpack::<V>(block, planes, first, &mut cells[PADDING..][..64 * words]);
+        // A bit for each cell, with a word to spare at each end. Empty space stays empty, so at first it is as if
+        // just the live cells had changed.
+        let mut changed = [0; 66];
+        for (word, changed) in (first..).zip(&mut changed[1..=words]) {
+            *changed = (0..planes).fold(0, |any, plane| any | block.words[plane * block.plane_words + word]);
+        }
+        for border in 1..=generations {
+            next.copy_from_slice(cells);
+            let mut before = changed[0];
+            for word in 0..words {
+                let around =
+                    [std::mem::replace(&mut before, changed[word + 1]), changed[word + 1], changed[word + 2]];
+                let near = bits::read(&around, 64 - side) | around[1] | bits::read(&around, 64 + side);
+                let allowed = inside.map_or(!0, |inside| inside[first + word]);
+                let awake = (near | near << 1 | near >> 1) & allowed & within_border(word, side, border);
+                let (squares, next) =
+                    (&cells[PADDING + 64 * word - side - 1..], &mut next[PADDING + 64 * word..][..64]);
+                if awake.count_ones() >= CROWD && allowed == !0 && matches!(self, Self::Diagram(_)) {
+                    let mut differences = self.next_states(squares, side);
+                    next.swap_with_slice(&mut differences);
+                    differences.iter_mut().zip(next).for_each(|(old, new)| *old ^= *new);
+                    changed[word + 1] = !V::match_bytes(&differences, 0);
+                } else {
+                    changed[word + 1] = 0;
+                    for x in bits::ones(awake) {
+                        next[x] = self.next_state(&squares[x..], side);
+                        changed[word + 1] |= u64::from(next[x] != squares[x + side + 1]) << x;
+                    }
+                }
+            }
+            std::mem::swap(&mut cells, &mut next);
+        }
+        for (word, &states) in (first..).zip(&cells[PADDING..].as_chunks().0[..words]) {
+            pack::<V>(states, block, planes, word);
+        }
+    }
+
+    /// Fills `bytes` with the states of the cells from the word `first` on.
+    #[inline(always)]
+    fn unpack<V: Vector>(&self, block: &Block<'_>, planes: usize, first: usize, bytes: &mut [u8]) {
+        let highest = match self {
+            Self::Diagram(walk) => walk.diagram.states - 1,
+            Self::Search(rule, _) => rule.states() - 1,
+        } as u8;
+        for (word, target) in (first..).zip(bytes.as_chunks_mut::<64>().0) {
+            let mut states = [0u8; 64];
+            for plane in (0..planes).rev() {
+                let mut digits = [0; 64];
+                V::unpack_bytes(block.words[plane * block.plane_words + word], &mut digits);
+                for (state, digit) in states.iter_mut().zip(digits) {
+                    *state = *state << 1 | digit;
+                }
+            }
+            // The rubbish beside the block may hold states that the rule does not have.
+            for (target, state) in target.iter_mut().zip(states) {
+                *target = highest.min(state);
             }
         }
     }
 
-    /// The results for the 64 squares whose top-left corners are the first of `cells`.
-    fn next_states(&self, cells: &[u8], row: usize) -> [u8; 64] {
-        let place = |(dx, dy): (i32, i32)| (dy + 1) as usize * row + (dx + 1) as usize;
+    /// The result for the square whose top-left corner is the first of `cells`.
+    #[inline(always)]
+    fn next_state(&self, cells: &[u8], row: usize) -> u8 {
         match self {
-            // A level at a time for all the cells, so that the CPU need not wait for each load.
-            Self::Diagram(diagram) => {
-                let mut nodes = [diagram.root; 64];
-                for &offset in &diagram.order {
-                    for (node, &state) in nodes.iter_mut().zip(&cells[place(offset)..][..64]) {
-                        // The rubbish beside the block may hold states that the rule does not have.
-                        *node = diagram.entries[*node as usize + usize::from(state).min(diagram.states - 1)];
-                    }
-                }
-                nodes.map(|state| state as u8)
-            }
-            Self::Search(rule, view) => {
-                let highest = (rule.states() - 1) as u8;
-                std::array::from_fn(|x| {
-                    rule.next_state(|dx, dy| cells[x + place(view.offset(dx, dy))].min(highest))
-                })
+            Self::Diagram(walk) => walk.diagram.next_state(|dx, dy| cells[place((dx, dy), row)]),
+            Self::Search(rule, view) => rule.next_state(|dx, dy| cells[place(view.offset(dx, dy), row)]),
+        }
+    }
+
+    /// As [`Self::next_state`], for 64 squares in a row.
+    #[inline(always)]
+    fn next_states(&self, cells: &[u8], row: usize) -> [u8; 64] {
+        match self {
+            Self::Diagram(walk) => walk.next_states(cells, row),
+            Self::Search(..) => std::array::from_fn(|x| self.next_state(&cells[x..], row)),
+        }
+    }
+}
+
+impl Walk {
+    pub fn new(diagram: Diagram, planes: usize) -> Self {
+        Self {
+            skipped: diagram.order.len().min(INDEX_BITS / planes),
+            diagram,
+            planes,
+            shortcut: OnceLock::new(),
+        }
+    }
+
+    fn make_shortcut(&self) -> Box<[u32; 1 << INDEX_BITS]> {
+        let Diagram { entries, states, root, .. } = &self.diagram;
+        let after = |node: u32| {
+            (0..1 << self.planes).map(move |state| entries[node as usize + state.min(states - 1)])
+        };
+        let mut nodes =
+            (0..self.skipped).fold(vec![*root], |nodes, _| nodes.into_iter().flat_map(after).collect());
+        nodes.resize(1 << INDEX_BITS, 0);
+        nodes.try_into().expect("it has just that length")
+    }
+
+    /// A level at a time for all the cells, so that the CPU need not wait for each load.
+    #[inline(always)]
+    fn next_states(&self, cells: &[u8], row: usize) -> [u8; 64] {
+        let (first, rest) = self.diagram.order.split_at(self.skipped);
+        let mut indices = [0u16; 64];
+        for &offset in first {
+            for (index, &state) in indices.iter_mut().zip(&cells[place(offset, row)..][..64]) {
+                *index = *index << self.planes | u16::from(state);
             }
         }
+        let (shortcut, mut nodes) = (self.shortcut.get_or_init(|| self.make_shortcut()), [0; 64]);
+        for (node, &index) in nodes.iter_mut().zip(&indices) {
+            *node = shortcut[usize::from(index) % shortcut.len()];
+        }
+        for &offset in rest {
+            for (node, &state) in nodes.iter_mut().zip(&cells[place(offset, row)..][..64]) {
+                *node = self.diagram.entries[*node as usize + usize::from(state)];
+            }
+        }
+        let mut states = [0; 64];
+        states.iter_mut().zip(&nodes).for_each(|(state, &node)| *state = node as u8);
+        states
+    }
+}
+
+/// Where the cell at `(dx, dy)` is, from the top-left corner of its square.
+#[inline(always)]
+fn place((dx, dy): (i32, i32), row: usize) -> usize {
+    (dy + 1) as usize * row + (dx + 1) as usize
+}
+
+/// The cells of one `word` of a square that are not in its `border`. The `side` is 16 or 64.
+#[inline(always)]
+fn within_border(word: usize, side: usize, border: usize) -> u64 {
+    let row_starts = if side == 16 { 0x0001_0001_0001_0001 } else { 1 };
+    let before_row = |y: usize| bits::low_mask((y * side).saturating_sub(64 * word));
+    (row_starts * (bits::low_mask(side - 2 * border) << border))
+        & before_row(side - border)
+        & !before_row(border)
+}
+
+#[inline(always)]
+fn pack<V: Vector>(mut states: [u8; 64], block: &mut Block<'_>, planes: usize, word: usize) {
+    for plane in 0..planes {
+        block.words[plane * block.plane_words + word] = V::pack_bytes(&states);
+        states.iter_mut().for_each(|state| *state >>= 1);
     }
 }

@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::gates::{Builder, Logic, Program, Wire};
-use super::lookup::Lookup;
+use super::lookup::{Lookup, Walk};
 use super::range::RangeKernel;
-use super::{Kernel, View};
+use super::{Kernel, View, synthesis};
 use crate::rule::{Diagram, Family, Map, OFFSETS, Rule};
 
 pub(super) fn lower(rule: &Rule, view: View) -> Kernel {
@@ -48,38 +48,33 @@ fn from_map(map: &Map, rule: &Rule) -> Kernel {
     if let (2, Some(counts)) = (rule.states(), map.as_counts()) {
         return Kernel::Counts(counts);
     }
-    // The size of the circuit depends on the order in which it looks at the cells.
-    let orders = [
-        [0, 1, 2, 3, 5, 6, 7, 8, 4],
-        [1, 3, 5, 7, 0, 2, 6, 8, 4],
-        [0, 2, 6, 8, 1, 3, 5, 7, 4],
-        [4, 0, 1, 2, 5, 8, 7, 6, 3],
-    ];
-    let programs = orders.iter().map(|order| {
+    let programs = synthesis::orders().map(|order| {
         let mut circuit = Builder::new();
         let mut cells = OFFSETS.map(|offset| circuit.cell(offset, rule.planes()));
         let alive = cells.each_ref().map(|cell| circuit.equals(cell, 1));
-        let lives = decide(&mut circuit, map, &alive, order, 0);
+        let lives = synthesis::synthesise(&mut circuit, map, alive, &order);
         circuit.age(&mut cells[4], lives, rule.states());
         circuit.finish(&cells[4])
     });
     Kernel::General { program: programs.min_by_key(Program::len), lookup: None }
 }
 
-/// The value of `map`, by branching on each cell of `order` in turn. `square` holds the branches taken so far.
-fn decide(circuit: &mut Builder, map: &Map, alive: &[Wire; 9], order: &[usize], square: usize) -> Wire {
-    let Some((&cell, rest)) = order.split_first() else {
-        return if map.get(square) { Builder::TRUE } else { Builder::FALSE };
-    };
-    let [dead, live] = [square, square | 256 >> cell].map(|square| decide(circuit, map, alive, rest, square));
-    circuit.select(alive[cell], live, dead)
-}
-
 /// History and Super. The cases are those of the plain definition, in the same order.
 fn marked(map: &Map, planes: usize) -> Program {
     let c = &mut Builder::new();
     let cells = OFFSETS.map(|offset| c.cell(offset, planes));
-    let lives = decide(c, map, &cells.each_ref().map(|cell| cell[0]), &[0, 1, 2, 3, 5, 6, 7, 8, 4], 0);
+    let order = synthesis::orders().min_by_key(|order| {
+        let mut trial = Builder::new();
+        let alive = OFFSETS.map(|offset| trial.cell(offset, 1)[0]);
+        let lives = synthesis::synthesise(&mut trial, map, alive, order);
+        trial.finish(&[lives]).len()
+    });
+    let lives = synthesis::synthesise(
+        c,
+        map,
+        cells.each_ref().map(|cell| cell[0]),
+        &order.expect("there are orders"),
+    );
     let cell = &cells[4];
     let is: Vec<Wire> = (0..26)
         .map(|state| if state == 7 && planes == 3 { Builder::FALSE } else { c.equals(cell, state) })
@@ -145,7 +140,7 @@ fn from_diagram(mut diagram: Diagram, planes: usize, view: View) -> Kernel {
     let outputs: Option<Vec<Wire>> = outputs.collect();
     Kernel::General {
         program: outputs.map(|outputs| circuit.finish(&outputs)),
-        lookup: Some(Lookup::Diagram(diagram)),
+        lookup: Some(Lookup::Diagram(Walk::new(diagram, planes).into())),
     }
 }
 

@@ -13,7 +13,9 @@ mod lookup;
 mod lower;
 mod range;
 mod sliced;
+mod synthesis;
 mod window;
+pub(crate) mod woven;
 
 pub(crate) use block::{Block, Workspace, step_counts};
 pub(crate) use sliced::Sliced;

@@ -35,8 +35,9 @@ impl Plan {
         let (&Kernel::Counts(first), &Kernel::Counts(second)) =
             (self.kernel(generation), self.kernel(generation + 1))
         else {
-            let mut block = Block { words: windows.as_flattened_mut(), row_bits: 64, plane_words: 64 };
-            return self.step_rows(generation, count, &mut block, 64, inside, workspace);
+            let mut block =
+                Block { words: windows.as_flattened_mut(), row_bits: 64, plane_words: 64, is_woven: false };
+            return self.step_squares::<V>(generation, count, &mut block, 64, inside, workspace);
         };
         let mut square = V::deal(&windows[0]);
         if (first, second) == (Counts::LIFE, Counts::LIFE) {
@@ -48,8 +49,33 @@ impl Plan {
     }
 
     /// As [`Self::step_window`], for a plan that is not cheap and the first `height` rows of a `block` whose
-    /// planes are windows. The rows may be shorter than a word.
-    pub fn step_rows(
+    /// planes are windows. The rows may be shorter than a word, and hold squares, one below another.
+    #[inline(always)]
+    pub fn step_squares<V: Vector>(
+        &self,
+        generation: usize,
+        count: usize,
+        block: &mut Block<'_>,
+        height: usize,
+        inside: Option<&Window>,
+        workspace: &mut Workspace,
+    ) {
+        let (side, words) = (block.row_bits, block.row_bits * height / 64);
+        match self.kernel(generation) {
+            Kernel::General { program, lookup: Some(lookup) }
+                if program
+                    .as_ref()
+                    .is_none_or(|program| lookup.cost(words) / 2 < program.cost(words, V::LANES)) =>
+            {
+                for first in (0..words).step_by(side * side / 64) {
+                    lookup.step_square::<V>(block, self.planes, first, count, inside, &mut workspace.0);
+                }
+            }
+            _ => self.step_with_drift(generation, count, block, height, inside, workspace),
+        }
+    }
+
+    fn step_with_drift(
         &self,
         generation: usize,
         count: usize,

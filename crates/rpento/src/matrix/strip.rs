@@ -112,7 +112,7 @@ impl<B: Rows> Step<'_, B> {
             }
             match self.rule.counts() {
                 Some(counts) => {
-                    kernel::step_counts::<V>(counts, block, stride, columns.len().div_ceil(64), count)
+                    kernel::step_counts::<V, false>(counts, block, stride, columns.len().div_ceil(64), count)
                 }
                 None => step_cell_by_cell(self.rule, block, stride, columns.len(), count),
             }

@@ -9,6 +9,7 @@
 //! ```
 
 use std::fmt;
+use std::ops::{BitAnd, BitOr, Not};
 
 /// The `(dx, dy)` of each cell of the square, from bit 8 down to bit 0.
 pub(crate) const OFFSETS: [(i32, i32); 9] =
@@ -49,11 +50,13 @@ impl fmt::Display for Counts {
     }
 }
 
-/// The next state of the centre for each of the 512 squares.
+/// The next state of the centre for each of the 512 squares. It also serves as a set of squares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Map([u64; 8]);
 
 impl Map {
+    pub const NONE: Self = Self([0; 8]);
+
     pub fn from_fn(lives: impl Fn(usize) -> bool) -> Self {
         let mut bits = [0; 8];
         for square in 0..512 {
@@ -78,8 +81,19 @@ impl Map {
 
     /// The `(dx, dy)` of the centre, and of each other cell that ever matters.
     pub fn neighbourhood(&self) -> Vec<(i32, i32)> {
-        let matters = |cell: usize| (0..512).any(|square| self.get(square) != self.get(square ^ 256 >> cell));
-        (0..9).filter(|&cell| cell == 4 || matters(cell)).map(|cell| OFFSETS[cell]).collect()
+        (0..9).filter(|&cell| cell == 4 || self.toggled(cell) != *self).map(|cell| OFFSETS[cell]).collect()
+    }
+
+    /// The table for squares in which one `cell` is toggled. Cells are numbered as in [`OFFSETS`].
+    pub fn toggled(&self, cell: usize) -> Self {
+        let distance = 256 >> cell;
+        Self(std::array::from_fn(|index| {
+            if distance >= 64 {
+                return self.0[index ^ (distance / 64)];
+            }
+            let (word, lower) = (self.0[index], u64::MAX / ((1 << distance) + 1));
+            (word & lower) << distance | word >> distance & lower
+        }))
     }
 
     /// The same rule with live and dead exchanged in what it reads, in what it writes, or both.
@@ -101,5 +115,26 @@ impl Map {
 impl From<Counts> for Map {
     fn from(counts: Counts) -> Self {
         Self::from_fn(|square| counts.of_square(square))
+    }
+}
+
+impl Not for Map {
+    type Output = Self;
+    fn not(self) -> Self {
+        Self(self.0.map(Not::not))
+    }
+}
+
+impl BitAnd for Map {
+    type Output = Self;
+    fn bitand(self, other: Self) -> Self {
+        Self(std::array::from_fn(|index| self.0[index] & other.0[index]))
+    }
+}
+
+impl BitOr for Map {
+    type Output = Self;
+    fn bitor(self, other: Self) -> Self {
+        !(!self & !other)
     }
 }

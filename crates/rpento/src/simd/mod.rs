@@ -26,8 +26,13 @@ pub(crate) trait Vector:
     type Square: AsMut<[Self]> + Copy;
 
     fn splat(word: u64) -> Self;
+    /// Reads the first `8 * LANES` bytes.
+    fn load_bytes(bytes: &[u8]) -> Self;
     /// Reads the first `LANES` words.
-    fn load(words: &[u64]) -> Self;
+    #[inline(always)]
+    fn load(words: &[u64]) -> Self {
+        Self::load_bytes(bytemuck::cast_slice(&words[..Self::LANES]))
+    }
     /// Writes the first `LANES` words.
     fn store(self, words: &mut [u64]);
     /// `self & !other`.
@@ -101,6 +106,13 @@ impl<'a, V: Vector> Column<'a, V> {
     pub fn pair(&mut self, row: usize) -> (V, V) {
         let words = self.row(row);
         (V::load(words), V::load(&words[1..]))
+    }
+
+    /// The vector of a row, and those that start one and two bytes later.
+    #[inline(always)]
+    pub fn three(&mut self, row: usize) -> [V; 3] {
+        let bytes = bytemuck::cast_slice(self.row(row));
+        [V::load_bytes(bytes), V::load_bytes(&bytes[1..]), V::load_bytes(&bytes[2..])]
     }
 
     #[inline(always)]
@@ -207,6 +219,15 @@ impl InstructionSet {
             }
         }
         self.run(Bits)
+    }
+
+    /// Whether [`Vector::funnel`] is a single instruction.
+    pub(crate) fn has_funnel(self) -> bool {
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx512 { funnel } => funnel,
+            _ => false,
+        }
     }
 
     #[inline]

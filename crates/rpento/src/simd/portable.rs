@@ -22,8 +22,8 @@ impl Vector for u64x2 {
     }
 
     #[inline(always)]
-    fn load(words: &[u64]) -> Self {
-        bytemuck::pod_read_unaligned(bytemuck::cast_slice(&words[..2]))
+    fn load_bytes(bytes: &[u8]) -> Self {
+        bytemuck::pod_read_unaligned(&bytes[..16])
     }
 
     #[inline(always)]

@@ -111,8 +111,8 @@ impl Vector for Avx2 {
     }
 
     #[inline(always)]
-    fn load(words: &[u64]) -> Self {
-        Self(bytemuck::pod_read_unaligned(bytemuck::cast_slice(&words[..4])))
+    fn load_bytes(bytes: &[u8]) -> Self {
+        Self(bytemuck::pod_read_unaligned(&bytes[..32]))
     }
 
     #[inline(always)]
@@ -230,8 +230,8 @@ impl<const FUNNEL: bool> Vector for Avx512<FUNNEL> {
     }
 
     #[inline(always)]
-    fn load(words: &[u64]) -> Self {
-        Self(bytemuck::pod_read_unaligned(bytemuck::cast_slice(&words[..8])))
+    fn load_bytes(bytes: &[u8]) -> Self {
+        Self(bytemuck::pod_read_unaligned(&bytes[..64]))
     }
 
     #[inline(always)]

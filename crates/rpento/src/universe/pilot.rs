@@ -7,6 +7,8 @@
 
 use std::time::{Duration, Instant};
 
+use rustc_hash::FxHashSet;
+
 use super::running::{Running, Spare};
 use crate::control::Control;
 use crate::engine::dense::Dense;
@@ -14,7 +16,9 @@ use crate::engine::tiled::{self, Shape};
 use crate::engine::{Engine, Setting};
 use crate::error::{Error, ErrorKind, Result};
 use crate::int::Int;
-use crate::pattern::{Board, Cells};
+use crate::pattern::soup::random;
+use crate::pattern::tree::Square;
+use crate::pattern::{Bitmap, Board, Cells};
 
 /// A change of engine has to promise this gain, or the two would trade the pattern back and forth.
 const CLEAR_GAIN: f64 = 1.3;
@@ -26,9 +30,19 @@ const SHARE_OF_THE_FUTURE: f64 = 0.04;
 /// While each step of HashLife is much faster than the last, it may lose this many times as much.
 const LEEWAY: f64 = 4.0;
 
+/// The other engine is timed again from time to time, unless HashLife seems this many times as fast.
+const DOUBT: f64 = 4.0;
+
+/// About how many squares of 32×32 are looked at to judge a pattern.
+const SAMPLES: usize = 600;
+
 /// A cell of an awake tile costs as much as this many cells of a dense board, halos and bookkeeping included.
 fn tiled_cost(setting: &Setting) -> f64 {
-    if setting.plan.range == 1 { 2.0 } else { 3.5 }
+    match setting.plan.range {
+        1 if setting.plan.is_cheap() => 2.0,
+        1 => 1.3,
+        _ => 3.0,
+    }
 }
 
 /// About the seconds that it takes to move a region of so many cells to another engine.
@@ -59,6 +73,11 @@ pub(super) struct Pilot {
     /// At earlier reviews, the generations run and the area that was busy.
     history: Vec<(f64, f64)>,
     is_calming: bool,
+
+    /// When on the clock the dense or the tile engine last ran.
+    direct_seen: f64,
+    /// While HashLife is set aside to have the other engine timed: its rate, and when on the clock to compare them.
+    to_beat: Option<(f64, f64)>,
     /// The seconds that HashLife has lost in all, before the last trial, and in that trial.
     lost: f64,
     lost_before_trial: f64,
@@ -82,8 +101,9 @@ impl Pilot {
         match running {
             Running::Dense(dense) => self.direct = Some((rate, dense.area())),
             Running::Tiled(tiled) => self.direct = Some((rate, tiled.area())),
-            _ => {}
+            _ => return,
         }
+        self.direct_seen = self.clock;
     }
 
     /// Makes sure that some engine has the cells, and if it is time, considers another. `left` generations remain.
@@ -99,6 +119,7 @@ impl Pilot {
         let choice = match running {
             Running::Resting(cells) => Some(self.first_choice(cells, setting, left)),
             _ if self.clock < self.next_review => return Ok(()),
+            _ if self.has_lost_the_race() => Some((Engine::Hash, "it was faster after all".into())),
             Running::Dense(dense) => self.review_dense(dense, setting, left, parity)?,
             Running::Tiled(tiled) => self.review_tiled(tiled, setting, left),
             Running::Hash(hash) => {
@@ -106,7 +127,8 @@ impl Pilot {
             }
             Running::Textbook(..) => Some((Engine::Dense, "it replaces a textbook engine".into())),
         };
-        self.next_review = self.clock + (self.clock / 6.0).max(3e-4);
+        self.next_review =
+            self.clock + (self.clock / if self.to_beat.is_some() { 48.0 } else { 6.0 }).max(3e-4);
         match choice {
             Some((engine, why)) => self.switch(engine, &why, running, setting, control),
             None => Ok(()),
@@ -183,12 +205,9 @@ impl Pilot {
             return (Engine::Dense, "no other engine can run this".into());
         }
         let area = area_of(cells);
-        if let Cells::Tree(tree) = cells
-            && area > 4e6
-            && self.may_use(Engine::Hash, setting)
-            && tree.root.leaves() / 4 > tree.distinct_leaves().len() as u64
-            && (left > 64.0 || area > 1e8)
-        {
+        // A small pattern can be tried out instead.
+        let is_long = area > 1e6 && left > 32.0 && left / guessed_rate(area, setting) > 0.02;
+        if (is_long || area > 1e8) && self.may_use(Engine::Hash, setting) && is_repetitive(cells, setting) {
             return (Engine::Hash, "the pattern is made of repeated parts".into());
         }
         self.direct_choice(cells, area, setting)
@@ -260,6 +279,12 @@ impl Pilot {
         self.consider_hash(area, setting, left)
     }
 
+    /// Whether the engine that is being timed against HashLife has had its chance, and was the slower.
+    fn has_lost_the_race(&mut self) -> bool {
+        let race = self.to_beat.take_if(|(_, end)| self.clock >= *end);
+        race.zip(self.direct).is_some_and(|((hash, _), (direct, _))| hash > direct)
+    }
+
     /// The time that the dense or the tile engine would still need at its last rate.
     fn seconds_left(&self, left: f64) -> f64 {
         self.direct.map_or(0.0, |(rate, _)| left / rate.max(1e-9))
@@ -273,6 +298,7 @@ impl Pilot {
             .rfind(|(generations, _)| *generations <= self.generations / 2.0)
             .or(self.history.first());
         self.is_calming = busy > 2e5 && earlier.is_none_or(|&(_, before)| busy < 0.9 * before);
+
         self.history.push((self.generations, busy));
     }
 
@@ -286,8 +312,11 @@ impl Pilot {
     fn consider_hash(&self, area: f64, setting: &Setting, left: f64) -> Option<(Engine, String)> {
         // Each trial is to be longer than the last, and well above the cost of moving there and back.
         let worthwhile = (1.5 * self.last_trial).max(3.0 * seconds_to_move(area, setting)).max(5e-4);
-        let seconds_left = self.seconds_left(left);
+        // The first turn pays for memory and tables, and so is no guide unless it was long.
+        let (seconds_left, is_warm) = (self.seconds_left(left), self.history.len() > 1 || self.clock > 5e-3);
         (self.may_use(Engine::Hash, setting)
+            && self.to_beat.is_none()
+            && is_warm
             && bytes_as_tiles(area, setting) <= setting.memory as f64 * 2.0
             && self.allowance(seconds_left) - self.lost > worthwhile
             && seconds_left > 4.0 * worthwhile)
@@ -304,6 +333,24 @@ impl Pilot {
     ) -> Result<Option<(Engine, String)>> {
         let interval = self.clock - std::mem::replace(&mut self.judged, self.clock);
         let last_rival = self.direct.map_or(guessed_rate(4e6, setting), |(rate, _)| rate);
+        // A rate that was taken long ago, while the engine was still warming up, may be far too low.
+        let is_stale = self.clock > 4.0 * self.direct_seen + 0.01 && !is_speeding_up;
+        if is_stale
+            && (1.0 / CLEAR_GAIN..DOUBT).contains(&(rate / last_rival))
+            && left / rate > self.clock / 2.0
+        {
+            let cells = running.cells(setting)?;
+            let (area, brief) = (area_of(&cells), self.clock / 16.0);
+            self.direct_seen = self.clock;
+            let (engine, _) = self.direct_choice(&cells, area, setting);
+            if seconds_to_move(area, setting) + 4.0 / guessed_rate(area, setting) < brief
+                && bytes_as_tiles(area, setting) < setting.memory as f64 / 2.0
+                && self.may_use(engine, setting)
+            {
+                self.to_beat = Some((rate, self.clock + brief));
+                return Ok(Some((engine, format!("it may beat hash's {rate:.0} generations a second"))));
+            }
+        }
         if rate >= last_rival {
             return Ok(None);
         }
@@ -338,6 +385,48 @@ impl Pilot {
 fn area_of(cells: &Cells) -> f64 {
     match cells {
         Cells::Board(board) => board.rect().area().to_f64(),
+        // Leaves with few cells are mostly far apart, and need a tile each.
+        Cells::Tree(tree) if tree.population() < tree.root.leaves().saturating_mul(6) => {
+            (tree.root.leaves() as f64 + 1.0) * 5000.0
+        }
         Cells::Tree(tree) => (tree.root.leaves() as f64 + 1.0) * 1500.0,
     }
+}
+
+/// Whether most of the squares that would be HashLife's leaves are copies of others.
+fn is_repetitive(cells: &Cells, setting: &Setting) -> bool {
+    let (mut distinct, mut all) = (FxHashSet::default(), 0);
+    let mut note = |planes: &[Square]| {
+        let side = if setting.plan.is_cheap() { 32 } else { 8 };
+        for (x, y) in (0..32).step_by(side).flat_map(|x| (0..32).step_by(side).map(move |y| (x, y))) {
+            let rows =
+                || planes.iter().flat_map(|rows| &rows[y..y + side]).map(|row| row >> x << (32 - side));
+            if rows().any(|row| row != 0) {
+                distinct.insert(rows().fold(0, |hash, row| random(hash, row.into())));
+                all += 1;
+            }
+        }
+    };
+    match cells {
+        Cells::Tree(tree) => {
+            let leaves = tree.distinct_leaves();
+            if tree.root.leaves() / 4 > leaves.len() as u64 {
+                return true;
+            }
+            leaves.iter().step_by(leaves.len() / SAMPLES + 1).for_each(|leaf| note(leaf.planes()));
+        }
+        Cells::Board(board) => {
+            let [across, down] =
+                [board.area().width(), board.area().height()].map(|side| (side as usize).div_ceil(32));
+            for index in (0..across * down).step_by((across * down / SAMPLES) | 1) {
+                let (left, top) = (index % across * 32, index / across * 32);
+                let row = |plane: &Bitmap, y: usize| {
+                    if y < plane.height() { plane.read(left, y) as u32 } else { 0 }
+                };
+                let planes = board.planes().iter().map(|plane| std::array::from_fn(|y| row(plane, top + y)));
+                note(&Vec::from_iter(planes));
+            }
+        }
+    }
+    all > 100 && all > 3 * distinct.len()
 }

@@ -13,9 +13,6 @@ use crate::geometry::Area;
 use crate::kernel::Plan;
 use crate::topology::{Edges, Topology};
 
-/// The halo that a sweep aims for. Twice this is one word, and it costs a 32nd of the memory traffic of going
-/// a generation at a time.
-const HALO: usize = 32;
 const PANEL_WORDS: usize = 128;
 /// What the rows in flight may take, so that they stay in the first-level cache.
 const CHUNK_BYTES: usize = 24 << 10;
@@ -41,10 +38,25 @@ pub(super) struct Layout {
     pub band_rows: usize,
     /// The rows taken in at a time.
     pub chunk_rows: usize,
+    /// Whether the rows of scratch are woven, which takes one more word.
+    pub is_woven: bool,
+    /// A row of scratch is a multiple of this many words.
+    row_unit: usize,
 }
 
+/// The halo that a sweep aims for. A deep one saves memory traffic, and costs work that is done twice, which
+/// matters more for a costly rule or a small board.
+fn wanted_halo(plan: &Plan, width: usize, height: usize) -> usize {
+    match width.max(height) {
+        4096.. if plan.is_cheap() => 64,
+        _ if plan.is_cheap() => 32,
+        side => (side / 32).clamp(8, 16),
+    }
+}
+
+/// The most generations in any sweep.
 pub(super) fn deepest(plan: &Plan) -> usize {
-    (HALO / plan.range).max(1)
+    (wanted_halo(plan, usize::MAX, usize::MAX) / plan.range).max(1)
 }
 
 /// Whether so many cell updates take long enough to be worth waking other threads.
@@ -55,14 +67,15 @@ pub(super) fn is_worth_sharing(plan: &Plan, updates: f64) -> bool {
 /// The generations in the next sweep of a finite `topology`.
 pub(super) fn depth(plan: &Plan, topology: Topology, most: u64) -> usize {
     let (width, height) = (topology.area().width() as usize, topology.area().height() as usize);
+    let wanted = wanted_halo(plan, width, height);
     let halo = match () {
         _ if topology.is_twisted() => 1,
-        _ if topology.has_dead_edges() => HALO,
-        _ if height > SHORT => HALO.min((height / 64).max(4 * HALO_BYTES / (width * plan.planes))),
+        _ if topology.has_dead_edges() => wanted,
+        _ if height > SHORT => wanted.min((height / 64).max(4 * HALO_BYTES / (width * plan.planes))),
         // A halo much deeper than the board would be most of the work.
-        _ => HALO.min(height / 2),
+        _ => wanted.min(height / 2),
     };
-    (halo / plan.range).clamp(1, most.min(HALO as u64) as usize)
+    ((halo / plan.range) as u64).clamp(1, most) as usize
 }
 
 impl Layout {
@@ -71,9 +84,11 @@ impl Layout {
         let halo = depth * plan.range;
 
         // Panels are equal, and with their halos fill whole vectors.
-        let (words, halo_words) = (width.div_ceil(64), (2 * halo).div_ceil(64));
+        let (words, row_unit) = (width.div_ceil(64), plan.row_unit());
+        let is_woven = plan.gains_by_weaving(words, depth);
+        let halo_words = (2 * halo).div_ceil(64) + usize::from(is_woven);
         let panel_words = (words.div_ceil(words.div_ceil(PANEL_WORDS - halo_words)) + halo_words)
-            .next_multiple_of(8)
+            .next_multiple_of(row_unit)
             - halo_words;
         let panels = words.div_ceil(panel_words);
 
@@ -100,6 +115,8 @@ impl Layout {
             panel_words,
             band_rows,
             chunk_rows: height + 2 * halo,
+            is_woven,
+            row_unit,
         };
         if !wraps_on_itself {
             let row_bytes = 8 * layout.stride(width.min(64 * panel_words)) * plan.planes;
@@ -111,7 +128,8 @@ impl Layout {
 
     /// The words in a row of scratch, for a part that is `width` cells wide.
     pub fn stride(&self, width: usize) -> usize {
-        (width + 2 * self.halo).next_multiple_of(512) / 64
+        let words = (width + 2 * self.halo).div_ceil(64);
+        if self.is_woven { words.max(8) + 1 } else { words }.next_multiple_of(self.row_unit)
     }
 
     /// The parts, band by band.

@@ -161,7 +161,7 @@ impl Dense {
 
 /// A wider margin is more to step, and a narrower one is more often renewed.
 fn margin(width_plus_height: f64, plan: &Plan) -> usize {
-    (width_plus_height / 64.0).min(256.0) as usize + 64 + 4 * plan.range
+    (width_plus_height / 64.0).min(256.0) as usize + layout::deepest(plan) * plan.range + 16
 }
 
 fn aligned(bitmap: &Bitmap) -> Result<Bitmap> {

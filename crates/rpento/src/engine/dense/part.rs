@@ -21,7 +21,7 @@ use super::layout::Layout;
 use crate::bits;
 use crate::error::Result;
 use crate::geometry::Area;
-use crate::kernel::{Block, Plan, Workspace};
+use crate::kernel::{Block, Plan, Workspace, woven};
 use crate::pattern::Bitmap;
 use crate::simd::{Task, Vector};
 use crate::sys::Buffer;
@@ -43,6 +43,8 @@ struct Side {
 pub(super) struct Scratch {
     words: Buffer<u64>,
     rows: usize,
+    /// A row on its way to or from being woven.
+    plain: Buffer<u64>,
     workspace: Workspace,
 }
 
@@ -55,7 +57,12 @@ impl Scratch {
                 .next_multiple_of(layout.chunk_rows)
                 .min(layout.band_rows.max(layout.chunk_rows));
         let words = Buffer::zeroed(plan.planes * rows * stride + Block::SLACK)?;
-        Ok(Self { words, rows, workspace: Workspace::new(plan, 64 * stride, layout.chunk_rows)? })
+        Ok(Self {
+            words,
+            rows,
+            plain: Buffer::zeroed(stride)?,
+            workspace: Workspace::new(plan, 64 * stride, layout.chunk_rows)?,
+        })
     }
 }
 
@@ -131,8 +138,13 @@ impl Task for Advance<'_, '_> {
         let Self { part, rows, layout, plan, parity, scratch } = self;
         let (width, height, halo) = (part.area.width() as usize, part.height(), layout.halo);
         let stride = layout.stride(width);
-        let mut block =
-            Block { words: &mut scratch.words, row_bits: 64 * stride, plane_words: scratch.rows * stride };
+        let mut block = Block {
+            words: &mut scratch.words,
+            row_bits: 64 * stride,
+            plane_words: scratch.rows * stride,
+            is_woven: layout.is_woven,
+        };
+        let plain = &mut scratch.plain[..stride];
         let mut base = 0;
         for first in (0..height + 2 * halo).step_by(layout.chunk_rows) {
             let end = (first + layout.chunk_rows).min(height + 2 * halo);
@@ -148,14 +160,14 @@ impl Task for Advance<'_, '_> {
 
             for (plane, own) in rows.chunks(height).enumerate() {
                 for row in first..end {
-                    load(
-                        part,
-                        layout,
-                        own,
-                        plane,
-                        row,
-                        &mut block.words[plane * block.plane_words + (row - base) * stride..][..stride],
-                    );
+                    let words =
+                        &mut block.words[plane * block.plane_words + (row - base) * stride..][..stride];
+                    if layout.is_woven {
+                        load(part, layout, own, plane, row, plain);
+                        woven::weave::<V>(plain, words);
+                    } else {
+                        load(part, layout, own, plane, row, words);
+                    }
                 }
             }
             for generation in 0..layout.depth {
@@ -185,13 +197,13 @@ impl Task for Advance<'_, '_> {
             }
             for (plane, own) in rows.chunks_mut(height).enumerate() {
                 for row in reached(halo) {
-                    bits::copy(
-                        own[row],
-                        0,
-                        &block.words[plane * block.plane_words + (row - base) * stride..],
-                        0,
-                        width,
-                    );
+                    let mut words =
+                        &block.words[plane * block.plane_words + (row - base) * stride..][..stride];
+                    if layout.is_woven {
+                        woven::unweave::<V>(words, plain);
+                        words = plain;
+                    }
+                    bits::copy(own[row], 0, words, 0, width);
                 }
             }
         }
@@ -236,8 +248,14 @@ fn step_within_walls(
             plane[among_rows(top) * stride..among_rows(bottom) * stride].fill(0);
         }
         for (left, right) in [(outer.left, board.left), (board.right, outer.right)] {
-            for (word, mask) in bits::masks(among_columns(left)..among_columns(right)) {
+            let columns = among_columns(left)..among_columns(right);
+            let clear = |(word, mask): (usize, u64)| {
                 inside.clone().for_each(|row| plane[row * stride + word] &= !mask);
+            };
+            if block.is_woven {
+                columns.filter_map(|x| woven::locate(x, stride)).for_each(clear);
+            } else {
+                bits::masks(columns).for_each(clear);
             }
         }
     }

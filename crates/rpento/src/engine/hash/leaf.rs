@@ -102,7 +102,7 @@ impl Task for BaseCases<'_> {
 
     #[inline(always)]
     fn run<V: Vector>(self) {
-        if self.shape.level == 5 { self.large::<V>() } else { self.small() }
+        if self.shape.level == 5 { self.large::<V>() } else { self.small::<V>() }
     }
 }
 
@@ -136,7 +136,7 @@ impl BaseCases<'_> {
 
     /// Each case is 16×16, in four words a plane. They are stacked in one block, so that they fill the vectors.
     #[inline(always)]
-    fn small(self) {
+    fn small<V: Vector>(self) {
         let Self { plan, shape, leaves, cases, parity, generations, bench } = self;
         let mut walls = [!0; 64];
         for (index, &case) in cases.iter().enumerate() {
@@ -149,9 +149,17 @@ impl BaseCases<'_> {
                     [rows(nw, ne), rows(nw >> 32, ne >> 32), rows(sw, se), rows(sw >> 32, se >> 32)];
             }
         }
-        let mut block = Block { words: bench.windows.as_flattened_mut(), row_bits: 16, plane_words: 64 };
+        let mut block =
+            Block { words: bench.windows.as_flattened_mut(), row_bits: 16, plane_words: 64, is_woven: false };
         let inside = shape.walled.then_some(&walls);
-        plan.step_rows(parity, generations, &mut block, 16 * cases.len(), inside, &mut bench.workspace);
+        plan.step_squares::<V>(
+            parity,
+            generations,
+            &mut block,
+            16 * cases.len(),
+            inside,
+            &mut bench.workspace,
+        );
         for (index, result) in bench.results[..cases.len()].iter_mut().enumerate() {
             for (word, window) in result.iter_mut().zip(bench.windows[..plan.planes].iter().chain([&walls])) {
                 *word = squeeze(window[4 * index + 1] >> 4) | squeeze(window[4 * index + 2] >> 4) << 32;
