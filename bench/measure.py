@@ -19,10 +19,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import scoreboard
+from scoreboard import HERE, RPENTO
 
-HERE = Path(__file__).resolve().parent
 TARGET = HERE.parent / "target/release"
-RPENTO = os.environ.get("RPENTO", str(TARGET / "rpento"))
+
 MIB = 2**20
 
 

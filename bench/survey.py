@@ -59,7 +59,9 @@ def survey(path: Path) -> bool | None:
     if winners:
         # A loss must show twice, since the machine may have been busy.
         seconds = min(seconds, (attempt(job, TOO_LONG) or ("", TOO_LONG))[1])
-        winners = {name: took for name, took in winners.items() if took * (CLEAR_WIN if name.islower() else 1) < seconds}
+        winners = {
+            name: took for name, took in winners.items() if took * (CLEAR_WIN if name.islower() else 1) < seconds
+        }
     if winners:
         times = ", ".join(f"{name} {took:.3f} s" for name, took in winners.items())
         print(f"{path.relative_to(GOLLY / 'Patterns')} 2^{power}: auto {seconds:.3f} s, {times}", flush=True)

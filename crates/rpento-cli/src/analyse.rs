@@ -7,8 +7,8 @@ use rpento::{Control, Int, Pattern};
 
 use crate::arguments::Analyse;
 use crate::failure::Outcome;
+use crate::json::{Fields, array, or_null, quoted};
 use crate::progress::Progress;
-use crate::summary::{Fields, array, or_null, quoted};
 use crate::table::{grouped, print_columns, print_each, print_facts};
 use crate::{input, signals};
 
@@ -39,7 +39,7 @@ fn for_each_pattern<T>(
     print: impl Fn(&Pattern, &T) -> io::Result<()>,
 ) -> Outcome {
     let documents = input::read(arguments.input.as_deref(), &arguments.reading, quiet)?;
-    let mut analyser = Analyser::new().universe(arguments.resources.builder(&arguments.reading));
+    let mut analyser = Analyser::new().universe_options(arguments.resources.builder(&arguments.reading));
     analyser = arguments.max_generations.into_iter().fold(analyser, Analyser::max_generations);
     let interrupted = signals::catch()?;
     print_each(&documents, arguments.json, |document| {

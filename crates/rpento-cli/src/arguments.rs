@@ -1,88 +1,18 @@
-//! The commands and their flags. Scripts are written against these spellings.
+//! The flags of the commands, and the parsers of their values. Scripts are written against these spellings.
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, ValueEnum};
 use rpento::analysis::Symmetry;
 use rpento::format::Format;
 use rpento::{Control, Edges, Engine, Int, Universe, UniverseBuilder};
 
 use crate::failure::{Failure, Outcome};
 use crate::progress::Progress;
-use crate::{play, plot, render, saving, view};
 
-const EXAMPLES: &str = "Examples:
-  echo '[[0,1,0],[0,0,1],[1,1,1],[0,0,0]]' | rpento run
-  rpento run r-pentomino -g 1103 --json
-  rpento run soup:1024x1024 --edges wrap -g 1e4 -o ash.rle
-  rpento run gosper-gun -g 2^100 -o far.mc";
-
-/// An exact and fast Game of Life engine.
-#[derive(Parser)]
-#[command(name = "rpento", after_help = EXAMPLES, max_term_width = 100)]
-pub struct Arguments {
-    #[command(subcommand)]
-    pub command: Command,
-    /// Show no progress and no warnings
-    #[arg(short, long, global = true)]
-    pub quiet: bool,
-}
-
-#[derive(Subcommand)]
-pub enum Command {
-    /// Advance a pattern or a matrix, and print or save the result
-    #[command(after_help = EXAMPLES)]
-    Run(Box<Run>),
-    /// Write a pattern in another format
-    #[command(after_help = "Example:\n  rpento convert board.csv board.rle.gz")]
-    Convert(Convert),
-    /// Say what is in a file
-    #[command(after_help = "Example:\n  rpento info gosper-gun --json")]
-    Info(Info),
-    /// Say what kind of object a pattern is: still life, oscillator or spaceship
-    #[command(
-        after_help = "Examples:\n  rpento identify lwss\n  rpento identify board.csv --edges wrap --json"
-    )]
-    Identify(Analyse),
-    /// Find when a pattern settles, and count what is left
-    #[command(
-        after_help = "Examples:\n  rpento lifespan acorn\n  rpento lifespan hashsoup:C1:rpento17 --json"
-    )]
-    Lifespan(Analyse),
-    /// Run random 16x16 soups to the end, and count what they leave
-    #[command(
-        after_help = "Examples:\n  rpento search --soups 1e5\n  rpento search --soups 1000 --seed mine --symmetry D8_1 -r HighLife --json"
-    )]
-    Search(Search),
-    /// Draw a picture (.png, .svg) or an animation (.gif, .apng)
-    #[command(
-        after_help = "Examples:\n  rpento render acorn -g 5206 -o ash.png\n  rpento render lwss -g 40 --follow --grid -o ship.gif"
-    )]
-    Render(Box<render::Arguments>),
-    /// Chart the population and the bounding box over time (.svg, .png, .csv)
-    #[command(
-        after_help = "Examples:\n  rpento plot acorn -g 6000 -o acorn.svg\n  rpento plot gosper-gun -g 1e12 --log -o gun.png"
-    )]
-    Plot(Box<plot::Arguments>),
-    /// Watch a pattern in the terminal
-    #[command(after_help = "Example:\n  rpento play soup:200x100 --edges wrap --braille")]
-    Play(play::Arguments),
-    /// Explore and edit a pattern in a browser
-    #[command(after_help = "Examples:\n  rpento view\n  rpento view breeder.rle --port 8080 --no-open")]
-    View(view::Arguments),
-    /// List the built-in patterns and the named rules
-    List {
-        /// Print one JSON object a line
-        #[arg(long)]
-        json: bool,
-    },
-    /// Print a script that completes commands and flags in a shell
-    Completions { shell: clap_complete::Shell },
-}
-
-/// How to read the input.
+// How to read the input. As a doc comment, this would replace the description of each command that has it.
 #[derive(Args, Default)]
 #[command(next_help_heading = "Input")]
 pub struct Reading {
@@ -169,7 +99,7 @@ pub struct Run {
     #[command(flatten)]
     pub resources: Resources,
     #[command(flatten)]
-    pub saving: saving::Arguments,
+    pub saving: Saving,
     #[arg(long, help = MPI, conflicts_with_all = ["cells", "trace"], help_heading = "Resources")]
     pub mpi: bool,
     #[command(flatten)]
@@ -221,11 +151,22 @@ impl Resources {
     }
 }
 
+#[derive(Args, Default)]
+#[command(next_help_heading = "Checkpoints")]
+pub struct Saving {
+    /// Save there as it goes; the same command again carries on from it, and it is removed at the end
+    #[arg(long, value_name = "FILE")]
+    pub checkpoint: Option<PathBuf>,
+    /// How often to save [default: 60, or less often if saving would take over 2.5% of the time]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, requires = "checkpoint")]
+    pub checkpoint_every: Option<Duration>,
+}
+
 #[derive(Args)]
 pub struct Analyse {
     #[arg(help = INPUT)]
     pub input: Option<PathBuf>,
-    /// Give up after N generations [default: 100000, or when it has grown by a million cells]
+    /// Give up after N generations [default: after 100000, or sooner if it grows by a million cells]
     #[arg(long, value_name = "N", value_parser = bounded_count)]
     pub max_generations: Option<u64>,
     /// Print one JSON object a line
@@ -260,7 +201,7 @@ pub struct Search {
     #[command(flatten)]
     pub resources: Resources,
     #[command(flatten)]
-    pub saving: saving::Arguments,
+    pub saving: Saving,
     #[arg(long, help = MPI, help_heading = "Resources")]
     pub mpi: bool,
 }
@@ -356,7 +297,7 @@ fn density(text: &str) -> Result<f64, &'static str> {
         .ok_or("a density is a number from 0 to 1")
 }
 
-pub fn seconds(text: &str) -> Result<Duration, &'static str> {
+fn seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds =
         text.strip_suffix('s').unwrap_or(text).parse::<f64>().ok().filter(|seconds| *seconds >= 0.0);
     seconds

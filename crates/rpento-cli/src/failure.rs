@@ -42,6 +42,10 @@ impl Failure {
         Self { status: STOPPED_AT_A_LIMIT, ..Self::new("the time limit was reached") }
     }
 
+    pub fn is_at_a_limit(&self) -> bool {
+        self.status == STOPPED_AT_A_LIMIT
+    }
+
     /// Names the file that the failure is about.
     pub fn about(self, name: impl Display) -> Self {
         Self { message: self.message.map(|message| format!("{name}: {message}")), ..self }

@@ -6,9 +6,9 @@ use rpento::{Pattern, Rule};
 
 use crate::arguments::Info;
 use crate::failure::Outcome;
-use crate::input;
-use crate::summary::{self, or_null, quoted};
+use crate::json::{or_null, quoted};
 use crate::table::{print_each, print_facts};
+use crate::{input, summary};
 
 pub fn info(arguments: &Info, quiet: bool) -> Outcome {
     let documents = input::read(arguments.input.as_deref(), &arguments.reading, quiet)?;

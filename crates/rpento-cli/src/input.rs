@@ -82,7 +82,11 @@ pub fn read_for_run<'a>(arguments: &Run, team: Option<&'a dyn Team>, quiet: bool
         warn(&board.outline().warnings, &path.to_string_lossy(), quiet);
         return Ok(Input::Large(board.into()));
     }
-    let documents = read_whole(input, flags, quiet)?;
+    let documents = read_whole(input, flags, quiet).map_err(|failure| match failure.is_at_a_limit() {
+        true => failure
+            .and("a .pbm or .npy file, or a soup with --edges, can be run from the disk by the dense engine"),
+        false => failure,
+    })?;
     if team.is_none() {
         return Ok(Input::Whole(documents));
     }

@@ -4,10 +4,13 @@
 
 mod analyse;
 mod arguments;
+mod commands;
 mod failure;
 mod info;
 mod input;
 mod job;
+mod json;
+mod manual;
 #[cfg(feature = "mpi")]
 mod mpi;
 mod output;
@@ -29,8 +32,8 @@ use std::io::{self, Write};
 use std::sync::LazyLock;
 use std::time::Instant;
 
-use arguments::{Arguments, Command};
-use clap::{CommandFactory, FromArgMatches};
+use clap::FromArgMatches;
+use commands::{Arguments, Command};
 use failure::{Failure, Outcome};
 use rpento::large::Team;
 
@@ -46,7 +49,9 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
         #[cfg(feature = "mpi")]
         return mpi::in_the_world(|team| execute(words, Some(team)));
         #[cfg(not(feature = "mpi"))]
-        Err(Failure::usage("this rpento has no MPI; install it with `cargo install --features mpi`"))
+        Err(Failure::usage(
+            "this rpento has no MPI; build it with `cargo install --path crates/rpento-cli --features mpi`",
+        ))
     } else {
         execute(words, None)
     };
@@ -54,8 +59,7 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
 }
 
 fn execute(words: Vec<OsString>, team: Option<&dyn Team>) -> Outcome {
-    let version = format!("{} ({})", env!("CARGO_PKG_VERSION"), rpento::InstructionSet::detect());
-    let matches = Arguments::command().version(version).try_get_matches_from(words)?;
+    let matches = commands::describe().try_get_matches_from(words)?;
     let Arguments { command, quiet } = Arguments::from_arg_matches(&matches)?;
     let quiet = quiet || team.is_some_and(|team| team.rank() > 0);
     arguments::check_environment()?;
@@ -71,11 +75,8 @@ fn execute(words: Vec<OsString>, team: Option<&dyn Team>) -> Outcome {
         Command::Play(arguments) => play::play(&arguments, quiet),
         Command::View(arguments) => view::view(&arguments, quiet),
         Command::List { json } => info::list(json),
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Arguments::command(), "rpento", &mut script);
-            Ok(io::stdout().write_all(&script)?)
-        }
+        Command::Completions { shell } => Ok(commands::print_completions(shell)?),
+        Command::Man => Ok(manual::write(commands::describe(), &mut io::stdout().lock())?),
     }?;
     Ok(io::stdout().flush()?)
 }

@@ -52,8 +52,7 @@ impl<'a> Output<'a> {
         let (writer, Document { pattern, format: source, .. }) = (&output.writers[0], &documents[0]);
         let format = writer.format();
 
-        let is_matrix = matches!(format, Format::Json | Format::Csv | Format::Pbm | Format::Npy);
-        if is_matrix
+        if format.is_matrix()
             && input::is_soup(arguments.input.as_deref())
             && pattern.topology() == Topology::INFINITE
             && arguments.reading.edges.is_none()
@@ -90,6 +89,10 @@ impl<'a> Output<'a> {
         if let Some(path) = path.filter(|path| path.is_file() || path.is_dir() || !path.exists()) {
             OutputFile::create(path).map_err(|error| Failure::from(error).about(path.display()))?;
         }
+        let is_two_state = matches!(format, Format::Cells | Format::Life106 | Format::Pbm);
+        if is_two_state && pattern.rule().states() > 2 && !quiet {
+            tell(format_args!("warning: {format} holds two states, so a result with more will be refused"));
+        }
         if let Some(loss) = writer.loss(pattern).filter(|_| source.holds_rule() && !quiet) {
             tell(format_args!("warning: {loss}"));
         }
@@ -122,6 +125,10 @@ impl<'a> Output<'a> {
         self.results.extend(self.path.map(|_| pattern));
     }
 
+    pub fn last_result(&self) -> Option<&Pattern> {
+        self.results.last()
+    }
+
     /// Writes the file, if one is wanted, and gives its name. That of an unfinished run is never the one asked for.
     pub fn finish(mut self, is_complete: bool) -> Outcome<Option<PathBuf>> {
         let Some(path) = self.path else { return self.write_all(&mut io::stdout().lock()).map(|()| None) };
@@ -147,7 +154,7 @@ impl<'a> Output<'a> {
             .writers
             .iter()
             .try_for_each(|writer| board.check_output(writer, output.path))
-            .map_err(Failure::usage)?;
+            .map_err(|error| Failure::usage(error).and("choose one with -o"))?;
         Ok(output)
     }
 
@@ -175,11 +182,19 @@ impl<'a> Output<'a> {
             io::copy(&mut io::BufReader::with_capacity(1 << 20, file), out)?;
             return Ok(out.flush()?);
         }
-        Ok(self
-            .results
-            .iter()
-            .zip(&self.writers)
-            .try_for_each(|(pattern, writer)| writer.write(pattern, &mut *out))?)
+        // One board to a line would not be JSON.
+        let is_list = self.results.len() > 1 && self.path.is_some_and(|path| Writer::for_path(path).is_ok());
+        for (index, (pattern, writer)) in self.results.iter().zip(&self.writers).enumerate() {
+            out.write_all(if !is_list {
+                b""
+            } else if index == 0 {
+                b"["
+            } else {
+                b","
+            })?;
+            writer.write(pattern, &mut *out)?;
+        }
+        Ok(out.write_all(if is_list { b"]\n" } else { b"" })?)
     }
 }
 
@@ -217,6 +232,23 @@ fn choose_writer(arguments: &Run, path: Option<&Path>, document: &Document) -> O
         }
         Err(error) => Err(Failure::usage(error).about(path.display()).and("or name one with --to")),
     }
+}
+
+/// Whether the result, or that of a stopped run, could be written over `other`.
+pub fn could_replace(output: &Path, other: &Path) -> bool {
+    // Some file systems ignore case.
+    let place = |path: &Path| OutputFile::target(path).into_os_string().to_ascii_lowercase();
+    [output, &partial_name(output)].into_iter().any(|path| place(path) == place(other))
+}
+
+/// Waits until a file that has been written would outlast a power cut.
+pub fn sync(path: &Path) -> io::Result<()> {
+    if path.is_file() {
+        File::options().write(true).open(path)?.sync_all()?;
+        // Not every system lets a folder be opened.
+        let _ = OutputFile::target(path).parent().map(|folder| File::open(folder)?.sync_all());
+    }
+    Ok(())
 }
 
 fn final_name(path: &Path, is_complete: bool) -> PathBuf {

@@ -94,7 +94,7 @@ pub fn render(arguments: &Arguments, quiet: bool) -> Outcome {
         .theme(arguments.theme)
         .grid_lines(arguments.grid)
         .follow(arguments.follow)
-        .universe(builder.clone());
+        .universe_options(builder.clone());
     renderer = arguments.scale.into_iter().fold(renderer, Renderer::scale);
     renderer = arguments.region.clone().into_iter().fold(renderer, Renderer::region);
     renderer = arguments.fps.into_iter().fold(renderer, Renderer::frames_per_second);

@@ -1,6 +1,6 @@
 //! `rpento run`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 
 use rpento::checkpoint::Checkpoint;
@@ -12,7 +12,7 @@ use crate::arguments::Run;
 use crate::failure::{Failure, Outcome, tell};
 use crate::input::{self, Input};
 use crate::job::Job;
-use crate::output::Output;
+use crate::output::{self, Output};
 use crate::progress::Progress;
 use crate::saving::Saver;
 use crate::{signals, summary, trace};
@@ -23,31 +23,25 @@ pub fn run(arguments: &Run, team: Option<&dyn Team>, quiet: bool) -> Outcome {
             "--trace shows the marks of an in-place algorithm; add --engine sign or --engine plus-two",
         ));
     }
-    let place = |path: &Path| {
-        Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?))
-    };
-    if arguments
-        .saving
-        .checkpoint
-        .as_deref()
-        .and_then(place)
-        .is_some_and(|checkpoint| arguments.output_file().and_then(place) == Some(checkpoint))
-    {
+    let both_files = arguments.output_file().zip(arguments.saving.checkpoint.as_deref());
+    if both_files.is_some_and(|(output, checkpoint)| output::could_replace(output, checkpoint)) {
         return Err(Failure::usage("--checkpoint needs a file that is not the output"));
     }
     let input = input::read_for_run(arguments, team, quiet)?;
-    let is_leader = team.is_none_or(|team| team.rank() == 0);
+
     let mut runner = Runner {
         arguments,
         saver: Saver::new(&arguments.saving, team),
         interrupted: signals::catch()?,
-        is_leader,
         quiet,
     };
     let stop = match input {
         Input::Whole(documents) => runner.run_all(documents)?,
         Input::Large(mut board) => runner.run_large(&mut board)?,
     };
+    if let Some((output, _)) = both_files.filter(|_| stop.is_none() && runner.saver.is_leader()) {
+        output::sync(output).map_err(|error| Failure::from(error).about(output.display()))?;
+    }
     runner.saver.finish(stop)
 }
 
@@ -58,7 +52,6 @@ struct Runner<'a> {
     arguments: &'a Run,
     saver: Saver<'a>,
     interrupted: &'static AtomicBool,
-    is_leader: bool,
     quiet: bool,
 }
 
@@ -77,7 +70,12 @@ impl Runner<'_> {
                 return conclude(Some(stop), output.finish(false));
             }
         }
-        conclude(None, output.finish(true))
+        let last = output.last_result().cloned();
+        let written = output.finish(true).map_err(|failure| match &last {
+            Some(pattern) => self.saver.rescue(failure, |checkpoint| checkpoint.save(pattern)),
+            None => failure,
+        });
+        conclude(None, written)
     }
 
     fn run_one(&mut self, mut pattern: Pattern, index: usize, output: &mut Output<'_>) -> Outcome<Stop> {
@@ -98,14 +96,17 @@ impl Runner<'_> {
         match (output.show(index, &pattern, stop.is_none()), &stop) {
             // That the run was stopped matters more than that its state could not be shown.
             (Err(unwritten), Some(_)) => tell(unwritten),
-            (shown, _) => shown?,
+            (shown, _) => {
+                shown.map_err(|failure| self.saver.rescue(failure, |checkpoint| checkpoint.save(&pattern)))?
+            }
         }
         output.keep(pattern);
         Ok(stop)
     }
 
     fn run_large(&mut self, board: &mut LargeBoard<'_>) -> Outcome<Stop> {
-        let (arguments, is_leader, start) = (self.arguments, self.is_leader, board.generation().clone());
+        let (arguments, is_leader, start) =
+            (self.arguments, self.saver.is_leader(), board.generation().clone());
         let (output, target) = (Output::for_large(arguments, board, self.quiet)?, self.target(&start)?);
         if let Some(path) = &arguments.saving.checkpoint {
             self.saver
@@ -123,14 +124,14 @@ impl Runner<'_> {
             }
             Ok(())
         };
-        // A file is read as the run goes, so its faults show only then.
-        let about_the_input = |failure: Failure| {
-            arguments.input.iter().fold(failure, |failure, input| failure.about(input.display()))
-        };
-        let stop =
-            self.advance(board, &start, &target, |board, _| show(board, true)).map_err(about_the_input)?;
+        let stop = self.advance(board, &start, &target, |board, _| show(board, true))?;
         show(board, stop.is_none())?;
-        let written = output.finish_large(board, stop.is_none());
+        let mut written = output.finish_large(board, stop.is_none());
+        // A rank that has failed may make no more calls to the others.
+        if stop.is_none() && !arguments.mpi {
+            written = written
+                .map_err(|failure| self.saver.rescue(failure, |checkpoint| checkpoint.save_large(board)));
+        }
         conclude(stop, written)
     }
 

@@ -1,7 +1,6 @@
 //! `--checkpoint`: working in legs, with a save after each.
 
-use std::path::{Path, PathBuf};
-
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
@@ -9,25 +8,13 @@ use rpento::checkpoint::Checkpoint;
 use rpento::large::Team;
 use rpento::{Control, ErrorKind, Int};
 
-use crate::arguments::seconds;
+use crate::arguments::Saving;
 use crate::failure::{Failure, Outcome, tell};
 use crate::progress::Progress;
 use crate::signals;
 
-#[derive(clap::Args, Default)]
-#[group(id = "saving")]
-#[command(next_help_heading = "Checkpoints")]
-pub struct Arguments {
-    /// Save there as it goes; the same command again carries on from it, and it is removed at the end
-    #[arg(long, value_name = "FILE")]
-    pub checkpoint: Option<PathBuf>,
-    /// How often to save [default: 60, or less often if saving would take over 2.5% of the time]
-    #[arg(long, value_name = "SECONDS", value_parser = seconds, requires = "checkpoint")]
-    checkpoint_every: Option<Duration>,
-}
-
 pub struct Saver<'a> {
-    arguments: &'a Arguments,
+    arguments: &'a Saving,
     team: Option<&'a dyn Team>,
     checkpoint: Option<Checkpoint>,
     /// Why the state at which the job was stopped could not be saved.
@@ -35,8 +22,13 @@ pub struct Saver<'a> {
 }
 
 impl<'a> Saver<'a> {
-    pub fn new(arguments: &'a Arguments, team: Option<&'a dyn Team>) -> Self {
+    pub fn new(arguments: &'a Saving, team: Option<&'a dyn Team>) -> Self {
         Self { arguments, team, checkpoint: None, fault: None }
+    }
+
+    /// Whether this is the one process that prints, and that holds the checkpoint's lock.
+    pub fn is_leader(&self) -> bool {
+        self.team.is_none_or(|team| team.rank() == 0)
     }
 
     fn name(&self) -> std::path::Display<'a> {
@@ -105,6 +97,22 @@ impl<'a> Saver<'a> {
                     ))
                 });
             }
+        }
+    }
+
+    /// Saves a result that could not be written, so that the time spent on it is not lost.
+    pub fn rescue(
+        &mut self,
+        failure: Failure,
+        save: impl FnOnce(&mut Checkpoint) -> rpento::Result<()>,
+    ) -> Failure {
+        let checkpoint = self.checkpoint.as_mut().filter(|_| failure.status != 0);
+        match checkpoint.map(|checkpoint| save(checkpoint).and_then(|()| checkpoint.flush())) {
+            Some(Ok(())) => failure.and(format_args!(
+                "the result is kept in {}, for this command with another output",
+                self.name()
+            )),
+            _ => failure,
         }
     }
 

@@ -10,16 +10,16 @@ use rpento::{Control, Int, Rule, Topology};
 
 use crate::analyse::census_as_json;
 use crate::failure::{Failure, Outcome, tell};
+use crate::json::{Fields, array, quoted};
 use crate::progress::Progress;
 use crate::saving::Saver;
-use crate::summary::{Fields, array, quoted};
 use crate::table::{grouped, print_columns, print_facts};
 use crate::{arguments, signals};
 
 pub fn search(arguments: &arguments::Search, team: Option<&dyn Team>, quiet: bool) -> Outcome {
     let (rule, seed, mut saver) =
         (rule(arguments)?, arguments.seed.as_deref(), Saver::new(&arguments.saving, team));
-    let is_leader = team.is_none_or(|team| team.rank() == 0);
+    let is_leader = saver.is_leader();
     let mut search = match arguments.saving.checkpoint.as_ref().filter(|_| is_leader) {
         Some(path) => {
             saver.hold(Checkpoint::for_search(path, &rule, arguments.symmetry, seed, arguments.soups))?

@@ -1,4 +1,4 @@
-//! JSON, and the summary of a pattern in it. Integers are written in full, however long.
+//! The summary of a pattern, in JSON.
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
@@ -6,44 +6,8 @@ use std::io::{self, BufWriter, Write};
 use rpento::{Int, Pattern, Rect};
 
 use crate::failure::Outcome;
+use crate::json::{Fields, or_null, quoted};
 use crate::signals::Interruptible;
-
-pub fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
-}
-
-pub fn or_null(value: Option<impl Display>) -> String {
-    value.map_or_else(|| "null".into(), |value| value.to_string())
-}
-
-pub fn array(values: impl IntoIterator<Item: Display>) -> String {
-    format!("[{}]", Vec::from_iter(values.into_iter().map(|value| value.to_string())).join(","))
-}
-
-/// An object, in the order that its fields are given. Each value is JSON already.
-#[derive(Default)]
-pub struct Fields(Vec<String>);
-
-impl Fields {
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    pub fn with(mut self, name: &str, value: impl Display) -> Self {
-        self.0.push(format!("{}:{value}", quoted(name)));
-        self
-    }
-
-    pub fn print(&self) -> io::Result<()> {
-        writeln!(io::stdout(), "{self}")
-    }
-}
-
-impl Display for Fields {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{{{}}}", self.0.join(","))
-    }
-}
 
 fn rectangle(values: [impl Display; 4]) -> Fields {
     ["x", "y", "width", "height"]
@@ -76,7 +40,7 @@ pub fn print(fields: &Fields, pattern: &Pattern, with_cells: bool) -> Outcome {
         pattern.check_listable()?;
     }
     let out = &mut BufWriter::new(Interruptible::new(io::stdout().lock()));
-    write!(out, "{{{}", fields.0.join(","))?;
+    write!(out, "{}", fields.unclosed())?;
     if with_cells {
         write!(out, r#","cells":["#)?;
         for (index, (x, y, state)) in pattern.cells().enumerate() {

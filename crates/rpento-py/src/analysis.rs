@@ -2,7 +2,7 @@
 
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict};
-use rpento::analysis::{Analyser, Census, Fate, Identity, Search};
+use rpento::analysis::{Analyser, Census, Fate, Identity, Search, Symmetry};
 use rpento::{Int, Rule};
 
 use crate::convert::{self, Big, OrRaise};
@@ -21,14 +21,14 @@ pub(crate) use result;
 pub fn analyser(max_generations: Option<u64>, threads: Option<i64>) -> PyResult<Analyser> {
     Ok(max_generations
         .into_iter()
-        .fold(Analyser::new().universe(convert::builder(threads)?), Analyser::max_generations))
+        .fold(Analyser::new().universe_options(convert::builder(threads)?), Analyser::max_generations))
 }
 
-pub fn identity(py: Python<'_>, identity: Identity) -> PyResult<Bound<'_, PyAny>> {
+pub fn identity(py: Python<'_>, rule: String, identity: Identity) -> PyResult<Bound<'_, PyAny>> {
     let Some(cycle) = identity.cycle else {
-        return result!(py, "Identity", kind: "unknown", generations: identity.generations);
+        return result!(py, "Identity", rule: rule, kind: "unknown", generations: identity.generations);
     };
-    result!(py, "Identity",
+    result!(py, "Identity", rule: rule,
         kind: identity.kind.to_string(), generations: identity.generations, start: cycle.start, period: cycle.period,
         dx: cycle.dx, dy: cycle.dy, speed: cycle.speed(), name: cycle.name(), apgcode: &cycle.apgcode, heat: cycle.heat,
         volatility: cycle.volatility, min_population: Big(cycle.min_population), max_population: Big(cycle.max_population),
@@ -39,11 +39,11 @@ fn census<'py>(py: Python<'py>, census: &Census) -> PyResult<Bound<'py, PyDict>>
     census.iter().into_py_dict(py)
 }
 
-pub fn fate(py: Python<'_>, fate: Fate) -> PyResult<Bound<'_, PyAny>> {
+pub fn fate(py: Python<'_>, rule: String, fate: Fate) -> PyResult<Bound<'_, PyAny>> {
     let Some(settled) = fate.settled else {
-        return result!(py, "Fate", settled: false, growth: Vec::from_iter(fate.growth.into_iter().map(|(age, population)| (age, Big(population)))));
+        return result!(py, "Fate", rule: rule, settled: false, growth: Vec::from_iter(fate.growth.into_iter().map(|(age, population)| (age, Big(population)))));
     };
-    result!(py, "Fate",
+    result!(py, "Fate", rule: rule,
         settled: true, lifespan: settled.lifespan, population: Big(settled.population),
         peak_population: Big(settled.peak_population), peak_generation: settled.peak_generation,
         census: settled.census.map(|objects| census(py, &objects)).transpose()?,
@@ -66,15 +66,17 @@ pub fn search<'py>(
     progress: Option<Py<PyAny>>,
 ) -> PyResult<Bound<'py, PyAny>> {
     let (rule, seed): (Rule, _) = (rule.parse().or_raise()?, seed.unwrap_or_else(Search::random_seed));
-    let search = Search::new(&rule, symmetry.parse().or_raise()?, &seed).or_raise()?;
+    let symmetry: Symmetry = symmetry.parse().or_raise()?;
+    let search = Search::new(&rule, symmetry, &seed).or_raise()?;
     let mut search = convert::thread_count(threads)?.into_iter().fold(search, Search::threads);
     watch(py, progress, Int::ZERO, |control| search.run_with(soups, control))?;
     let (totals, names) =
         (search.totals(), |soups: &[u64]| Vec::from_iter(soups.iter().map(|&soup| search.soup_name(soup))));
-    result!(py, "Totals",
+    let lived = |&(soup, lifespan): &(u64, u64)| result!(py, "LongLived", soup: search.soup_name(soup), lifespan: lifespan);
+    result!(py, "Totals", rule: rule.to_string(), symmetry: symmetry.to_string(),
         seed: search.seed(), soups: totals.soups, census: census(py, &totals.census)?,
         samples: totals.census.iter().map(|(code, _)| (code, names(&totals.samples[code]))).into_py_dict(py)?,
-        longest_lived: Vec::from_iter(totals.longest_lived.iter().map(|&(soup, lifespan)| (search.soup_name(soup), lifespan))),
+        longest_lived: totals.longest_lived.iter().map(lived).collect::<PyResult<Vec<_>>>()?,
         unsettled: totals.unsettled, unsettled_samples: names(&totals.unsettled_samples),
     )
 }

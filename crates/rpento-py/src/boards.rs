@@ -44,7 +44,7 @@ impl<'py> Boards<'py> {
 
     pub fn batch<'a>(&self, rules: &'a [Rule]) -> Batch<'a> {
         let (count, height, width) = self.shape();
-        Batch::new(count.unwrap_or(1), height, width).rules(rules)
+        Batch::new(count.unwrap_or(1), width, height).rules(rules)
     }
 
     pub fn states(&self, batch: &Batch<'_>) -> PyResult<Vec<u8>> {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PySlice, PyString};
+use pyo3::types::{PyBytes, PySlice, PyString, PyTuple};
 use rpento::format::{Document, Reader, Writer};
 use rpento::render::{ImageFormat, Renderer};
 use rpento::{Int, Rect, Topology};
@@ -19,7 +19,7 @@ use crate::watch::watch;
 ///
 /// `source` is a path, a built-in name, an apgcode, a searched soup's name, the text or the bytes of a file in any
 /// known format, a matrix as lists or an array, or another pattern. `rule` replaces its rule. `edges` is "dead",
-/// "wrap" or "none"; a matrix has dead ones by default. `rules` is a folder of .rule files.
+/// "wrap" or "none"; a matrix has dead ones by default. `rules_folder` is a folder of .rule files.
 ///
 /// `p[x, y]` is a cell's state, and `p[x0:x1, y0:y1]` is a numpy array of those rows and columns.
 /// `|`, `&`, `-` and `^` treat patterns as sets of cells.
@@ -69,7 +69,7 @@ impl Pattern {
                 .into_pyobject(x.py())?
                 .into_any());
         }
-        let whole = self.0.picture_rect();
+        let whole = self.0.matrix_rect();
         // The first cell and how many there are. A missing end is that of the whole, and a negative one is a place.
         let span = |key: &Bound<'py, PyAny>, first: &Int, length: &Int| -> PyResult<(Int, Int)> {
             if !key.is_instance_of::<PySlice>() || !key.getattr("step")?.is_none() {
@@ -114,14 +114,14 @@ fn image_format(name: &str) -> PyResult<ImageFormat> {
 #[pymethods]
 impl Pattern {
     #[new]
-    #[pyo3(signature = (source=None, *, rule=None, edges=None, rules=None))]
+    #[pyo3(signature = (source=None, *, rule=None, edges=None, rules_folder=None))]
     pub fn new(
         source: Option<&Bound<'_, PyAny>>,
         rule: Option<&str>,
         edges: Option<&str>,
-        rules: Option<PathBuf>,
+        rules_folder: Option<PathBuf>,
     ) -> PyResult<Self> {
-        let reader = &convert::reader(rule, rules);
+        let reader = &convert::reader(rule, rules_folder);
         let mut pattern = match source {
             None => with_rule(rpento::Pattern::new(), rule, reader)?,
             Some(source) if source.is_instance_of::<Self>() => {
@@ -225,8 +225,8 @@ impl Pattern {
 
     /// The comments, a line each.
     #[getter]
-    fn comments(&self) -> Vec<String> {
-        self.0.comments().to_vec()
+    fn comments<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        PyTuple::new(py, self.0.comments())
     }
 
     #[setter]
@@ -235,7 +235,7 @@ impl Pattern {
     }
 
     /// The (x, y) of each live cell, by rows. Under a rule of more than two states, (x, y, state).
-    fn cells<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, pyo3::types::PyTuple>>> {
+    fn cells<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyTuple>>> {
         self.0.check_listable().or_raise()?;
         let has_states = self.0.rule().states() > 2;
         let cell = |(x, y, state)| {
@@ -252,7 +252,7 @@ impl Pattern {
 
     /// The states of a bounded grid, or else of the bounding box, as a numpy array of uint8.
     fn to_numpy<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        self.array_of(py, &self.0.picture_rect())
+        self.array_of(py, &self.0.matrix_rect())
     }
 
     /// The pattern as "rle", "cells", "life106", "mc", "json" or "csv".
@@ -322,7 +322,11 @@ impl Pattern {
         progress: Option<Py<PyAny>>,
     ) -> PyResult<Bound<'py, PyAny>> {
         let analyser = analysis::analyser(max_generations, threads)?;
-        analysis::identity(py, watch(py, progress, Int::ZERO, |control| analyser.identify(&self.0, control))?)
+        analysis::identity(
+            py,
+            self.rule(),
+            watch(py, progress, Int::ZERO, |control| analyser.identify(&self.0, control))?,
+        )
     }
 
     /// Find when the pattern settles into periodic objects and escaping ships, and count them.
@@ -335,7 +339,11 @@ impl Pattern {
         progress: Option<Py<PyAny>>,
     ) -> PyResult<Bound<'py, PyAny>> {
         let analyser = analysis::analyser(max_generations, threads)?;
-        analysis::fate(py, watch(py, progress, Int::ZERO, |control| analyser.lifespan(&self.0, control))?)
+        analysis::fate(
+            py,
+            self.rule(),
+            watch(py, progress, Int::ZERO, |control| analyser.lifespan(&self.0, control))?,
+        )
     }
 
     /// Draw the pattern as "png" or "svg". The `Image` shows itself in a notebook, and can be saved.

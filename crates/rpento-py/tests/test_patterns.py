@@ -67,8 +67,19 @@ def test_pickles_and_copies_lose_nothing():
             board.evolved(2),
             3,
             "name",
-            ["one", "two"],
+            ("one", "two"),
         )
+
+
+def test_a_pickle_keeps_the_margins_that_a_file_stated():
+    framed = pickle.loads(pickle.dumps(Pattern("x = 8, y = 6\nbo$2bo$3o!")))
+    assert Pattern(framed, edges="dead").rule == "B3/S23:P8,6"
+
+
+def test_an_image_is_not_saved_under_the_name_of_another_format(tmp_path):
+    with pytest.raises(ValueError, match="this image is png"):
+        Pattern("glider").render().save(tmp_path / "glider.svg")
+    assert not list(tmp_path.iterdir())
 
 
 def test_pictures():
@@ -81,7 +92,9 @@ def test_analysis():
     fate = Pattern("acorn").lifespan()
     assert (fate.settled, fate.lifespan, fate.population) == (True, 5206, 633)
     assert Pattern("gosper-gun").lifespan(max_generations=300).growth[-1] == (300, 86)
-    assert Pattern("gosper-gun").identify(max_generations=300) == rpento.Identity(kind="unknown", generations=300)
+    assert Pattern("gosper-gun").identify(max_generations=300) == rpento.Identity(
+        kind="unknown", generations=300, rule="B3/S23"
+    )
     soup, lifespan = rpento.search(50, symmetry="C2_4").longest_lived[0]
     assert Pattern(soup).lifespan().lifespan == lifespan
 

@@ -9,6 +9,23 @@ use crate::int::Int;
 /// Limits and callbacks for [`Universe::advance_with`](crate::Universe::advance_with).
 ///
 /// A run that is stopped rests at a whole generation, and can be carried on from there.
+///
+/// ```
+/// use std::time::Duration;
+///
+/// use rpento::{Control, ErrorKind, Pattern, Universe};
+///
+/// let mut endless = Pattern::soup(64, 64, 1, 0.5)?;
+/// endless.set_rule("B34/S34".parse()?)?;
+/// let mut universe = Universe::new(endless)?;
+/// let mut control = Control::new()
+///     .time_limit(Duration::from_millis(50))
+///     .on_progress(|now| eprintln!("{} of {}", now.generation, now.target));
+/// let stop = universe.advance_with(u64::MAX, &mut control).unwrap_err();
+/// assert_eq!(stop.kind(), ErrorKind::TimeLimit);
+/// universe.advance(1)?;
+/// # Ok::<(), rpento::Error>(())
+/// ```
 #[derive(Default)]
 pub struct Control<'a> {
     stop: Stop<'a>,

@@ -70,6 +70,13 @@ impl Error {
         self
     }
 
+    /// Says what the failure is about, such as a file.
+    pub(crate) fn about(mut self, subject: impl fmt::Display) -> Self {
+        self.0.message = printable(&format!("{subject}: {self}"));
+        self.0.line = None;
+        self
+    }
+
     pub(crate) fn at_cell(mut self, row: usize, column: usize) -> Self {
         self.0.cell = Some((row, column));
         self

@@ -7,7 +7,7 @@
 //! | run anything for any number of generations | a [`Pattern`] in a [`Universe`] |
 //! | read and write files | [`Pattern::open`], [`Pattern::save`], [`mod@format`] |
 //! | find what a pattern is, or becomes | [`Pattern::identify`], [`Pattern::lifespan`], [`analysis`] |
-//! | outlast a crash, or outgrow a machine | [`checkpoint`], [`large`] |
+//! | outlast a crash | [`checkpoint`] |
 //! | learn how it is done | [`mod@reference`] |
 //!
 //! ```
@@ -22,6 +22,9 @@
 //! assert_eq!(universe.into_pattern()?.population(), 633);
 //! # Ok::<(), rpento::Error>(())
 //! ```
+//!
+//! All that these pages show keeps working in every later release. What is hidden from them is there for the
+//! `rpento` command and the Python package alone, and may change in any.
 
 // A module uses only those listed before it.
 mod error;
@@ -55,6 +58,7 @@ mod universe;
 
 pub mod analysis;
 mod batch;
+#[doc(hidden)]
 pub mod large;
 
 pub mod checkpoint;

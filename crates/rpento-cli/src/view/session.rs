@@ -266,11 +266,11 @@ impl Session {
             }
             Action::Identify => analyse::print_identity(
                 &mut text,
-                &Analyser::new().universe(self.builder.clone()).identify(&now, control)?,
+                &Analyser::new().universe_options(self.builder.clone()).identify(&now, control)?,
             )?,
             Action::Lifespan => analyse::print_fate(
                 &mut text,
-                &Analyser::new().universe(self.builder.clone()).lifespan(&now, control)?,
+                &Analyser::new().universe_options(self.builder.clone()).lifespan(&now, control)?,
             )?,
             Action::Lesson => return lesson(now),
             Action::Choices => {

@@ -130,3 +130,40 @@ fn what_is_not_this_jobs_checkpoint_is_refused_and_kept() {
     }
     shell.refuses("rpento run glider -o ./saved --checkpoint saved", 2, "not the output");
 }
+
+#[test]
+fn a_result_that_cannot_be_written_is_kept_in_the_checkpoint() {
+    let jobs = [
+        ("gosper-gun -g 2^70", "-o far.rle"),
+        ("gosper-gun -g 2^70", "--to rle"),
+        ("soup:600x600 --edges wrap -r 345/2/4 -g 50 --memory 64K", "-o far.pbm -q"),
+    ];
+    for (job, output) in jobs {
+        let shell = Shell::new();
+        shell.refuses(
+            &format!("rpento run {job} {output} --checkpoint saved"),
+            1,
+            "the result is kept in saved",
+        );
+        assert_eq!(shell.files(), ["saved"]);
+        // With no time to run, the answer can only come from the file.
+        let resumed = shell.json(&format!("rpento run {job} --checkpoint saved --time-limit 0 --json -q"));
+        assert_eq!(resumed, shell.json(&format!("rpento run {job} --json")));
+    }
+}
+
+#[test]
+fn a_checkpoint_is_never_the_output_under_another_name() {
+    let shell = Shell::new();
+    shell.out("ln -s saved link.rle");
+    for files in ["saved -o link.rle", "./out.mc -o out.mc", "out.partial.mc -o out.mc", "OUT.mc -o out.mc"] {
+        shell.refuses(&format!("rpento run acorn --checkpoint {files}"), 2, "not the output");
+    }
+}
+
+#[test]
+fn a_bitmap_checkpoint_that_is_read_as_a_pattern_says_what_it_leaves_out() {
+    let shell = Shell::new();
+    shell.run("rpento run soup:300x300 -r HighLife --edges wrap --checkpoint saved --time-limit 0");
+    assert!(shell.run("rpento info saved").errors.contains("this is a checkpoint"));
+}

@@ -29,3 +29,22 @@ fn the_examples_print_what_they_show() {
     assert!(wrong.is_empty(), "these print something else:{wrong}");
     assert!(examples > 10);
 }
+
+#[test]
+fn every_command_has_an_example_and_a_section_of_the_manual() {
+    let shell = Shell::new();
+    let (help, manual) = (shell.out("rpento --help"), shell.out("rpento man"));
+    let listed = help.split("Commands:\n").nth(1).unwrap().lines().take_while(|line| !line.is_empty());
+    let commands = Vec::from_iter(
+        listed.filter(|line| !line.starts_with("   ")).filter_map(|line| line.split_whitespace().next()),
+    );
+    assert!(commands.len() > 12);
+    for command in commands.into_iter().filter(|&command| command != "help") {
+        let own = shell.out(&format!("rpento {command} --help"));
+        assert!(help.contains(&own[..20]), "{own}");
+        assert!(own.split_once("Example").unwrap().1.contains(&format!("rpento {command}")), "{command}");
+        assert!(manual.contains(&format!(".SH \"rpento {command}\"")), "{command}");
+    }
+    assert!(manual.contains(r"\-\-checkpoint\-every"));
+    assert!(shell.out("rpento completions bash").contains("--checkpoint-every"));
+}

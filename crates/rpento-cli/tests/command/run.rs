@@ -140,3 +140,44 @@ fn all_that_is_listed_can_be_used() {
     }
     assert!(shell.out("rpento completions bash").contains("--time-limit"));
 }
+
+#[test]
+fn several_boards_in_a_json_file_are_one_list() {
+    let shell = Shell::new();
+    shell.write("boards.json", "[[[1,1],[1,0]],[[1]]]");
+    shell.out("rpento run boards.json -o boards.json");
+    assert_eq!(shell.json("tr -d '\\n' < boards.json"), serde_json::json!([[[1, 1], [1, 1]], [[0]]]));
+    assert_eq!(shell.out("rpento run boards.json --json | grep -c generation").trim(), "2");
+}
+
+#[test]
+fn rows_that_are_skipped_or_joined_are_named() {
+    let shell = Shell::new();
+    for (rows, warning) in [
+        ("1,x,x\n0,1,0\n0,1,0\n", "line 1 is mostly not values"),
+        ("0,1\n0,1\n\n1,1\n", "line 3 has no values"),
+        ("0,1\n0,1\n,\n1,1\n", "line 3 has no values"),
+        ("a,b\n0,1\n\n1,1\n\n", ""),
+    ] {
+        shell.write("board.csv", rows);
+        let ended = shell.run("rpento run board.csv");
+        assert!(ended.status == 0 && ended.errors.contains(warning), "{rows:?}: {ended:?}");
+        assert_eq!(ended.errors.is_empty(), warning.is_empty(), "{rows:?}");
+    }
+}
+
+#[test]
+fn a_plain_bitmap_is_read_however_it_was_saved() {
+    let shell = Shell::new();
+    for start in ["\u{feff}", "\n", "\r\n  "] {
+        shell.write("board.pbm", format!("{start}P1\n2 2\n1 1\n1 0\n"));
+        assert_eq!(shell.out("rpento run board.pbm --to json").trim(), "[[1,1],[1,1]]");
+    }
+}
+
+#[test]
+fn a_link_to_a_file_that_is_not_there_yet_is_followed() {
+    let shell = Shell::new();
+    shell.out("ln -s real.rle link.rle && rpento run block -o link.rle && test -L link.rle");
+    assert_eq!(shell.json("rpento info real.rle --json")["population"], 4);
+}

@@ -74,3 +74,15 @@ fn what_cannot_be_streamed_is_refused_with_the_reason() {
     shell.refuses("rpento run bad.npy --memory 8K -o out.rle", 2, "pbm, npy or csv");
     shell.refuses("rpento run bad.npy --memory 8K -r B3/S23:K500*,600", 3, "memory limit");
 }
+
+#[test]
+fn a_fault_in_a_streamed_input_names_that_file() {
+    let shell = Shell::new();
+    shell.out("rpento convert soup:1000x700 bad.npy --edges dead");
+    let mut bytes = std::fs::read(shell.path("bad.npy")).unwrap();
+    bytes[128 + 600 * 1000] = 7;
+    shell.write("bad.npy", bytes);
+    for flags in ["-g 0 -o out.pbm", "-g 0 --json", "-g 5 --json", "--json --checkpoint saved"] {
+        shell.refuses(&format!("rpento run bad.npy --memory 64K {flags}"), 1, "bad.npy: value 7 at row 601");
+    }
+}

@@ -11,8 +11,20 @@ generations. `search` takes a census of random soups.
 
 from ._native import VERSION as _VERSION
 from ._native import Pattern, Universe, evolve, search, soup, step
-from ._results import Fate, Identity, Image, Totals
+from ._results import Fate, Identity, Image, LongLived, Totals
 
 __version__ = _VERSION
 
-__all__ = ["Fate", "Identity", "Image", "Pattern", "Totals", "Universe", "evolve", "search", "soup", "step"]
+__all__ = [
+    "Fate",
+    "Identity",
+    "Image",
+    "LongLived",
+    "Pattern",
+    "Totals",
+    "Universe",
+    "evolve",
+    "search",
+    "soup",
+    "step",
+]

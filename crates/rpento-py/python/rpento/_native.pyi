@@ -68,14 +68,17 @@ def search(
 class Pattern:
     __hash__: ClassVar[None]  # type: ignore[assignment]
     name: str | None
-    comments: list[str]
+    @property
+    def comments(self) -> tuple[str, ...]: ...
+    @comments.setter
+    def comments(self, lines: Sequence[str]) -> None: ...
     def __new__(
         cls,
         source: _Source = None,
         *,
         rule: str | None = None,
         edges: _Edges | Literal["none"] | None = None,
-        rules: _Path | None = None,
+        rules_folder: _Path | None = None,
     ) -> Pattern: ...
     @staticmethod
     def from_cells(

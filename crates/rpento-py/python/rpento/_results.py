@@ -4,7 +4,7 @@ import base64
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +24,7 @@ class Identity:
     heat: float | None = None
     volatility: float | None = None
     generations: int
+    rule: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,17 +38,27 @@ class Fate:
     peak_generation: int | None = None
     census: dict[str, int] | None = None
     growth: list[tuple[int, int]] | None = None
+    rule: str
+
+
+class LongLived(NamedTuple):
+    """A soup's name, which `Pattern` takes, and when it settled."""
+
+    soup: str
+    lifespan: int
 
 
 @dataclass(frozen=True, kw_only=True)
 class Totals:
-    """What a search found. `longest_lived` holds (soup, lifespan) pairs."""
+    """What a search found."""
 
     seed: str
     soups: int
+    rule: str
+    symmetry: str
     census: dict[str, int]
     samples: dict[str, list[str]]
-    longest_lived: list[tuple[str, int]]
+    longest_lived: list[LongLived]
     unsettled: int
     unsettled_samples: list[str]
 
@@ -60,7 +71,10 @@ class Image:
     data: bytes = field(repr=False)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write `data` to a file."""
+        """Write `data` to a file, whose extension must not name another format."""
+        extension = Path(path).suffix.lower().lstrip(".").replace("apng", "png")
+        if extension in ("png", "svg", "gif") and extension != self.format.replace("apng", "png"):
+            raise ValueError(f"{path}: this image is {self.format}; ask for the other format when you draw it")
         Path(path).write_bytes(self.data)
 
     def _repr_html_(self) -> str:

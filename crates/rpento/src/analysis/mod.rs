@@ -34,6 +34,16 @@ pub use crate::pattern::Symmetry;
 use crate::{Control, Int, Pattern, Result, Universe, UniverseBuilder};
 
 /// Options for [`Pattern::identify`] and [`Pattern::lifespan`].
+///
+/// ```
+/// use rpento::analysis::Analyser;
+/// use rpento::{Control, Pattern};
+///
+/// let acorn = Pattern::builtin("acorn").unwrap();
+/// let fate = Analyser::new().max_generations(1000).lifespan(&acorn, &mut Control::new())?;
+/// assert!(fate.settled.is_none());
+/// # Ok::<(), rpento::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Analyser {
     max_generations: Option<u64>,
@@ -53,7 +63,7 @@ impl Analyser {
     }
 
     /// The threads, memory and engine to run the pattern with.
-    pub fn universe(mut self, builder: UniverseBuilder) -> Self {
+    pub fn universe_options(mut self, builder: UniverseBuilder) -> Self {
         self.builder = builder;
         self
     }

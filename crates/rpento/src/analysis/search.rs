@@ -113,6 +113,7 @@ impl Search {
 
     /// As [`Self::run_with`], with the soups shared out among a `team`, all of whose members call this with the same
     /// rule and symmetry. It carries on the leader's search, and each ends with the leader's seed and all the totals.
+    #[doc(hidden)]
     pub fn run_in(&mut self, team: &dyn Team, soups: u64, control: &mut Control<'_>) -> Result<()> {
         self.threads = Threads::new(Some(Threads::count_in(team, self.asked_threads)?));
         self.seed = team.gather_text(&self.seed)?.swap_remove(0);

@@ -23,10 +23,11 @@ const MOST_SLICED_GENERATIONS: u64 = 100_000;
 /// ```
 /// use rpento::{Batch, Control, Rule};
 ///
-/// let mut boards = [1, 1, 1, 0, 1, 1, 1, 0];
+/// // Two boards, each of 3 columns and 2 rows.
+/// let mut boards = [1, 1, 1, 0, 0, 0, 1, 1, 1, 0, 0, 0];
 /// let rules = [Rule::LIFE, "Seeds".parse()?];
-/// Batch::new(2, 2, 2).rules(&rules).advance(&mut boards, 1, &mut Control::new())?;
-/// assert_eq!(boards, [1, 1, 1, 1, 0, 0, 0, 0]);
+/// Batch::new(2, 3, 2).rules(&rules).advance(&mut boards, 1, &mut Control::new())?;
+/// assert_eq!(boards, [0, 1, 0, 0, 1, 0, 0, 0, 0, 1, 0, 1]);
 /// # Ok::<(), rpento::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug)]
@@ -58,7 +59,7 @@ enum State {
 
 impl<'a> Batch<'a> {
     /// `count` boards under Life, with dead edges.
-    pub fn new(count: usize, height: usize, width: usize) -> Self {
+    pub fn new(count: usize, width: usize, height: usize) -> Self {
         static LIFE: [Rule; 1] = [Rule::LIFE];
         Self {
             count,
@@ -204,6 +205,7 @@ impl<'a> Batch<'a> {
 
     /// The error for a `value` that is no state, at this index among all the cells. It is for callers who convert
     /// their own values to bytes.
+    #[doc(hidden)]
     pub fn bad_value(&self, index: usize, value: impl std::fmt::Display) -> Error {
         let (rows, column) = (index / self.width.max(1), index % self.width.max(1));
         let (board, row) = (rows / self.height.max(1), rows % self.height.max(1));
@@ -278,6 +280,14 @@ impl<'a> Batch<'a> {
 
     /// The boards at the start, after `every` generations and each multiple of that, and after `generations`.
     /// All the frames of the first board come first, and then all those of the next. Also gives how many each has.
+    ///
+    /// ```
+    /// use rpento::{Batch, Control};
+    ///
+    /// let (film, frames) = Batch::new(1, 3, 1).record(&[1, 1, 1], 2, 1, &mut Control::new())?;
+    /// assert_eq!((film, frames), (vec![1, 1, 1, 0, 1, 0, 0, 0, 0], 3));
+    /// # Ok::<(), rpento::Error>(())
+    /// ```
     pub fn record(
         &self,
         cells: &[u8],
@@ -345,7 +355,7 @@ mod tests {
             }
             for instructions in InstructionSet::available() {
                 let (batch, mut cells) = (
-                    Batch { instructions, ..Batch::new(count, height, width).rules(&rules).edges(edges) },
+                    Batch { instructions, ..Batch::new(count, width, height).rules(&rules).edges(edges) },
                     start.clone(),
                 );
                 batch.advance(&mut cells, generations, &mut Control::new()).unwrap();

@@ -29,11 +29,11 @@ use std::path::Path;
 
 use store::Store;
 
+use crate::format::CHECKPOINT_TITLE as TITLE;
 use crate::team::Team;
 use crate::{Error, Result};
 
 const VERSION: u32 = 1;
-const TITLE: &str = "rpento checkpoint ";
 
 /// The one file in which a job is saved. Only one process can hold it.
 ///
@@ -101,6 +101,13 @@ impl Checkpoint {
             }
         }
         Ok((checkpoint, Some(header)))
+    }
+
+    fn check_kind(&self, kind: &str) -> Result<()> {
+        match self.job.contains(&("kind", kind.into())) {
+            true => Ok(()),
+            false => Err(Error::invalid(format!("this checkpoint was not opened for a {kind}"))),
+        }
     }
 
     /// The lines of a header, which ends with `state`.

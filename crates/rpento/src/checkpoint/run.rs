@@ -1,4 +1,4 @@
-//! The checkpoint of a run is an ordinary pattern file, with its header in the comments.
+//! The checkpoint of a run is a file in an ordinary format, with its header in the comments.
 //! It supplies only the cells and the generation. All the rest comes from the job's own input.
 
 use std::path::Path;
@@ -30,6 +30,7 @@ impl Checkpoint {
 
     /// As [`Self::for_run`], and moves `board` on to what was saved. It is the same file, so a run may carry on in
     /// memory, on the disk or in a team of any size, however it began. Every member of a team calls this.
+    #[doc(hidden)]
     pub fn for_large_run(path: impl AsRef<Path>, board: &mut LargeBoard<'_>, end: &Int) -> Result<Self> {
         let input = match board.input() {
             Some(pattern) => digest(pattern)?,
@@ -47,16 +48,17 @@ impl Checkpoint {
 
     /// Saves a state of the run that this checkpoint is for.
     pub fn save(&mut self, state: &Pattern) -> Result<()> {
+        self.check_kind("run")?;
         let mut state = self.labelled(state);
-        let rect = state.topology().is_finite().then(|| state.picture_rect());
+        let rect = state.topology().is_finite().then(|| state.matrix_rect());
         let planes = state.rule.planes();
         // Rows are the quicker to write, if they take about as much room as the cells do already.
         let writer = match rect
-            .filter(|rect| Board::bytes_for(rect, planes) <= state.cells.bytes().min(1 << 62) * 2)
+            .filter(|rect| Board::bytes_for(rect, planes) <= state.cells.bytes().saturating_mul(2))
         {
             Some(rect) if matches!(state.cells, Cells::Board(_)) || rect.area() <= limits::DRAWN_CELLS => {
                 state.cells = Cells::Board(state.cells.to_board(&rect, planes, usize::MAX)?);
-                state.rule = stand_in(&state.rule)?;
+                state.rule = state.rule.stand_in();
                 Writer::for_raster(&state.rule)
             }
             _ => Writer::new(Format::Macrocell),
@@ -65,6 +67,7 @@ impl Checkpoint {
     }
 
     /// As [`Self::save`]. Every member of a team calls this, and writes its own band.
+    #[doc(hidden)]
     pub fn save_large(&mut self, board: &LargeBoard<'_>) -> Result<()> {
         let (outline, mut head) = (self.labelled(&board.outline().pattern), Vec::new());
         let writer = Writer::for_raster(&outline.rule);
@@ -82,7 +85,7 @@ impl Checkpoint {
 
     /// Counted from the corner of the grid.
     fn read_cells(&self, rule: &Rule) -> Result<Cells> {
-        let reader = Reader::new().rule(stand_in(rule)?.to_string()).memory_limit(usize::MAX / 4);
+        let reader = Reader::new().rule(rule.stand_in().to_string()).memory_limit(usize::MAX / 4);
         let Pattern { cells, grid, .. } = reader.read(self.store.read()?).map_err(damaged)?.remove(0).pattern;
         Ok(cells.shifted(-grid.x, -grid.y))
     }
@@ -116,7 +119,7 @@ fn digest(start: &Pattern) -> Result<String> {
         return Ok(format!("{:016x}", board.digest()));
     }
 
-    let cells = Pattern { cells: start.cells.clone(), rule: stand_in(&start.rule)?, ..Pattern::new() };
+    let cells = Pattern { cells: start.cells.clone(), rule: start.rule.stand_in(), ..Pattern::new() };
     let mut file = Vec::new();
     Writer::new(Format::Macrocell).write(&cells, &mut file)?;
     // Only the nodes count: the first line names the program.
@@ -124,9 +127,4 @@ fn digest(start: &Pattern) -> Result<String> {
     let mut sum = crc32fast::Hasher::new();
     nodes.for_each(|line| sum.update(line));
     Ok(format!("{:08x}", sum.finalize()))
-}
-
-/// A rule with as many states, which needs no file.
-fn stand_in(rule: &Rule) -> Result<Rule> {
-    format!("/2/{}", rule.states()).parse()
 }

@@ -11,7 +11,22 @@ use crate::{Error, Result, Rule};
 impl Checkpoint {
     /// Takes hold of `path` for a search of `soups` soups in all. Gives the search, with the totals that were saved.
     /// With no `seed` it has the one that was saved, or else a random one.
-    /// In a team, only the leader has a checkpoint.
+    ///
+    /// ```
+    /// use rpento::Rule;
+    /// use rpento::analysis::Symmetry;
+    /// use rpento::checkpoint::Checkpoint;
+    ///
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("search.txt");
+    /// let (mut checkpoint, mut search) = Checkpoint::for_search(&path, &Rule::LIFE, Symmetry::C1, None, 30)?;
+    /// while search.totals().soups < 30 {
+    ///     search.run(10)?;
+    ///     checkpoint.save_search(&search)?;
+    /// }
+    /// checkpoint.remove()?;
+    /// # Ok::<(), rpento::Error>(())
+    /// ```
     pub fn for_search(
         path: impl AsRef<Path>,
         rule: &Rule,
@@ -47,6 +62,7 @@ impl Checkpoint {
 
     /// Saves the search that this checkpoint is for.
     pub fn save_search(&mut self, search: &Search) -> Result<()> {
+        self.check_kind("search")?;
         let header = self.header(("seed", search.seed().into()));
         let text =
             String::from_iter(header.iter().map(|line| format!("# {line}\n"))) + &search.totals().to_text();

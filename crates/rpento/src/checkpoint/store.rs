@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 
 use super::sum::Summing;
+use crate::format::OutputFile;
 use crate::team::Team;
 use crate::{Error, Result};
 
@@ -44,7 +45,7 @@ fn lock(path: &Path) -> Result<File> {
 
 impl Store {
     pub fn new(path: &Path, is_leader: bool) -> Result<Self> {
-        let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let path = OutputFile::target(path);
         if path.exists() && !path.is_file() {
             return Err(Error::invalid("a checkpoint must be an ordinary file"));
         }

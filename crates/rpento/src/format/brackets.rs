@@ -177,7 +177,7 @@ impl Parser<'_> {
         let style = BracketStyle { braces: open == b'{', separator, row_per_line: source.contains('\n') };
         self.documents.push(packer.finish(Format::Json, Style::Brackets(style))?);
         // Each board costs a few hundred bytes however small it is.
-        if self.documents.len() > self.reader.memory() / 1024 {
+        if self.documents.len() > 1 + self.reader.memory() / 1024 {
             return Err(Error::over_memory("the list of boards", self.reader.memory()));
         }
         Ok(())

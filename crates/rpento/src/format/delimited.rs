@@ -109,7 +109,27 @@ pub(super) fn read(text: Text<'_>, reader: &Reader) -> Result<Option<Document>> 
         ));
         first += 1;
     }
+    let is_in_doubt = |row: &str| !has_index && matches!(census(row), (1.., all) if all == width);
+    if let Some((number, _)) =
+        rows.clone().take(first.min(first_whole)).last().filter(|(_, row)| is_in_doubt(row))
+    {
+        warnings.push(format!("line {number} is mostly not values, so it is taken for a title"));
+    }
+    if let Some(number) = stray_gap(text, rows.clone().skip(first).map(|(number, _)| number)) {
+        warnings.push(format!(
+            "line {number} has no values, and the rows above and below it are taken as one board"
+        ));
+    }
     Ok(Some(Document { warnings, ..read_rows(rows.skip(first), has_index, reader)? }))
+}
+
+/// The first empty line among the `rows`, which are numbers of lines, unless every row is followed by a gap.
+fn stray_gap(text: Text<'_>, rows: impl Iterator<Item = usize> + Clone) -> Option<usize> {
+    let pairs = rows.clone().zip(rows.skip(1));
+    let (above, below) = pairs.clone().find(|(above, below)| below - above > 1)?;
+    let mut between = text.lines().skip(above + 1 - text.first_line).take(below - above - 1);
+    let (number, _) = between.find(|(_, line)| !line.contains('#'))?;
+    pairs.clone().any(|(above, below)| below - above == 1).then_some(number)
 }
 
 fn read_rows<'a>(

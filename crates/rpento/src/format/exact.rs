@@ -3,13 +3,16 @@
 //! ```text
 //! rpento pattern 1
 //! PLACEMENT GRID-X GRID-Y GRID      GRID is a suffix, or `dead W H`, or `wrap W H`, or nothing
+//! X Y WIDTH HEIGHT                  the size that the input stated, or nothing
 //! RULE
 //! the cells, generation, name and comments, as a macrocell file on the plane under a stand-in rule
 //! the rule's file, if it has one, after a line with only a form feed
 //! ```
 
+use super::reader::integer;
 use super::{Format, Writer};
 use crate::error::{Error, Result};
+use crate::geometry::Rect;
 use crate::pattern::{Grid, Pattern, Placement, check_states};
 use crate::rule::{Rule, RuleFiles};
 use crate::topology::{Edges, Topology};
@@ -23,7 +26,9 @@ impl Pattern {
     /// Everything about the pattern, for [`Self::from_bytes`] in this or any later release. It is for sending a
     /// pattern to another process. To share one with people, [`Self::save`] it.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let (Grid { topology, x, y }, states) = (&self.grid, self.rule.states());
+        let Grid { topology, x, y } = &self.grid;
+        let spell = |Rect { x, y, width, height }: &Rect| format!("{x} {y} {width} {height}");
+        let stated_size = self.stated_size.as_ref().map_or(String::new(), spell);
         let grid = match (topology.edges(), topology.width().zip(topology.height())) {
             (Some(edges), Some((width, height))) => {
                 format!("{} {width} {height}", if edges == Edges::Dead { "dead" } else { "wrap" })
@@ -34,10 +39,10 @@ impl Pattern {
             .iter()
             .find(|(placement, _)| *placement == self.placement)
             .map_or("", |(_, name)| name);
-        let stand_in = Self { rule: format!("/2/{states}").parse()?, grid: Grid::default(), ..self.clone() };
+        let stand_in = Self { rule: self.rule.stand_in(), grid: Grid::default(), ..self.clone() };
         let cells = Writer::new(Format::Macrocell).to_text(&stand_in)?;
         Ok(format!(
-            "{TITLE}1\n{placement} {x} {y} {grid}\n{}\n{cells}{BEFORE_THE_RULE}{}",
+            "{TITLE}1\n{placement} {x} {y} {grid}\n{stated_size}\n{}\n{cells}{BEFORE_THE_RULE}{}",
             self.rule,
             self.rule.file().unwrap_or("")
         )
@@ -49,8 +54,8 @@ impl Pattern {
         let damaged = || Error::invalid("these are not the bytes of a pattern");
         let text =
             str::from_utf8(bytes).ok().and_then(|text| text.strip_prefix(TITLE)).ok_or_else(damaged)?;
-        let [version, place, rule, rest] =
-            Vec::from_iter(text.splitn(4, '\n')).try_into().map_err(|_| damaged())?;
+        let [version, place, stated_size, rule, rest] =
+            Vec::from_iter(text.splitn(5, '\n')).try_into().map_err(|_| damaged())?;
         if version != "1" {
             return Err(Error::unsupported("the pattern was stored by a later version of rpento"));
         }
@@ -66,9 +71,16 @@ impl Pattern {
             )?,
             _ => grid.concat().parse()?,
         };
+        let stated_size = match &stated_size.split_whitespace().map(integer).collect::<Result<Vec<_>>>()?[..]
+        {
+            [] => None,
+            [x, y, width, height] if *width >= 0 && *height >= 0 => Some(Rect::new(x, y, width, height)),
+            _ => return Err(damaged()),
+        };
         let pattern = Self {
+            stated_size,
             rule: Rule::parse_with_grid(rule, &RuleFiles { embedded: Some(file), folders: &[] })?.0,
-            grid: Grid::new(topology, super::reader::integer(x)?, super::reader::integer(y)?),
+            grid: Grid::new(topology, integer(x)?, integer(y)?),
             placement: PLACEMENTS.iter().find(|(_, name)| *name == placement).ok_or_else(damaged)?.0,
             ..cells.parse()?
         };

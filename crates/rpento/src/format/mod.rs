@@ -41,9 +41,11 @@ use std::path::Path;
 use std::str::FromStr;
 
 pub(crate) use apgcode::encode as encode_apgcode;
+#[doc(hidden)]
 pub use npy::Stack;
+#[doc(hidden)]
 pub use output::OutputFile;
-pub(crate) use raster::{Raster, STRIP_CELLS, Unread};
+pub(crate) use raster::{CHECKPOINT_TITLE, Raster, STRIP_CELLS, Unread};
 pub use reader::Reader;
 pub use writer::Writer;
 
@@ -88,7 +90,7 @@ const NAMES: [(Format, &[&str]); 11] = [
     (Format::Mcell, &["mcell"]),
     (Format::Apgcode, &["apgcode"]),
     (Format::Json, &["json"]),
-    (Format::Csv, &["csv", "tsv"]),
+    (Format::Csv, &["csv"]),
     (Format::Pbm, &["pbm"]),
     (Format::Npy, &["npy"]),
 ];
@@ -104,7 +106,8 @@ impl Format {
         matches!(self, Self::Rle | Self::Macrocell | Self::Mcell | Self::Life105)
     }
 
-    fn is_matrix(self) -> bool {
+    /// Whether it holds a rectangle of values, margins and all, and no position.
+    pub fn is_matrix(self) -> bool {
         matches!(self, Self::Json | Self::Csv | Self::Pbm | Self::Npy)
     }
 }

@@ -60,8 +60,13 @@ impl OutputFile {
     }
 
     /// The file that is replaced, beside which the new one is written.
-    pub(crate) fn target(path: &Path) -> PathBuf {
-        fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+    pub fn target(path: &Path) -> PathBuf {
+        // A link may point to a file that is not there yet. A loop of links is given up on.
+        let next = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+        let end = std::iter::successors(Some(path.to_owned()), next).take(40).last().unwrap_or_default();
+        let in_full =
+            || Some(std::path::absolute(&end).ok()?.parent()?.canonicalize().ok()?.join(end.file_name()?));
+        in_full().unwrap_or(end)
     }
 
     /// Whether other processes could write parts of the new file.

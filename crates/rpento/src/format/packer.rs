@@ -131,8 +131,11 @@ impl Packer {
     }
 
     pub fn finish(self, format: Format, style: Style) -> Result<Document> {
-        let pattern = Pattern { rule: self.rule.clone(), ..Pattern::from_matrix(self.into_board()?)? };
-        Ok(Document { style, ..Document::new(pattern, format) })
+        Ok(Document { style, ..Document::new(self.into_pattern()?, format) })
+    }
+
+    fn into_pattern(self) -> Result<Pattern> {
+        Ok(Pattern { rule: self.rule.clone(), ..Pattern::from_matrix(self.into_board()?)? })
     }
 }
 
@@ -184,6 +187,6 @@ impl Pattern {
             packer.push_states(row)?;
             packer.end_row()?;
         }
-        Ok(packer.finish(Format::Npy, Style::Standard)?.pattern)
+        packer.into_pattern()
     }
 }

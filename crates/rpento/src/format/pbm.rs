@@ -115,7 +115,7 @@ pub(super) fn has_more(input: &mut impl BufRead) -> Result<bool> {
 pub(super) fn write_head(pattern: &Pattern, is_plain: bool, out: &mut dyn Write) -> Result<()> {
     writeln!(out, "{}", if is_plain { "P1" } else { "P4" })?;
     pattern.comment_lines(true).try_for_each(|line| writeln!(out, "# {line}"))?;
-    let rect = pattern.picture_rect();
+    let rect = pattern.matrix_rect();
     Ok(writeln!(out, "{} {}", rect.width, rect.height)?)
 }
 

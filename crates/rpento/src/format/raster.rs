@@ -14,6 +14,9 @@ use crate::limits;
 use crate::pattern::{Board, Pattern};
 use crate::rule::Rule;
 
+/// How the first comment of a checkpoint starts.
+pub(crate) const CHECKPOINT_TITLE: &str = "rpento checkpoint ";
+
 /// The cells that are read or written at a time. They stay in the cache.
 pub(crate) const STRIP_CELLS: i64 = 1 << 19;
 
@@ -79,7 +82,8 @@ impl Head {
 
     fn ends_early(&self, line: u64) -> Error {
         Error::invalid(format!(
-            "the data ends early, in row {} of the {} that the header states",
+            "the data ends early, in {} {} of the {} that the header states",
+            if self.by_columns { "column" } else { "row" },
             line + 1,
             self.lines.height()
         ))
@@ -99,8 +103,11 @@ impl Head {
 
     /// A warning if there is anything in the `rest` of the file, after the cells.
     fn excess(&self, rest: &mut impl BufRead) -> Result<Option<String>> {
-        let has_more = !matches!(self.encoding, Encoding::Values(_)) && pbm::has_more(rest)?;
-        let (width, height) = (self.lines.width(), self.lines.height());
+        let has_more = match self.encoding {
+            Encoding::Values(_) => rest.fill_buf()?.first() == npy::MAGIC.first(),
+            _ => pbm::has_more(rest)?,
+        };
+        let (width, height) = (self.area().width(), self.area().height());
         Ok(has_more
             .then(|| format!("there is more data than {width} by {height} cells, and the rest is left out")))
     }
@@ -115,7 +122,11 @@ impl Head {
         let Pattern { name, comments, .. } = self.notes.clone();
         let mut pattern = Pattern { rule, name, comments, ..Pattern::blank_matrix(self.area().into()) };
         pattern.bound(crate::Edges::Dead)?;
-        Ok(Document { style, ..Document::new(pattern, format) })
+        let is_checkpoint = pattern.comments.first().is_some_and(|line| line.starts_with(CHECKPOINT_TITLE));
+        let warnings = Vec::from_iter(is_checkpoint.then(|| {
+            "this is a checkpoint, and only its cells are read, without its rule, edges and generation".into()
+        }));
+        Ok(Document { style, warnings, ..Document::new(pattern, format) })
     }
 }
 
@@ -179,7 +190,7 @@ impl Unread {
                 }
                 input.seek(SeekFrom::Start(start + line_bytes * head.lines.height() as u64))?;
                 let warning = head.excess(&mut input)?;
-                Ok((Raster { file: input.into_inner(), start, head, rule }, warning))
+                Ok((Raster { file: input.into_inner(), start, head, rule, name: None }, warning))
             }
             Rest::InOrder(mut input) => {
                 let mut copy = Raster::scratch(head.lines, &rule, folder)?;
@@ -206,6 +217,8 @@ pub(crate) struct Raster {
     start: u64,
     head: Head,
     rule: Rule,
+    /// It is read long after it was opened, so its errors have to say which file it is.
+    pub name: Option<String>,
 }
 
 impl Raster {
@@ -218,6 +231,7 @@ impl Raster {
             start: 0,
             head,
             rule: rule.clone(),
+            name: None,
         })
     }
 
@@ -249,8 +263,12 @@ impl Raster {
     pub fn read(&self, area: Area) -> Result<Board> {
         let part = if self.head.by_columns { area.transposed() } else { area };
         let mut bytes = vec![0; self.head.offset(part.width()) as usize * part.height() as usize];
-        self.for_each_stretch(part, &mut bytes, |mut file, bytes| file.read_exact(bytes))?;
-        let board = self.head.read_lines(&mut &bytes[..], part, &self.rule, usize::MAX)?;
+        let board = self
+            .for_each_stretch(part, &mut bytes, |mut file, bytes| file.read_exact(bytes))
+            .and_then(|()| self.head.read_lines(&mut &bytes[..], part, &self.rule, usize::MAX))
+            .map_err(|error| {
+                self.name.iter().fold(error, |error, name| error.about(format_args!("reading {name}")))
+            })?;
         if self.head.by_columns { board.transposed() } else { Ok(board) }
     }
 
@@ -267,5 +285,5 @@ impl Raster {
 }
 
 fn about_scratch(error: Error) -> Error {
-    Error::new(error.kind(), format_args!("the scratch file for a board larger than memory: {error}"))
+    error.about("the scratch file for a board larger than memory")
 }

@@ -168,6 +168,13 @@ impl Reader {
             return self.finish(vec![document], None);
         }
         let text = text::decode(self.read_text(input, length)?)?;
+        // An editor may have given a plain bitmap a byte order mark or a blank line.
+        let mut bitmap = text.trim_start().as_bytes();
+        if bitmap.starts_with(b"P1")
+            && let Some(document) = raster::read(bitmap, &mut bitmap, self)?
+        {
+            return self.finish(vec![document], None);
+        }
         let documents = detect::read(Text { body: &text, first_line: 1 }, self)?;
         self.finish(documents, embedded_rules(&text))
     }

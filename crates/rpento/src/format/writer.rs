@@ -30,12 +30,15 @@ impl Writer {
         let name = path.as_ref().file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         let extension =
             name.strip_suffix(".gz").unwrap_or(&name).rsplit_once('.').map_or("", |(_, extension)| extension);
-        let format: Format = extension.parse().map_err(|_| {
+        if extension == "tsv" {
+            return Ok(Self { format: Format::Csv, style: Style::Delimiter("\t") });
+        }
+        let format = extension.parse().map_err(|_| {
             Error::unsupported(
                 "the extension names no format; use .rle, .cells, .lif, .mc, .json, .csv, .pbm or .npy",
             )
         })?;
-        Ok(Self { format, style: if extension == "tsv" { Style::Delimiter("\t") } else { Style::Standard } })
+        Ok(Self::new(format))
     }
 
     /// The format that `document` came in, with its brackets, delimiter or type of array.
@@ -53,6 +56,7 @@ impl Writer {
     }
 
     /// A sentence on what reading the file back would not restore, if that is the rule or the grid.
+    #[doc(hidden)]
     pub fn loss(&self, pattern: &Pattern) -> Option<String> {
         let topology = pattern.topology();
         if self.format.holds_rule() {
@@ -79,6 +83,7 @@ impl Writer {
     }
 
     /// Fails if no pattern with this rule and grid can be written. It is quick, so it can be asked before a run.
+    #[doc(hidden)]
     pub fn check(&self, pattern: &Pattern) -> Result<()> {
         let format = self.format;
         let is_literal = pattern.has_literal_b0();
@@ -166,7 +171,7 @@ impl Writer {
         match self.format {
             Format::Pbm => pbm::write_head(pattern, self.style == Style::PlainPbm, out),
             Format::Npy => {
-                let rect = pattern.picture_rect();
+                let rect = pattern.matrix_rect();
                 let comments = if self.style == Style::CommentedNpy { &pattern.comments[..] } else { &[] };
                 npy::write_head(
                     self.element(&pattern.rule),
@@ -229,7 +234,7 @@ impl Writer {
 
 /// The board that a matrix or a picture shows.
 pub(super) fn matrix_of(pattern: &Pattern) -> Result<Board> {
-    let rect = pattern.picture_rect();
+    let rect = pattern.matrix_rect();
     if !matches!(&pattern.cells, Cells::Board(board) if board.rect().encloses(&rect))
         && rect.area() > limits::DRAWN_CELLS
     {

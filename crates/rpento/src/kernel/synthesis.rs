@@ -36,10 +36,7 @@ pub(super) fn orders() -> impl Iterator<Item = Vec<usize>> {
 
 /// A wire that has the value of `map`, given those that say which cells of the square are `alive`.
 pub(super) fn synthesise(circuit: &mut Builder, map: &Map, alive: [Wire; 9], order: &[usize]) -> Wire {
-    let digits = circuit.count(std::array::from_fn(|index| alive[index + usize::from(index >= CENTRE)]));
-    let mut known = Vec::from_iter(alive.into_iter().chain(digits).zip(*QUESTIONS));
-    known.extend([(Builder::FALSE, Map::NONE), (Builder::TRUE, !Map::NONE)]);
-    Synthesis { circuit, known }.separate(*map, !*map, order).0
+    Synthesis::new(circuit, alive).separate(*map, !*map, order).0
 }
 
 /// The squares in which the answer to each question is yes.
@@ -56,7 +53,13 @@ struct Synthesis<'a> {
     known: Vec<(Wire, Map)>,
 }
 
-impl Synthesis<'_> {
+impl<'a> Synthesis<'a> {
+    fn new(circuit: &'a mut Builder, alive: [Wire; 9]) -> Self {
+        let digits = circuit.count(std::array::from_fn(|index| alive[index + usize::from(index >= CENTRE)]));
+        let mut known = Vec::from_iter(alive.into_iter().chain(digits).zip(*QUESTIONS));
+        known.extend([(Builder::FALSE, Map::NONE), (Builder::TRUE, !Map::NONE)]);
+        Self { circuit, known }
+    }
     /// A wire that is set in the squares `on` and clear in those `off`, by asking the `questions` that are left.
     fn separate(&mut self, on: Map, off: Map, questions: &[usize]) -> (Wire, Map) {
         let fits = |&(_, set): &(Wire, Map)| on & !set == Map::NONE && off & set == Map::NONE;
@@ -82,5 +85,30 @@ impl Synthesis<'_> {
         let made = (self.circuit.select(condition, then.0, otherwise.0), yes & then.1 | !yes & otherwise.1);
         self.known.push(made);
         made
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rule::OFFSETS;
+    use crate::testing::Random;
+
+    #[test]
+    fn every_order_gives_the_table_that_was_asked_for() {
+        let random = &mut Random::new(8);
+        for case in 0..40 {
+            let rule: crate::Rule = random.rule_text(3 + case % 3).0.parse().unwrap();
+            let map = Map::from_fn(|square| rule.next_state(|dx, dy| Map::cell(square, dx, dy).into()) == 1);
+            for order in orders() {
+                let circuit = &mut Builder::new();
+                let alive = OFFSETS.map(|offset| circuit.cell(offset, 1)[0]);
+                assert_eq!(
+                    Synthesis::new(circuit, alive).separate(map, !map, &order).1,
+                    map,
+                    "{rule} {order:?}"
+                );
+            }
+        }
     }
 }

@@ -30,6 +30,7 @@ use source::Source;
 
 use crate::control::Control;
 use crate::engine::Setting;
+use crate::engine::dense::Dense;
 use crate::error::{Error, Result};
 use crate::format::{Document, Reader, Unread};
 use crate::geometry::Area;
@@ -105,11 +106,13 @@ impl<'a> LargeBoardBuilder<'a> {
         self.edges.map(|edges| pattern.bound(edges)).transpose()?;
         let is_plain = pattern.topology().is_finite()
             && pattern.topology().edges().is_some()
-            && pattern.stated_size == Some(pattern.picture_rect());
+            && pattern.stated_size == Some(pattern.matrix_rect());
         let is_wanted = match self.team {
             Some(_) => file.as_ref().is_none_or(Unread::is_seekable),
             None => {
-                Board::bytes_with_padding(&pattern.picture_rect(), pattern.rule.planes()) > reader.memory()
+                let rect = pattern.matrix_rect();
+                let copies = if Dense::turns(&rect) { 2 } else { 1 };
+                Board::bytes_with_padding(&rect, pattern.rule.planes()) * copies > reader.memory()
             }
         };
         if !(is_plain && is_wanted) {
@@ -117,7 +120,9 @@ impl<'a> LargeBoardBuilder<'a> {
         }
         let source = match file {
             Some(file) => {
-                let (raster, warning) = file.into_raster(&self.folder())?;
+                let (mut raster, warning) = file.into_raster(&self.folder())?;
+                // A team reads its bands before this returns.
+                raster.name = self.team.is_none().then(|| input.as_ref().display().to_string());
                 outline.warnings.extend(warning);
                 Source::File(raster.into())
             }

@@ -127,6 +127,17 @@ impl Pattern {
 
     /// Bounds the pattern's own rectangle: its grid, or else the size that its file gave, or else its bounding box.
     /// A stated size that is too small is widened to hold every cell.
+    ///
+    /// ```
+    /// use rpento::{Edges, Pattern};
+    ///
+    /// let mut glider: Pattern = "x = 8, y = 6\nbo$2bo$3o!".parse()?;
+    /// glider.bound(Edges::Wrap)?;
+    /// assert_eq!(glider.rule_string(), "B3/S23:T8,6");
+    /// glider.set_topology(":K40*,30".parse()?)?;
+    /// assert_eq!(glider.rule_string(), "B3/S23:K40*,30");
+    /// # Ok::<(), rpento::Error>(())
+    /// ```
     pub fn bound(&mut self, edges: Edges) -> Result<()> {
         let own = match (&self.stated_size, &self.cells) {
             (Some(stated), Cells::Board(board)) if stated.encloses(&board.rect()) => Some(stated.clone()),

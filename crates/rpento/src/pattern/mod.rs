@@ -225,6 +225,7 @@ impl Pattern {
 
     /// Fails if the pattern has too many cells to go through one by one: over 10^9, unless they are held as
     /// packed rows, in which case they did fit in memory.
+    #[doc(hidden)]
     pub fn check_listable(&self) -> Result<()> {
         match &self.cells {
             Cells::Tree(tree) if tree.population() > limits::LISTED_CELLS => Err(Error::too_large(format!(
@@ -247,16 +248,16 @@ impl Pattern {
         Ok(states)
     }
 
-    /// The states of [`Self::picture_rect`], as rows.
+    /// The states of [`Self::matrix_rect`], as rows.
     pub fn to_rows(&self) -> Result<Vec<Vec<u8>>> {
-        let rect = self.picture_rect();
+        let rect = self.matrix_rect();
         let states = self.states_in(&rect)?;
         let [width, height] = [rect.width, rect.height].map(|side| side.clamp_to(0, i64::MAX) as usize);
         Ok((0..height).map(|y| states[y * width..][..width].to_vec()).collect())
     }
 
     /// What a matrix shows: the grid where it is bounded, and the bounding box where it is not.
-    pub fn picture_rect(&self) -> Rect {
+    pub fn matrix_rect(&self) -> Rect {
         let cells = if self.grid.topology.is_finite() { None } else { self.bounding_box() };
         self.grid.rect_around(&cells.unwrap_or_else(|| Rect::new(0, 0, 0, 0)))
     }

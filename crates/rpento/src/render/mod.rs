@@ -21,7 +21,10 @@ use std::path::Path;
 
 use encode::Encoder;
 use layout::Layout;
-pub use palette::{Palette, Theme};
+#[doc(hidden)]
+pub use palette::Palette;
+pub use palette::Theme;
+#[doc(hidden)]
 pub use sample::Viewport;
 
 use crate::{Control, Error, Int, Pattern, Rect, Result, Universe, UniverseBuilder, limits};
@@ -116,7 +119,7 @@ impl Renderer {
     }
 
     /// The threads, memory and engine to run an animation with.
-    pub fn universe(mut self, builder: UniverseBuilder) -> Self {
+    pub fn universe_options(mut self, builder: UniverseBuilder) -> Self {
         self.builder = builder;
         self
     }
@@ -139,6 +142,16 @@ impl Renderer {
     /// Draws the pattern as it is, after `every` generations and each multiple of that, and after `generations`.
     /// Each frame is written as soon as it is drawn. Unless there is a region, the pattern is first run once to
     /// see where it goes.
+    ///
+    /// ```
+    /// use rpento::render::{ImageFormat, Renderer};
+    /// use rpento::{Control, Pattern};
+    ///
+    /// let (glider, mut gif) = (Pattern::builtin("glider").unwrap(), Vec::new());
+    /// Renderer::new().follow(true).animation(&glider, 8, 1, ImageFormat::Gif, &mut gif, &mut Control::new())?;
+    /// assert!(gif.starts_with(b"GIF89a"));
+    /// # Ok::<(), rpento::Error>(())
+    /// ```
     pub fn animation(
         &self,
         pattern: &Pattern,
@@ -202,7 +215,7 @@ fn nowhere() -> Rect {
 fn whole_grid(pattern: &Pattern) -> Option<Rect> {
     let is_modest = |side: Option<u64>| side.is_some_and(|side| (1..=4096).contains(&side));
     (is_modest(pattern.topology().width()) && is_modest(pattern.topology().height()))
-        .then(|| pattern.picture_rect())
+        .then(|| pattern.matrix_rect())
 }
 
 /// How far the view has moved at each time, to go from the middle of the first box to that of the last.

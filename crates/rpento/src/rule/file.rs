@@ -39,11 +39,11 @@ impl RuleFiles<'_> {
         if name.is_empty() || name.starts_with('.') || !name.chars().all(is_plain) {
             return Ok(None);
         }
-        let located = |place: String, fault: Error| Error::new(fault.kind(), format!("{place}: {fault}"));
+
         let mut embedded = self.embedded.into_iter().flat_map(|text| text.split("@RULE").skip(1));
         if let Some(rest) = embedded.find(|rest| rest.split_whitespace().next() == Some(name)) {
             let rule = parse(name, &format!("@RULE{rest}"), true);
-            return rule.map(Some).map_err(|fault| located(format!("the embedded rule {name}"), fault));
+            return rule.map(Some).map_err(|fault| fault.about(format_args!("the embedded rule {name}")));
         }
         let mut paths = self
             .folders
@@ -57,7 +57,7 @@ impl RuleFiles<'_> {
             std::fs::File::open(&path)?.take(limits::RULE_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
             parse(name, &text::decode(bytes)?, false)
         };
-        read().map(Some).map_err(|fault| located(path.display().to_string(), fault))
+        read().map(Some).map_err(|fault| fault.about(path.display()))
     }
 }
 

@@ -167,6 +167,11 @@ impl Rule {
         self.definition().filter(|definition| definition.is_embedded)?.file.as_deref()
     }
 
+    /// A rule with as many states, which needs no file and has no B0.
+    pub(crate) fn stand_in(&self) -> Self {
+        format!("/2/{}", self.states()).parse().expect("a Generations rule may have any number of states")
+    }
+
     /// The bits needed for one state.
     pub(crate) fn planes(&self) -> usize {
         (self.states() - 1).ilog2() as usize + 1

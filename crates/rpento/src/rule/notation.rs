@@ -32,7 +32,7 @@ pub(super) fn parse(text: &str) -> Result<Rule> {
         return Err(Error::invalid(format!("unknown rule {}: {advice}", excerpt(text))));
     }
     if lower.contains(',') {
-        return RangeRule::parse(&lower).map_err(|fault| Error::new(fault.kind(), named(fault.to_string())));
+        return RangeRule::parse(&lower).map_err(|fault| fault.about(format_args!("rule {}", excerpt(text))));
     }
     on_the_square(&compact, true).map_err(|cause| Error::invalid(named(cause)))
 }

@@ -5,6 +5,8 @@
 //! a function or closure left out of line is compiled for the baseline CPU, and is still correct but slow.
 #![allow(unsafe_code)]
 
+#[cfg(test)]
+mod emulated;
 mod portable;
 #[cfg(target_arch = "x86_64")]
 mod x86;
@@ -166,6 +168,8 @@ pub struct InstructionSet(Level);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Level {
     Portable,
+    #[cfg(test)]
+    Emulated,
     #[cfg(target_arch = "x86_64")]
     Avx2,
     /// `funnel` is VBMI2's shift across two registers, which came with Ice Lake and Zen 4.
@@ -191,7 +195,10 @@ impl InstructionSet {
 
     /// All that the CPU has, slowest first.
     pub fn available() -> Vec<Self> {
-        Self::supported().collect()
+        let sets = Self::supported();
+        #[cfg(test)]
+        let sets = sets.chain([Self(Level::Emulated)]);
+        sets.collect()
     }
 
     fn supported() -> impl Iterator<Item = Self> {
@@ -234,6 +241,8 @@ impl InstructionSet {
     pub(crate) fn run<T: Task>(self, task: T) -> T::Output {
         match self.0 {
             Level::Portable => portable::run(task),
+            #[cfg(test)]
+            Level::Emulated => emulated::run(task),
             // SAFETY: only `supported` makes a level other than `Portable`, and only if the CPU has it.
             #[cfg(target_arch = "x86_64")]
             Level::Avx2 => unsafe { x86::run_avx2(task) },
@@ -252,6 +261,8 @@ impl fmt::Display for InstructionSet {
         f.write_str(match self.0 {
             Level::Portable if cfg!(target_arch = "aarch64") => "neon",
             Level::Portable => "portable",
+            #[cfg(test)]
+            Level::Emulated => "emulated",
             #[cfg(target_arch = "x86_64")]
             Level::Avx2 => "avx2",
             #[cfg(target_arch = "x86_64")]

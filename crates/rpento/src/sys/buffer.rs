@@ -100,6 +100,11 @@ impl<T: Zeroable> Buffer<T> {
             self.len = len;
             return Ok(());
         }
+        // To copy a large buffer so as to shrink it would need more memory for a moment, not less.
+        if len < self.len && matches!(self.owner, Owner::Map(_)) {
+            self.len = len;
+            return Ok(());
+        }
         let mut resized = Self::zeroed(len)?;
         let kept = len.min(self.len);
         resized[..kept].swap_with_slice(&mut self[..kept]);

@@ -10,14 +10,24 @@ pub(crate) use threads::Threads;
 pub(crate) fn default_memory_limit() -> usize {
     static LIMIT: std::sync::OnceLock<usize> = std::sync::OnceLock::new();
     *LIMIT.get_or_init(|| {
-        let mut system = sysinfo::System::new();
-        system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
-        let available = match system.available_memory() {
-            0 => 4 << 30, // the platform does not say
-            bytes => bytes.min(cgroup_limit().unwrap_or(u64::MAX)),
-        };
+        let available = available_memory().unwrap_or(4 << 30).min(cgroup_limit().unwrap_or(u64::MAX));
         usize::try_from(available / 2).unwrap_or(usize::MAX / 2)
     })
+}
+
+/// `sysinfo` would read the statistics of every CPU first, which is a good part of a small run.
+#[cfg(target_os = "linux")]
+fn available_memory() -> Option<u64> {
+    let facts = std::fs::read_to_string("/proc/meminfo").ok()?;
+    let kibibytes: u64 = facts.split_once("MemAvailable:")?.1.split_whitespace().next()?.parse().ok()?;
+    Some(kibibytes << 10)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn available_memory() -> Option<u64> {
+    let mut system = sysinfo::System::new();
+    system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
+    Some(system.available_memory()).filter(|&bytes| bytes > 0)
 }
 
 /// The tightest memory limit on this process's cgroup and its ancestors, in version 1 or 2 of the interface.

@@ -103,6 +103,79 @@ fn dense_boards_equal_the_copy_algorithm_around_every_boundary() {
     }
 }
 
+/// Rows are woven from 16 words and 24 generations on, and sweeps are deeper from a side of 4096.
+#[test]
+fn woven_rows_equal_the_step_in_place_around_every_boundary() {
+    let random = &mut Random::new(6);
+    let widths = [960, 1024, 1088, 1152, 1408, 1472, 4096, 7936, 8000, 8064, 8192, 16000];
+    for width in widths.into_iter().flat_map(|edge| [edge - 1, edge, edge + 1]) {
+        for (edges, height) in
+            [(Edges::Dead, random.pick(&[1, 23, 24, 25])), (Edges::Wrap, random.pick(&[50, 128, 129]))]
+        {
+            let rule = if random.below(2) == 0 { crate::Rule::LIFE } else { random.counts_rule(true) };
+            let mut start = Pattern::soup(width, height, width, 0.4).unwrap();
+            start.bound(edges).and_then(|()| start.set_rule(rule.clone())).unwrap();
+            let (mut rows, generations) = (start.to_rows().unwrap(), random.pick(&[24, 25, 63, 64, 65, 90]));
+            (0..generations).for_each(|_| crate::matrix::step_rows(&mut rows, &rule, edges).unwrap());
+            let expected = Pattern::from_rows(&rows).unwrap();
+            for instructions in InstructionSet::available() {
+                let result = run(with(Engine::Dense).instruction_set(instructions), &start, generations);
+                assert!(
+                    result.cells == expected.cells,
+                    "{rule} {width}x{height} {edges:?} {generations} {instructions:?}"
+                );
+            }
+        }
+    }
+}
+
+/// A count takes a byte up to 255 cells, and two up to 65,535. A full neighbourhood has the highest count.
+#[test]
+fn counts_do_not_overflow_at_the_ranges_where_they_widen() {
+    for range in [7usize, 8, 127, 128] {
+        let (side, cells) = (2 * range + 1, (2 * range + 1).pow(2));
+        let mut start = Pattern::soup(side as u64 + 2, side as u64 + 90, 0, 1.0).unwrap();
+        // Only a cell whose whole square is alive survives, and nothing is born.
+        start
+            .set_rule(format!("R{range},C0,M1,S{cells}..{cells},B{cells}..{cells},NM").parse().unwrap())
+            .unwrap();
+        for instructions in InstructionSet::available() {
+            let result = run(with(Engine::Dense).instruction_set(instructions), &start, 1);
+            assert_eq!(result.population(), 3 * 91, "{range} {instructions:?}");
+            assert_eq!(result.bounding_box(), Some(crate::Rect::new(range, range, 3, 91)));
+        }
+    }
+}
+
+/// The kernels skip empty rows, and cells beside which nothing has changed, so noise alone would not test them.
+#[test]
+fn a_few_cells_in_much_space_follow_their_definition() {
+    for case in 0..60 {
+        let random = &mut Random::new(7000 + case);
+        let (rule, grid) =
+            (random.rule_text([9, 10, 11, 11][case as usize % 4]), random.pick(&["", ":P70,90", ":T70,90"]));
+        let Some(noise) = random.pattern(&rule, grid, 70, 90) else { continue };
+        let corner = noise.matrix_rect();
+        let patch = |y: i64| crate::Rect::new(&corner.x, &corner.y + y, 14, 9);
+        let mut start = Pattern { cells: Default::default(), ..noise.clone() };
+        for (x, y, state) in [0, 60].into_iter().flat_map(|y| noise.cells_in(&patch(y))) {
+            start.set(x, y, state).unwrap();
+        }
+        let generations = if start.rule().range() > 1 { 2 } else { 9 };
+        let expected = plainly(&start, generations);
+        for engine in engines_for(&start) {
+            for instructions in InstructionSet::available() {
+                let result = run(with(engine).instruction_set(instructions), &start, generations);
+                assert!(
+                    world(&result) == expected,
+                    "case {case}: {} on {engine} with {instructions:?}",
+                    start.rule_string()
+                );
+            }
+        }
+    }
+}
+
 #[test]
 fn large_boards_are_the_same_on_any_number_of_threads() {
     for (width, height) in [(1031, 1100), (17000, 301), (70000, 9), (9, 70000)] {

@@ -185,7 +185,8 @@ fn a_ship_with_a_loose_spark_is_one_object_in_every_phase() {
 
 #[test]
 fn lack_of_memory_or_of_room_is_an_error_and_no_answer() {
-    let tight = Analyser::new().max_generations(3000).universe(Universe::builder().memory_limit(16 << 10));
+    let tight =
+        Analyser::new().max_generations(3000).universe_options(Universe::builder().memory_limit(16 << 10));
     assert_eq!(
         tight.lifespan(&life("r-pentomino"), &mut Control::new()).unwrap_err().kind(),
         ErrorKind::OutOfMemory

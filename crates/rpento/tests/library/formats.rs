@@ -157,7 +157,7 @@ fn a_failed_save_leaves_the_old_file_and_nothing_else() {
 
 #[test]
 fn the_bytes_of_a_pattern_hold_all_of_it() {
-    let stored = b"rpento pattern 1\nmatrix 5 -7 wrap 3 2\nB03/S23\n[M2]\n#R /2/2\n#G 9\n#C Name: x\n*$\n4 0 0 0 1\n\x0c\n";
+    let stored = b"rpento pattern 1\nmatrix 5 -7 wrap 3 2\n\nB03/S23\n[M2]\n#R /2/2\n#G 9\n#C Name: x\n*$\n4 0 0 0 1\n\x0c\n";
     assert!(Pattern::from_bytes(stored).is_err(), "the cell is outside the grid");
     let stored = String::from_utf8_lossy(stored).replace("5 -7", "-1 0");
     let pattern = Pattern::from_bytes(stored.as_bytes()).unwrap();

@@ -47,9 +47,7 @@ impl Dense {
         *cells = Cells::Board(cells.to_board(&rect, setting.plan.planes, setting.memory)?);
         let Cells::Board(board) = cells else { unreachable!("it was just made a board") };
 
-        let area = board.area();
-        let is_tall =
-            setting.grid.topology.is_finite() && area.width() < 2048 && area.height() > 4 * area.width();
+        let is_tall = setting.grid.topology.is_finite() && Self::turns(&rect);
         if is_tall {
             // Either every plane is turned or none is.
             match &mut board.planes_mut()?[..] {
@@ -68,6 +66,11 @@ impl Dense {
         let board = board.clone();
         *cells = Cells::default();
         Ok(Self { board, sideways: is_tall.then(|| setting.plan.transposed()), safe_for: 0, sweeper: None })
+    }
+
+    /// Whether a finite board is held on its side. Turning it back takes a second copy.
+    pub fn turns(board: &Rect) -> bool {
+        board.width < 2048 && board.height > &board.width * 4
     }
 
     /// The board that [`Self::new`] would make.

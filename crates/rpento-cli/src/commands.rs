@@ -1,0 +1,102 @@
+//! The commands, and the help that is made from their descriptions. Scripts are written against these spellings.
+
+use std::io::{self, Write};
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::arguments::{Analyse, Convert, Info, Run, Search};
+use crate::{play, plot, render, view};
+
+const EXAMPLES: &str = "Examples:
+  echo '[[0,1,0],[0,0,1],[1,1,1],[0,0,0]]' | rpento run
+  rpento run r-pentomino -g 1103 --json
+  rpento run soup:1024x1024 --edges wrap -g 1e4 -o ash.rle
+  rpento run gosper-gun -g 2^100 -o far.mc";
+
+/// An exact and fast Game of Life engine.
+#[derive(Parser)]
+#[command(name = "rpento", after_help = EXAMPLES, max_term_width = 100)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Show no progress and no warnings
+    #[arg(short, long, global = true)]
+    pub quiet: bool,
+}
+
+// Only the flags of the command that is chosen are built, which is a good part of a small run.
+#[derive(Subcommand)]
+#[command(defer = true)]
+pub enum Command {
+    /// Advance a pattern or a matrix, and print or save the result
+    #[command(after_help = EXAMPLES)]
+    Run(Box<Run>),
+    /// Write a pattern in another format
+    #[command(after_help = "Example:\n  rpento convert board.csv board.rle.gz")]
+    Convert(Convert),
+    /// Say what is in a file
+    #[command(after_help = "Example:\n  rpento info gosper-gun --json")]
+    Info(Info),
+    /// Say what kind of object a pattern is: still life, oscillator or spaceship
+    #[command(
+        after_help = "Examples:\n  rpento identify lwss\n  rpento identify board.csv --edges wrap --json"
+    )]
+    Identify(Analyse),
+    /// Find when a pattern settles, and count what is left
+    #[command(
+        after_help = "Examples:\n  rpento lifespan acorn\n  rpento lifespan hashsoup:C1:rpento17 --json"
+    )]
+    Lifespan(Analyse),
+    /// Run random 16x16 soups to the end, and count what they leave
+    #[command(
+        after_help = "Examples:\n  rpento search --soups 1e5\n  rpento search --soups 1000 --seed mine --symmetry D8_1 -r HighLife --json"
+    )]
+    Search(Search),
+    /// Draw a picture (.png, .svg) or an animation (.gif, .apng)
+    #[command(
+        after_help = "Examples:\n  rpento render acorn -g 5206 -o ash.png\n  rpento render lwss -g 40 --follow --grid -o ship.gif"
+    )]
+    Render(Box<render::Arguments>),
+    /// Chart the population and the bounding box over time (.svg, .png, .csv)
+    #[command(
+        after_help = "Examples:\n  rpento plot acorn -g 6000 -o acorn.svg\n  rpento plot gosper-gun -g 1e12 --log -o gun.png"
+    )]
+    Plot(Box<plot::Arguments>),
+    /// Watch a pattern in the terminal
+    #[command(after_help = "Example:\n  rpento play soup:200x100 --edges wrap --braille")]
+    Play(play::Arguments),
+    /// Explore and edit a pattern in a browser
+    #[command(after_help = "Examples:\n  rpento view\n  rpento view breeder.rle --port 8080 --no-open")]
+    View(view::Arguments),
+    /// List the built-in patterns and the named rules
+    #[command(after_help = "Example:\n  rpento list --json")]
+    List {
+        /// Print one JSON object a line
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print a script that completes commands and flags in a shell
+    #[command(after_help = "Example:\n  rpento completions bash > rpento.bash")]
+    Completions {
+        /// The shell to complete in
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page, in roff
+    #[command(after_help = "Example:\n  rpento man > rpento.1")]
+    Man,
+}
+
+/// The description of the whole command line.
+pub fn describe() -> clap::Command {
+    Arguments::command().version(format!(
+        "{} ({})",
+        env!("CARGO_PKG_VERSION"),
+        rpento::InstructionSet::detect()
+    ))
+}
+
+pub fn print_completions(shell: clap_complete::Shell) -> io::Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut describe(), "rpento", &mut script);
+    io::stdout().write_all(&script)
+}

@@ -1,0 +1,94 @@
+//! Eight lanes and a three-input gate in plain Rust, so that the tests take AVX-512's path through every kernel on
+//! any CPU. It is also the shortest example of a [`Vector`].
+
+use std::array::from_fn;
+use std::ops::{BitAnd, BitOr, BitXor};
+
+use super::{Task, Vector};
+
+#[inline(never)]
+pub(super) fn run<T: Task>(task: T) -> T::Output {
+    task.run::<Emulated>()
+}
+
+#[derive(Clone, Copy)]
+struct Emulated([u64; 8]);
+
+macro_rules! operator {
+    ($($operator:ident $method:ident),*) => {$(
+        impl $operator for Emulated {
+            type Output = Self;
+            fn $method(self, other: Self) -> Self {
+                Self(from_fn(|lane| self.0[lane].$method(other.0[lane])))
+            }
+        }
+    )*};
+}
+operator!(BitAnd bitand, BitOr bitor, BitXor bitxor);
+
+impl Vector for Emulated {
+    const LANES: usize = 8;
+    const HAS_GATE: bool = true;
+    type Square = [Self; 8];
+
+    fn splat(word: u64) -> Self {
+        Self([word; 8])
+    }
+
+    fn load_bytes(bytes: &[u8]) -> Self {
+        Self(bytemuck::pod_read_unaligned(&bytes[..64]))
+    }
+
+    fn store(self, words: &mut [u64]) {
+        words[..8].copy_from_slice(&self.0);
+    }
+
+    fn and_not(self, other: Self) -> Self {
+        self & Self(other.0.map(|word| !word))
+    }
+
+    fn shift_up(self, bits: u32) -> Self {
+        Self(self.0.map(|word| word << bits))
+    }
+
+    fn shift_down(self, bits: u32) -> Self {
+        Self(self.0.map(|word| word >> bits))
+    }
+
+    fn previous_lanes(self) -> Self {
+        Self(from_fn(|lane| self.0[(lane + 7) % 8]))
+    }
+
+    fn next_lanes(self) -> Self {
+        Self(from_fn(|lane| self.0[(lane + 1) % 8]))
+    }
+
+    fn deal(words: &[u64; 64]) -> Self::Square {
+        from_fn(|index| Self(from_fn(|lane| words[8 * lane + index])))
+    }
+
+    fn collect(square: Self::Square, words: &mut [u64; 64]) {
+        *words = from_fn(|index| square[index % 8].0[index / 8]);
+    }
+
+    fn gate<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
+        let choose = |by: u64, then: u64, otherwise: u64| by & then | !by & otherwise;
+        let entry = |index: i32| u64::from(TABLE >> index & 1 == 1).wrapping_neg();
+        Self(from_fn(|lane| {
+            let by_c = |first: i32| choose(c.0[lane], entry(first + 1), entry(first));
+            choose(a.0[lane], choose(b.0[lane], by_c(6), by_c(4)), choose(b.0[lane], by_c(2), by_c(0)))
+        }))
+    }
+
+    fn pack_bytes(bytes: &[u8; 64]) -> u64 {
+        bytes.iter().rfold(0, |bits, byte| bits << 1 | u64::from(byte & 1))
+    }
+
+    fn unpack_bytes(bits: u64, bytes: &mut [u8; 64]) {
+        *bytes = from_fn(|index| (bits >> index & 1) as u8);
+    }
+
+    fn match_bytes(bytes: &[u8; 64], wanted: u8) -> u64 {
+        Self::pack_bytes(&bytes.map(|byte| u8::from(byte == wanted)))
+    }
+}
