@@ -133,6 +133,27 @@ def engines() -> None:
     table(["Workload", "`auto`", "Over the best fixed engine", "Two threads over one"], map(row, workloads))
 
 
+def tenfold() -> None:
+    """Each job beside one of ten times the cells or the generations."""
+    jobs = [
+        ("Dense, cells", "soup:{}x8000 --edges wrap -g 256", 8000, 80000),
+        ("Dense, generations", "soup:4000x4000 --edges wrap --engine dense -g {}", 1000, 10000),
+        ("A soup on the plane, cells", "soup:{}x1000 -g 4000", 1000, 10000),
+        ("A soup on the plane, generations", "soup:2000x2000 -g {}", 10**4, 10**5),
+        ("A soup that has settled, generations", "soup:1000x1000 -g {}", 10**9, 10**10),
+        ("A breeder, generations", f"{scoreboard.GOLLY}/Patterns/Life/Breeders/breeder.lif -g {{}}", 10**8, 10**9),
+        ("Generations rule, cells", "soup:{}x1000 --edges wrap -r 345/2/4 -g 500", 1000, 10000),
+        ("Range 5, cells", "soup:{}x1000 --edges wrap -r 5,34,45,34,58 -g 200", 1000, 10000),
+    ]
+
+    def row(name: str, job: str, *sizes: int) -> list[str]:
+        small, large = (run(f"run {job.format(size)} --json") for size in sizes)
+        times = f"{small.seconds:.3f} s to {large.seconds:.3f} s ({large.seconds / small.seconds:.1f}×)"
+        return [name, times, f"{small.peak_bytes / MIB:.0f} to {large.peak_bytes / MIB:.0f} MiB"]
+
+    table(["Ten times as many", "Time", "Peak"], (row(*job) for job in jobs))
+
+
 def stop_delay(job: str) -> float:
     """The longest time from Ctrl-C to the end of the process, the summary included."""
     delays = []
@@ -188,7 +209,9 @@ def start_up() -> None:
         subprocess.run([RPENTO, "run", "soup:25x25", "--edges", "dead"], stdout=subprocess.DEVNULL, check=True)
         return time.perf_counter() - start
 
-    print(f"A 25×25 board takes {1e3 * sorted(once() for _ in range(201))[100]:.1f} ms at the median.\n")
+    print(
+        f"`rpento run` on a 25×25 board takes {1e3 * sorted(once() for _ in range(1001))[500]:.1f} ms at the median.\n"
+    )
 
 
 def search() -> None:
@@ -255,7 +278,8 @@ def inside_the_library(name: str) -> Callable[[], None]:
 
 SECTIONS: dict[str, Callable[[], None]] = {
     **{
-        section.__name__: section for section in (dense, variations, memory, engines, limits, start_up, search, scaling)
+        section.__name__: section
+        for section in (dense, variations, memory, engines, tenfold, limits, start_up, search, scaling)
     },
     **{name: inside_the_library(name) for name in ("in-place", "branches", "files", "frames")},
 }
