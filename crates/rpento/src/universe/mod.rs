@@ -1,6 +1,7 @@
 //! Running a pattern: the public face of the engines.
 
 mod cycles;
+mod estimates;
 mod pilot;
 mod running;
 #[cfg(test)]

@@ -7,18 +7,15 @@
 
 use std::time::{Duration, Instant};
 
-use rustc_hash::FxHashSet;
-
+use super::estimates::{area_of, bytes_as_tiles, guessed_rate, is_repetitive, seconds_to_move, tiled_cost};
 use super::running::{Running, Spare};
 use crate::control::Control;
 use crate::engine::dense::Dense;
-use crate::engine::tiled::{self, Shape};
+use crate::engine::tiled;
 use crate::engine::{Engine, Setting};
 use crate::error::{Error, ErrorKind, Result};
 use crate::int::Int;
-use crate::pattern::soup::random;
-use crate::pattern::tree::Square;
-use crate::pattern::{Bitmap, Board, Cells};
+use crate::pattern::{Board, Cells};
 
 /// A change of engine has to promise this gain, or the two would trade the pattern back and forth.
 const CLEAR_GAIN: f64 = 1.3;
@@ -30,34 +27,14 @@ const SHARE_OF_THE_FUTURE: f64 = 0.04;
 /// While each step of HashLife is much faster than the last, it may lose this many times as much.
 const LEEWAY: f64 = 4.0;
 
+/// On the plane, under a B/S rule, HashLife is about half as fast as tiles on a small patch of chaos, and far faster
+/// on the gliders and the ash that it leaves. So a run of this many generations or more ...
+const LONG_RUN: f64 = 15_000.0;
+/// ... lets it lose this many seconds besides.
+const GRACE: f64 = 0.03;
+
 /// The other engine is timed again from time to time, unless HashLife seems this many times as fast.
 const DOUBT: f64 = 4.0;
-
-/// About how many squares of 32×32 are looked at to judge a pattern.
-const SAMPLES: usize = 600;
-
-/// A cell of an awake tile costs as much as this many cells of a dense board, halos and bookkeeping included.
-fn tiled_cost(setting: &Setting) -> f64 {
-    match setting.plan.range {
-        1 if setting.plan.is_cheap() => 2.0,
-        1 => 1.3,
-        _ => 3.0,
-    }
-}
-
-/// About the seconds that it takes to move a region of so many cells to another engine.
-fn seconds_to_move(area: f64, setting: &Setting) -> f64 {
-    area * if setting.plan.is_cheap() { 0.4e-9 } else { 1.5e-9 }
-}
-
-/// About the generations a second of the tile engine, for use until a rate is measured.
-fn guessed_rate(area: f64, setting: &Setting) -> f64 {
-    setting.threads.count() as f64 / (area * if setting.plan.is_cheap() { 5e-12 } else { 1e-10 })
-}
-
-fn bytes_as_tiles(area: f64, setting: &Setting) -> f64 {
-    area / Shape::new(&setting.plan).cells_per_tile() as f64 * tiled::bytes_per_tile(&setting.plan) as f64
-}
 
 /// An *area* here is a number of cells, live or dead, and a *rate* is in generations a second.
 #[derive(Default)]
@@ -309,6 +286,12 @@ impl Pilot {
         SHARE_OF_THE_PAST * self.clock + future.min(0.25 + self.clock / 3.0)
     }
 
+    /// The seconds that HashLife may lose besides its allowance.
+    fn grace(&self, setting: &Setting, left: f64) -> f64 {
+        let is_likely_to_win = setting.plan.is_cheap() && !setting.grid.is_bounded() && !self.is_calming;
+        if is_likely_to_win && self.generations + left >= LONG_RUN { GRACE } else { 0.0 }
+    }
+
     fn consider_hash(&self, area: f64, setting: &Setting, left: f64) -> Option<(Engine, String)> {
         // Each trial is to be longer than the last, and well above the cost of moving there and back.
         let worthwhile = (1.5 * self.last_trial).max(3.0 * seconds_to_move(area, setting)).max(5e-4);
@@ -318,7 +301,7 @@ impl Pilot {
             && self.to_beat.is_none()
             && is_warm
             && bytes_as_tiles(area, setting) <= setting.memory as f64 * 2.0
-            && self.allowance(seconds_left) - self.lost > worthwhile
+            && self.allowance(seconds_left) + self.grace(setting, left) - self.lost > worthwhile
             && seconds_left > 4.0 * worthwhile)
             .then(|| (Engine::Hash, format!("it may beat the {seconds_left:.1e} s that the rest would take")))
     }
@@ -334,7 +317,8 @@ impl Pilot {
         let interval = self.clock - std::mem::replace(&mut self.judged, self.clock);
         let last_rival = self.direct.map_or(guessed_rate(4e6, setting), |(rate, _)| rate);
         // A rate that was taken long ago, while the engine was still warming up, may be far too low.
-        let is_stale = self.clock > 4.0 * self.direct_seen + 0.01 && !is_speeding_up;
+        let is_stale =
+            self.clock > 4.0 * self.direct_seen + 0.01 + self.grace(setting, left) && !is_speeding_up;
         if is_stale
             && (1.0 / CLEAR_GAIN..DOUBT).contains(&(rate / last_rival))
             && left / rate > self.clock / 2.0
@@ -356,7 +340,8 @@ impl Pilot {
         }
         let loss = interval * (1.0 - rate / last_rival);
         self.lost += loss;
-        if self.lost < self.allowance(left / last_rival) * if is_speeding_up { LEEWAY } else { 1.0 } {
+        let leeway = if is_speeding_up { LEEWAY } else { 1.0 };
+        if self.lost < self.allowance(left / last_rival) * leeway + self.grace(setting, left) {
             return Ok(None);
         }
         // The rival's rate is out of date if the pattern has grown, so look at it before giving up.
@@ -379,54 +364,4 @@ impl Pilot {
         self.direct = Some((rival, area));
         Ok(None)
     }
-}
-
-/// About the area of the tiles that the cells would take.
-fn area_of(cells: &Cells) -> f64 {
-    match cells {
-        Cells::Board(board) => board.rect().area().to_f64(),
-        // Leaves with few cells are mostly far apart, and need a tile each.
-        Cells::Tree(tree) if tree.population() < tree.root.leaves().saturating_mul(6) => {
-            (tree.root.leaves() as f64 + 1.0) * 5000.0
-        }
-        Cells::Tree(tree) => (tree.root.leaves() as f64 + 1.0) * 1500.0,
-    }
-}
-
-/// Whether most of the squares that would be HashLife's leaves are copies of others.
-fn is_repetitive(cells: &Cells, setting: &Setting) -> bool {
-    let (mut distinct, mut all) = (FxHashSet::default(), 0);
-    let mut note = |planes: &[Square]| {
-        let side = if setting.plan.is_cheap() { 32 } else { 8 };
-        for (x, y) in (0..32).step_by(side).flat_map(|x| (0..32).step_by(side).map(move |y| (x, y))) {
-            let rows =
-                || planes.iter().flat_map(|rows| &rows[y..y + side]).map(|row| row >> x << (32 - side));
-            if rows().any(|row| row != 0) {
-                distinct.insert(rows().fold(0, |hash, row| random(hash, row.into())));
-                all += 1;
-            }
-        }
-    };
-    match cells {
-        Cells::Tree(tree) => {
-            let leaves = tree.distinct_leaves();
-            if tree.root.leaves() / 4 > leaves.len() as u64 {
-                return true;
-            }
-            leaves.iter().step_by(leaves.len() / SAMPLES + 1).for_each(|leaf| note(leaf.planes()));
-        }
-        Cells::Board(board) => {
-            let [across, down] =
-                [board.area().width(), board.area().height()].map(|side| (side as usize).div_ceil(32));
-            for index in (0..across * down).step_by((across * down / SAMPLES) | 1) {
-                let (left, top) = (index % across * 32, index / across * 32);
-                let row = |plane: &Bitmap, y: usize| {
-                    if y < plane.height() { plane.read(left, y) as u32 } else { 0 }
-                };
-                let planes = board.planes().iter().map(|plane| std::array::from_fn(|y| row(plane, top + y)));
-                note(&Vec::from_iter(planes));
-            }
-        }
-    }
-    all > 100 && all > 3 * distinct.len()
 }
