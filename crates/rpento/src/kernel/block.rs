@@ -30,8 +30,17 @@ pub(crate) struct Block<'a> {
     pub row_bits: usize,
     /// From one plane to the next.
     pub plane_words: usize,
-    /// Whether the rows are [woven](super::woven).
+    pub form: RowForm,
+}
+
+/// How a row holds its cells. Only a cheap rule takes any form but the default.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct RowForm {
+    /// See [`woven`].
     pub is_woven: bool,
+    /// Whether it is a whole row of a torus. The cells that drift off its start come back at its end, so it needs no
+    /// halo. A spare vector follows, which is not stepped, and is given the first cells before each generation.
+    pub is_ring: bool,
 }
 
 impl Block<'_> {
@@ -100,11 +109,19 @@ impl Task for StepBlock<'_, '_> {
         match kernel {
             Kernel::Counts(counts) => {
                 let (stride, words) = (block.row_bits / 64, &mut block.words[words.start..]);
-                if block.is_woven {
-                    words[..(rows.len() + 2) * stride].chunks_exact_mut(stride).for_each(woven::sew);
-                    step_counts::<V, true>(*counts, words, stride, stride, rows.len());
+                let RowForm { is_woven, is_ring } = block.form;
+                let width = if is_ring { stride - V::LANES } else { stride };
+                let inputs = words[..(rows.len() + 2) * stride].chunks_exact_mut(stride);
+                match (is_woven, is_ring) {
+                    (true, true) => inputs.for_each(|row| woven::sew_ring(row, width)),
+                    (true, false) => inputs.for_each(woven::sew),
+                    (false, true) => inputs.for_each(|row| row[width] = row[0]),
+                    (false, false) => {}
+                }
+                if is_woven {
+                    step_counts::<V, true>(*counts, words, stride, width, rows.len());
                 } else {
-                    step_counts::<V, false>(*counts, words, stride, stride, rows.len());
+                    step_counts::<V, false>(*counts, words, stride, width, rows.len());
                 }
             }
             // A gate costs the same for few cells as for a vector of them, so on a small block a long program

@@ -41,7 +41,9 @@ impl<V: Vector> Trio<V> {
 /// A full adder: the low and high bits of `a + b + c`.
 #[inline(always)]
 fn add<V: Vector>(a: V, b: V, c: V) -> (V, V) {
-    if V::HAS_GATE {
+    if V::HAS_GATE && V::HAS_FREE_COPIES {
+        (V::gate::<0x96>(a, b, c), V::gate::<0xe8>(b, a, c))
+    } else if V::HAS_GATE {
         // The instruction overwrites its first operand. Working the high bit out from the low one lets the two
         // gates use up `a` and `b`, and saves copying a register.
         let low = V::gate::<0x96>(a, b, c);

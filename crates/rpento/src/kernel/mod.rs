@@ -17,7 +17,7 @@ mod synthesis;
 mod window;
 pub(crate) mod woven;
 
-pub(crate) use block::{Block, Workspace, step_counts};
+pub(crate) use block::{Block, RowForm, Workspace, step_counts};
 pub(crate) use sliced::Sliced;
 pub(crate) use window::Window;
 

@@ -12,7 +12,7 @@
 //! ```
 
 use super::circuit::{Circuit, Life, Polynomial, Trio};
-use super::{Block, Kernel, Plan, Workspace};
+use super::{Block, Kernel, Plan, RowForm, Workspace};
 use crate::bits;
 use crate::rule::Counts;
 use crate::simd::Vector;
@@ -35,8 +35,12 @@ impl Plan {
         let (&Kernel::Counts(first), &Kernel::Counts(second)) =
             (self.kernel(generation), self.kernel(generation + 1))
         else {
-            let mut block =
-                Block { words: windows.as_flattened_mut(), row_bits: 64, plane_words: 64, is_woven: false };
+            let mut block = Block {
+                words: windows.as_flattened_mut(),
+                row_bits: 64,
+                plane_words: 64,
+                form: RowForm::default(),
+            };
             return self.step_squares::<V>(generation, count, &mut block, 64, inside, workspace);
         };
         let mut square = V::deal(&windows[0]);

@@ -74,6 +74,12 @@ pub(super) fn sew(row: &mut [u64]) {
     row[row.len() - 1] = row[0] >> 1 & 0x7f7f;
 }
 
+/// As [`sew`], for a ring of so many `words`, whose last strand is followed by its first.
+#[inline(always)]
+pub(super) fn sew_ring(row: &mut [u64], words: usize) {
+    row[words] = row[0] >> 1 & 0x7f7f | row[0] << 7 & 0x8080;
+}
+
 /// The word and the bit that hold column `x` of a row of so many `words`, unless the row is too short.
 #[inline(always)]
 pub(crate) fn locate(x: usize, words: usize) -> Option<(usize, u64)> {

@@ -24,6 +24,9 @@ pub(crate) trait Vector:
     /// Whether [`Self::gate`] is a single instruction.
     const HAS_GATE: bool = false;
 
+    /// Whether the core is so wide that it is better to copy a register than to make one gate wait for another.
+    const HAS_FREE_COPIES: bool = false;
+
     /// 64 words: an array of `64 / LANES` vectors.
     type Square: AsMut<[Self]> + Copy;
 

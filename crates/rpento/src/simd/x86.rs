@@ -222,6 +222,8 @@ impl<const FUNNEL: bool> Avx512<FUNNEL> {
 impl<const FUNNEL: bool> Vector for Avx512<FUNNEL> {
     const LANES: usize = 8;
     const HAS_GATE: bool = true;
+    // The two came with the same cores.
+    const HAS_FREE_COPIES: bool = FUNNEL;
     type Square = [Self; 8];
 
     #[inline(always)]

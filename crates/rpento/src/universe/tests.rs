@@ -103,11 +103,13 @@ fn dense_boards_equal_the_copy_algorithm_around_every_boundary() {
     }
 }
 
-/// Rows are woven from 16 words and 24 generations on, and sweeps are deeper from a side of 4096.
+/// Rows are woven from 16 words and 24 generations on, and sweeps are deeper from a side of 4096. Those of a torus are
+/// rings if they are whole vectors, up to 8192 cells.
 #[test]
-fn woven_rows_equal_the_step_in_place_around_every_boundary() {
+fn woven_rows_and_rings_equal_the_step_in_place_around_every_boundary() {
     let random = &mut Random::new(6);
-    let widths = [960, 1024, 1088, 1152, 1408, 1472, 4096, 7936, 8000, 8064, 8192, 16000];
+    let widths =
+        [128, 256, 512, 960, 1024, 1088, 1152, 1408, 1472, 4096, 7936, 8000, 8064, 8192, 8704, 16000];
     for width in widths.into_iter().flat_map(|edge| [edge - 1, edge, edge + 1]) {
         for (edges, height) in
             [(Edges::Dead, random.pick(&[1, 23, 24, 25])), (Edges::Wrap, random.pick(&[50, 128, 129]))]
@@ -178,7 +180,7 @@ fn a_few_cells_in_much_space_follow_their_definition() {
 
 #[test]
 fn large_boards_are_the_same_on_any_number_of_threads() {
-    for (width, height) in [(1031, 1100), (17000, 301), (70000, 9), (9, 70000)] {
+    for (width, height) in [(1031, 1100), (1024, 1100), (17000, 301), (70000, 9), (9, 70000)] {
         for edges in [Edges::Dead, Edges::Wrap] {
             // The in-place step shares nothing with the dense engine but the kernel.
             let mut start = Pattern::soup(width, height, 3, 0.4).unwrap();

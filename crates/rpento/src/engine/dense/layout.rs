@@ -10,7 +10,7 @@
 //! ```
 
 use crate::geometry::Area;
-use crate::kernel::Plan;
+use crate::kernel::{Plan, RowForm};
 use crate::topology::{Edges, Topology};
 
 const PANEL_WORDS: usize = 128;
@@ -26,7 +26,7 @@ pub(super) struct Layout {
     pub height: usize,
     /// Generations in a sweep.
     pub depth: usize,
-    /// The cells needed on each side of a part.
+    /// The cells needed on each side of a part, but for the ends of a ring.
     pub halo: usize,
     /// Whether the cells beyond the board's edges have to be kept dead.
     pub walled: bool,
@@ -38,8 +38,8 @@ pub(super) struct Layout {
     pub band_rows: usize,
     /// The rows taken in at a time.
     pub chunk_rows: usize,
-    /// Whether the rows of scratch are woven, which takes one more word.
-    pub is_woven: bool,
+    /// That of the rows of scratch.
+    pub form: RowForm,
     /// A row of scratch is a multiple of this many words.
     row_unit: usize,
 }
@@ -86,7 +86,9 @@ impl Layout {
         // Panels are equal, and with their halos fill whole vectors.
         let (words, row_unit) = (width.div_ceil(64), plan.row_unit());
         let is_woven = plan.gains_by_weaving(words, depth);
-        let halo_words = (2 * halo).div_ceil(64) + usize::from(is_woven);
+        let is_torus = topology.edges() == Some(Edges::Wrap);
+        let is_ring = is_torus && plan.is_cheap() && words <= PANEL_WORDS && width % (64 * row_unit) == 0;
+        let halo_words = if is_ring { 0 } else { (2 * halo).div_ceil(64) + usize::from(is_woven) };
         let panel_words = (words.div_ceil(words.div_ceil(PANEL_WORDS - halo_words)) + halo_words)
             .next_multiple_of(row_unit)
             - halo_words;
@@ -102,7 +104,7 @@ impl Layout {
         };
         let band_rows = height.div_ceil(wanted.min(affordable).max(1));
 
-        let wraps_on_itself = topology.edges() == Some(Edges::Wrap) && band_rows == height && height <= SHORT;
+        let wraps_on_itself = is_torus && band_rows == height && height <= SHORT;
         let mut layout = Self {
             width,
             height,
@@ -115,7 +117,7 @@ impl Layout {
             panel_words,
             band_rows,
             chunk_rows: height + 2 * halo,
-            is_woven,
+            form: RowForm { is_woven, is_ring },
             row_unit,
         };
         if !wraps_on_itself {
@@ -126,10 +128,20 @@ impl Layout {
         layout
     }
 
+    /// The cells needed to the left and to the right of a part.
+    pub fn halo_beside(&self) -> usize {
+        if self.form.is_ring { 0 } else { self.halo }
+    }
+
     /// The words in a row of scratch, for a part that is `width` cells wide.
     pub fn stride(&self, width: usize) -> usize {
-        let words = (width + 2 * self.halo).div_ceil(64);
-        if self.is_woven { words.max(8) + 1 } else { words }.next_multiple_of(self.row_unit)
+        let words = (width + 2 * self.halo_beside()).div_ceil(64);
+        let with_seam = match self.form {
+            RowForm { is_ring: true, .. } => words + 1,
+            RowForm { is_woven: true, .. } => words.max(8) + 1,
+            _ => words,
+        };
+        with_seam.next_multiple_of(self.row_unit)
     }
 
     /// The parts, band by band.

@@ -21,9 +21,9 @@ use super::layout::Layout;
 use crate::bits;
 use crate::error::Result;
 use crate::geometry::Area;
-use crate::kernel::{Block, Plan, Workspace, woven};
+use crate::kernel::{Block, Plan, RowForm, Workspace, woven};
 use crate::pattern::Bitmap;
-use crate::simd::{Task, Vector};
+use crate::simd::{Task, Vector, prefetch};
 use crate::sys::Buffer;
 use crate::topology::Topology;
 
@@ -68,8 +68,10 @@ impl Scratch {
 
 impl Part {
     pub fn new(area: Area, layout: &Layout, planes: usize) -> Result<Self> {
-        let (outer, board) =
-            (area.grown(layout.halo as i64), Area::new(0, 0, layout.width as i64, layout.height as i64));
+        let (beside, board) =
+            (layout.halo_beside() as i64, Area::new(0, 0, layout.width as i64, layout.height as i64));
+        let outer =
+            Area { left: area.left - beside, right: area.right + beside, ..area.grown(layout.halo as i64) };
         let side = |area: Area, is_needed: bool| -> Result<Side> {
             let count =
                 if is_needed && (layout.joined || area.intersection(&board).is_some()) { planes } else { 0 };
@@ -79,8 +81,8 @@ impl Part {
         let halo = [
             side(Area { bottom: area.top, ..outer }, !layout.wraps_on_itself)?,
             side(Area { top: area.bottom, ..outer }, !layout.wraps_on_itself)?,
-            side(Area { left: outer.left, right: area.left, ..area }, true)?,
-            side(Area { left: area.right, right: outer.right, ..area }, true)?,
+            side(Area { left: outer.left, right: area.left, ..area }, beside > 0)?,
+            side(Area { left: area.right, right: outer.right, ..area }, beside > 0)?,
         ];
         Ok(Self { area, halo })
     }
@@ -142,9 +144,11 @@ impl Task for Advance<'_, '_> {
             words: &mut scratch.words,
             row_bits: 64 * stride,
             plane_words: scratch.rows * stride,
-            is_woven: layout.is_woven,
+            form: layout.form,
         };
-        let plain = &mut scratch.plain[..stride];
+        let RowForm { is_woven, is_ring } = layout.form;
+        let row_words = if is_ring { width / 64 + 1 } else { stride };
+        let plain = &mut scratch.plain[..row_words];
         let mut base = 0;
         for first in (0..height + 2 * halo).step_by(layout.chunk_rows) {
             let end = (first + layout.chunk_rows).min(height + 2 * halo);
@@ -161,8 +165,8 @@ impl Task for Advance<'_, '_> {
             for (plane, own) in rows.chunks(height).enumerate() {
                 for row in first..end {
                     let words =
-                        &mut block.words[plane * block.plane_words + (row - base) * stride..][..stride];
-                    if layout.is_woven {
+                        &mut block.words[plane * block.plane_words + (row - base) * stride..][..row_words];
+                    if is_woven {
                         load(part, layout, own, plane, row, plain);
                         woven::weave::<V>(plain, words);
                     } else {
@@ -170,7 +174,10 @@ impl Task for Advance<'_, '_> {
                     }
                 }
             }
+            let mut next_chunk = rows[..height].iter().skip(end.saturating_sub(halo)).take(layout.chunk_rows);
             for generation in 0..layout.depth {
+                // A row a generation comes from memory unnoticed, where a whole chunk would be waited for.
+                next_chunk.next().into_iter().flat_map(|row| row.iter().step_by(8)).for_each(prefetch);
                 let drift = (generation + 1) * plan.range;
                 if reached(drift).is_empty() {
                     break;
@@ -198,12 +205,15 @@ impl Task for Advance<'_, '_> {
             for (plane, own) in rows.chunks_mut(height).enumerate() {
                 for row in reached(halo) {
                     let mut words =
-                        &block.words[plane * block.plane_words + (row - base) * stride..][..stride];
-                    if layout.is_woven {
+                        &block.words[plane * block.plane_words + (row - base) * stride..][..row_words];
+                    if is_woven {
                         woven::unweave::<V>(words, plain);
                         words = plain;
                     }
-                    bits::copy(own[row], 0, words, 0, width);
+                    // A ring has no halo to drift across, and so has turned.
+                    let turned = if is_ring { halo } else { 0 };
+                    bits::copy(own[row], turned, words, 0, width - turned);
+                    bits::copy(own[row], 0, words, width - turned, turned);
                 }
             }
         }
@@ -219,10 +229,10 @@ fn load(part: &Part, layout: &Layout, own: &[&mut [u64]], plane: usize, row: usi
         Some(y) => return below.copy_row(plane, y - height, words, 0),
         None => return above.copy_row(plane, row, words, 0),
     };
-    let width = part.area.width() as usize;
+    let (width, beside) = (part.area.width() as usize, layout.halo_beside());
     left.copy_row(plane, y, words, 0);
-    bits::copy(words, halo, own[y], 0, width);
-    right.copy_row(plane, y, words, halo + width);
+    bits::copy(words, beside, own[y], 0, width);
+    right.copy_row(plane, y, words, beside + width);
 }
 
 /// Steps those of `rows` that are on the `board`, and clears a wall around it as thick as the rule's range.
@@ -252,7 +262,7 @@ fn step_within_walls(
             let clear = |(word, mask): (usize, u64)| {
                 inside.clone().for_each(|row| plane[row * stride + word] &= !mask);
             };
-            if block.is_woven {
+            if block.form.is_woven {
                 columns.filter_map(|x| woven::locate(x, stride)).for_each(clear);
             } else {
                 bits::masks(columns).for_each(clear);

@@ -14,7 +14,7 @@ use super::recursion::BATCH;
 use super::store::{Id, key_of};
 use super::table::Table;
 use crate::error::Result;
-use crate::kernel::{Block, Plan, Window, Workspace};
+use crate::kernel::{Block, Plan, RowForm, Window, Workspace};
 use crate::pattern::tree::Square;
 use crate::simd::{Task, Vector};
 use crate::sys::Buffer;
@@ -149,8 +149,12 @@ impl BaseCases<'_> {
                     [rows(nw, ne), rows(nw >> 32, ne >> 32), rows(sw, se), rows(sw >> 32, se >> 32)];
             }
         }
-        let mut block =
-            Block { words: bench.windows.as_flattened_mut(), row_bits: 16, plane_words: 64, is_woven: false };
+        let mut block = Block {
+            words: bench.windows.as_flattened_mut(),
+            row_bits: 16,
+            plane_words: 64,
+            form: RowForm::default(),
+        };
         let inside = shape.walled.then_some(&walls);
         plan.step_squares::<V>(
             parity,
