@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Print the first table of docs/performance.md, and draw its chart. Run it with the peers' Python:
 
 bench/scoreboard.py --install

@@ -90,10 +90,11 @@ pub fn read_for_run<'a>(arguments: &Run, team: Option<&'a dyn Team>, quiet: bool
     if team.is_none() {
         return Ok(Input::Whole(documents));
     }
-    let board = builder.build(&reader(flags), only(documents)?).map_err(|error| match error.kind() {
-        ErrorKind::Unsupported => Failure::usage(error).about("--mpi").and("add --edges dead or wrap"),
-        _ => error.into(),
-    });
+    let board =
+        builder.build(&reader(flags), Document::only(documents)?).map_err(|error| match error.kind() {
+            ErrorKind::Unsupported => Failure::usage(error).about("--mpi").and("add --edges dead or wrap"),
+            _ => error.into(),
+        });
     Ok(Input::Large(board?.into()))
 }
 
@@ -129,14 +130,5 @@ fn read_whole(input: Option<&Path>, flags: &Reading, quiet: bool) -> Outcome<Vec
 
 /// For the commands that take one pattern.
 pub fn read_one(input: Option<&Path>, flags: &Reading, quiet: bool) -> Outcome<Pattern> {
-    Ok(only(read(input, flags, quiet)?)?.pattern)
-}
-
-fn only(documents: Vec<Document>) -> Outcome<Document> {
-    match <[Document; 1]>::try_from(documents) {
-        Ok([document]) => Ok(document),
-        Err(documents) => {
-            Err(Failure::new(format!("the input has {} boards, and this command takes one", documents.len())))
-        }
-    }
+    Ok(Document::only(read(input, flags, quiet)?)?.pattern)
 }

@@ -29,10 +29,8 @@ pub struct Pattern(pub rpento::Pattern);
 
 pub type Key<'py> = (Bound<'py, PyAny>, Bound<'py, PyAny>);
 
-fn only(documents: Vec<Document>) -> PyResult<rpento::Pattern> {
-    let [document] = documents.try_into().map_err(|all: Vec<_>| {
-        PyValueError::new_err(format!("there are {} boards where one is expected", all.len()))
-    })?;
+fn only_pattern(documents: Vec<Document>) -> PyResult<rpento::Pattern> {
+    let document = Document::only(documents).or_raise()?;
     for warning in &document.warnings {
         Python::attach(|py| py.import("warnings")?.call_method1("warn", (warning,)).map(drop))?;
     }
@@ -42,7 +40,7 @@ fn only(documents: Vec<Document>) -> PyResult<rpento::Pattern> {
 /// A file or a name if there is one, and otherwise text. What is neither is reported as the likelier of the two.
 fn from_string(py: Python<'_>, text: &str, reader: &Reader) -> PyResult<rpento::Pattern> {
     let is_surely_text = text.contains(['\n', '[', '{', '!', '$']) && !std::path::Path::new(text).exists();
-    only(match (!is_surely_text).then(|| py.detach(|| reader.load(text))) {
+    only_pattern(match (!is_surely_text).then(|| py.detach(|| reader.load(text))) {
         Some(loaded) => loaded.or_raise_about(text.as_ref())?,
         None => py.detach(|| reader.read(text.as_bytes())).or_raise()?,
     })
@@ -131,11 +129,11 @@ impl Pattern {
                 from_string(source.py(), &source.extract::<String>()?, reader)?
             }
             Some(source) if source.is_instance_of::<PyBytes>() => {
-                only(reader.read(source.extract::<&[u8]>()?).or_raise()?)?
+                only_pattern(reader.read(source.extract::<&[u8]>()?).or_raise()?)?
             }
             Some(source) if source.hasattr("__fspath__")? => {
                 let path: PathBuf = source.extract()?;
-                only(source.py().detach(|| reader.open(&path)).or_raise_about(&path)?)?
+                only_pattern(source.py().detach(|| reader.open(&path)).or_raise_about(&path)?)?
             }
             Some(source) => {
                 let boards = Boards::new(source, false)?;

@@ -150,6 +150,15 @@ impl Document {
     fn new(pattern: Pattern, format: Format) -> Self {
         Self { pattern, format, warnings: Vec::new(), style: Style::Standard }
     }
+
+    /// The one document of an input that must not hold several.
+    #[doc(hidden)]
+    pub fn only(documents: Vec<Self>) -> Result<Self> {
+        let [document] = documents.try_into().map_err(|all: Vec<_>| {
+            Error::invalid(format!("the input has {} boards, where one is expected", all.len()))
+        })?;
+        Ok(document)
+    }
 }
 
 /// How a matrix was spelt, so that it can be written back the same way.
@@ -167,7 +176,7 @@ enum Style {
 impl Pattern {
     /// Reads a file in any known format. It must hold one pattern. A [`Reader`] has more options.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        only(Reader::new().open(path)?)
+        Ok(Document::only(Reader::new().open(path)?)?.pattern)
     }
 
     /// Writes a file in the format of its extension, gzipped if that is followed by `.gz`.
@@ -185,16 +194,7 @@ impl FromStr for Pattern {
 
     /// Reads text in any known format. It must hold one pattern.
     fn from_str(text: &str) -> Result<Self> {
-        only(Reader::new().read(text.as_bytes())?)
-    }
-}
-
-fn only(documents: Vec<Document>) -> Result<Pattern> {
-    match <[Document; 1]>::try_from(documents) {
-        Ok([document]) => Ok(document.pattern),
-        Err(documents) => {
-            Err(Error::invalid(format!("there are {} boards where one is expected", documents.len())))
-        }
+        Ok(Document::only(Reader::new().read(text.as_bytes())?)?.pattern)
     }
 }
 

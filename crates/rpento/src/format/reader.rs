@@ -226,9 +226,9 @@ impl Reader {
             match grid {
                 Some(grid) if self.clip => _ = pattern.clip_to_topology(grid)?,
                 Some(grid) => pattern.set_topology(grid).map_err(|error| match error.kind() {
-                    ErrorKind::Invalid => {
-                        Error::invalid(format!("{error}; use a larger grid, or allow it with --clip"))
-                    }
+                    ErrorKind::Invalid => Error::invalid(format!(
+                        "{error}; use a larger grid, or cut them off with the command's --clip"
+                    )),
                     _ => error,
                 })?,
                 None => {}
