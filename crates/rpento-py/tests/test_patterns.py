@@ -113,6 +113,8 @@ ENDLESS = Pattern("soup:64x64", rule="B34/S34")
     ],
 )
 def test_a_long_call_releases_the_gil_and_answers_ctrl_c(call):
+    # A shell starts a background job with SIGINT ignored, and Python then leaves it so.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # The timer's thread can only run while the call is going on if the GIL is free.
     threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
