@@ -16,6 +16,7 @@ from scoreboard import CACHE, GOLLY, MEMORY_MIB, RPENTO, timed
 
 LONG_ENOUGH, TOO_LONG = 0.1, 2.0
 CLEAR_WIN = 1.3
+ENGINES = ("dense", "tiled", "hash", "changes")
 
 
 def attempt(command: list[object], limit: float) -> tuple[str, float] | None:
@@ -54,7 +55,7 @@ def survey(path: Path) -> bool | None:
     quiet = ["-q", "-q", "-o", CACHE / "out.rle"] if ":" in facts["rule"] else ["-i", 2**power]
     flags = ["-s", f"{GOLLY}/Rules/", "-M", MEMORY_MIB, "-m", end, *quiet, path]
     rivals = {name: (["bgolly", "-a", name, *flags], seconds) for name in golly_algorithms(facts["rule"], path)}
-    rivals |= {name: ([*job, "--engine", name], seconds / CLEAR_WIN) for name in ("dense", "tiled", "hash")}
+    rivals |= {name: ([*job, "--engine", name], seconds / CLEAR_WIN) for name in ENGINES}
     winners = {name: done[1] for name, (command, limit) in rivals.items() if (done := attempt(command, limit))}
     if winners:
         # A loss must show twice, since the machine may have been busy.

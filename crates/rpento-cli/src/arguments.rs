@@ -93,7 +93,7 @@ pub struct Run {
     #[arg(short, long, help_heading = "Output")]
     pub verbose: bool,
 
-    /// auto, dense, tiled or hash; or a textbook algorithm: copy, sign, plus-two or set
+    /// auto, dense, tiled, hash or changes; or a textbook algorithm: copy, sign, plus-two or set
     #[arg(long, value_name = "NAME", default_value = "auto", help_heading = "Resources")]
     pub engine: Engine,
     #[command(flatten)]

@@ -10,8 +10,8 @@ use crate::watch::watch;
 
 /// A pattern that is being run. It keeps what its engine has learnt from one `advance` to the next.
 ///
-/// `source` is anything that `Pattern` takes. `engine` is "auto", "dense", "tiled", "hash" or a textbook one,
-/// and `memory` is in bytes. None of the options changes a result.
+/// `source` is anything that `Pattern` takes. `engine` is "auto", "dense", "tiled", "hash", "changes" or a textbook
+/// one, and `memory` is in bytes. None of the options changes a result.
 #[pyclass(module = "rpento")]
 pub struct Universe {
     inner: rpento::Universe,

@@ -1,5 +1,6 @@
 //! The engines. Each holds the cells in its own structure, and all give the same result.
 
+pub(crate) mod changes;
 pub(crate) mod dense;
 pub(crate) mod hash;
 pub(crate) mod textbook;
@@ -22,7 +23,7 @@ use crate::sys::Threads;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Engine {
-    /// Moves between `Dense`, `Tiled` and `Hash` as the pattern changes, and skips whole cycles.
+    /// Moves between `Dense`, `Tiled`, `Hash` and `Changes` as the pattern changes, and skips whole cycles.
     #[default]
     Auto,
     /// Rows of packed bits: for busy boards. It runs every rule on every grid.
@@ -39,13 +40,16 @@ pub enum Engine {
     PlusTwo,
     /// [`reference::set`](crate::reference::set).
     Set,
+    /// A list of the cells that are about to change: for turmites and the like. It runs rule files on the plane.
+    Changes,
 }
 
-const NAMES: [(Engine, &str); 8] = [
+const NAMES: [(Engine, &str); 9] = [
     (Engine::Auto, "auto"),
     (Engine::Dense, "dense"),
     (Engine::Tiled, "tiled"),
     (Engine::Hash, "hash"),
+    (Engine::Changes, "changes"),
     (Engine::Copy, "copy"),
     (Engine::Sign, "sign"),
     (Engine::PlusTwo, "plus-two"),
@@ -87,7 +91,9 @@ impl Engine {
             Self::Tiled if plan.range > tiled::LONGEST_RANGE => "a rule whose range is over 8",
             Self::Hash if plan.range > 1 => "a rule whose range is over 1",
             Self::Hash if topology.is_twisted() => "a Klein bottle, cross-surface or sphere",
-            Self::Tiled | Self::Hash => return Ok(()),
+            Self::Changes if plan.lookup().is_none() => "a rule that is not from a rule file",
+            Self::Changes if setting.grid.is_bounded() => "a bounded grid",
+            Self::Tiled | Self::Hash | Self::Changes => return Ok(()),
             Self::Set if setting.rule.has_b0() => "a B0 rule",
             Self::Set if !topology.has_dead_edges() => "a grid whose edges are joined",
             Self::Set => return Ok(()),

@@ -5,17 +5,17 @@ use std::sync::OnceLock;
 
 use super::{Block, View, Window};
 use crate::bits;
-use crate::rule::{Diagram, Rule};
+use crate::rule::{Diagram, OFFSETS, Rule};
 use crate::simd::Vector;
 
-pub(super) enum Lookup {
+pub(crate) enum Lookup {
     Diagram(Box<Walk>),
     /// A table too tangled for a diagram is searched.
     Search(Rule, View),
 }
 
 /// A diagram whose first levels are replaced by one table. Its `order` is already transposed if need be.
-pub(super) struct Walk {
+pub(crate) struct Walk {
     diagram: Diagram,
     planes: usize,
     /// How many cells the table looks at. Their states, side by side, are its index.
@@ -38,6 +38,14 @@ pub(super) fn workspace_words(row_bits: usize, rows: usize) -> usize {
 }
 
 impl Lookup {
+    /// The `(dx, dy)` of the cells that a cell's next state may depend on. It is one of them.
+    pub fn offsets(&self) -> &[(i32, i32)] {
+        match self {
+            Self::Diagram(walk) => &walk.diagram.order,
+            Self::Search(..) => &OFFSETS,
+        }
+    }
+
     /// About the cycles that it takes for so many words.
     pub fn cost(&self, words: usize) -> usize {
         match self {
@@ -148,7 +156,7 @@ impl Lookup {
 
     /// The result for the square whose top-left corner is the first of `cells`.
     #[inline(always)]
-    fn next_state(&self, cells: &[u8], row: usize) -> u8 {
+    pub fn next_state(&self, cells: &[u8], row: usize) -> u8 {
         match self {
             Self::Diagram(walk) => walk.diagram.next_state(|dx, dy| cells[place((dx, dy), row)]),
             Self::Search(rule, view) => rule.next_state(|dx, dy| cells[place(view.offset(dx, dy), row)]),

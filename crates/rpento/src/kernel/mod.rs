@@ -18,6 +18,7 @@ mod window;
 pub(crate) mod woven;
 
 pub(crate) use block::{Block, RowForm, Workspace, step_counts};
+pub(crate) use lookup::Lookup;
 pub(crate) use sliced::Sliced;
 pub(crate) use window::Window;
 
@@ -42,7 +43,7 @@ enum Kernel {
     /// Any other rule of range 1. A program is made unless it would be very long.
     General {
         program: Option<gates::Program>,
-        lookup: Option<lookup::Lookup>,
+        lookup: Option<Lookup>,
     },
     Range(range::RangeKernel),
 }
@@ -90,6 +91,14 @@ impl Plan {
         self.phases.iter().all(|kernel| matches!(kernel, Kernel::Counts(_)))
     }
 
+    /// The way to find one cell's next state, which only a rule file has.
+    pub fn lookup(&self) -> Option<&Lookup> {
+        match &self.phases[..] {
+            [Kernel::General { lookup, .. }] => lookup.as_ref(),
+            _ => None,
+        }
+    }
+
     /// `generation` need only have the right parity.
     #[inline(always)]
     fn kernel(&self, generation: usize) -> &Kernel {
@@ -99,7 +108,7 @@ impl Plan {
 
 /// How the stored cells relate to those that the rule speaks of.
 #[derive(Clone, Copy)]
-struct View {
+pub(crate) struct View {
     invert_input: bool,
     invert_output: bool,
     transposed: bool,

@@ -25,6 +25,11 @@ pub(super) fn seconds_to_move(area: f64, setting: &Setting) -> f64 {
     area * if setting.plan.is_cheap() { 0.4e-9 } else { 1.5e-9 }
 }
 
+/// About the seconds that it takes to try the list of changes on a `rectangle`, of which tiles cover `in_tiles`.
+pub(super) fn seconds_to_list(rectangle: f64, in_tiles: f64) -> f64 {
+    rectangle * 1e-9 + in_tiles * 20e-9
+}
+
 /// About the generations a second of the tile engine, for use until a rate is measured.
 pub(super) fn guessed_rate(area: f64, setting: &Setting) -> f64 {
     setting.threads.count() as f64 / (area * if setting.plan.is_cheap() { 5e-12 } else { 1e-10 })

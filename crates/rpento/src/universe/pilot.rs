@@ -4,12 +4,18 @@
 //! cells of a board against those of the tiles that are awake. HashLife cannot be predicted, so it is tried. It
 //! has an allowance of time that it may lose against the other engine, and keeps the pattern for as long as it
 //! is either winning or within that allowance. The generations that a trial computes are never thrown away.
+//!
+//! Two more choices are made by trying: the list of changes against tiles, and tiles against a small dense board,
+//! which is mostly halo. The *stand-in* stays for as long as it is clearly faster than the other was.
 
 use std::time::{Duration, Instant};
 
-use super::estimates::{area_of, bytes_as_tiles, guessed_rate, is_repetitive, seconds_to_move, tiled_cost};
+use super::estimates::{
+    area_of, bytes_as_tiles, guessed_rate, is_repetitive, seconds_to_list, seconds_to_move, tiled_cost,
+};
 use super::running::{Running, Spare};
 use crate::control::Control;
+use crate::engine::changes::Changes;
 use crate::engine::dense::Dense;
 use crate::engine::tiled;
 use crate::engine::{Engine, Setting};
@@ -36,6 +42,20 @@ const GRACE: f64 = 0.03;
 /// The other engine is timed again from time to time, unless HashLife seems this many times as fast.
 const DOUBT: f64 = 4.0;
 
+/// The most cells, live or dead, in the rectangle of a list of changes.
+const LARGEST_LISTED: f64 = 3e7;
+
+/// The most cells in a board on which tiles are tried however busy it is.
+const SMALL_BOARD: f64 = 1e5;
+
+#[derive(Clone, Copy)]
+struct StandIn {
+    engine: Engine,
+    /// The engine that it has replaced, and the rate below which it gives way to that again.
+    replaced: Engine,
+    least_rate: f64,
+}
+
 /// An *area* here is a number of cells, live or dead, and a *rate* is in generations a second.
 #[derive(Default)]
 pub(super) struct Pilot {
@@ -45,11 +65,15 @@ pub(super) struct Pilot {
     next_review: f64,
     /// The generations run.
     generations: f64,
-    /// The rate of the last turn of the dense or the tile engine, and the area that it held then.
+    /// The latest rate of any engine but HashLife, and the area that it held then.
     direct: Option<(f64, f64)>,
+    /// The generations and the seconds since the last review. One turn alone may be too short to judge by.
+    stint: (f64, f64),
     /// At earlier reviews, the generations run and the area that was busy.
     history: Vec<(f64, f64)>,
     is_calming: bool,
+    /// The busy area has been growing as this power of the generations.
+    growth: f64,
 
     /// When on the clock the dense or the tile engine last ran.
     direct_seen: f64,
@@ -61,6 +85,9 @@ pub(super) struct Pilot {
     last_trial: f64,
     /// When on the clock HashLife was last judged.
     judged: f64,
+    stand_in: Option<StandIn>,
+    /// When on the clock a stand-in was last taken on, or let go.
+    stand_in_changed: f64,
     /// The engines that ran out of memory, each with the time on the clock until which it is not tried.
     barred: Vec<(Engine, f64)>,
 }
@@ -74,10 +101,12 @@ impl Pilot {
     pub fn record(&mut self, done: &Int, took: Duration, running: &Running) {
         self.clock += took.as_secs_f64();
         self.generations += done.to_f64();
-        let rate = done.to_f64() / took.as_secs_f64().max(1e-9);
+        self.stint = (self.stint.0 + done.to_f64(), self.stint.1 + took.as_secs_f64());
+        let rate = self.stint.0 / self.stint.1.max(1e-9);
         match running {
             Running::Dense(dense) => self.direct = Some((rate, dense.area())),
             Running::Tiled(tiled) => self.direct = Some((rate, tiled.area())),
+            Running::Changes(changes) => self.direct = Some((rate, changes.area())),
             _ => return,
         }
         self.direct_seen = self.clock;
@@ -102,10 +131,16 @@ impl Pilot {
             Running::Hash(hash) => {
                 self.review_hash(hash.rate(), hash.is_speeding_up(), running, setting, left)?
             }
+            Running::Changes(changes) if self.stand_in.is_some() => {
+                self.note_activity(changes.pending() as f64);
+                self.review_stand_in(changes.area(), setting, left)
+            }
+            Running::Changes(_) => Some((Engine::Tiled, "it replaces an engine that was asked for".into())),
             Running::Textbook(..) => Some((Engine::Dense, "it replaces a textbook engine".into())),
         };
-        self.next_review =
-            self.clock + (self.clock / if self.to_beat.is_some() { 48.0 } else { 6.0 }).max(3e-4);
+        self.stint = (0.0, 0.0);
+        let is_a_race = self.to_beat.is_some() || self.stand_in.is_some() && choice.is_some();
+        self.next_review = self.clock + (self.clock / if is_a_race { 48.0 } else { 6.0 }).max(3e-4);
         match choice {
             Some((engine, why)) => self.switch(engine, &why, running, setting, control),
             None => Ok(()),
@@ -166,7 +201,7 @@ impl Pilot {
 
     /// Rules `failed` out for a good while, and gives an engine that is not ruled out.
     fn bar(&mut self, failed: Engine, setting: &Setting) -> Option<Engine> {
-        self.spare = None;
+        (self.spare, self.stand_in) = (None, None);
         self.barred.retain(|&(engine, _)| engine != failed);
         self.barred.push((failed, 4.0 * self.clock + 1.0));
         [Engine::Tiled, Engine::Hash, Engine::Dense].into_iter().find(|&engine| self.may_use(engine, setting))
@@ -192,6 +227,12 @@ impl Pilot {
 
     /// The better of the dense and the tile engine, supposing that all of the `area` is busy.
     fn direct_choice(&self, cells: &Cells, area: f64, setting: &Setting) -> (Engine, String) {
+        if let Some(StandIn { engine, .. }) = self.stand_in
+            && self.may_use(engine, setting)
+            && Changes::rect_for(cells).area().to_f64() < LARGEST_LISTED
+        {
+            return (engine, "it was the faster before".into());
+        }
         let rect = Dense::rect_for(cells, setting);
         let fits = Board::bytes_for(&rect, setting.plan.planes) <= setting.memory
             && self.may_use(Engine::Dense, setting);
@@ -214,6 +255,13 @@ impl Pilot {
         let (area, seconds_left) = (dense.area(), self.seconds_left(left));
         if !self.may_use(Engine::Tiled, setting) || seconds_left < 2.0 * seconds_to_move(area, setting) {
             return Ok(None);
+        }
+        if setting.grid.topology.is_finite()
+            && area < SMALL_BOARD
+            && self.clock > 2e-3
+            && self.may_take_stand_in()
+        {
+            return Ok(self.take_stand_in(Engine::Tiled, Engine::Dense, "the board is small"));
         }
         let share = dense.busy_share(setting, parity)?;
         self.note_activity(share * area);
@@ -243,6 +291,12 @@ impl Pilot {
     ) -> Option<(Engine, String)> {
         let (area, awake) = (tiled.area(), tiled.awake_area());
         self.note_activity(awake);
+        if self.stand_in.is_some_and(|stand_in| stand_in.engine == Engine::Tiled) {
+            return self.review_stand_in(area, setting, left);
+        }
+        if self.is_worth_listing(tiled, setting, left) {
+            return self.take_stand_in(Engine::Changes, Engine::Tiled, "it may be that few cells change");
+        }
         if awake * tiled_cost(setting) > CLEAR_GAIN * area
             && self.may_use(Engine::Dense, setting)
             && self.seconds_left(left) > 8.0 * seconds_to_move(area, setting)
@@ -256,15 +310,52 @@ impl Pilot {
         self.consider_hash(area, setting, left)
     }
 
+    fn is_worth_listing(&self, tiled: &tiled::Tiled, setting: &Setting, left: f64) -> bool {
+        self.may_take_stand_in() && self.may_use(Engine::Changes, setting) && {
+            let (width, height) = tiled.spread();
+            // The margins about double the rectangle.
+            let listed = 2.0 * width * height;
+            listed < LARGEST_LISTED
+                && seconds_to_list(listed, tiled.area()) < self.allowance(self.seconds_left(left))
+        }
+    }
+
+    fn may_take_stand_in(&self) -> bool {
+        self.clock > 8.0 * self.stand_in_changed && self.to_beat.is_none()
+    }
+
+    fn take_stand_in(&mut self, engine: Engine, replaced: Engine, why: &str) -> Option<(Engine, String)> {
+        let (rate, _) = self.direct?;
+        // A small gain by the list is worth less than the allowance that it takes from HashLife.
+        let least_rate = rate * if engine == Engine::Changes { 3.0 } else { CLEAR_GAIN };
+        (self.stand_in, self.stand_in_changed) = (Some(StandIn { engine, replaced, least_rate }), self.clock);
+        Some((engine, why.into()))
+    }
+
+    fn review_stand_in(&mut self, area: f64, setting: &Setting, left: f64) -> Option<(Engine, String)> {
+        let (StandIn { engine, replaced, least_rate }, (rate, _)) = self.stand_in.zip(self.direct)?;
+        if (rate < least_rate || area > LARGEST_LISTED) && self.may_use(replaced, setting) {
+            (self.stand_in, self.stand_in_changed) = (None, self.clock);
+            return Some((replaced, format!("{engine} does only {rate:.0} generations a second")));
+        }
+        self.consider_hash(area, setting, left)
+    }
+
     /// Whether the engine that is being timed against HashLife has had its chance, and was the slower.
     fn has_lost_the_race(&mut self) -> bool {
         let race = self.to_beat.take_if(|(_, end)| self.clock >= *end);
         race.zip(self.direct).is_some_and(|((hash, _), (direct, _))| hash > direct)
     }
 
-    /// The time that the dense or the tile engine would still need at its last rate.
+    /// The time that the dense or the tile engine would still need.
     fn seconds_left(&self, left: f64) -> f64 {
-        self.direct.map_or(0.0, |(rate, _)| left / rate.max(1e-9))
+        self.direct.map_or(0.0, |(rate, _)| self.seconds_for(left, rate))
+    }
+
+    /// The time for `left` generations from this `rate`, if the pattern grows as it has been for a while longer.
+    fn seconds_for(&self, left: f64, rate: f64) -> f64 {
+        let halfway = (1.0 + left / 2.0 / self.generations.max(1.0)).min(8.0);
+        left / rate.max(1e-9) * halfway.powf(self.growth)
     }
 
     /// A pattern that is calming down will cost less than it seems to, and HashLife will do better on it later.
@@ -276,6 +367,12 @@ impl Pilot {
             .or(self.history.first());
         self.is_calming = busy > 2e5 && earlier.is_none_or(|&(_, before)| busy < 0.9 * before);
 
+        self.growth = match earlier {
+            Some(&(then, before)) if before > 0.0 && self.generations > 1.5 * then => {
+                (busy / before).log(self.generations / then.max(1.0)).clamp(0.0, 2.0)
+            }
+            _ => 0.0,
+        };
         self.history.push((self.generations, busy));
     }
 
@@ -341,7 +438,8 @@ impl Pilot {
         let loss = interval * (1.0 - rate / last_rival);
         self.lost += loss;
         let leeway = if is_speeding_up { LEEWAY } else { 1.0 };
-        if self.lost < self.allowance(left / last_rival) * leeway + self.grace(setting, left) {
+        if self.lost < self.allowance(self.seconds_for(left, last_rival)) * leeway + self.grace(setting, left)
+        {
             return Ok(None);
         }
         // The rival's rate is out of date if the pattern has grown, so look at it before giving up.
@@ -355,6 +453,8 @@ impl Pilot {
         let moving = seconds_to_move(area, setting);
         let is_worth_it = self.clock > moving && left / rate.max(1e-9) > left / rival + 4.0 * moving;
         if rival > CLEAR_GAIN * rate && fits && is_worth_it && self.may_use(engine, setting) {
+            // That is a guess, which the rival has to make good.
+            self.to_beat = Some((rate, self.clock + self.clock / 4.0));
             return Ok(Some((
                 engine,
                 format!("hash does {rate:.0} generations a second, against about {rival:.0}"),

@@ -1,6 +1,7 @@
 //! The cells, in whichever engine has them now.
 
 use crate::control::Stop;
+use crate::engine::changes::Changes;
 use crate::engine::dense::Dense;
 use crate::engine::hash::Hash;
 use crate::engine::textbook::Textbook;
@@ -17,6 +18,7 @@ pub(super) enum Running {
     Dense(Box<Dense>),
     Tiled(Box<Tiled>),
     Hash(Box<Hash>),
+    Changes(Box<Changes>),
     Textbook(Engine, Box<Textbook>),
 }
 
@@ -30,6 +32,7 @@ impl Running {
             Self::Dense(_) => Some(Engine::Dense),
             Self::Tiled(_) => Some(Engine::Tiled),
             Self::Hash(_) => Some(Engine::Hash),
+            Self::Changes(_) => Some(Engine::Changes),
             Self::Textbook(engine, _) => Some(*engine),
         }
     }
@@ -41,6 +44,7 @@ impl Running {
             Self::Dense(engine) => Ok(&mut **engine),
             Self::Tiled(engine) => Ok(&mut **engine),
             Self::Hash(engine) => Ok(&mut **engine),
+            Self::Changes(engine) => Ok(&mut **engine),
             Self::Textbook(_, engine) => Ok(&mut **engine),
         }
     }
@@ -87,6 +91,7 @@ impl Running {
                 hash.load(cells, setting, stop)?;
                 Self::Hash(hash)
             }
+            Engine::Changes => Self::Changes(Changes::new(cells, setting)?.into()),
             textbook => Self::Textbook(textbook, Textbook::new(textbook, cells, setting)?.into()),
         };
         if was_large {

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::testing::{FAMILIES, GRIDS, Random, plainly, world};
+use crate::testing::{FAMILIES, GRIDS, Random, World, plainly, world};
 use crate::{
     Control, Edges, Engine, ErrorKind, InstructionSet, Int, Pattern, Topology, Universe, UniverseBuilder,
     reference,
@@ -21,7 +21,10 @@ fn run(builder: UniverseBuilder, pattern: &Pattern, generations: impl Into<Int>)
 }
 
 fn engines_for(pattern: &Pattern) -> Vec<Engine> {
-    FAST.into_iter().filter(|&engine| with(engine).build(pattern.clone()).is_ok()).collect()
+    FAST.into_iter()
+        .chain([Engine::Changes])
+        .filter(|&engine| with(engine).build(pattern.clone()).is_ok())
+        .collect()
 }
 
 fn soup(side: u64, seed: u64) -> Pattern {
@@ -277,6 +280,51 @@ fn sleeping_tiles_wake_when_a_glider_arrives_or_the_step_changes() {
     }
 }
 
+/// The rectangle's margin is 16 cells or more, and its rows are whole words.
+#[test]
+fn the_list_of_changes_follows_the_definition_past_its_fence() {
+    for case in 0..48 {
+        let random = &mut Random::new(8000 + case);
+        let (rule, width) = (random.rule_text(FAMILIES - 1), random.pick(&[1, 3, 21, 22, 23, 64, 65]));
+        let (start, generations) =
+            (random.pattern(&rule, "", width, 3).unwrap(), random.pick(&[15, 16, 17, 45]));
+        let expected = plainly(&start, generations);
+        for instructions in InstructionSet::available() {
+            let result = run(with(Engine::Changes).instruction_set(instructions), &start, generations);
+            assert!(world(&result) == expected, "case {case} with {instructions:?}");
+        }
+    }
+}
+
+#[test]
+fn a_crawler_goes_each_way_until_the_list_of_changes_is_out_of_memory() {
+    for (seen_from, (dx, dy)) in ["0,1,0,0,0", "0,0,1,0,0", "0,0,0,1,0", "0,0,0,0,1"].into_iter().zip([
+        (0i64, 1i64),
+        (-1, 0),
+        (0, -1),
+        (1, 0),
+    ]) {
+        // The head is state 1, and leaves a trail of state 2.
+        let table = format!(
+            "n_states:3\nneighborhood:vonNeumann\nsymmetries:none\n{seen_from},1\n\
+            var a={{0,2}}\nvar b=a\nvar c=a\nvar d=a\n1,a,b,c,d,2"
+        );
+        let start: Pattern =
+            format!("x = 1, y = 1, rule = Crawler\nA!\n@RULE Crawler\n@TABLE\n{table}").parse().unwrap();
+        let after = |steps: i64| {
+            World::from_iter((0..=steps).map(|step| ((step * dy, step * dx), 1 + u8::from(step < steps))))
+        };
+        let limited = |engine| with(engine).memory_limit(1 << 20);
+        let mut universe = limited(Engine::Changes).build(start.clone()).unwrap();
+        assert_eq!(universe.advance(10_000).unwrap_err().kind(), ErrorKind::OutOfMemory);
+        let reached = universe.generation().to_i64().unwrap();
+        assert!(reached > 100 && world(&universe.snapshot().unwrap()) == after(reached));
+        universe.set_engine(Engine::Auto).and_then(|()| universe.advance(3000 - reached)).unwrap();
+        assert!(world(&universe.snapshot().unwrap()) == after(3000));
+        assert!(world(&run(limited(Engine::Auto), &start, 3000)) == after(3000));
+    }
+}
+
 #[test]
 fn hashlife_is_exact_while_it_collects_garbage() {
     for (seed, rule, memory) in [
@@ -438,6 +486,8 @@ fn an_engine_that_cannot_run_something_says_so() {
         (Engine::Copy, "/2/3:P9,9"),
         (Engine::Hash, "B3/S23:S9"),
         (Engine::Hash, "5,34,45,34,58"),
+        (Engine::Changes, "B3/S2-i34q"),
+        (Engine::Changes, "WireWorld:T9,9"),
     ];
     for (engine, rule) in cases {
         assert_eq!(

@@ -300,9 +300,13 @@ impl Hash {
 
     /// One attempt at one step of up to `most` generations. Gives its length, or 0 if it is not finished.
     fn try_step(&mut self, setting: &Setting, turn: &Turn<'_>, parity: usize, most: &Int) -> Result<Int> {
+        let mut renewing = Duration::ZERO;
         if self.good_for == Some(Int::ZERO) {
+            let started = Instant::now();
             let tree = self.export(setting)?;
             self.import(&tree, setting, turn.stop)?;
+            // On a small torus this is most of the cost, so the rate must show it.
+            renewing = started.elapsed();
         }
         let parity = if setting.plan.alternates() { parity } else { 0 };
         let longest =
@@ -327,7 +331,7 @@ impl Hash {
         if outcome == Err(Interrupt::TableFull) {
             self.make_room(setting, turn.stop)?;
         }
-        self.pacer.pending += started.elapsed();
+        self.pacer.pending += renewing + started.elapsed();
         if outcome.is_err() {
             return Ok(Int::ZERO);
         }
