@@ -94,11 +94,6 @@ impl Changes {
         self.states.len() as f64
     }
 
-    /// How many cells the next generation changes.
-    pub fn pending(&self) -> usize {
-        self.pending.len()
-    }
-
     /// Makes the pending changes, and finds the next.
     fn step(&mut self, lookup: &Lookup) {
         for (place, state) in self.pending.drain(..) {

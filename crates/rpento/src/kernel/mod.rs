@@ -4,7 +4,7 @@
 //! each cell's state, and in a row the cell in column `x` is bit `x % 64` of word `x / 64`. There are two
 //! shapes of work: a [`Block`] of long rows in memory, and a 64×64 [`Window`] that can stay in registers.
 //! Neither knows about edges. Each generation spoils a border as wide as the rule's range, and the engine
-//! supplies a halo that it can afford to lose.
+//! supplies a halo that it can afford to lose. A rule file can also [`Lookup`] one cell at a time.
 
 mod block;
 mod circuit;

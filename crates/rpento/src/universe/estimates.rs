@@ -30,6 +30,11 @@ pub(super) fn seconds_to_list(rectangle: f64, in_tiles: f64) -> f64 {
     rectangle * 1e-9 + in_tiles * 20e-9
 }
 
+/// About the seconds that it takes to read the cells out of such a `rectangle`.
+pub(super) fn seconds_to_read_list(rectangle: f64) -> f64 {
+    rectangle * 0.3e-9
+}
+
 /// About the generations a second of the tile engine, for use until a rate is measured.
 pub(super) fn guessed_rate(area: f64, setting: &Setting) -> f64 {
     setting.threads.count() as f64 / (area * if setting.plan.is_cheap() { 5e-12 } else { 1e-10 })

@@ -14,6 +14,7 @@
 //!
 //! The kernel works in place, so all of these are the same few rows of cache. Its drift, up and to the left,
 //! adds up over the sweep to exactly the halo, and so the part ends at the scratch block's corner.
+//! A [ring](RowForm) drifts round in a circle instead, and is turned back as it is written.
 
 use std::ops::Range;
 

@@ -5,17 +5,18 @@
 //! has an allowance of time that it may lose against the other engine, and keeps the pattern for as long as it
 //! is either winning or within that allowance. The generations that a trial computes are never thrown away.
 //!
-//! Two more choices are made by trying: the list of changes against tiles, and tiles against a small dense board,
-//! which is mostly halo. The *stand-in* stays for as long as it is clearly faster than the other was.
+//! Two more choices are made by trying a [stand-in](stand_in).
+
+mod stand_in;
 
 use std::time::{Duration, Instant};
 
-use super::estimates::{
-    area_of, bytes_as_tiles, guessed_rate, is_repetitive, seconds_to_list, seconds_to_move, tiled_cost,
-};
+use stand_in::StandIn;
+
+use super::estimates::{area_of, bytes_as_tiles, guessed_rate, is_repetitive, seconds_to_move, tiled_cost};
 use super::running::{Running, Spare};
 use crate::control::Control;
-use crate::engine::changes::Changes;
+
 use crate::engine::dense::Dense;
 use crate::engine::tiled;
 use crate::engine::{Engine, Setting};
@@ -42,20 +43,6 @@ const GRACE: f64 = 0.03;
 /// The other engine is timed again from time to time, unless HashLife seems this many times as fast.
 const DOUBT: f64 = 4.0;
 
-/// The most cells, live or dead, in the rectangle of a list of changes.
-const LARGEST_LISTED: f64 = 3e7;
-
-/// The most cells in a board on which tiles are tried however busy it is.
-const SMALL_BOARD: f64 = 1e5;
-
-#[derive(Clone, Copy)]
-struct StandIn {
-    engine: Engine,
-    /// The engine that it has replaced, and the rate below which it gives way to that again.
-    replaced: Engine,
-    least_rate: f64,
-}
-
 /// An *area* here is a number of cells, live or dead, and a *rate* is in generations a second.
 #[derive(Default)]
 pub(super) struct Pilot {
@@ -75,7 +62,7 @@ pub(super) struct Pilot {
     /// The busy area has been growing as this power of the generations.
     growth: f64,
 
-    /// When on the clock the dense or the tile engine last ran.
+    /// When on the clock any engine but HashLife last ran.
     direct_seen: f64,
     /// While HashLife is set aside to have the other engine timed: its rate, and when on the clock to compare them.
     to_beat: Option<(f64, f64)>,
@@ -123,7 +110,16 @@ impl Pilot {
     ) -> Result<()> {
         let left = left.to_f64().min(1e300);
         let choice = match running {
-            Running::Resting(cells) => Some(self.first_choice(cells, setting, left)),
+            Running::Resting(cells) => {
+                self.stand_in = None;
+                Some(self.first_choice(cells, setting, left))
+            }
+            Running::Changes(changes)
+                if self.is_a_burden(changes, left) && self.may_use(Engine::Tiled, setting) =>
+            {
+                self.let_stand_in_go();
+                Some((Engine::Tiled, "the rectangle of changes is too large to be worth keeping".into()))
+            }
             _ if self.clock < self.next_review => return Ok(()),
             _ if self.has_lost_the_race() => Some((Engine::Hash, "it was faster after all".into())),
             Running::Dense(dense) => self.review_dense(dense, setting, left, parity)?,
@@ -131,11 +127,7 @@ impl Pilot {
             Running::Hash(hash) => {
                 self.review_hash(hash.rate(), hash.is_speeding_up(), running, setting, left)?
             }
-            Running::Changes(changes) if self.stand_in.is_some() => {
-                self.note_activity(changes.pending() as f64);
-                self.review_stand_in(changes.area(), setting, left)
-            }
-            Running::Changes(_) => Some((Engine::Tiled, "it replaces an engine that was asked for".into())),
+            Running::Changes(changes) => self.review_stand_in(changes.area(), setting, left),
             Running::Textbook(..) => Some((Engine::Dense, "it replaces a textbook engine".into())),
         };
         self.stint = (0.0, 0.0);
@@ -195,7 +187,7 @@ impl Pilot {
             self.lost += started.elapsed().as_secs_f64();
             self.last_trial = self.lost - self.lost_before_trial;
         }
-        self.judged = self.clock;
+        (self.judged, self.stint) = (self.clock, (0.0, 0.0));
         Ok(())
     }
 
@@ -227,11 +219,8 @@ impl Pilot {
 
     /// The better of the dense and the tile engine, supposing that all of the `area` is busy.
     fn direct_choice(&self, cells: &Cells, area: f64, setting: &Setting) -> (Engine, String) {
-        if let Some(StandIn { engine, .. }) = self.stand_in
-            && self.may_use(engine, setting)
-            && Changes::rect_for(cells).area().to_f64() < LARGEST_LISTED
-        {
-            return (engine, "it was the faster before".into());
+        if let Some(engine) = self.stand_in_for(cells, setting) {
+            return (engine, "it ran these cells before".into());
         }
         let rect = Dense::rect_for(cells, setting);
         let fits = Board::bytes_for(&rect, setting.plan.planes) <= setting.memory
@@ -256,11 +245,7 @@ impl Pilot {
         if !self.may_use(Engine::Tiled, setting) || seconds_left < 2.0 * seconds_to_move(area, setting) {
             return Ok(None);
         }
-        if setting.grid.topology.is_finite()
-            && area < SMALL_BOARD
-            && self.clock > 2e-3
-            && self.may_take_stand_in()
-        {
+        if self.is_worth_tiling(area, setting) {
             return Ok(self.take_stand_in(Engine::Tiled, Engine::Dense, "the board is small"));
         }
         let share = dense.busy_share(setting, parity)?;
@@ -310,44 +295,13 @@ impl Pilot {
         self.consider_hash(area, setting, left)
     }
 
-    fn is_worth_listing(&self, tiled: &tiled::Tiled, setting: &Setting, left: f64) -> bool {
-        self.may_take_stand_in() && self.may_use(Engine::Changes, setting) && {
-            let (width, height) = tiled.spread();
-            // The margins about double the rectangle.
-            let listed = 2.0 * width * height;
-            listed < LARGEST_LISTED
-                && seconds_to_list(listed, tiled.area()) < self.allowance(self.seconds_left(left))
-        }
-    }
-
-    fn may_take_stand_in(&self) -> bool {
-        self.clock > 8.0 * self.stand_in_changed && self.to_beat.is_none()
-    }
-
-    fn take_stand_in(&mut self, engine: Engine, replaced: Engine, why: &str) -> Option<(Engine, String)> {
-        let (rate, _) = self.direct?;
-        // A small gain by the list is worth less than the allowance that it takes from HashLife.
-        let least_rate = rate * if engine == Engine::Changes { 3.0 } else { CLEAR_GAIN };
-        (self.stand_in, self.stand_in_changed) = (Some(StandIn { engine, replaced, least_rate }), self.clock);
-        Some((engine, why.into()))
-    }
-
-    fn review_stand_in(&mut self, area: f64, setting: &Setting, left: f64) -> Option<(Engine, String)> {
-        let (StandIn { engine, replaced, least_rate }, (rate, _)) = self.stand_in.zip(self.direct)?;
-        if (rate < least_rate || area > LARGEST_LISTED) && self.may_use(replaced, setting) {
-            (self.stand_in, self.stand_in_changed) = (None, self.clock);
-            return Some((replaced, format!("{engine} does only {rate:.0} generations a second")));
-        }
-        self.consider_hash(area, setting, left)
-    }
-
     /// Whether the engine that is being timed against HashLife has had its chance, and was the slower.
     fn has_lost_the_race(&mut self) -> bool {
         let race = self.to_beat.take_if(|(_, end)| self.clock >= *end);
         race.zip(self.direct).is_some_and(|((hash, _), (direct, _))| hash > direct)
     }
 
-    /// The time that the dense or the tile engine would still need.
+    /// The time that HashLife's rival would still need.
     fn seconds_left(&self, left: f64) -> f64 {
         self.direct.map_or(0.0, |(rate, _)| self.seconds_for(left, rate))
     }
@@ -368,7 +322,7 @@ impl Pilot {
         self.is_calming = busy > 2e5 && earlier.is_none_or(|&(_, before)| busy < 0.9 * before);
 
         self.growth = match earlier {
-            Some(&(then, before)) if before > 0.0 && self.generations > 1.5 * then => {
+            Some(&(then, before)) if before > 0.0 && self.generations > 1.5 * then.max(1.0) => {
                 (busy / before).log(self.generations / then.max(1.0)).clamp(0.0, 2.0)
             }
             _ => 0.0,
@@ -393,7 +347,8 @@ impl Pilot {
         // Each trial is to be longer than the last, and well above the cost of moving there and back.
         let worthwhile = (1.5 * self.last_trial).max(3.0 * seconds_to_move(area, setting)).max(5e-4);
         // The first turn pays for memory and tables, and so is no guide unless it was long.
-        let (seconds_left, is_warm) = (self.seconds_left(left), self.history.len() > 1 || self.clock > 5e-3);
+        let (seconds_left, is_warm) =
+            (self.seconds_left(left), self.history.len() > 1 || self.stand_in.is_some() || self.clock > 5e-3);
         (self.may_use(Engine::Hash, setting)
             && self.to_beat.is_none()
             && is_warm
