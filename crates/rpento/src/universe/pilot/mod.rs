@@ -334,6 +334,9 @@ impl Pilot {
     fn allowance(&self, seconds_left: f64) -> f64 {
         // Even a pattern that calms down a hundredfold may have a long way to go.
         let future = SHARE_OF_THE_FUTURE * seconds_left / if self.is_calming { 100.0 } else { 1.0 };
+        // The list of changes shortens the run, but not the time that HashLife needs to learn the pattern.
+        let is_listed = self.stand_in.is_some_and(|stand_in| stand_in.engine == Engine::Changes);
+        let future = future * if is_listed { LEEWAY } else { 1.0 };
         SHARE_OF_THE_PAST * self.clock + future.min(0.25 + self.clock / 3.0)
     }
 

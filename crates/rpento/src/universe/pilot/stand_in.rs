@@ -22,6 +22,8 @@ pub(super) struct StandIn {
     /// The engine that it has replaced, and the rate below which it gives way to that again.
     replaced: Engine,
     least_rate: f64,
+    /// Whether it passed its last review. If so it may fail one, since the machine may have been busy.
+    has_credit: bool,
 }
 
 impl Pilot {
@@ -70,7 +72,8 @@ impl Pilot {
         let (rate, _) = self.direct?;
         // A small gain by the list is worth less than the allowance that it takes from HashLife.
         let least_rate = rate * if engine == Engine::Changes { 3.0 } else { CLEAR_GAIN };
-        (self.stand_in, self.stand_in_changed) = (Some(StandIn { engine, replaced, least_rate }), self.clock);
+        (self.stand_in, self.stand_in_changed) =
+            (Some(StandIn { engine, replaced, least_rate, has_credit: false }), self.clock);
         self.growth = 0.0;
         Some((engine, why.into()))
     }
@@ -85,8 +88,10 @@ impl Pilot {
         setting: &Setting,
         left: f64,
     ) -> Option<(Engine, String)> {
-        let (StandIn { engine, replaced, least_rate }, (rate, _)) = self.stand_in.zip(self.direct)?;
-        if rate < least_rate && self.may_use(replaced, setting) {
+        let (stand_in, (rate, _)) = self.stand_in.as_mut().zip(self.direct)?;
+        let StandIn { engine, replaced, least_rate, has_credit } = *stand_in;
+        stand_in.has_credit = rate >= least_rate;
+        if rate < least_rate && !has_credit && self.may_use(replaced, setting) {
             self.let_stand_in_go();
             return Some((replaced, format!("{engine} does only {rate:.0} generations a second")));
         }
