@@ -68,6 +68,8 @@ fn parse(name: &str, text: &str, is_embedded: bool) -> Result<Rule> {
             limits::RULE_FILE_BYTES >> 20
         )));
     }
+    // Writers keep control characters out of their output, which must not change what an embedded rule means.
+    let text = &text.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), " ")[..];
     let mut sections: Vec<(&str, Vec<Line<'_>>)> = Vec::new();
     for (number, line) in (1..).zip(text.lines()) {
         let text = line.split('#').next().unwrap_or("").trim();

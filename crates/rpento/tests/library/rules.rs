@@ -96,6 +96,17 @@ fn an_embedded_rule_travels_with_its_pattern() {
 }
 
 #[test]
+fn an_embedded_rule_with_control_characters_reads_back() {
+    for stray in ['\x0b', '\x0c', '\u{85}', '\x1b'] {
+        let rule = DRIFT.replace(':', &format!(":{stray}"));
+        let pattern: Pattern = format!("x = 1, y = 1, rule = Drift\nB!\n{rule}").parse().unwrap();
+        let written = rpento::format::Writer::new(rpento::format::Format::Rle).to_text(&pattern).unwrap();
+        assert!(!written.contains(stray));
+        assert_eq!(cells(&after(&written.parse().unwrap(), 4)), [(4, 0, 2)]);
+    }
+}
+
+#[test]
 fn a_rule_name_is_never_a_path() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::create_dir(folder.path().join("inner")).unwrap();

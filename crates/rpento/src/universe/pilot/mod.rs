@@ -16,7 +16,6 @@ use stand_in::StandIn;
 use super::estimates::{area_of, bytes_as_tiles, guessed_rate, is_repetitive, seconds_to_move, tiled_cost};
 use super::running::{Running, Spare};
 use crate::control::Control;
-
 use crate::engine::dense::Dense;
 use crate::engine::tiled;
 use crate::engine::{Engine, Setting};
