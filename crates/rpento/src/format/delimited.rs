@@ -81,8 +81,13 @@ pub(super) fn read(text: Text<'_>, reader: &Reader) -> Result<Option<Document>> 
     };
 
     let above = first_whole.checked_sub(1).and_then(|index| rows.clone().nth(index));
+    // Columns are not labelled 1, 0, 1: that is a row which has lost its first cell.
+    let is_cells = |row: &str| {
+        fields(row, delimiter_of(row)).skip(1).all(|field| matches!(parse_value(field), Some(0.0 | 1.0)))
+    };
     let has_index = above.is_some_and(|(_, row)| {
         width > 1
+            && (labels(row, 1) || !is_cells(row))
             && fields(row, delimiter_of(row)).next().is_some_and(|corner| corner.trim_matches('"').is_empty())
     }) && counts_up(
         rows.clone().skip(first_whole).filter_map(|(_, row)| fields(row, delimiter_of(row)).next()),

@@ -18,7 +18,7 @@ impl Vector for u64x2 {
 
     #[inline(always)]
     fn splat(word: u64) -> Self {
-        Self::new([word; 2])
+        Self::from([word; 2])
     }
 
     #[inline(always)]
@@ -49,7 +49,7 @@ impl Vector for u64x2 {
     #[inline(always)]
     fn previous_lanes(self) -> Self {
         let [first, second] = self.to_array();
-        Self::new([second, first])
+        Self::from([second, first])
     }
 
     #[inline(always)]
@@ -59,7 +59,7 @@ impl Vector for u64x2 {
 
     #[inline(always)]
     fn deal(words: &[u64; 64]) -> Self::Square {
-        std::array::from_fn(|index| Self::new([words[index], words[32 + index]]))
+        std::array::from_fn(|index| Self::from([words[index], words[32 + index]]))
     }
 
     #[inline(always)]
@@ -93,7 +93,7 @@ impl Vector for u64x2 {
     fn match_bytes(bytes: &[u8; 64], wanted: u8) -> u64 {
         let mut bits = 0;
         for (index, sixteen) in bytes.as_chunks().0.iter().enumerate() {
-            let matches = u8x16::new(*sixteen).simd_eq(u8x16::splat(wanted)).to_bitmask();
+            let matches = u8x16::from(*sixteen).simd_eq(u8x16::splat(wanted)).to_bitmask();
             bits |= u64::from(matches as u16) << (16 * index);
         }
         bits

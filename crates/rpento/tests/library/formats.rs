@@ -186,3 +186,12 @@ fn a_board_with_no_cells_is_not_written_as_an_infinite_one() {
     assert_eq!(Writer::new(Format::Json).to_text(&nothing).unwrap(), "[[],[]]\n");
     assert_eq!(Writer::new(Format::Rle).to_text(&nothing).unwrap_err().kind(), ErrorKind::Unsupported);
 }
+
+#[test]
+fn a_lost_first_cell_is_not_the_corner_of_a_labelled_table() {
+    assert_eq!(",1,0\n0,0,1\n1,1,1\n".parse::<Pattern>().unwrap_err().line(), Some(1));
+    for labels in [",0,1", ",a,b", ",10,20"] {
+        let table: Pattern = format!("{labels}\n0,0,1\n1,1,1\n").parse().unwrap();
+        assert_eq!(table.to_rows().unwrap(), [[0, 1], [1, 1]]);
+    }
+}
