@@ -11,6 +11,7 @@ static START: LazyLock<&[u8]> = LazyLock::new(|| match std::env::var("FUZZ_FORMA
     Ok("cells") => b"!",
     Ok("apgcode") => b"xs1_",
     Ok("brackets") => b"[[",
+    Ok("summary") => br#"{"population":0,"bbox":null,"generation":"#,
     Ok("delimited") => b"0",
     Ok("pbm") => b"P",
     Ok("npy") => b"\x93NUMPY",

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 use rpento::analysis::Symmetry;
-use rpento::format::Format;
+use rpento::format::{Format, OutputFile};
 use rpento::{Control, Edges, Engine, Int, Universe, UniverseBuilder};
 
 use crate::failure::{Failure, Outcome};
@@ -113,7 +113,7 @@ impl Run {
 
     /// Where the user has room for a result, and so for large temporary files.
     pub fn output_folder(&self) -> Option<PathBuf> {
-        let file = self.output_file().filter(|path| path.is_file() || !path.exists())?;
+        let file = self.output_file().filter(|path| !OutputFile::is_stream(path))?;
         Some(std::path::absolute(file).ok()?.parent()?.to_owned()).filter(|folder| folder.is_dir())
     }
 }

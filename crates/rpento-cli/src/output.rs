@@ -49,7 +49,8 @@ impl<'a> Output<'a> {
             .iter()
             .map(|document| choose_writer(arguments, path, document))
             .collect::<Outcome<_>>()?;
-        let (writer, Document { pattern, format: source, .. }) = (&output.writers[0], &documents[0]);
+        let (writer, Document { pattern, format: source, has_surroundings, .. }) =
+            (&output.writers[0], &documents[0]);
         let format = writer.format();
 
         if format.is_matrix()
@@ -86,15 +87,27 @@ impl<'a> Output<'a> {
                 "--every with -o needs a .npy file, or --json for the summaries on the way",
             ));
         }
-        if let Some(path) = path.filter(|path| path.is_file() || path.is_dir() || !path.exists()) {
+        if let Some(path) = path.filter(|path| path.is_dir() || !OutputFile::is_stream(path)) {
             OutputFile::create(path).map_err(|error| Failure::from(error).about(path.display()))?;
         }
         let is_two_state = matches!(format, Format::Cells | Format::Life106 | Format::Pbm);
         if is_two_state && pattern.rule().states() > 2 && !quiet {
             tell(format_args!("warning: {format} holds two states, so a result with more will be refused"));
         }
-        if let Some(loss) = writer.loss(pattern).filter(|_| source.holds_rule() && !quiet) {
+        // Someone who keeps boards in a format with no rule is used to giving the rule again.
+        if let Some(loss) =
+            writer.loss(pattern).filter(|_| (source.holds_rule() || format.holds_rule()) && !quiet)
+        {
             tell(format_args!("warning: {loss}"));
+        }
+        if let Some((path, input)) =
+            path.zip(arguments.input.as_deref()).filter(|_| *has_surroundings && !quiet)
+            && OutputFile::target(path) == OutputFile::target(input)
+        {
+            let name = path.display();
+            tell(format_args!(
+                "warning: only the pattern is written back to {name}, without the text around it"
+            ));
         }
         Ok(output)
     }
@@ -243,7 +256,7 @@ pub fn could_replace(output: &Path, other: &Path) -> bool {
 
 /// Waits until a file that has been written would outlast a power cut.
 pub fn sync(path: &Path) -> io::Result<()> {
-    if path.is_file() {
+    if path.is_file() && !OutputFile::is_stream(path) {
         File::options().write(true).open(path)?.sync_all()?;
         // Not every system lets a folder be opened.
         let _ = OutputFile::target(path).parent().map(|folder| File::open(folder)?.sync_all());
@@ -252,7 +265,7 @@ pub fn sync(path: &Path) -> io::Result<()> {
 }
 
 fn final_name(path: &Path, is_complete: bool) -> PathBuf {
-    if is_complete || path.exists() && !path.is_file() { path.to_owned() } else { partial_name(path) }
+    if is_complete || OutputFile::is_stream(path) { path.to_owned() } else { partial_name(path) }
 }
 
 /// `out.rle.gz` becomes `out.partial.rle.gz`.

@@ -42,6 +42,13 @@ pub fn print(fields: &Fields, pattern: &Pattern, with_cells: bool) -> Outcome {
     let out = &mut BufWriter::new(Interruptible::new(io::stdout().lock()));
     write!(out, "{}", fields.unclosed())?;
     if with_cells {
+        // With these two, the object says all that is needed to read the pattern back.
+        if pattern.has_literal_b0() {
+            write!(out, r#","literal_b0":true"#)?;
+        }
+        if let Some(file) = pattern.rule().own_file() {
+            write!(out, r#","rule_file":{}"#, quoted(file))?;
+        }
         write!(out, r#","cells":["#)?;
         for (index, (x, y, state)) in pattern.cells().enumerate() {
             write!(out, "{}[{x},{y}", if index == 0 { "" } else { "," })?;

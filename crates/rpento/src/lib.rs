@@ -32,7 +32,6 @@ mod limits;
 
 mod bits;
 mod int;
-mod text;
 
 mod control;
 mod geometry;

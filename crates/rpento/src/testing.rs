@@ -75,8 +75,15 @@ impl Random {
                 format!("MAP{}{}", self.base64(length), self.pick(&["", "", "/3"]))
             }
             6 => format!("{}/{}/{states}", self.hensel(0), self.hensel(2)),
-            7 => format!("B2{}/S{}History", self.digits(3, 8), self.digits(0, 8)),
-            8 => format!("B{}/S{}Super", self.hensel(1), self.hensel(0)),
+            7 | 8 => {
+                let base = match self.below(4) {
+                    0 => format!("B2{}/S{}H", self.digits(3, 6), self.digits(0, 6)),
+                    1 => format!("B2{}/S{}V", self.digits(1, 4), self.digits(0, 4)),
+                    2 => format!("B2{}/S{}", self.digits(3, 8), self.digits(0, 8)),
+                    _ => format!("B{}/S{}", self.hensel(1), self.hensel(0)),
+                };
+                base + if family % FAMILIES == 7 { "History" } else { "Super" }
+            }
             9 => {
                 let range = self.pick(&[1, 2, 3, 4, 5, 8, 9]);
                 let quarter = (2 * range + 1) * (2 * range + 1) / 4;

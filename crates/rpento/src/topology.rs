@@ -137,8 +137,20 @@ impl Topology {
         Self { width: self.height, height: self.width, seams }
     }
 
+    /// The grid as a mirror shows it, from left to right. A torus's shift then goes the other way. The mirror image
+    /// of a sphere, or of a Klein bottle with a shift, is no grid that can be written, and those stay as they are.
+    pub(crate) fn mirrored(&self) -> Self {
+        match self.seams {
+            Seams::Torus { shift_x, shift_y } => {
+                Self { seams: Seams::Torus { shift_x: -shift_x, shift_y: -shift_y }, ..*self }
+            }
+            _ => *self,
+        }
+    }
+
     /// The cell of the grid that is seen at `(u, v)`, or `None` if that place is dead. Both count from the
-    /// grid's corner. Across a twisted seam, `(u, v)` must touch the grid.
+    /// grid's corner. Where the edges are joined, copies of the grid cover the whole plane, and those beyond a
+    /// twisted seam are mirrored or turned.
     pub(crate) fn locate(&self, u: i64, v: i64) -> Option<(i64, i64)> {
         let grid = self.area();
         if grid.contains(u, v) {
@@ -148,18 +160,20 @@ impl Topology {
         // How many times each seam is crossed on the way to the grid.
         let laps = |at: i64, side: Option<i64>| side.map_or(Some(0), |side| at.checked_div_euclid(side));
         let (across, down) = (laps(u, self.width)?, laps(v, self.height)?);
+        // Crossing a twisted seam twice undoes the twist.
+        let (is_odd_across, is_odd_down) = (across % 2 != 0, down % 2 != 0);
+        let mirror = |at: i64, side: i64, is_mirrored: bool| if is_mirrored { side - 1 - at } else { at };
         let (u, v) = match self.seams {
             Seams::None => return None,
             Seams::Torus { shift_x, shift_y } => (u + down * shift_x, v + across * shift_y),
-            Seams::Klein { mirror_x: true, shifted } if down != 0 => (w - 1 - i64::from(shifted) - u, v),
-            Seams::Klein { mirror_x: false, shifted } if across != 0 => (u, h - 1 - i64::from(shifted) - v),
-            Seams::Klein { .. } => (u, v),
-            Seams::CrossSurface | Seams::Sphere if across != 0 && down != 0 => {
-                (u.clamp(0, w - 1), v.clamp(0, h - 1))
+            Seams::Klein { mirror_x: true, shifted } => (mirror(u, w - i64::from(shifted), is_odd_down), v),
+            Seams::Klein { mirror_x: false, shifted } => {
+                (u, mirror(v, h - i64::from(shifted), is_odd_across))
             }
-            Seams::CrossSurface if down != 0 => (w - 1 - u, v),
-            Seams::CrossSurface => (u, h - 1 - v),
-            Seams::Sphere => (v.clamp(0, w - 1), u.clamp(0, h - 1)),
+            Seams::Sphere if is_odd_across != is_odd_down => {
+                (mirror(v, w, is_odd_down), mirror(u, h, is_odd_across))
+            }
+            Seams::CrossSurface | Seams::Sphere => (mirror(u, w, is_odd_down), mirror(v, h, is_odd_across)),
         };
         let wrap = |at: i64, side: Option<i64>| side.map_or(at, |side| at.rem_euclid(side));
         Some((wrap(u, self.width), wrap(v, self.height)))
@@ -233,14 +247,15 @@ impl Side {
         let (head, shift) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
         let digits = head.strip_suffix('*').unwrap_or(head);
         let unreadable = || format!("'{}' is not a size", excerpt(text));
-        if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        if !digits.bytes().all(|byte| byte.is_ascii_digit()) {
             return Err(unreadable());
         }
-        let length = digits.parse().ok().filter(|&length| length <= limits::GRID_SIDE);
+        // As in Golly, a number that is left out is 0.
+        let length = format!("0{digits}").parse().ok().filter(|&length| length <= limits::GRID_SIDE);
         Ok(Self {
             length: length.ok_or(format!("a side can be at most {}", limits::GRID_SIDE))?,
             starred: head.ends_with('*'),
-            shift: if shift.is_empty() { 0 } else { shift.parse().map_err(|_| unreadable())? },
+            shift: if shift.len() < 2 { 0 } else { shift.parse().map_err(|_| unreadable())? },
         })
     }
 }
@@ -254,6 +269,11 @@ fn parse_suffix(text: &str) -> Result<Topology, String> {
         return Err(format!("unknown grid type {letter}; use P, T, K, C or S"));
     }
     let sides = characters.as_str();
+    let sides = sides.strip_suffix(',').unwrap_or(sides);
+    if !sides.contains(|c: char| c.is_ascii_digit()) {
+        return Err(format!("the size is missing, as in :{letter}64"));
+    }
+    let reduced = |side: Side| side.shift.checked_rem(side.length).unwrap_or(0);
     let (w, h) = match sides.split_once(',') {
         Some(_) if letter == 'S' => return Err("a sphere takes one size".into()),
         Some((width, height)) => (Side::parse(width)?, Side::parse(height)?),
@@ -264,7 +284,7 @@ fn parse_suffix(text: &str) -> Result<Topology, String> {
         Some("a * goes on one side of a Klein bottle")
     } else if (w.length == 0 || h.length == 0) && (shifted || !"PT".contains(letter)) {
         Some("only a plane, or a torus with no shift, can have an infinite side")
-    } else if shifted && !"TK".contains(letter) || w.shift != 0 && h.shift != 0 {
+    } else if shifted && !"TK".contains(letter) || reduced(w) != 0 && reduced(h) != 0 {
         Some("a shift goes on one side of a torus or a Klein bottle")
     } else if letter == 'K' && (if w.starred { h.shift } else { w.shift }) != 0 {
         Some("a Klein bottle's shift goes on the side with the *")
@@ -274,7 +294,6 @@ fn parse_suffix(text: &str) -> Result<Topology, String> {
     if let Some(fault) = fault {
         return Err(fault.into());
     }
-    let reduced = |side: Side| side.shift.checked_rem(side.length).unwrap_or(0);
     let seams = match letter {
         'T' if w.length > 0 || h.length > 0 => Seams::Torus { shift_x: reduced(w), shift_y: reduced(h) },
         'K' => {
@@ -331,6 +350,11 @@ mod tests {
             ("K8*+3,6", ":K8*+1,6"),
             ("K7*+1,6", ":K7*,6"),
             ("s9", ":S9"),
+            ("T20+,20", ":T20,20"),
+            ("K20*-,9", ":K20*,9"),
+            ("T20,", ":T20,20"),
+            ("T,20", ":T0,20"),
+            ("T20+20,20+3", ":T20,20+3"),
         ];
         for (text, canonical) in cases {
             assert_eq!(text.parse::<Topology>().unwrap().to_string(), canonical);

@@ -130,6 +130,7 @@ impl Session {
             "rule": pattern.rule_string(),
             "states": pattern.rule().states(),
             "isHexagonal": pattern.rule().is_hexagonal(),
+            "hasOwnRuleFile": pattern.rule().own_file().is_some(),
             "name": pattern.name(),
             "comments": pattern.comments().iter().take(500).collect::<Vec<_>>(),
             "firstGeneration": first_generation.to_string(),
@@ -215,7 +216,7 @@ impl Session {
     }
 
     fn perform(&self, action: Action, work: &mut Work, control: &mut Control<'_>) -> Outcome<Value> {
-        let mut now = self.pattern();
+        let now = self.pattern();
         let mut text = Vec::new();
         match action {
             Action::Advance { generations } => {
@@ -259,10 +260,9 @@ impl Session {
                 self.replace(work, blank, true)?;
             }
             Action::Rule { rule } => {
-                let (rule, topology) = self.reader.parse_rule(&rule)?;
-                now.set_rule(rule)?;
-                topology.map(|topology| now.set_topology(topology)).transpose()?;
-                self.replace(work, now, false)?;
+                let converted = self.reader.clone().rule(rule).convert(now)?;
+                self.replace(work, converted.pattern, false)?;
+                text.extend(converted.warnings.join("\n").bytes());
             }
             Action::Identify => analyse::print_identity(
                 &mut text,

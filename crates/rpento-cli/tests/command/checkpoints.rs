@@ -167,3 +167,16 @@ fn a_bitmap_checkpoint_that_is_read_as_a_pattern_says_what_it_leaves_out() {
     shell.run("rpento run soup:300x300 -r HighLife --edges wrap --checkpoint saved --time-limit 0");
     assert!(shell.run("rpento info saved").errors.contains("this is a checkpoint"));
 }
+
+/// A rule line cannot describe these grids, since Golly would enlarge them.
+#[test]
+fn a_tree_on_a_grid_that_is_narrower_than_the_range_resumes_in_place() {
+    let shell = Shell::new();
+    for grid in [":P0,30", ":T4000,8"] {
+        shell.out(&format!("rpento run soup:30x8 -r Life{grid} -g 0 -o start.rle"));
+        let job = "rpento run start.rle -r 5,34,45,34,58 -g 9 --json --cells";
+        assert_eq!(shell.run(&format!("{job} --checkpoint saved --time-limit 0")).status, 3);
+        assert!(shell.read("saved").starts_with("[M2]"));
+        assert_eq!(shell.out(&format!("{job} --checkpoint saved -q")), shell.out(job));
+    }
+}

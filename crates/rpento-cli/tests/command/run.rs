@@ -154,9 +154,8 @@ fn several_boards_in_a_json_file_are_one_list() {
 fn rows_that_are_skipped_or_joined_are_named() {
     let shell = Shell::new();
     for (rows, warning) in [
-        ("1,x,x\n0,1,0\n0,1,0\n", "line 1 is mostly not values"),
-        ("0,1\n0,1\n\n1,1\n", "line 3 has no values"),
-        ("0,1\n0,1\n,\n1,1\n", "line 3 has no values"),
+        ("1,O,O\n0,1,0\n0,1,0\n", "line 1: this is taken for a title"),
+        ("0,1\n0,1\n\n1,1\n", "line 3: this line is empty"),
         ("a,b\n0,1\n\n1,1\n\n", ""),
     ] {
         shell.write("board.csv", rows);
@@ -180,4 +179,76 @@ fn a_link_to_a_file_that_is_not_there_yet_is_followed() {
     let shell = Shell::new();
     shell.out("ln -s real.rle link.rle && rpento run block -o link.rle && test -L link.rle");
     assert_eq!(shell.json("rpento info real.rle --json")["population"], 4);
+}
+
+#[test]
+fn standard_output_by_any_name_is_written_to_and_never_replaced() {
+    let shell = Shell::new();
+    let block = shell.out("rpento run block");
+    for name in ["/dev/stdout", "/dev/fd/1", "link"] {
+        let line = format!("ln -sf /dev/stdout link; (echo a; rpento run block -o {name}; echo b) > log");
+        assert_eq!(shell.out(&format!("{line}; cat log")), format!("a\n{block}b\n"));
+    }
+    assert_eq!(
+        shell.out("echo a > log; rpento run block -o /dev/fd/3 3>> log; cat log"),
+        format!("a\n{block}")
+    );
+    assert_eq!(shell.files(), ["link", "log"]);
+}
+
+#[test]
+fn a_summary_with_cells_reads_back_whole() {
+    let shell = Shell::new();
+    shell.write(
+        "Fade.rule",
+        "@RULE Fade\n@TABLE\nn_states:3\nneighborhood:oneDimensional\nsymmetries:none\n1,0,1,2",
+    );
+    for start in [
+        "glider -g 4e30",
+        "diehard -g 130",
+        "soup:9x7 -r 345/2/4:T9+1,7",
+        "soup:9x7 -r B03/S23 --edges dead",
+        "glider -r B03/S23 --edges dead",
+        "glider -r Life:P0,9",
+        "soup:8x8 -r 5,34,45,34,58 --edges wrap",
+        "block -r Fade --rules .",
+        "'[[],[]]'",
+    ] {
+        let summary = shell.out(&format!("rpento run {start} --json --cells | tee saved"));
+        assert_eq!(shell.out("rpento run -g 0 --json --cells < saved"), summary, "{start}");
+    }
+    assert_eq!(
+        shell.out(
+            "rpento run soup:9x7 -r B03/S23 --edges dead -g 1 --json --cells | rpento run -g 2 --to csv -q"
+        ),
+        shell.out("rpento run soup:9x7 -r B03/S23 --edges dead -g 3 --to csv -q")
+    );
+    assert_eq!(
+        shell.out("rpento info acorn --json --cells | rpento run -g 9"),
+        shell.out("rpento run acorn -g 9")
+    );
+    assert_eq!(
+        shell.out("rpento run blinker -g 2 --every 1 --json --cells | rpento info --json").lines().count(),
+        3
+    );
+    shell.refuses("rpento run glider --json | rpento run", 1, "--cells");
+}
+
+#[test]
+fn what_a_file_that_is_written_will_lack_is_named() {
+    let shell = Shell::new();
+    shell.write(
+        "Fade.rule",
+        "@RULE Fade\n@TABLE\nn_states:2\nneighborhood:oneDimensional\nsymmetries:none\n1,0,0,0",
+    );
+    shell.write("sheet.csv", ",A,B\n1,0,1\n2,1,1\n");
+    shell.out("rpento run sheet.csv -r Fade -o out.rle && rpento run sheet.csv -o plain.csv && rpento run plain.csv -o plain.csv");
+    for (flags, warning) in [
+        ("sheet.csv -r Fade -o out.mc", "needs Fade.rule beside it"),
+        ("sheet.csv -o sheet.csv", "without the text around it"),
+        ("'[[0,1,0]]' -r W30", "only one row"),
+    ] {
+        let ended = shell.run(&format!("rpento run {flags}"));
+        assert!(ended.status == 0 && ended.errors.contains(warning), "{flags}: {ended:?}");
+    }
 }

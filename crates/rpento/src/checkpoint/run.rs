@@ -4,11 +4,11 @@
 use std::path::Path;
 
 use super::{Checkpoint, Header, Job, damaged, describe};
-use crate::format::{Format, Reader, Writer};
+use crate::format::{Format, Writer, read_checkpoint_cells, write_checkpoint_tree};
 use crate::large::LargeBoard;
 use crate::pattern::{Board, Cells, Placement};
 use crate::team::Solo;
-use crate::{Int, Pattern, Result, Rule, limits};
+use crate::{Int, Pattern, Result, Rule, Topology, limits};
 
 impl Checkpoint {
     /// Takes hold of `path` for the run of `start` to the generation `end`. Gives the pattern to carry on from,
@@ -18,7 +18,8 @@ impl Checkpoint {
         if let Some(header) = header {
             // A large board is not to be in memory twice.
             start.cells = Cells::default();
-            start.cells = checkpoint.read_cells(&start.rule)?.shifted(&start.grid.x, &start.grid.y);
+            start.cells =
+                checkpoint.read_cells(&start.rule, start.topology())?.shifted(&start.grid.x, &start.grid.y);
             let generation = header.generation()?;
             if generation != start.generation {
                 start.forget_the_source();
@@ -39,9 +40,10 @@ impl Checkpoint {
         let (checkpoint, header) =
             Self::open(path.as_ref(), job(&board.outline().pattern, input, end), board.team())?;
         if let Some(header) = header {
-            let rule = board.outline().pattern.rule.clone();
-            board
-                .return_to(header.generation()?, checkpoint.store.read()?, || checkpoint.read_cells(&rule))?;
+            let (rule, topology) = (board.outline().pattern.rule.clone(), board.outline().pattern.topology());
+            board.return_to(header.generation()?, checkpoint.store.read()?, || {
+                checkpoint.read_cells(&rule, topology)
+            })?;
         }
         Ok(checkpoint)
     }
@@ -53,17 +55,14 @@ impl Checkpoint {
         let rect = state.topology().is_finite().then(|| state.matrix_rect());
         let planes = state.rule.planes();
         // Rows are the quicker to write, if they take about as much room as the cells do already.
-        let writer = match rect
-            .filter(|rect| Board::bytes_for(rect, planes) <= state.cells.bytes().saturating_mul(2))
-        {
+        match rect.filter(|rect| Board::bytes_for(rect, planes) <= state.cells.bytes().saturating_mul(2)) {
             Some(rect) if matches!(state.cells, Cells::Board(_)) || rect.area() <= limits::DRAWN_CELLS => {
                 state.cells = Cells::Board(state.cells.to_board(&rect, planes, usize::MAX)?);
                 state.rule = state.rule.stand_in();
-                Writer::for_raster(&state.rule)
+                self.store.replace(&Solo, 0, |out| Writer::for_raster(&state.rule).write(&state, out))
             }
-            _ => Writer::new(Format::Macrocell),
-        };
-        self.store.replace(&Solo, 0, |out| writer.write(&state, out))
+            _ => self.store.replace(&Solo, 0, |out| write_checkpoint_tree(&state, out)),
+        }
     }
 
     /// As [`Self::save`]. Every member of a team calls this, and writes its own band.
@@ -77,17 +76,15 @@ impl Checkpoint {
         })
     }
 
-    /// A macrocell file cannot say that B0 is literal, but the header does.
+    /// The state with the header as its comments.
     fn labelled(&self, state: &Pattern) -> Pattern {
         let comments = self.header(("generation", state.generation.to_string()));
-        Pattern { name: None, comments, placement: Placement::Fixed, ..state.clone() }
+        Pattern { name: None, comments, ..state.clone() }
     }
 
     /// Counted from the corner of the grid.
-    fn read_cells(&self, rule: &Rule) -> Result<Cells> {
-        let reader = Reader::new().rule(rule.stand_in().to_string()).memory_limit(usize::MAX / 4);
-        let Pattern { cells, grid, .. } = reader.read(self.store.read()?).map_err(damaged)?.remove(0).pattern;
-        Ok(cells.shifted(-grid.x, -grid.y))
+    fn read_cells(&self, rule: &Rule, topology: Topology) -> Result<Cells> {
+        read_checkpoint_cells(self.store.read()?, rule, topology).map_err(damaged)
     }
 }
 

@@ -1,10 +1,18 @@
 //! Apgcodes, the names that Adam P. Goucher's Catagolue gives to objects, such as `xq4_153` for the glider.
 
-use super::canvas::Canvas;
-use super::{Document, Format, Reader};
+use rustc_hash::FxHashMap;
+
+use super::common::{Canvas, Context, Document, Format};
 use crate::error::{Error, Result, excerpt};
 use crate::int::Int;
-use crate::pattern::{Pattern, Placement};
+use crate::pattern::{Pattern, Placement, no_such_state};
+use crate::rule::Rule;
+
+/// lifelib's numbers for 256 states take this many binary digits.
+const MOST_PLANES: usize = 10;
+
+/// About what a cell takes while a code is read.
+const BYTES_PER_CELL: usize = 64;
 
 /// The part after the prefix, in a code that holds cells.
 fn cells_of(code: &str) -> Option<&str> {
@@ -24,15 +32,54 @@ pub(super) fn is_apgcode(text: &str) -> bool {
             || is_linear_growth)
 }
 
-/// The cells are in strips five rows high. A digit or a letter up to `v` is one column, with bit 0 on top.
-pub(super) fn read(code: &str, reader: &Reader) -> Result<Document> {
+pub(super) fn read(code: &str, context: &Context<'_>) -> Result<Document> {
+    let (numbers, rule) = (decode(code, context.memory)?, context.rule());
+    let highest = numbers.values().copied().max().unwrap_or(0);
+    let is_ours = highest < rule.states();
+    let is_lifelibs =
+        rule.has_ages() && numbers.values().all(|&number| from_lifelib(number, &rule).is_some());
+    if !is_ours && !is_lifelibs {
+        return Err(no_such_state(highest, &rule));
+    }
+    let mut canvas = Canvas::new(context.memory);
+    for (&(x, y), &number) in &numbers {
+        canvas.put(x, y, 1, from_lifelib(number, &rule).filter(|_| !is_ours).unwrap_or(number) as u8)?;
+    }
+    let is_in_doubt =
+        is_ours && is_lifelibs && numbers.values().any(|&number| from_lifelib(number, &rule) != Some(number));
+    let cells = canvas.finish(&Int::ZERO, &Int::ZERO);
+    let pattern = Pattern { cells, rule, placement: Placement::Loose, ..Pattern::new() };
+    let mut document = Document::new(pattern, Format::Apgcode);
+    document.warnings.extend(is_in_doubt.then(|| {
+        "the code is read as rpento's, whose planes are the digits of the states; as lifelib's it would be other cells"
+            .into()
+    }));
+    Ok(document)
+}
+
+/// The state that lifelib stores as `number`. Under a Generations rule of n states, it stores a dying state s as
+/// 4(n - s) - 2: a flag in the second digit, and a count of the generations left above that.
+fn from_lifelib(number: usize, rule: &Rule) -> Option<usize> {
+    match number {
+        1 => Some(1),
+        _ if number % 4 == 2 => rule.states().checked_sub((number + 2) / 4).filter(|&state| state >= 2),
+        _ => None,
+    }
+}
+
+/// The number at each `(x, y)` that is not 0. Each plane of the code gives one binary digit of the numbers.
+///
+/// A plane is in strips five rows high. A digit or a letter up to `v` is one column, with bit 0 on top.
+fn decode(code: &str, memory: usize) -> Result<FxHashMap<(i64, i64), usize>> {
     let fault = |cause: &str| Error::invalid(format!("apgcode {}: {cause}", excerpt(code)));
     let data =
         cells_of(code).ok_or_else(|| fault("this kind of code holds no cells; only xs, xp and xq do"))?;
     let value = |character: char| character.to_digit(36).filter(|_| !character.is_ascii_uppercase());
-    let mut canvas = Canvas::new(reader.memory());
+    let mut numbers = FxHashMap::default();
     for (plane, data) in data.split('_').enumerate() {
-        let state = 1u8.checked_shl(plane as u32).ok_or_else(|| fault("it has over 8 planes"))?;
+        if plane == MOST_PLANES {
+            return Err(fault(&format!("it has over {MOST_PLANES} planes")));
+        }
         let (mut x, mut top, mut characters) = (0, 0, data.chars());
         while let Some(character) = characters.next() {
             match character {
@@ -50,14 +97,18 @@ pub(super) fn read(code: &str, reader: &Reader) -> Result<Document> {
                 _ => {
                     let column = value(character)
                         .ok_or_else(|| fault(&format!("'{character}' has no meaning in it")))?;
-                    (0..5).try_for_each(|row| canvas.put(x, top + row, (column >> row & 1).into(), state))?;
+                    for row in (0..5).filter(|row| column >> row & 1 == 1) {
+                        *numbers.entry((x, top + row)).or_default() |= 1 << plane;
+                    }
                     x += 1;
                 }
             }
+            if numbers.len() > memory / BYTES_PER_CELL {
+                return Err(Error::over_memory("the pattern", memory));
+            }
         }
     }
-    let (cells, rule) = (canvas.finish(&Int::ZERO, &Int::ZERO), reader.choose_rule(None, None)?.0);
-    Ok(Document::new(Pattern { cells, rule, placement: Placement::Loose, ..Pattern::new() }, Format::Apgcode))
+    Ok(numbers)
 }
 
 /// The part of a code after its prefix, for cells given as `((x, y), state)`.

@@ -1,6 +1,9 @@
 //! Well-known patterns, by name.
 
+use super::common::{Context, Text};
+use super::rle;
 use crate::pattern::Pattern;
+use crate::rule::Rule;
 
 /// Each one's name, what it is with whose it is, and its cells.
 const PATTERNS: &[(&str, &str, &str)] = &[
@@ -37,7 +40,9 @@ impl Pattern {
     pub fn builtin(name: &str) -> Option<Self> {
         let simplify = |name: &str| name.to_lowercase().replace(['-', '_', ' '], "");
         let (name, about, cells) = PATTERNS.iter().find(|(known, ..)| simplify(known) == simplify(name))?;
-        Some(format!("#N {name}\n#C {about}\n{cells}").parse().expect("the built-in patterns are valid"))
+        let (text, context) =
+            (format!("#N {name}\n#C {about}\n{cells}"), Context::under(Rule::LIFE, usize::MAX));
+        Some(rle::read(Text::new(&text), None, &context).expect("the built-in patterns are valid").pattern)
     }
 
     /// The names that [`Self::builtin`] knows.

@@ -1,129 +1,137 @@
-//! Finding the pattern in a text, and its format.
+//! Finding the pattern in a text, and which parser is needed for it.
 
-use super::{
-    Document, Format, Reader, Text, apgcode, brackets, delimited, lif, macrocell, mcell, picture, rle,
-};
+use super::common::{Context, Document, EmbeddedRule, Format, PICTURE_CHARACTERS, Text, stray_in_a_picture};
+use super::{apgcode, brackets, clean, lif, macrocell, mcell, picture, rle, summary, table};
 use crate::error::{Error, Result, excerpt};
-
-/// What people put around a pattern when they post it.
-const WRAPPERS: [(&str, &str); 6] = [
-    ("[code", "[/code]"),
-    ("[CODE", "[/CODE]"),
-    ("```", "```"),
-    ("~~~", "~~~"),
-    ("<code", "</code>"),
-    ("<pre", "</pre>"),
-];
 
 /// A page with more blocks of code than this is not searched to its end.
 const MOST_BLOCKS: usize = 64;
 
-pub(super) fn read(text: Text<'_>, reader: &Reader) -> Result<Vec<Document>> {
-    let text = without_blank_start(text);
-    // A file that starts as it should is taken as it is, whatever its comments hold.
-    let first =
-        text.body.lines().find(|line| !line.starts_with('#') && !line.trim().is_empty()).unwrap_or("");
-    if has_title(text)
-        || text.body.starts_with('!')
-        || rle::header_in(first).is_some_and(|header| header.starts_line)
-    {
-        return read_bare(text, reader);
+/// Gives the documents in some text, or none if it is in no known format.
+type Parse<'a> = &'a dyn Fn(&Context<'_>) -> Result<Vec<Document>>;
+
+/// The reader's part: it runs a parser in the context of some embedded rules, and finishes the documents.
+type Run<'a> = &'a dyn Fn(&[EmbeddedRule<'_>], Parse<'_>) -> Result<Vec<Document>>;
+
+/// Gives at least one document.
+pub(super) fn read(text: Text<'_>, run: Run<'_>) -> Result<Vec<Document>> {
+    let start = text.without_blank_start();
+    if start.body.trim().is_empty() {
+        return Err(Error::invalid("the input is empty"));
     }
-    let (mut documents, mut first_error) = (Vec::<Document>::new(), None);
-    for block in code_blocks(text).take(MOST_BLOCKS) {
-        match (read_unquoted(block, reader), documents.first_mut()) {
-            (Ok(more), Some(first)) if first.format != Format::Json || more[0].format != Format::Json => {
-                first.warnings.push(format!(
-                    "the pattern on line {} is not the first, and is left out",
-                    block.first_line
-                ));
+    // A file that starts as it should is taken as it is, whatever its comments hold.
+    if starts_like_a_file(start) {
+        return run(&rle::embedded_rules(start.body), &|context| parse(start, start, context));
+    }
+    let blocks = Vec::from_iter(clean::code_blocks(text).take(MOST_BLOCKS));
+    let (mut documents, faults) = read_blocks(&blocks, run);
+    if let Some(first) = documents.first_mut() {
+        first.has_surroundings = true;
+        for (line, fault) in faults {
+            first.warn(line, format_args!("the block that starts here is left out: {fault}"));
+        }
+        return Ok(documents);
+    }
+    let whole = read_quoted(text, &[], run)
+        .and_then(|documents| if documents.is_empty() { Err(nothing_found(start)) } else { Ok(documents) });
+    whole.map_err(|error| faults.into_iter().next().map_or(error, |(_, fault)| fault))
+}
+
+fn starts_like_a_file(text: Text<'_>) -> bool {
+    let first = text.body.lines().find(|line| !line.starts_with('#') && !line.trim().is_empty());
+    [macrocell::TITLE, lif::TITLE, mcell::TITLE, "!"].iter().any(|title| text.body.starts_with(title))
+        || first.and_then(rle::header_in).is_some_and(|header| header.starts_line)
+        || summary::is_summary(text.body)
+}
+
+/// The first pattern in some blocks of code, or all their boards in brackets. Also gives the first line of each block
+/// that looks like a pattern but cannot be read, and why.
+fn read_blocks(blocks: &[Text<'_>], run: Run<'_>) -> (Vec<Document>, Vec<(usize, Error)>) {
+    // A post often has its rule in one block and its pattern in another.
+    let rules = Vec::from_iter(blocks.iter().flat_map(|block| rle::embedded_rules(block.body)));
+    let (mut documents, mut faults) = (Vec::<Document>::new(), Vec::new());
+    for block in blocks {
+        let is_a_rule = block.body.trim_start().starts_with("@RULE");
+        if is_a_rule && !block.body.lines().any(|line| rle::header_in(line).is_some()) {
+            continue;
+        }
+        match (read_quoted(*block, &rules, run), documents.first_mut()) {
+            (Ok(more), Some(first))
+                if more.iter().any(|next| [first.format, next.format] != [Format::Json; 2]) =>
+            {
+                first.warn_of_second_pattern(block.without_blank_start().first_line);
             }
             (Ok(more), _) => documents.extend(more),
-            (Err(error), _) => _ = first_error.get_or_insert(error),
+            (Err(error), _) => faults.push((block.first_line, error)),
         }
     }
-    if documents.is_empty() {
-        read_unquoted(text, reader).map_err(|error| first_error.unwrap_or(error))
-    } else {
-        Ok(documents)
+    (documents, faults)
+}
+
+/// Reads the lines that are quoted with `>`. Those may be only talk, and then it reads the whole text.
+fn read_quoted(text: Text<'_>, rules: &[EmbeddedRule<'_>], run: Run<'_>) -> Result<Vec<Document>> {
+    let Some(quoted) = clean::unquoted(text.body) else { return read_indented(text, rules, run) };
+    let outcome = read_indented(Text { body: &quoted, ..text }, rules, run);
+    let mut documents = match outcome {
+        Ok(documents) if !documents.is_empty() => documents,
+        _ => {
+            return read_indented(text, rules, run)
+                .ok()
+                .filter(|found| !found.is_empty())
+                .map_or(outcome, Ok);
+        }
+    };
+    documents[0].has_surroundings = true;
+    let is_a_reply = |line: &str| !line.trim_start().starts_with('>') && rle::header_in(line).is_some();
+    if let Some((number, _)) = text.lines().find(|(_, line)| is_a_reply(line)) {
+        documents[0].warn(number, "another pattern starts here, and only the quoted one is read");
     }
+    Ok(documents)
 }
 
-fn without_blank_start(text: Text<'_>) -> Text<'_> {
-    let blank = &text.body[..text.body.len() - text.body.trim_start().len()];
-    text.from(blank.rfind('\n').map_or(0, |end| end + 1))
+fn read_indented(text: Text<'_>, rules: &[EmbeddedRule<'_>], run: Run<'_>) -> Result<Vec<Document>> {
+    let unindented = clean::unindented(text.body);
+    let flush = Text { body: unindented.as_deref().unwrap_or(text.body), ..text }.without_blank_start();
+    run(&[&rle::embedded_rules(flush.body), rules].concat(), &|context| parse(flush, text, context))
 }
 
-fn has_title(text: Text<'_>) -> bool {
-    ["[M2]", "#Life", "#MCell"].iter().any(|title| text.body.starts_with(title))
-}
-
-fn code_blocks(mut text: Text<'_>) -> impl Iterator<Item = Text<'_>> {
-    let wrapper = WRAPPERS
-        .into_iter()
-        .find(|(open, _)| memchr::memmem::find(text.body.as_bytes(), open.as_bytes()).is_some());
-    std::iter::from_fn(move || {
-        let (open, close) = wrapper?;
-        text = text.from(text.body.find(open)? + open.len());
-        let mut inside = Text { body: text.body.split(close).next()?, ..text };
-        text = text.from((inside.body.len() + close.len()).min(text.body.len()));
-        // A tag goes on to its bracket. A fence names a language on its own line, unless it is all on one line.
-        let end_of_opening = if open == close { '\n' } else { close.chars().last()? };
-        inside = inside.from(inside.body.find(end_of_opening).map_or(0, |at| at + 1));
-        Some(inside)
-    })
-}
-
-/// Drops `>` quoting, and the indentation that all the lines share.
-fn read_unquoted(text: Text<'_>, reader: &Reader) -> Result<Vec<Document>> {
-    let text = without_blank_start(text);
-    let is_quoted = |line: &str| line.trim_start().starts_with('>') && !line.trim_start().starts_with(">>> ");
-    let has_quotes = text.body.contains('>') && text.body.lines().any(is_quoted);
-    if !has_quotes && !text.body.starts_with([' ', '\t']) {
-        return read_bare(text, reader);
-    }
-    let lines = text.body.lines().map(|line| match is_quoted(line) {
-        true => line.trim_start().trim_start_matches("> >").trim_start_matches('>'),
-        false if has_quotes => "",
-        false => line,
-    });
-    let indentation = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
-    let shared = lines.clone().filter(|line| !line.trim().is_empty()).map(indentation).min().unwrap_or(0);
-    let body: String = lines.flat_map(|line| [&line[shared.min(indentation(line))..], "\n"]).collect();
-    let unquoted = read_bare(without_blank_start(Text { body: &body, ..text }), reader);
-    // The quoted lines may be only talk, with the pattern after them.
-    if has_quotes { unquoted.or_else(|error| read_bare(text, reader).map_err(|_| error)) } else { unquoted }
-}
-
-fn read_bare(text: Text<'_>, reader: &Reader) -> Result<Vec<Document>> {
+/// Runs the parser that `text` needs. A table is read from the text `as_saved`, since its indentation and its blank
+/// lines may be cells.
+fn parse(text: Text<'_>, as_saved: Text<'_>, context: &Context<'_>) -> Result<Vec<Document>> {
     let body = text.body;
     let mut content = body.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
     let document = if body.trim().is_empty() {
-        Err(Error::invalid("the input is empty"))
-    } else if body.starts_with("[M2]") {
-        macrocell::read(text, reader)
-    } else if body.starts_with("#MCell") {
-        mcell::read(text, reader)
+        return Ok(Vec::new());
+    } else if body.starts_with(macrocell::TITLE) {
+        macrocell::read(text, context)
+    } else if body.starts_with(mcell::TITLE) {
+        mcell::read(text, context)
     } else if body.starts_with("#Life 1.0") {
-        lif::read(text, reader)
+        lif::read(text, context)
+    } else if summary::is_summary(body) {
+        return summary::read(text, context);
     } else if let Some(header) = body.lines().find_map(rle::header_in) {
-        rle::read(text, Some(header), reader)
-    } else if body.starts_with("#Life")
+        rle::read(text, Some(header), context)
+    } else if body.starts_with(lif::TITLE)
         || body.lines().any(|line| line.starts_with("#P ")) && !rle::is_headerless(body)
     {
-        lif::read(text, reader)
-    } else if body.starts_with('!') || picture::is_picture(body) {
-        picture::read(text, reader)
+        lif::read(text, context)
+    } else if body.starts_with('!')
+        || picture::is_picture(body) && !table::is_crosses_between_tabs(as_saved.body)
+    {
+        picture::read(text, context)
     } else if let (Some(code), None) =
         (content.next().filter(|line| apgcode::is_apgcode(line)), content.next())
     {
-        apgcode::read(code, reader)
+        apgcode::read(code, context)
     } else if rle::is_headerless(body) {
-        rle::read(text, None, reader)
-    } else if let Some(documents) = brackets::read(text, reader)? {
+        rle::read(text, None, context)
+    } else if body.starts_with("@RULE") {
+        Err(Error::invalid("this is a rule file, with no pattern; name it as the rule of one"))
+    } else if let Some(documents) = brackets::read(text, context)? {
         return Ok(documents);
     } else {
-        delimited::read(text, reader)?.ok_or_else(|| nothing_found(text))
+        return Ok(Vec::from_iter(table::read(as_saved, context)?));
     };
     Ok(vec![document?])
 }
@@ -132,18 +140,17 @@ fn nothing_found(text: Text<'_>) -> Error {
     let first = text.body.lines().next().unwrap_or("");
     let sample = || text.body.chars().take(1000);
     if sample().filter(|c| c.is_control() && !c.is_whitespace()).count() > sample().count() / 20 + 1 {
-        return crate::text::binary();
+        return clean::binary(text.body.as_bytes());
     }
     // If it starts like a picture, the fault is more likely one stray character.
-    let is_stray = |&(_, character): &(usize, char)| !picture::CHARACTERS.contains(character);
+    let is_stray = |&(_, character): &(usize, char)| !PICTURE_CHARACTERS.contains(character);
     let stray =
         text.lines().find_map(|(number, line)| Some((number, (1..).zip(line.chars()).find(is_stray)?)));
     match stray {
-        Some((line, (column, character))) if first.starts_with('.') || picture::is_picture(first) => {
-            Error::invalid(format!(
-                "column {column}: '{character}' in a picture, where . is dead and O is alive"
-            ))
-            .on_line(line)
+        Some((line, (column, character)))
+            if first.trim_start().starts_with('.') || picture::is_picture(first) =>
+        {
+            stray_in_a_picture(column, character).on_line(line)
         }
         _ => Error::invalid(format!(
             "no pattern found: '{}' does not start RLE, a matrix or any other known format",

@@ -2,37 +2,43 @@
 
 use std::io::Write;
 
-use super::canvas::Canvas;
-use super::reader::integer;
-use super::{Document, Format, Reader, Text, picture};
+use super::common::{Canvas, Context, Document, Format, Origin, Text, integer, read_row};
 use crate::error::{Error, Result, excerpt};
-use crate::int::Int;
-use crate::limits;
-use crate::pattern::{Grid, Pattern};
+use crate::pattern::Pattern;
 
-pub(super) fn read(text: Text<'_>, reader: &Reader) -> Result<Document> {
+pub(super) const TITLE: &str = "#Life";
+
+pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Document> {
     let format = if text.body.starts_with("#Life 1.06") { Format::Life106 } else { Format::Life105 };
-    let mut parser =
-        Parser { pattern: Pattern::new(), canvas: Canvas::new(reader.memory()), origin: None, cursor: None };
-    let mut stated_rule = None;
+    let canvas = Canvas::new(context.memory);
+    let mut parser = Parser { notes: Pattern::new(), canvas, origin: Origin::default(), cursor: None };
+    let (mut stated_rule, mut second) = (None, None);
     for (number, line) in text.lines().map(|(number, line)| (number, line.trim())) {
         match line.split_at_checked(2) {
             Some(("#R", rule)) => stated_rule = Some((number, rule)),
             Some(("#N", "")) => stated_rule = None,
+            _ if number == text.first_line && line.starts_with(TITLE) => {}
+            _ if line.starts_with("#Life 1.0") => {
+                second = Some(number);
+                break;
+            }
             _ => parser.line(line).map_err(|error| error.on_line(number))?,
         }
     }
-    let (rule, topology) = reader.choose_rule(stated_rule, None)?;
-    let (x, y) = parser.origin.unwrap_or_default();
-    let cells = parser.canvas.finish(&x, &y);
-    Ok(Document::new(Pattern { cells, rule, grid: Grid::centred(topology), ..parser.pattern }, format))
+    let mut document = context.start(format, stated_rule)?;
+    let Parser { notes: Pattern { name, comments, .. }, canvas, origin, .. } = parser;
+    document.pattern = Pattern { cells: origin.finish(canvas), name, comments, ..document.pattern };
+    if let Some(number) = second {
+        document.warn_of_second_pattern(number);
+    }
+    Ok(document)
 }
 
 struct Parser {
-    pattern: Pattern,
+    /// It has the name and the comments.
+    notes: Pattern,
     canvas: Canvas,
-    /// The first position in the file. The others are kept relative to it, so that all may be huge.
-    origin: Option<(Int, Int)>,
+    origin: Origin,
     /// Where the next row of a picture goes.
     cursor: Option<(i64, i64)>,
 }
@@ -43,16 +49,17 @@ impl Parser {
             Some(("#P", position)) => {
                 self.cursor = Some(self.position(if position.is_empty() { "0 0" } else { position })?)
             }
-            Some(("#D" | "#C", comment)) => self.pattern.add_comment(comment),
-            Some(("#N", name)) => self.pattern.add_comment(&format!("Name:{name}")),
-            _ if line.is_empty() || line.starts_with('#') => {}
+            Some(("#D" | "#C", comment)) => self.notes.add_comment(comment),
+            Some(("#N", name)) => self.notes.add_comment(&format!("Name:{name}")),
+            _ if line.starts_with('#') => self.notes.add_comment(&line[1..]),
+            _ if line.is_empty() => {}
             _ if line.starts_with(|first: char| first.is_ascii_digit() || "+-".contains(first)) => {
                 let (x, y) = self.position(line)?;
                 self.canvas.put(x, y, 1, 1)?;
             }
             _ => {
                 let (x, y) = self.cursor.map_or_else(|| self.position("0 0"), Ok)?;
-                picture::read_row(line, &mut self.canvas, (x, y), true)?;
+                read_row(line, &mut self.canvas, (x, y), true)?;
                 self.cursor = Some((x, y + 1));
             }
         }
@@ -67,11 +74,7 @@ impl Parser {
                 excerpt(text.trim())
             )));
         };
-        let (x, y) = (integer(x.trim_end_matches(','))?, integer(y)?);
-        let origin = self.origin.get_or_insert_with(|| (x.clone(), y.clone()));
-        // The canvas refuses what is clamped here.
-        let near = |offset: Int| offset.clamp_to(-2 * limits::EXTENT, 2 * limits::EXTENT);
-        Ok((near(x - &origin.0), near(y - &origin.1)))
+        Ok(self.origin.locate(integer(x.trim_end_matches(','))?, integer(y)?))
     }
 }
 

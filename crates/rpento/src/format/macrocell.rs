@@ -6,14 +6,13 @@ use std::io::Write;
 
 use rustc_hash::FxHashMap;
 
-use super::reader::integer;
-use super::{Document, Format, Reader, Text, tidy};
+use super::common::{Context, Document, Format, Text, integer, tidy};
 use crate::error::{Error, Result, excerpt};
 use crate::geometry::Rect;
 use crate::int::Int;
 use crate::limits;
 use crate::pattern::tree::{self, LEAF_LEVEL, Node, Square, Tree};
-use crate::pattern::{Cells, Grid, Pattern, no_such_state};
+use crate::pattern::{Cells, Pattern, no_such_state};
 use crate::rule::{Family, Rule};
 use crate::sys::descend;
 
@@ -35,6 +34,8 @@ enum Entry {
 struct Entries<'a> {
     /// Node 1 comes first.
     list: Vec<Entry>,
+    /// For each entry, whether a later one has it as a child.
+    is_child: Vec<bool>,
     rule: &'a Rule,
     bytes: usize,
 }
@@ -52,6 +53,7 @@ impl Entries<'_> {
         let entry = if line.starts_with(['.', '*', '$']) { Self::bits(line)? } else { self.branch(line)? };
         self.bytes += 2 * size_of::<Entry>();
         self.list.push(entry);
+        self.is_child.push(false);
         Ok(())
     }
 
@@ -107,7 +109,7 @@ impl Entries<'_> {
                         level - 1
                     )));
                 }
-                _ => {}
+                _ => self.is_child[child as usize - 1] = true,
             }
         }
         Ok(match level {
@@ -166,29 +168,52 @@ impl Entries<'_> {
     }
 }
 
-pub(super) fn read(text: Text<'_>, reader: &Reader) -> Result<Document> {
-    let lines =
-        text.lines().skip(1).map(|(number, line)| (number, line.trim())).filter(|(_, line)| !line.is_empty());
-    let stated_rule = lines.clone().find_map(|(number, line)| Some((number, line.strip_prefix("#R ")?)));
-    let (rule, topology) = reader.choose_rule(stated_rule, None)?;
-    let mut pattern = Pattern { grid: Grid::centred(topology), ..Pattern::new() };
-    let mut entries = Entries { list: Vec::new(), rule: &rule, bytes: 0 };
-    for (number, line) in lines {
-        let (tag, value) = line.split_once(' ').unwrap_or((line, ""));
-        match tag {
-            "#R" | "#FRAMES" | "#FRAME" => {}
-            "#G" => pattern.generation = integer(value.trim()).map_err(|error| error.on_line(number))?,
-            "#N" => pattern.add_comment(&format!("Name: {value}")),
-            "#C" | "#D" => pattern.add_comment(&line[2..]),
-            _ if line.starts_with('#') => pattern.add_comment(&line[1..]),
-            _ if entries.list.len() == limits::TREE_NODES => {
-                return Err(Error::too_large(format!("the file has over {} nodes", limits::TREE_NODES)));
+pub(super) const TITLE: &str = "[M2]";
+
+/// What follows a two-letter `tag` such as `#R`. The blank after the tag may be missing if the value `is_plain`,
+/// and so cannot be the rest of a word in a comment.
+fn value_of<'a>(line: &'a str, tag: &str, is_plain: fn(&str) -> bool) -> Option<&'a str> {
+    line.strip_prefix(tag).filter(|value| value.starts_with([' ', '\t']) || is_plain(value)).map(str::trim)
+}
+
+fn rule_in(line: &str) -> Option<&str> {
+    value_of(line, "#R", Rule::is_built_in)
+}
+
+pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Document> {
+    let lines = text.lines().skip(1).map(|(number, line)| (number, line.trim()));
+    let mut own_lines = lines.clone().take_while(|(_, line)| !line.starts_with(TITLE));
+    let stated_rule = own_lines.find_map(|(number, line)| Some((number, rule_in(line)?)));
+    read_into(context.start(Format::Macrocell, stated_rule)?, text, context.memory)
+}
+
+/// Adds the cells, the generation and the comments of a file to a `document` that has its rule and its grid.
+pub(super) fn read_into(mut document: Document, text: Text<'_>, memory: usize) -> Result<Document> {
+    let rule = document.pattern.rule.clone();
+    let mut entries = Entries { list: Vec::new(), is_child: Vec::new(), rule: &rule, bytes: 0 };
+    let (mut has_frames, mut last_line) = (false, text.first_line);
+    for (number, line) in text.lines().skip(1).map(|(number, line)| (number, line.trim())) {
+        if line.starts_with(TITLE) {
+            document.warn_of_second_pattern(number);
+            break;
+        } else if line.starts_with("#FRAME") {
+            if !std::mem::replace(&mut has_frames, true) {
+                document.warn(number, "the file has a timeline, and only its last node is read");
             }
-            _ if entries.bytes > reader.memory() => {
-                return Err(Error::over_memory("the pattern", reader.memory()));
-            }
-            _ => entries.push(line).map_err(|error| error.on_line(number))?,
+        } else if line.starts_with('#') {
+            read_remark(line, &mut document.pattern).map_err(|error| error.on_line(number))?;
+        } else if entries.list.len() == limits::TREE_NODES {
+            return Err(Error::too_large(format!("the file has over {} nodes", limits::TREE_NODES)));
+        } else if entries.bytes > memory {
+            return Err(Error::over_memory("the pattern", memory));
+        } else if !line.is_empty() {
+            entries.push(line).map_err(|error| error.on_line(number))?;
+            last_line = number;
         }
+    }
+    // The root comes last, so a file that has lost its end is still a tree. But other nodes are then left over.
+    if !has_frames && entries.is_child.iter().filter(|is_child| !**is_child).count() > 1 {
+        document.warn(last_line, "some nodes are not part of this last one, so the file may be cut short");
     }
     if let last @ 1.. = entries.list.len() as u32 {
         let (level, root) = (entries.level(last), entries.node(last));
@@ -198,9 +223,21 @@ pub(super) fn read(text: Text<'_>, reader: &Reader) -> Result<Document> {
         } else {
             Node::branch([root, Node::EMPTY, Node::EMPTY, Node::EMPTY])
         };
-        pattern.cells = Cells::Tree(Tree { root, level: level.max(LEAF_LEVEL + 1), x, y });
+        document.pattern.cells = Cells::Tree(Tree { root, level: level.max(LEAF_LEVEL + 1), x, y });
     }
-    Ok(Document::new(Pattern { rule, ..pattern }, Format::Macrocell))
+    Ok(document)
+}
+
+fn read_remark(line: &str, pattern: &mut Pattern) -> Result<()> {
+    if let Some(generation) = value_of(line, "#G", |value| integer(value).is_ok()) {
+        pattern.generation = integer(generation)?;
+    } else if let Some(name) = value_of(line, "#N", |_| false) {
+        pattern.add_comment(&format!("Name: {name}"));
+    } else if rule_in(line).is_none() {
+        let is_tagged = ["#C", "#D"].iter().any(|tag| value_of(line, tag, str::is_empty).is_some());
+        pattern.add_comment(&line[if is_tagged { 2 } else { 1 }..]);
+    }
+    Ok(())
 }
 
 /// The pattern's grid must be centred.

@@ -1,65 +1,108 @@
 //! The files of Mirek Wójtowicz's MCell.
 
-use super::canvas::Canvas;
-use super::runs::Decoder;
-use super::{Document, Format, Reader, Text};
-use crate::error::{Error, Result};
+use super::common::runs::Decoder;
+use super::common::{Canvas, Context, Document, Format, Text, place_grid};
+use crate::error::{Error, Result, excerpt};
 use crate::int::Int;
-use crate::pattern::{Grid, Pattern, Placement};
+use crate::pattern::Placement;
 use crate::topology::{Edges, Topology};
+
+pub(super) const TITLE: &str = "#MCell";
+
+/// MCell's families of rules whose `#RULE` is written as in Golly. The others have notations that only look like it.
+const GAMES: [&str; 3] = ["Life", "Generations", "Larger than Life"];
 
 /// MCell can spell a rule as a table: three settings, then for each state its successor at 0 to 9 neighbours.
 const LIFE_TABLE: &str = concat!("1,0,0,", "0,0,0,1,0,0,0,0,0,0,", "0,0,1,1");
 const HISTORY_TABLE: &str =
     concat!("1,0,1,", "0,0,0,1,0,0,0,0,0,0,", "2,2,1,1,2,2,2,2,2,0,", "2,2,2,1,2,2,2,2,2");
 
-pub(super) fn read(text: Text<'_>, reader: &Reader) -> Result<Document> {
-    let tagged = |tags: &'static [&str]| {
-        let lines = text.lines().map(|(number, line)| (number, line.split_once(' ').unwrap_or((line, ""))));
-        lines.filter(move |(_, (tag, _))| tags.contains(tag)).map(|(number, (_, value))| (number, value))
-    };
-    let mut stated_rule = tagged(&["#RULE", "#GOLLY"]).next().map(|(number, rule)| (number, rule.trim()));
-    let mut renumber: fn(usize) -> usize = |state| state;
-    if let Some((_, rule)) = &mut stated_rule {
-        if let Some(more_states) = rule.strip_prefix(HISTORY_TABLE) {
-            *rule = "LifeHistory";
-            if !more_states.is_empty() {
-                // The table with marked cells numbers them differently from LifeHistory.
-                renumber = |state| {
-                    [(3, 5), (5, 3), (8, 4)].iter().find(|pair| pair.0 == state).map_or(state, |pair| pair.1)
-                };
-            }
-        } else if *rule == LIFE_TABLE {
-            *rule = "B3/S23";
-        }
-    }
-    let (rule, mut topology) = reader.choose_rule(stated_rule, None)?;
-    let board = tagged(&["#BOARD"]).next();
+pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Document> {
+    let second = text.lines().skip(1).find(|(_, line)| line.starts_with(TITLE));
+    let text = second.map_or(text, |(_, line)| text.up_to(text.offset_of(line)));
+    let (stated_rule, renumber) = rule_of(text, context)?;
+    let mut document = context.start(Format::Mcell, stated_rule)?;
+    let rule = document.pattern.rule.clone();
+
+    let board = tagged(text, "#BOARD").next();
     if let Some((number, size)) = board {
-        let wraps = tagged(&["#WRAP"]).any(|(_, wrap)| wrap.trim() == "1");
-        let sides = size
-            .trim()
-            .split_once('x')
-            .and_then(|(width, height)| width.parse::<u32>().ok().zip(height.parse::<u32>().ok()));
-        let (width, height) = sides
-            .filter(|&(width, height)| width > 0 && height > 0)
-            .ok_or_else(|| Error::invalid("#BOARD takes a size such as 200x100").on_line(number))?;
-        topology =
+        let wraps = tagged(text, "#WRAP").any(|(_, wrap)| wrap.trim() == "1");
+        let side = |side: &str| side.trim().parse::<u32>().ok().filter(|&side| side > 0);
+        let sides = size.split_once('x').and_then(|(width, height)| side(width).zip(side(height)));
+        let (width, height) =
+            sides.ok_or_else(|| Error::invalid("#BOARD takes a size such as 200x100").on_line(number))?;
+        let topology =
             Topology::bounded(width.into(), height.into(), if wraps { Edges::Wrap } else { Edges::Dead })?;
+        place_grid(&mut document, topology, &rule, number)?;
     }
 
-    let mut decoder = Decoder::for_mcell(Canvas::new(reader.memory()), &rule, renumber);
-    for (number, data) in tagged(&["#L"]) {
+    let mut decoder = Decoder::for_mcell(Canvas::new(context.memory), &rule, renumber);
+    let mut first_stray = None;
+    for (number, data) in tagged(text, "#L") {
         decoder.decode(data.as_bytes()).map_err(|(_, error)| error.on_line(number))?;
+        first_stray = first_stray.or(decoder.first_stray.map(|_| number));
     }
-    let grid = Grid::centred(topology);
-    let mut cells = decoder.canvas.finish(&grid.x, &grid.y);
-    if let (Some(_), Some(rect)) = (board, cells.bounding_box()) {
+    let untagged =
+        text.lines().find(|(_, line)| !line.trim().is_empty() && !line.trim_start().starts_with('#'));
+    if let Some(number) = first_stray.or(untagged.map(|(number, _)| number)) {
+        document.warn(number, "there is text that means nothing in an MCell file, and it is skipped");
+    }
+    if let Some((number, _)) = second {
+        document.warn_of_second_pattern(number);
+    }
+
+    let pattern = &mut document.pattern;
+    pattern.cells = decoder.canvas.finish(&pattern.grid.x, &pattern.grid.y);
+    if let (Some(_), Some(rect)) = (board, pattern.bounding_box()) {
         let centring = |side: Option<u64>, used: Int| (Int::from(side.unwrap_or(0)) + 1 - used) >> 1;
-        cells =
-            cells.shifted(centring(topology.width(), rect.width), centring(topology.height(), rect.height));
+        let (width, height) = (pattern.topology().width(), pattern.topology().height());
+        pattern.cells = pattern.cells.shifted(centring(width, rect.width), centring(height, rect.height));
     }
-    let mut pattern = Pattern { cells, rule, grid, placement: Placement::Loose, ..Pattern::new() };
-    tagged(&["#D"]).for_each(|(_, comment)| pattern.add_comment(comment));
-    Ok(Document::new(pattern, Format::Mcell))
+    pattern.placement = Placement::Loose;
+    tagged(text, "#D").for_each(|(_, comment)| pattern.add_comment(comment));
+    Ok(document)
+}
+
+/// The number and the value of each line that has this `tag`.
+fn tagged<'a>(text: Text<'a>, tag: &'static str) -> impl Iterator<Item = (usize, &'a str)> {
+    text.lines().filter_map(move |(number, line)| {
+        let line = line.trim_start();
+        let (first, value) = line.split_once([' ', '\t']).unwrap_or((line, ""));
+        (first == tag).then_some((number, value))
+    })
+}
+
+/// What a state of the file is in Golly's numbering.
+type Renumbering = fn(usize) -> usize;
+
+/// The file's rule in Golly's spelling, with its line.
+fn rule_of<'a>(text: Text<'a>, context: &Context<'_>) -> Result<(Option<(usize, &'a str)>, Renumbering)> {
+    let first = |tag| tagged(text, tag).next().map(|(number, value)| (number, value.trim()));
+    let (for_golly, own) = (first("#GOLLY"), first("#RULE"));
+    if for_golly.is_some_and(|(line, _)| own.is_none_or(|(own_line, _)| line < own_line)) {
+        return Ok((for_golly, |state| state));
+    }
+    if let Some((number, rule)) = own {
+        match rule.strip_prefix(HISTORY_TABLE) {
+            Some("") => return Ok((Some((number, "LifeHistory")), |state| state)),
+            // The table with marked cells numbers them differently from LifeHistory.
+            Some(_) => {
+                let renumber = |state| {
+                    [(3, 5), (5, 3), (8, 4)].iter().find(|pair| pair.0 == state).map_or(state, |pair| pair.1)
+                };
+                return Ok((Some((number, "LifeHistory")), renumber));
+            }
+            None if rule == LIFE_TABLE => return Ok((Some((number, "B3/S23")), |state| state)),
+            None => {}
+        }
+    }
+    match first("#GAME").filter(|(_, game)| !GAMES.iter().any(|known| known.eq_ignore_ascii_case(game))) {
+        Some((number, game)) if context.new_rule.is_none() => Err(Error::unsupported(format!(
+            "this rule of MCell's game '{}' is not supported; give a rule to read the cells under",
+            excerpt(game)
+        ))
+        .on_line(number)),
+        Some(_) => Ok((None, |state| state)),
+        None => Ok((own, |state| state)),
+    }
 }

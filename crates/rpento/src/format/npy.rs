@@ -2,10 +2,7 @@
 
 use std::io::{BufRead, Read, Seek, SeekFrom, Write};
 
-use super::packer::Packer;
-use super::raster::{Encoding, Head};
-use super::writer::{Spelling, matrix_of, write_rows};
-
+use super::common::{Element, Encoding, Head, Packer, Spelling, matrix_of, write_rows};
 use crate::error::{Error, Result, excerpt};
 use crate::geometry::Area;
 use crate::limits;
@@ -15,71 +12,6 @@ pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
 
 /// Values that are handled at a time.
 const PIECE: usize = 4096;
-
-/// The type of the values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Element {
-    /// `b`, `i`, `u` or `f`.
-    kind: char,
-    pub size: usize,
-    is_big_endian: bool,
-}
-
-impl Element {
-    pub const BYTE: Self = Self { kind: 'u', size: 1, is_big_endian: false };
-
-    fn parse(descr: &str) -> Option<Self> {
-        let (kind, size) = descr.trim_start_matches(['<', '>', '|', '=']).split_at_checked(1)?;
-        let (kind, size) = (kind.chars().next()?, size.parse().ok()?);
-        matches!((kind, size), ('b', 1) | ('i' | 'u', 1 | 2 | 4 | 8) | ('f', 2 | 4 | 8)).then_some(Self {
-            kind,
-            size,
-            is_big_endian: descr.starts_with('>'),
-        })
-    }
-
-    #[inline(always)]
-    fn decode(self, bytes: &[u8]) -> f64 {
-        let append = |word: u64, &byte: &u8| word << 8 | u64::from(byte);
-        let bits =
-            if self.is_big_endian { bytes.iter().fold(0, append) } else { bytes.iter().rfold(0, append) };
-        match (self.kind, self.size) {
-            ('f', 8) => f64::from_bits(bits),
-            ('f', 4) => f32::from_bits(bits as u32).into(),
-            // A half float's fields fit the low end of a single's, which then is 2^112 too small.
-            ('f', _) => {
-                f64::from(f32::from_bits((bits as u32 & 0x8000) << 16 | (bits as u32 & 0x7fff) << 13))
-                    * 2f64.powi(112)
-            }
-            ('i', size) => ((bits << (64 - 8 * size)) as i64 >> (64 - 8 * size)) as f64,
-            _ => bits as f64,
-        }
-    }
-
-    fn encode(self, state: u8) -> Vec<u8> {
-        let bits = match (self.kind, self.size) {
-            ('f', 8) => f64::from(state).to_bits(),
-            ('f', 4) => f32::from(state).to_bits().into(),
-            ('f', _) => ((f32::from(state) * 2f32.powi(-112)).to_bits() >> 13).into(),
-            _ => state.into(),
-        };
-        if self.is_big_endian {
-            bits.to_be_bytes()[8 - self.size..].into()
-        } else {
-            bits.to_le_bytes()[..self.size].into()
-        }
-    }
-
-    /// Whether every state below `states` can be written.
-    pub fn holds(self, states: usize) -> bool {
-        states
-            <= match (self.kind, self.size) {
-                ('b', _) => 2,
-                ('i', 1) => 128,
-                _ => 256,
-            }
-    }
-}
 
 /// The text of the value of `key` in the header, from its start to the end of the header.
 fn field<'a>(header: &'a str, key: &str) -> Result<&'a str> {
@@ -166,17 +98,7 @@ pub(super) fn write_head(
     comments: &[String],
     out: &mut dyn Write,
 ) -> Result<()> {
-    let order = if element.size == 1 {
-        '|'
-    } else if element.is_big_endian {
-        '>'
-    } else {
-        '<'
-    };
-    let fields = format!(
-        "{{'descr': '{order}{}{}', 'fortran_order': False, 'shape': ({shape}), }}",
-        element.kind, element.size
-    );
+    let fields = format!("{{'descr': '{element}', 'fortran_order': False, 'shape': ({shape}), }}");
     let text = comments.iter().fold(fields, |text, comment| format!("{text}\n# {comment}"))
         + if comments.is_empty() { "" } else { "\n#" };
     // The 10 bytes before the text, and the line break after it, count towards a multiple of 64.

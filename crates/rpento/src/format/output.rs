@@ -12,7 +12,7 @@ use crate::error::Result;
 /// A file that is written beside its target, and takes its place on [`Self::commit`]. Dropping it leaves the
 /// target as it was. A name that ends in `.gz` is gzipped.
 ///
-/// A device or a pipe, such as `/dev/stdout`, is written to directly.
+/// A [stream](Self::is_stream) is written to directly.
 #[derive(Debug)]
 pub struct OutputFile {
     sink: Sink,
@@ -31,7 +31,9 @@ impl OutputFile {
     pub fn create(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let existing = fs::metadata(path).ok();
-        let (file, pending) = if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+        let (file, pending) = if let Some(descriptor) = descriptor_at(path) {
+            (open_descriptor(descriptor, path)?, None)
+        } else if Self::is_stream(path) {
             (File::options().write(true).open(path)?, None)
         } else {
             let target = Self::target(path);
@@ -61,17 +63,19 @@ impl OutputFile {
 
     /// The file that is replaced, beside which the new one is written.
     pub fn target(path: &Path) -> PathBuf {
-        // A link may point to a file that is not there yet. A loop of links is given up on.
-        let next = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
-        let end = std::iter::successors(Some(path.to_owned()), next).take(40).last().unwrap_or_default();
-        let in_full =
-            || Some(std::path::absolute(&end).ok()?.parent()?.canonicalize().ok()?.join(end.file_name()?));
-        in_full().unwrap_or(end)
+        let end = links_from(path).last().unwrap_or_default();
+        folder_of(&end).zip(end.file_name()).map_or(end.clone(), |(folder, name)| folder.join(name))
+    }
+
+    /// Whether `path` is not a file to replace: it is a device, a pipe, or something that this process has open
+    /// already, such as `/dev/stdout`. That last may well lead to an ordinary file, which has other output in it.
+    pub fn is_stream(path: &Path) -> bool {
+        path.exists() && !path.is_file() || descriptor_at(path).is_some()
     }
 
     /// Whether other processes could write parts of the new file.
     pub(crate) fn can_be_shared(path: &Path) -> bool {
-        !is_gzip(path) && (path.is_file() || !path.exists())
+        !is_gzip(path) && !Self::is_stream(path)
     }
 
     /// The name of the new file until it is committed.
@@ -94,6 +98,38 @@ impl OutputFile {
             temporary.persist(target).map_err(|fault| fault.error)?;
         }
         Ok(())
+    }
+}
+
+/// `path`, and then where each symbolic link leads. The last may not be there yet. A loop of links is given up on.
+fn links_from(path: &Path) -> impl Iterator<Item = PathBuf> {
+    let next = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    std::iter::successors(Some(path.to_owned()), next).take(40)
+}
+
+/// The folder that `path` is in, with no links on the way to it.
+fn folder_of(path: &Path) -> Option<PathBuf> {
+    std::path::absolute(path).ok()?.parent()?.canonicalize().ok()
+}
+
+/// The number of the file descriptor that `path` is a name for, as `/dev/stdout` is for 1.
+fn descriptor_at(path: &Path) -> Option<u32> {
+    links_from(path).find_map(|link| {
+        let number = link.file_name()?.to_str()?.parse().ok()?;
+        (folder_of(&link)? == Path::new("/dev/fd").canonicalize().ok()?).then_some(number)
+    })
+}
+
+/// Opening a descriptor by its name starts at the top of its file again. A copy of it carries on where it is.
+fn open_descriptor(descriptor: u32, path: &Path) -> io::Result<File> {
+    #[cfg(unix)]
+    use std::os::fd::AsFd;
+    match descriptor {
+        #[cfg(unix)]
+        1 => io::stdout().as_fd().try_clone_to_owned().map(File::from),
+        #[cfg(unix)]
+        2 => io::stderr().as_fd().try_clone_to_owned().map(File::from),
+        _ => File::options().append(true).open(path),
     }
 }
 

@@ -2,8 +2,7 @@
 
 use std::io::{self, BufRead, Write};
 
-use super::packer::Packer;
-use super::raster::{Encoding, Head};
+use super::common::{Encoding, Head, Packer, Spelling, write_rows};
 use crate::error::{Error, Result};
 use crate::geometry::Area;
 use crate::limits;
@@ -11,6 +10,9 @@ use crate::pattern::{Board, Pattern};
 
 /// Bytes of a row that are handled at a time.
 const PIECE: usize = 8192;
+
+/// The format allows no longer line in a plain file.
+const LONGEST_LINE: usize = 70;
 
 pub(super) fn is_pbm(start: &[u8]) -> bool {
     matches!(start, [b'P', b'1' | b'4', next, ..] if next.is_ascii_whitespace() || *next == b'#')
@@ -114,9 +116,28 @@ pub(super) fn has_more(input: &mut impl BufRead) -> Result<bool> {
 
 pub(super) fn write_head(pattern: &Pattern, is_plain: bool, out: &mut dyn Write) -> Result<()> {
     writeln!(out, "{}", if is_plain { "P1" } else { "P4" })?;
-    pattern.comment_lines(true).try_for_each(|line| writeln!(out, "# {line}"))?;
+    for comment in pattern.comment_lines(true) {
+        let mut rest = comment.as_str();
+        while is_plain && rest.len() > LONGEST_LINE - "# ".len() {
+            let room = (0..=LONGEST_LINE - "# ".len()).rfind(|&end| rest.is_char_boundary(end)).unwrap_or(0);
+            let (line, more) = rest.split_at(rest[..room].rfind(' ').map_or(room, |space| space + 1));
+            writeln!(out, "# {}", line.trim_end())?;
+            rest = more;
+        }
+        writeln!(out, "# {rest}")?;
+    }
     let rect = pattern.matrix_rect();
     Ok(writeln!(out, "{} {}", rect.width, rect.height)?)
+}
+
+/// Writes a `strip` of rows that are `width` long in all. A row that is too long for a line takes several.
+pub(super) fn write_digits(strip: &Board, width: u64, out: &mut dyn Write) -> Result<()> {
+    let has_short_lines = width > LONGEST_LINE as u64 / 2;
+    write_rows(
+        strip,
+        &Spelling { separator: " ", row_end: "\n", has_short_lines, ..Spelling::decimal() },
+        out,
+    )
 }
 
 pub(super) fn write_bits(board: &Board, out: &mut dyn Write) -> Result<()> {

@@ -4,10 +4,9 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
-use super::npy::Element;
-use super::packer::Packer;
-use super::reader::{GZIP_MAGIC, explain_gzip, peek};
-use super::{Document, Format, Reader, Style, npy, pbm};
+use super::clean::{self, explain_gzip};
+use super::common::{Context, Document, Element, Encoding, Format, Head, Packer, Style};
+use super::{npy, pbm};
 use crate::error::{Error, Result};
 use crate::geometry::Area;
 use crate::limits;
@@ -19,25 +18,6 @@ pub(crate) const CHECKPOINT_TITLE: &str = "rpento checkpoint ";
 
 /// The cells that are read or written at a time. They stay in the cache.
 pub(crate) const STRIP_CELLS: i64 = 1 << 19;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Encoding {
-    Digits,
-    Bits,
-    Values(Element),
-}
-
-/// What a file says before its cells.
-#[derive(Clone)]
-pub(super) struct Head {
-    pub encoding: Encoding,
-    /// The cells as the file has them, a line to each row.
-    pub lines: Area,
-    /// Whether a line is a column of the board.
-    pub by_columns: bool,
-    /// It has the name and the comments.
-    pub notes: Pattern,
-}
 
 impl Head {
     /// `None` if the `magic` at the start of `input` is of another format.
@@ -130,11 +110,20 @@ impl Head {
     }
 }
 
+/// Whether the `magic` at the start of a file is that of PBM or `.npy`.
+pub(super) fn is_raster(magic: &[u8]) -> bool {
+    magic.starts_with(npy::MAGIC) || pbm::is_pbm(magic)
+}
+
 /// Reads the whole of `input`, unless its `magic` is of another format.
-pub(super) fn read(magic: &[u8], input: &mut impl BufRead, reader: &Reader) -> Result<Option<Document>> {
+pub(super) fn read(
+    magic: &[u8],
+    input: &mut impl BufRead,
+    context: &Context<'_>,
+) -> Result<Option<Document>> {
     let Some(head) = Head::read(magic, input)? else { return Ok(None) };
-    let mut document = head.outline(reader.choose_rule(None, None)?.0)?;
-    let board = head.read_lines(input, head.lines, &document.pattern.rule, reader.memory())?;
+    let mut document = head.outline(context.rule())?;
+    let board = head.read_lines(input, head.lines, &document.pattern.rule, context.memory)?;
     document.pattern.cells =
         crate::pattern::Cells::Board(if head.by_columns { board.transposed()? } else { board });
     document.warnings.extend(head.excess(input)?);
@@ -157,11 +146,11 @@ enum Rest {
 
 impl Unread {
     /// `None` if the `file`, which is at its start, is in another format.
-    pub fn open(mut file: File, rule: Rule) -> Result<Option<Self>> {
-        let magic = peek(&mut file)?.0;
+    pub fn open(mut file: File, rule: impl FnOnce() -> Result<Rule>) -> Result<Option<Self>> {
+        let magic = clean::peek(&mut file)?.0;
         file.rewind()?;
-        let (head, rest) = if magic.starts_with(GZIP_MAGIC) {
-            let (magic, input) = peek(flate2::read::MultiGzDecoder::new(file)).map_err(explain_gzip)?;
+        let (head, rest) = if clean::is_gzip(&magic) {
+            let (magic, input) = clean::peek(clean::gunzip(file)).map_err(explain_gzip)?;
             let mut input = BufReader::new(input);
             (Head::read(&magic, &mut input).map_err(explain_gzip)?, Rest::InOrder(Box::new(input)))
         } else {
@@ -170,7 +159,7 @@ impl Unread {
             let is_text = head.as_ref().is_some_and(|head| head.encoding == Encoding::Digits);
             (head, if is_text { Rest::InOrder(Box::new(input)) } else { Rest::Seekable(input) })
         };
-        head.map(|head| Ok(Self { outline: head.outline(rule)?, head, rest })).transpose()
+        head.map(|head| Ok(Self { outline: head.outline(rule()?)?, head, rest })).transpose()
     }
 
     pub fn is_seekable(&self) -> bool {
@@ -201,9 +190,7 @@ impl Unread {
                 }
                 copy.head.by_columns = head.by_columns;
                 let warning = head.excess(&mut input).map_err(explain_gzip)?;
-                // Gzip's checksum comes last.
-                io::copy(&mut input.take(limits::TEXT_BYTES as u64), &mut io::sink())
-                    .map_err(|error| explain_gzip(error.into()))?;
+                clean::read_to_the_checksum(input).map_err(explain_gzip)?;
                 Ok((copy, warning))
             }
         }

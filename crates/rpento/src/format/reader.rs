@@ -4,21 +4,21 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use super::{Document, Format, Text, Unread, apgcode, detect, raster};
-use crate::error::{Error, ErrorKind, Result, excerpt};
+use super::common::{Context, Document, Format, Text};
+use super::rule_files::{EmbeddedRule, RuleFiles};
+use super::{Unread, Writer, apgcode, clean, detect, raster};
+use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::Rect;
 use crate::int::Int;
 use crate::pattern::{Pattern, check_states, soup};
-use crate::rule::{Rule, RuleFiles};
+use crate::rule::Rule;
 use crate::topology::Topology;
-use crate::{limits, sys, text};
-
-pub(super) const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
+use crate::{limits, sys};
 
 /// Options for reading patterns.
 ///
 /// Each way of reading gives a list that is never empty. It is longer than one only for text that holds several
-/// boards in brackets.
+/// boards in brackets, or several summaries.
 #[derive(Clone, Debug)]
 pub struct Reader {
     rule: Option<String>,
@@ -42,6 +42,7 @@ impl Reader {
     }
 
     /// Replaces the input's rule. The input's grid stays, unless `rule` has a suffix such as `:T64,64`.
+    /// A History or a Super pattern that is given a rule of two states keeps its live cells, the odd states.
     pub fn rule(mut self, rule: impl Into<String>) -> Self {
         self.rule = Some(rule.into());
         self
@@ -73,13 +74,13 @@ impl Reader {
     }
 
     /// Reads what a user might type: the path of a file if there is one, and otherwise the name of a
-    /// [built-in pattern](Pattern::builtin), an apgcode, `soup:WxH`, or `hashsoup:SYMMETRY:TEXT`.
+    /// [built-in pattern](Pattern::builtin), an apgcode, `soup:WxH`, `hashsoup:SYMMETRY:TEXT`, or a pattern's own text.
     pub fn load(&self, source: impl AsRef<Path>) -> Result<Vec<Document>> {
         let path = source.as_ref();
         let Some(name) = path.to_str().filter(|_| !path.exists() || path.is_dir()) else {
             return self.open(path);
         };
-        let mut document = if let Some(size) = name.strip_prefix("soup:") {
+        let document = if let Some(size) = name.strip_prefix("soup:") {
             let (width, height) = soup_size(size)?;
             Document::new(
                 Pattern::soup_within(width, height, self.seed, self.density, self.memory())?,
@@ -92,37 +93,44 @@ impl Reader {
             Document::new(Pattern::hashsoup(symmetry.parse()?, text), Format::Rle)
         } else if let Some(pattern) = Pattern::builtin(name) {
             Document::new(pattern, Format::Rle)
-        } else if apgcode::is_apgcode(name) {
-            apgcode::read(name, self)?
+        } else if apgcode::is_apgcode(name) || is_a_pattern_itself(name) && !path.is_dir() {
+            return self.read(name.as_bytes());
         } else {
             return self.open(path);
         };
-        document.pattern.set_rule(self.choose_rule(None, None)?.0)?;
-        self.finish(vec![document], None)
+        Ok(vec![self.finish(document, &self.context(&[])?)?])
+    }
+
+    /// Gives a pattern that is already in memory this reader's [rule](Self::rule), as if it had just been read.
+    ///
+    /// ```
+    /// use rpento::Pattern;
+    /// use rpento::format::Reader;
+    ///
+    /// let marked: Pattern = "x = 4, y = 1, rule = LifeHistory\nABCF!".parse()?;
+    /// let plain = Reader::new().rule("Life").convert(marked)?;
+    /// assert_eq!(plain.pattern, "obo!".parse()?);
+    /// assert!(plain.warnings[0].contains("boundary"));
+    /// # Ok::<(), rpento::Error>(())
+    /// ```
+    pub fn convert(&self, pattern: Pattern) -> Result<Document> {
+        self.finish(Document::new(pattern, Format::Rle), &self.context(&[])?)
     }
 
     /// All but the cells of a soup, or of a PBM or `.npy` file, which is given too. It is `None` for any other input.
     pub(crate) fn load_outline(&self, path: &Path) -> Result<Option<(Document, Option<Unread>)>> {
-        let reader = self.beside(path);
-        let (outline, file) = if path.is_file() {
-            // Another format may have the file of its rule inside it.
-            let Ok((rule, _)) = reader.choose_rule(None, None) else { return Ok(None) };
-            let Some(file) = Unread::open(File::open(path)?, rule)? else { return Ok(None) };
-            (file.outline.clone(), Some(file))
-        } else if let Some(size) =
-            path.to_str().and_then(|name| name.strip_prefix("soup:")).filter(|_| !path.exists())
-        {
-            let (width, height) = soup_size(size)?;
-            soup::check_density(self.density)?;
-            let pattern = Pattern {
-                rule: self.choose_rule(None, None)?.0,
-                ..Pattern::blank_matrix(Rect::new(0, 0, width, height))
+        if path.is_file() {
+            let reader = self.beside(path);
+            // The rule is left until the format is known, since another format may have its file inside.
+            let Some(file) = Unread::open(File::open(path)?, || Ok(reader.context(&[])?.rule()))? else {
+                return Ok(None);
             };
-            (Document::new(pattern, Format::Rle), None)
-        } else {
-            return Ok(None);
-        };
-        Ok(Some((reader.finish(vec![outline], None)?.remove(0), file)))
+            return Ok(Some((reader.finish(file.outline.clone(), &reader.context(&[])?)?, Some(file))));
+        }
+        let size = path.to_str().and_then(|name| name.strip_prefix("soup:")).filter(|_| !path.exists());
+        let Some((width, height)) = size.map(soup_size).transpose()? else { return Ok(None) };
+        soup::check_density(self.density)?;
+        Ok(Some((self.convert(Pattern::blank_matrix(Rect::new(0, 0, width, height)))?, None)))
     }
 
     /// This reader, with the folder of the file at `path` among those of the rules.
@@ -132,7 +140,7 @@ impl Reader {
 
     /// Reads a rule, looking for its file in this reader's folders, and its grid if it has a suffix.
     pub fn parse_rule(&self, text: &str) -> Result<(Rule, Option<Topology>)> {
-        Rule::parse_with_grid(text, &RuleFiles { embedded: None, folders: &self.folders })
+        RuleFiles { embedded: &[], folders: &self.folders }.parse_with_grid(text)
     }
 
     /// Reads a file.
@@ -148,42 +156,46 @@ impl Reader {
     }
 
     fn read_sized(&self, input: impl Read, length: u64) -> Result<Vec<Document>> {
-        let (magic, input) = peek(input)?;
-        if !magic.starts_with(GZIP_MAGIC) {
+        let (magic, input) = clean::peek(input)?;
+        if !clean::is_gzip(&magic) {
             return self.read_plain(&magic, input, length);
         }
         let inflate = || {
-            let (magic, mut input) = peek(flate2::read::MultiGzDecoder::new(input))?;
+            let (magic, mut input) = clean::peek(clean::gunzip(input))?;
             let documents = self.read_plain(&magic, &mut input, 0)?;
-            // The checksum comes last, and a binary format stops reading before it.
-            io::copy(&mut input.take(limits::TEXT_BYTES as u64), &mut io::sink())?;
-            Ok(documents)
+            clean::read_to_the_checksum(input).map(|()| documents)
         };
-        inflate().map_err(explain_gzip)
+        inflate().map_err(clean::explain_gzip)
     }
 
     fn read_plain(&self, magic: &[u8], input: impl Read, length: u64) -> Result<Vec<Document>> {
         let input = &mut BufReader::with_capacity(64 << 10, input);
-        if let Some(document) = raster::read(magic, input, self)? {
-            return self.finish(vec![document], None);
+        if raster::is_raster(magic) {
+            return self.read_raster(magic, input);
         }
-        let text = text::decode(self.read_text(input, length)?)?;
+        let bytes = self.read_text(input, length)?;
+        let text = clean::to_text(bytes)?;
         // An editor may have given a plain bitmap a byte order mark or a blank line.
         let mut bitmap = text.trim_start().as_bytes();
-        if bitmap.starts_with(b"P1")
-            && let Some(document) = raster::read(bitmap, &mut bitmap, self)?
-        {
-            return self.finish(vec![document], None);
+        if bitmap.starts_with(b"P1") && raster::is_raster(bitmap) {
+            return self.read_raster(bitmap, &mut bitmap);
         }
-        let documents = detect::read(Text { body: &text, first_line: 1 }, self)?;
-        self.finish(documents, embedded_rules(&text))
+        detect::read(Text::new(&text), &|embedded, parse| {
+            let context = self.context(embedded)?;
+            parse(&context)?.into_iter().map(|document| self.finish(document, &context)).collect()
+        })
+    }
+
+    fn read_raster(&self, magic: &[u8], input: &mut impl BufRead) -> Result<Vec<Document>> {
+        let context = self.context(&[])?;
+        raster::read(magic, input, &context)?
+            .into_iter()
+            .map(|document| self.finish(document, &context))
+            .collect()
     }
 
     fn read_text(&self, input: &mut impl BufRead, length: u64) -> Result<Vec<u8>> {
-        let start = input.fill_buf()?;
-        if start.contains(&0) && encoding_rs::Encoding::for_bom(start).is_none() {
-            return Err(text::binary());
-        }
+        clean::refuse_binary(input.fill_buf()?)?;
         // The fixed allowance keeps a small limit on cells from refusing an ordinary file.
         let most = limits::TEXT_BYTES.min(self.memory().saturating_add(24 << 20));
         let mut bytes = Vec::new();
@@ -204,104 +216,66 @@ impl Reader {
         }
     }
 
-    /// Applies what holds for every format.
-    fn finish(&self, mut documents: Vec<Document>, embedded: Option<&str>) -> Result<Vec<Document>> {
-        let grid = match &self.rule {
-            Some(rule) if rule.contains(':') => {
-                Rule::parse_with_grid(rule, &RuleFiles { embedded, folders: &self.folders })?.1
+    /// What a parser needs to know, for an input that has these rule files inside it.
+    fn context<'a>(&'a self, embedded: &'a [EmbeddedRule<'a>]) -> Result<Context<'a>> {
+        Context::new(RuleFiles { embedded, folders: &self.folders }, self.rule.as_deref(), self.memory())
+    }
+
+    /// Applies what holds for every format: the rule and the grid that were asked for.
+    fn finish(&self, mut document: Document, context: &Context<'_>) -> Result<Document> {
+        let Document { pattern, warnings, .. } = &mut document;
+        if let Some(rule) = &context.new_rule {
+            if pattern.rule.base().is_some() && rule.states() == 2 {
+                let boundary = pattern.boundary_cells();
+                warnings.extend((boundary > 0).then(|| {
+                    format!(
+                        "{rule} has no boundary, so the {boundary} cells in state 6 are dropped, and what touched \
+                         them will evolve differently"
+                    )
+                }));
+                *pattern = pattern.without_marks(rule.clone());
             }
-            _ => None,
-        };
-        for Document { pattern, warnings, .. } in &mut documents {
-            check_states(&pattern.cells, &pattern.rule)?;
-            if grid.is_none() {
-                let lost = pattern.grid.clip(&mut pattern.cells)?;
-                if lost > 0 {
-                    warnings.push(format!(
-                        "{lost} of the cells lie outside the grid {}, and are dropped",
-                        pattern.topology()
-                    ));
-                }
-            }
-            match grid {
-                Some(grid) if self.clip => _ = pattern.clip_to_topology(grid)?,
-                Some(grid) => pattern.set_topology(grid).map_err(|error| match error.kind() {
-                    ErrorKind::Invalid => Error::invalid(format!(
-                        "{error}; use a larger grid, or cut them off with the command's --clip"
-                    )),
-                    _ => error,
-                })?,
-                None => {}
+            pattern.rule = rule.clone();
+        }
+        check_states(&pattern.cells, &pattern.rule)?;
+        match context.new_grid {
+            Some(grid) if self.clip => _ = pattern.clip_to_topology(grid)?,
+            Some(grid) => pattern.set_topology(grid).map_err(|error| match error.kind() {
+                ErrorKind::Invalid => Error::invalid(format!(
+                    "{error}; use a larger grid, or cut them off with the command's --clip"
+                )),
+                _ => error,
+            })?,
+            None => {
+                let (lost, grid) = (pattern.grid.clip(&mut pattern.cells)?, pattern.topology());
+                warnings
+                    .extend((lost > 0).then(|| {
+                        format!("{lost} of the cells lie outside the grid {grid}, and are dropped")
+                    }));
             }
         }
-        Ok(documents)
+        if pattern.rule.is_one_dimensional() && pattern.topology().height() == Some(1) {
+            warnings.push(format!(
+                "{} draws each generation in the row below, and this board has only one row; add a dead row for each",
+                pattern.rule
+            ));
+        }
+        Ok(document)
     }
 
     pub(crate) fn memory(&self) -> usize {
         self.memory.unwrap_or_else(sys::default_memory_limit)
     }
-
-    /// The rule to use, given what the input states, and the input's own grid.
-    pub(super) fn choose_rule(
-        &self,
-        stated: Option<(usize, &str)>,
-        embedded: Option<&str>,
-    ) -> Result<(Rule, Topology)> {
-        let files = RuleFiles { embedded, folders: &self.folders };
-        let own = match stated.filter(|(_, text)| !text.trim().is_empty()) {
-            Some((line, text)) => Rule::parse_with_grid(text, &files).map_err(|error| error.on_line(line)),
-            None => Ok((Rule::LIFE, None)),
-        };
-        let Some(replacement) = &self.rule else {
-            return own.map(|(rule, grid)| (rule, grid.unwrap_or(Topology::INFINITE)));
-        };
-        let (rule, new_grid) = Rule::parse_with_grid(replacement, &files)?;
-        // A rule that is being replaced need not be one that we know.
-        let grid = match (own, stated.and_then(|(_, text)| text.split_once(':'))) {
-            (Ok((_, grid)), _) => grid,
-            (Err(_), Some((_, suffix))) if new_grid.is_none() => Some(suffix.parse()?),
-            (Err(_), _) => None,
-        };
-        Ok((rule, grid.unwrap_or(Topology::INFINITE)))
-    }
 }
 
-/// The rule files that follow a pattern.
-pub(super) fn embedded_rules(text: &str) -> Option<&str> {
-    let starts_a_line = |&at: &usize| text[..at].trim_end_matches([' ', '\t']).ends_with(['\n', '!']);
-    memchr::memmem::find_iter(text.as_bytes(), "@RULE").find(starts_a_line).map(|at| &text[at..])
+/// Whether `source`, which names no file, is the text of a pattern rather than a mistyped path.
+fn is_a_pattern_itself(source: &str) -> bool {
+    let has_extension = Writer::for_path(source).is_ok() || source.ends_with(".txt");
+    source.contains('\n') || source.contains(['[', '{', '!', '$']) && !has_extension
 }
 
 fn soup_size(text: &str) -> Result<(u64, u64)> {
     let side = |text: &str| text.parse::<Int>().ok()?.to_u64().filter(|&side| side > 0);
     let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| side(width).zip(side(height)));
     sides.ok_or_else(|| Error::invalid("a soup's size is written like soup:640x480"))
-}
-
-pub(super) fn explain_gzip(error: Error) -> Error {
-    match error.io_error().map(io::Error::kind) {
-        Some(io::ErrorKind::UnexpectedEof) => Error::invalid("the gzip data ends early"),
-        Some(io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData) => {
-            Error::invalid(format!("bad gzip data: {error}"))
-        }
-        _ => error,
-    }
-}
-
-/// The first few bytes, and the whole input again.
-pub(super) fn peek(mut input: impl Read) -> Result<(Vec<u8>, impl Read)> {
-    let mut magic = Vec::new();
-    input.by_ref().take(16).read_to_end(&mut magic)?;
-    Ok((magic.clone(), io::Cursor::new(magic).chain(input)))
-}
-
-/// Reads a whole number of any size, as a file writes it.
-pub(super) fn integer(text: &str) -> Result<Int> {
-    if let Ok(small) = text.parse::<i64>() {
-        return Ok(small.into());
-    }
-    if !text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b',' | b'-' | b'+')) {
-        return Err(Error::invalid(format!("'{}' is not a whole number", excerpt(text))));
-    }
-    Int::parse_up_to(text, limits::DIGITS_IN_A_FILE)
 }

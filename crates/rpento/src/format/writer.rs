@@ -3,14 +3,12 @@
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use super::brackets::{self, BracketStyle};
-use super::npy::{self, Element};
-use super::{Document, Format, Style, lif, macrocell, pbm, picture, rle};
+use super::common::{BracketStyle, Document, Element, Format, Style, matrix_of};
+use super::{brackets, lif, macrocell, npy, pbm, picture, rle, table};
 use crate::error::{Error, Result};
-use crate::pattern::{Board, Cells, Grid, Pattern};
+use crate::limits;
+use crate::pattern::{Board, Cells, Pattern};
 use crate::rule::Rule;
-use crate::simd::{InstructionSet, Task, Vector};
-use crate::{limits, sys};
 
 /// Writes patterns in one format.
 #[derive(Clone, Debug)]
@@ -60,9 +58,11 @@ impl Writer {
     pub fn loss(&self, pattern: &Pattern) -> Option<String> {
         let topology = pattern.topology();
         if self.format.holds_rule() {
-            let is_lost = self.format != Format::Rle && pattern.rule.embedded_file().is_some();
-            return is_lost
-                .then(|| format!("{} cannot hold the definition of the rule {}", self.format, pattern.rule));
+            let is_lost = self.format != Format::Rle && pattern.rule.own_file().is_some();
+            return is_lost.then(|| {
+                let (format, rule) = (self.format, &pattern.rule);
+                format!("{format} cannot hold the definition of the rule {rule}, and needs {rule}.rule beside it; rle can")
+            });
         }
         let keeps_grid = if self.format.is_matrix() {
             topology.is_finite() && topology.has_dead_edges()
@@ -99,6 +99,15 @@ impl Writer {
             && pattern.topology().width().max(pattern.topology().height()) > Some(limits::GRID_SIDE as u64)
         {
             format!("{format} cannot hold a grid with a side of over {} cells", limits::GRID_SIDE)
+        } else if format.holds_rule()
+            && pattern.rule.fit_grid(pattern.topology()).ok() != Some(pattern.topology())
+        {
+            format!(
+                "{format} cannot hold the grid {} under this rule: there Larger than Life takes only :P or :T, with \
+                 sides of at least {}; use such a grid, or write a matrix",
+                pattern.topology(),
+                2 * pattern.rule.range()
+            )
         } else if pattern.rule.has_b0() && is_literal != format.is_matrix() {
             let (here, there) = ("literally", "by Golly's convention");
             let (here, there) = if is_literal { (here, there) } else { (there, here) };
@@ -120,15 +129,11 @@ impl Writer {
         if self.format != Format::Macrocell {
             pattern.check_listable()?;
         }
-        let centred = || {
-            let grid = Grid::centred(pattern.topology());
-            pattern.shifted(grid.x - &pattern.grid.x, grid.y - &pattern.grid.y)
-        };
         let out = &mut BufWriter::with_capacity(64 << 10, out);
         match (self.format, &self.style) {
-            (Format::Rle, _) => rle::write(&centred(), out),
-            (Format::Macrocell, _) => macrocell::write(&centred(), out),
-            (Format::Life106, _) => lif::write(&centred(), out),
+            (Format::Rle, _) => rle::write(&pattern.centred(), out),
+            (Format::Macrocell, _) => macrocell::write(&pattern.centred(), out),
+            (Format::Life106, _) => lif::write(&pattern.centred(), out),
             (Format::Cells, _) => picture::write(pattern, &matrix_of(pattern)?, out),
             (Format::Json, Style::Brackets(style)) => brackets::write(&matrix_of(pattern)?, *style, out),
             (Format::Json, _) => brackets::write(&matrix_of(pattern)?, BracketStyle::JSON, out),
@@ -180,11 +185,11 @@ impl Writer {
                     out,
                 )
             }
-            _ => Ok(()),
+            _ => table::write_head(&pattern.matrix_rect(), out),
         }
     }
 
-    /// The next rows of `pattern`, which are in `strip`. Unless it `ends_rows` it is a multiple of 8 cells of one row.
+    /// The next rows of `pattern`, which are in `strip`. Unless it `ends_rows` it is a multiple of 64 cells of one row.
     pub(crate) fn write_strip(
         &self,
         pattern: &Pattern,
@@ -192,18 +197,17 @@ impl Writer {
         ends_rows: bool,
         out: &mut dyn Write,
     ) -> Result<()> {
-        let separator = match (self.format, &self.style) {
-            (_, Style::PlainPbm) => " ",
-            (Format::Pbm, _) => return pbm::write_bits(strip, out),
-            (Format::Npy, _) => return npy::write_values(strip, self.element(&pattern.rule), out),
-            (_, Style::Delimiter(separator)) => separator,
-            _ => ",",
-        };
-        write_rows(
-            strip,
-            &Spelling { separator, row_end: if ends_rows { "\n" } else { separator }, ..Spelling::decimal() },
-            out,
-        )
+        match (self.format, &self.style) {
+            (_, Style::PlainPbm) => pbm::write_digits(
+                strip,
+                pattern.topology().width().unwrap_or(strip.area().width() as u64),
+                out,
+            ),
+            (Format::Pbm, _) => pbm::write_bits(strip, out),
+            (Format::Npy, _) => npy::write_values(strip, self.element(&pattern.rule), out),
+            (_, Style::Delimiter(delimiter)) => table::write_rows(strip, delimiter, ends_rows, out),
+            _ => table::write_rows(strip, ",", ends_rows, out),
+        }
     }
 
     /// The length of a row of `pattern` in a binary format.
@@ -229,84 +233,5 @@ impl Writer {
     /// Whether the output is not text.
     pub fn is_binary(&self) -> bool {
         self.format == Format::Npy || self.format == Format::Pbm && self.style != Style::PlainPbm
-    }
-}
-
-/// The board that a matrix or a picture shows.
-pub(super) fn matrix_of(pattern: &Pattern) -> Result<Board> {
-    let rect = pattern.matrix_rect();
-    if !matches!(&pattern.cells, Cells::Board(board) if board.rect().encloses(&rect))
-        && rect.area() > limits::DRAWN_CELLS
-    {
-        let (width, height) = (rect.width, rect.height);
-        return Err(Error::too_large(format!(
-            "{width} by {height} cells are too many to draw; write RLE or a macrocell (.mc) file instead"
-        )));
-    }
-    pattern.cells.to_board(&rect, pattern.rule.planes(), sys::default_memory_limit().saturating_mul(2))
-}
-
-/// How the rows of a board are written out.
-#[derive(Default)]
-pub(super) struct Spelling<'a> {
-    /// The bytes for each state that occurs.
-    pub states: Vec<Vec<u8>>,
-    pub separator: &'a str,
-    pub row_start: &'a str,
-    pub row_end: &'a str,
-    pub between_rows: &'a str,
-}
-
-impl Spelling<'_> {
-    pub fn decimal() -> Self {
-        Self { states: (0..256).map(|state: u32| state.to_string().into()).collect(), ..Self::default() }
-    }
-}
-
-pub(super) fn write_rows(board: &Board, spelling: &Spelling<'_>, out: &mut dyn Write) -> Result<()> {
-    InstructionSet::detect().run(WriteRows { board, spelling, out })
-}
-
-struct WriteRows<'a> {
-    board: &'a Board,
-    spelling: &'a Spelling<'a>,
-    out: &'a mut dyn Write,
-}
-
-impl Task for WriteRows<'_> {
-    type Output = Result<()>;
-
-    #[inline(always)]
-    fn run<V: Vector>(self) -> Result<()> {
-        let Self { board, spelling, out } = self;
-        // Each state with the separator before it, padded so that it can be copied in one move.
-        let pad = |state: &Vec<u8>| {
-            let (text, mut padded) = ([spelling.separator.as_bytes(), state].concat(), [0; 8]);
-            padded[..text.len()].copy_from_slice(&text);
-            (padded, text.len())
-        };
-        let texts: Vec<_> = spelling.states.iter().take(1 << board.planes().len()).map(pad).collect();
-        let (width, height) = (board.planes()[0].width(), board.planes()[0].height());
-        let mut bytes = [0; 65 * 8];
-        for y in 0..height {
-            out.write_all(if y > 0 { spelling.between_rows.as_bytes() } else { b"" })?;
-            out.write_all(spelling.row_start.as_bytes())?;
-            for x in (0..width).step_by(64) {
-                let (mut states, mut digits) = ([0u8; 64], [0; 64]);
-                for plane in board.planes().iter().rev() {
-                    V::unpack_bytes(plane.read(x, y), &mut digits);
-                    states.iter_mut().zip(digits).for_each(|(state, digit)| *state = *state << 1 | digit);
-                }
-                let mut len = 0;
-                for &state in &states[..(width - x).min(64)] {
-                    let (text, text_len) = &texts[usize::from(state)];
-                    bytes[len..][..8].copy_from_slice(text);
-                    len += text_len;
-                }
-                out.write_all(&bytes[if x == 0 { spelling.separator.len() } else { 0 }..len])?;
-            }
-            out.write_all(spelling.row_end.as_bytes())?;
-        }
-        Ok(())
     }
 }

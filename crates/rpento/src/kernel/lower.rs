@@ -6,7 +6,7 @@ use super::gates::{Builder, Logic, Program, Wire};
 use super::lookup::{Lookup, Walk};
 use super::range::RangeKernel;
 use super::{Kernel, View, synthesis};
-use crate::rule::{Diagram, Family, Map, OFFSETS, Rule};
+use crate::rule::{BOUNDARY, Diagram, Family, Map, OFFSETS, Rule};
 
 pub(super) fn lower(rule: &Rule, view: View) -> Kernel {
     let counts = || Family::Map(rule.counts().expect("a rule with no family is a B/S rule").into());
@@ -29,8 +29,10 @@ fn lower_family(rule: &Rule, family: &Family, view: View) -> Kernel {
     };
     match family {
         Family::Map(map) => from_map(&viewed(map), rule),
-        Family::Marked(map) => {
-            Kernel::General { program: Some(marked(&viewed(map), rule.planes())), lookup: None }
+        Family::Marked(family) => {
+            let neighbours = Vec::from_iter(family.neighbour_offsets().map(|(dx, dy)| view.offset(dx, dy)));
+            let program = marked(&viewed(&family.map), &neighbours, rule.planes());
+            Kernel::General { program: Some(program), lookup: None }
         }
         Family::Range(range) if range.range == 1 => {
             from_map(&viewed(&Map::from_fn(|square| range.lives(|dx, dy| Map::cell(square, dx, dy)))), rule)
@@ -60,7 +62,8 @@ fn from_map(map: &Map, rule: &Rule) -> Kernel {
 }
 
 /// History and Super. The cases are those of the plain definition, in the same order.
-fn marked(map: &Map, planes: usize) -> Program {
+fn marked(map: &Map, neighbours: &[(i32, i32)], planes: usize) -> Program {
+    let boundary = usize::from(BOUNDARY);
     let c = &mut Builder::new();
     let cells = OFFSETS.map(|offset| c.cell(offset, planes));
     let order = synthesis::orders().min_by_key(|order| {
@@ -79,8 +82,9 @@ fn marked(map: &Map, planes: usize) -> Program {
     let is: Vec<Wire> = (0..26)
         .map(|state| if state == 7 && planes == 3 { Builder::FALSE } else { c.equals(cell, state) })
         .collect();
+    let neighbours = Vec::from_iter(neighbours.iter().map(|&offset| c.cell(offset, planes)));
     let beside = (0..26).map(|state| {
-        let neighbours = cells.iter().filter(|neighbour| *neighbour != cell && (state < 7 || planes > 3));
+        let neighbours = neighbours.iter().filter(|_| state < 7 || planes > 3);
         let matches: Vec<Wire> = neighbours.map(|neighbour| c.equals(neighbour, state)).collect();
         c.any(&matches)
     });
@@ -89,11 +93,11 @@ fn marked(map: &Map, planes: usize) -> Program {
         c.any(&Vec::from_iter((1..26).step_by(2).filter(|&state| wanted(state)).map(|state| beside[state])))
     };
 
-    let mut cases: Vec<(Wire, usize)> = vec![(is[6], 6)];
+    let mut cases: Vec<(Wire, usize)> = vec![(is[boundary], boundary)];
     let from_thirteen = c.any(&is[13..]);
     let fragile = c.any(&[is[7], is[8], from_thirteen]);
-    cases.push((c.and(fragile, beside[6]), 0));
-    let survives = c.and_not(lives, beside[6]);
+    cases.push((c.and(fragile, beside[boundary]), 0));
+    let survives = c.and_not(lives, beside[boundary]);
     for state in (1..26).step_by(2) {
         cases.push((c.and(is[state], survives), state));
         cases.push((is[state], [2, 4, 4, 8, 10, 12].get(state / 2).copied().unwrap_or(0)));
@@ -104,10 +108,10 @@ fn marked(map: &Map, planes: usize) -> Program {
         let unrivalled = c.and_not(beside[state], rivals);
         cases.push((c.and(unrivalled, lives), state));
     }
-    let (high, low) = (parents(c, &|state| state >= 13), parents(c, &|state| state < 13 && state != 7));
-    let mixed = c.and_not(high, low);
-    cases.extend([(c.and(mixed, lives), 13), (lives, 1), (is[14], 0)]);
-    let any_parent = parents(c, &|_| true);
+    let (any_parent, low_parent) = (parents(c, &|_| true), parents(c, &|state| state < 13 && state != 7));
+    // History has no state 7 and none from 13, so there all parents are low.
+    let gives_thirteen = if planes > 3 { c.and_not(any_parent, low_parent) } else { Builder::FALSE };
+    cases.extend([(c.and(gives_thirteen, lives), 13), (lives, 1), (is[14], 0)]);
     let stirred = c.or(any_parent, beside[14]);
     let shaken = c.or(stirred, beside[18]);
     for (state, cause, next) in [

@@ -216,7 +216,7 @@ impl<'a> LargeBoard<'a> {
     ) -> Result<()> {
         (self.input, self.source) = (None, Source::Cells(Cells::default()));
         self.outline.pattern.generation = generation;
-        self.take(match Unread::open(file, self.outline.pattern.rule.clone())? {
+        self.take(match Unread::open(file, || Ok(self.outline.pattern.rule.clone()))? {
             Some(file) => Source::File(file.into_raster(&self.folder)?.0.into()),
             None => Source::Cells(read_whole()?),
         })

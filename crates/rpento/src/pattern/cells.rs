@@ -1,7 +1,7 @@
 //! The cells of a pattern, in whichever of two forms they were made.
 
 use super::Board;
-use super::tree::{self, Operation, Sketch, Square, Tree};
+use super::tree::{self, Operation, Sketch, Tree, leaf_row};
 use crate::bits;
 use crate::error::Result;
 use crate::geometry::{Area, Rect};
@@ -296,8 +296,4 @@ impl PartialEq for Cells {
         self.bounding_box() == other.bounding_box()
             && self.to_tree().combine(&other.to_tree(), Operation::Xor).root.is_empty()
     }
-}
-
-fn leaf_row(planes: &[Square], y: usize) -> [u64; 8] {
-    std::array::from_fn(|plane| planes.get(plane).map_or(0, |rows| rows[y].into()))
 }

@@ -155,8 +155,16 @@ impl Pattern {
         Ok(())
     }
 
-    /// Whether the cells show a B0 rule's states as they are, and not by Golly's convention.
-    pub(crate) fn has_literal_b0(&self) -> bool {
+    /// The pattern with its grid where Golly puts every grid.
+    pub(crate) fn centred(&self) -> Self {
+        let grid = Grid::centred(self.topology());
+        self.shifted(grid.x - &self.grid.x, grid.y - &self.grid.y)
+    }
+
+    /// Whether the rule has B0 and the cells show its states as they are, as on a matrix or a bounded soup.
+    /// Any other pattern follows Golly, and holds the cells that differ from the background. If that background
+    /// flashes, what the cells mean depends on whether the generation is odd.
+    pub fn has_literal_b0(&self) -> bool {
         self.placement == Placement::Matrix && self.grid.is_bounded() && self.rule.has_b0()
     }
 }

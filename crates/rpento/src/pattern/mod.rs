@@ -6,6 +6,7 @@ mod cells;
 mod fingerprint;
 mod grid;
 mod hashsoup;
+mod marks;
 pub(crate) mod soup;
 mod transform;
 pub(crate) mod tree;
@@ -28,7 +29,8 @@ use crate::{bits, limits, reference, sys};
 /// Cells on a grid, with their rule, generation, name and comments.
 ///
 /// Cloning takes constant time, and the clone is independent. Two patterns are equal if they have the same
-/// cells in the same places, the same rule and the same grid.
+/// cells in the same places, the same rule and the same grid, and so evolve alike. Under a B0 rule the cells must
+/// also mean the same: see [`Self::has_literal_b0`].
 ///
 /// ```
 /// use rpento::{Pattern, Rect};
@@ -273,7 +275,15 @@ pub(crate) fn check_states(cells: &Cells, rule: &Rule) -> Result<()> {
 
 impl PartialEq for Pattern {
     fn eq(&self, other: &Self) -> bool {
-        self.rule == other.rule && self.grid == other.grid && self.cells == other.cells
+        // Under some B0 rules the stored cells are the dead ones at every other generation.
+        let is_inverted = |pattern: &Self| {
+            pattern.rule.alternates() && !pattern.has_literal_b0() && &pattern.generation % 2 != 0
+        };
+        self.rule == other.rule
+            && self.grid == other.grid
+            && self.has_literal_b0() == other.has_literal_b0()
+            && is_inverted(self) == is_inverted(other)
+            && self.cells == other.cells
     }
 }
 

@@ -19,7 +19,7 @@ impl Pattern {
         let x = -&self.grid.x - self.grid.topology.width().unwrap_or(0) + 1;
         self.moved(
             Cells::Tree(self.cells.to_tree().mirrored()),
-            Grid::new(self.grid.topology, x, self.grid.y.clone()),
+            Grid::new(self.grid.topology.mirrored(), x, self.grid.y.clone()),
         )
     }
 

@@ -1,6 +1,6 @@
 //! Decision diagrams: Golly's `@TREE`, and the fast form of a `@TABLE`.
 
-use super::file::Line;
+use super::file::{Line, leading_number};
 use crate::error::{Error, Result, excerpt};
 
 /// Looks at one neighbour after another, and each state seen leads to a node that looks at the next.
@@ -31,17 +31,17 @@ impl Diagram {
         let mut diagram = Self { states: 0, order: Vec::new(), entries: Vec::new(), root: 0 };
         let mut depths = Vec::new();
         for line in lines {
-            let read = match line.text.split_once('=').map(|(key, value)| (key.trim(), value.trim().parse()))
-            {
-                Some(("num_states", Ok(states @ 2..=256))) if depths.is_empty() => {
+            let lower = line.text.to_ascii_lowercase();
+            let read = match lower.split_once('=').map(|(key, value)| (key.trim(), leading_number(value))) {
+                Some(("num_states", Some(states @ 2..=256))) if depths.is_empty() => {
                     diagram.states = states;
                     Ok(())
                 }
-                Some(("num_neighbors", Ok(neighbours @ (4 | 8)))) => {
+                Some(("num_neighbors", Some(neighbours @ (4 | 8)))) => {
                     diagram.order = ORDER[8 - neighbours..].to_vec();
                     Ok(())
                 }
-                Some(("num_nodes", Ok(_))) => Ok(()),
+                Some(("num_nodes", Some(_))) => Ok(()),
                 Some(_) => Err(format!("cannot use '{}'", excerpt(line.text))),
                 None => diagram.push_node(line.text, &mut depths),
             };

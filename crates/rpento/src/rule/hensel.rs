@@ -77,8 +77,11 @@ pub(super) struct Conditions([u16; 9]);
 
 impl Conditions {
     /// Reads lower-case `text`, in a neighbourhood of `most` cells.
+    ///
+    /// A count may come more than once. As in Golly, its letters then make one list, so `2-a2-c` is `2-ac`.
     pub fn parse(text: &str, most: u32) -> Result<Self, String> {
-        let mut conditions = Self::default();
+        // For each count, the letters listed to be kept and those listed to be left out.
+        let mut lists = [None::<(u16, u16)>; 9];
         let mut rest = text;
         while let Some(first) = rest.chars().next() {
             let count = first.to_digit(10).ok_or_else(|| format!("expected a count, found '{first}'"))?;
@@ -92,17 +95,21 @@ impl Conditions {
             if !letters.is_empty() && most != 8 {
                 return Err("letters need the Moore neighbourhood; use a MAP rule".into());
             }
-            if letters == "-" {
-                return Err(format!("letters must follow {count}-"));
-            }
-            let excluded = letters.strip_prefix('-');
-            let mut listed = 0;
-            for letter in excluded.unwrap_or(letters).chars() {
+            let (kept, left_out) = lists[count].get_or_insert_default();
+            let (list, letters) = letters.strip_prefix('-').map_or((kept, letters), |rest| (left_out, rest));
+            for letter in letters.chars() {
                 let index = shapes(count).iter().position(|&(known, _)| known == letter);
-                listed |= 1 << index.ok_or_else(|| format!("'{letter}' cannot follow the count {count}"))?;
+                *list |= 1 << index.ok_or_else(|| format!("'{letter}' cannot follow the count {count}"))?;
             }
-            conditions.0[count] |=
-                if letters.is_empty() || excluded.is_some() { all_letters(count) & !listed } else { listed };
+        }
+        let mut conditions = Self::default();
+        for (count, lists) in lists.into_iter().enumerate() {
+            conditions.0[count] = match lists {
+                None => 0,
+                Some((0, left_out)) => all_letters(count) & !left_out,
+                Some((kept, 0)) => kept,
+                Some(_) => return Err(format!("the count {count} has letters both with and without a -")),
+            };
         }
         Ok(conditions)
     }

@@ -1,4 +1,4 @@
-//! Rules: what to compute. A rule is parsed once and never changes.
+//! Rules: what to compute. A rule is parsed once and never changes. Nothing here touches the file system.
 //!
 //! Each family keeps its plain definition here, as a function from a neighbourhood to the next state.
 //! The engines do not call it; they run a [`Plan`](crate::kernel::Plan), and the tests compare the two.
@@ -14,16 +14,18 @@ mod range;
 mod table;
 
 use std::fmt;
-use std::str::FromStr;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 pub(crate) use diagram::Diagram;
-pub(crate) use file::RuleFiles;
+pub(crate) use file::{DEFINING_SECTIONS, RuleFile};
+pub(crate) use history::{BOUNDARY, MarkedRule};
 pub(crate) use map::{Counts, Map, OFFSETS};
 pub(crate) use range::RangeRule;
 pub(crate) use table::Table;
 
-use crate::error::{Error, Result, excerpt};
+use crate::error::Result;
 use crate::topology::Topology;
 
 /// The rule of a cellular automaton. Cloning is cheap.
@@ -56,8 +58,24 @@ struct Definition {
     colours: Vec<(u8, [u8; 3])>,
     /// The text of its rule file, if it has one.
     file: Option<String>,
-    /// Whether that came inside a pattern, and is to be written back with it.
-    is_embedded: bool,
+    /// Whether that file is one of those that come with Golly, and so need not travel with a pattern.
+    is_supplied: bool,
+    /// Whether it was written as a rule for hexagons. It may still depend on none of the six neighbours.
+    is_written_for_hexagons: bool,
+}
+
+impl Definition {
+    fn new(name: String, states: usize, family: Family) -> Self {
+        Self {
+            name,
+            states,
+            family,
+            colours: Vec::new(),
+            file: None,
+            is_supplied: false,
+            is_written_for_hexagons: false,
+        }
+    }
 }
 
 /// Where a rule was found makes no difference to it.
@@ -76,7 +94,7 @@ pub(crate) enum Family {
     /// through them, as in the Generations rules.
     Map(Map),
     /// History (7 states) and Super (26): Life-like rules whose cells carry marks.
-    Marked(Map),
+    Marked(MarkedRule),
     /// Larger than Life and HROT.
     Range(RangeRule),
     /// A `@TABLE`.
@@ -110,33 +128,31 @@ impl Rule {
 
     /// Whether the cells are meant as hexagons, which do not touch those to the NE and the SW.
     pub fn is_hexagonal(&self) -> bool {
-        let around = match self.family() {
-            Some(Family::Marked(map)) => map.neighbourhood(),
-            _ => self.neighbourhood(),
-        };
-        let range = self.range() as i32;
+        if self.definition().is_some_and(|definition| definition.is_written_for_hexagons) {
+            return true;
+        }
+        let (around, range) = (self.neighbourhood(), self.range() as i32);
         let corners = [(-range, -range), (range, range), (0, -range), (range, 0), (0, range), (-range, 0)];
 
         corners.iter().all(|corner| around.contains(corner))
             && around.iter().all(|(dx, dy)| (dx - dy).abs() <= range)
     }
 
+    /// Whether it is one of Wolfram's rules, such as `W30`. Under these a row draws its history in the rows below
+    /// it, so a board needs a row for each generation.
+    pub fn is_one_dimensional(&self) -> bool {
+        matches!(self.family(), Some(Family::Map(_))) && self.to_string().starts_with('W')
+    }
+
     /// The rules that are known by name.
     pub fn named() -> impl Iterator<Item = (&'static str, Self)> {
-        names::NAMES
-            .iter()
-            .map(|(name, spelling)| (*name, spelling.parse().expect("the named rules are valid")))
+        names::NAMES.iter().map(|(name, spelling)| {
+            (*name, Self::from_notation(spelling).expect("the named rules are valid"))
+        })
     }
 
     fn new(name: String, states: usize, family: Family) -> Self {
-        Self(Kind::Other(Arc::new(Definition {
-            name,
-            states,
-            family,
-            colours: Vec::new(),
-            file: None,
-            is_embedded: false,
-        })))
+        Self(Kind::Other(Arc::new(Definition::new(name, states, family))))
     }
 
     fn definition(&self) -> Option<&Definition> {
@@ -163,13 +179,29 @@ impl Rule {
         self.definition()?.file.as_deref()
     }
 
-    pub(crate) fn embedded_file(&self) -> Option<&str> {
-        self.definition().filter(|definition| definition.is_embedded)?.file.as_deref()
+    /// The text of the rule's file, if a pattern that names the rule cannot be read elsewhere without it.
+    /// There is none for a rule that is built in, nor for one that comes with Golly.
+    pub fn own_file(&self) -> Option<&str> {
+        self.definition().filter(|definition| !definition.is_supplied)?.file.as_deref()
+    }
+
+    /// Of a History or a Super rule, the two-state rule that its odd states follow.
+    pub(crate) fn base(&self) -> Option<&Self> {
+        match self.family() {
+            Some(Family::Marked(marked)) => Some(&marked.base),
+            _ => None,
+        }
+    }
+
+    /// Whether the states from 2 up are the ages of a dying cell, as in the Generations rules.
+    pub(crate) fn has_ages(&self) -> bool {
+        self.states() > 2 && matches!(self.family(), Some(Family::Map(_) | Family::Range(_)))
     }
 
     /// A rule with as many states, which needs no file and has no B0.
     pub(crate) fn stand_in(&self) -> Self {
-        format!("/2/{}", self.states()).parse().expect("a Generations rule may have any number of states")
+        Self::from_notation(&format!("/2/{}", self.states()))
+            .expect("a Generations rule may have any number of states")
     }
 
     /// The bits needed for one state.
@@ -190,6 +222,11 @@ impl Rule {
         self.next_state(|_, _| 1) == 1
     }
 
+    /// Whether, by Golly's convention for B0, the stored cells are inverted at odd generations.
+    pub(crate) fn alternates(&self) -> bool {
+        self.has_b0() && !self.has_smax()
+    }
+
     /// The definition of the rule: a cell's next state, given the state at each `(dx, dy)` from it.
     pub(crate) fn next_state(&self, at: impl Fn(i32, i32) -> u8) -> u8 {
         let definition = match &self.0 {
@@ -203,7 +240,7 @@ impl Rule {
         };
         match &definition.family {
             Family::Map(map) => age(map.get(Map::square(|dx, dy| at(dx, dy) == 1))),
-            Family::Marked(map) => history::next_state(map, at),
+            Family::Marked(marked) => marked.next_state(at),
             Family::Range(rule) => age(rule.lives(|dx, dy| at(dx, dy) == 1)),
             Family::Table(table) => table.next_state(at),
             Family::Tree(diagram) => diagram.next_state(at),
@@ -235,6 +272,7 @@ impl Rule {
         match (self.deciding_map(), self.family()) {
             (Some(map), _) => map.neighbourhood(),
             (_, Some(Family::Range(rule))) => rule.neighbours().chain([(0, 0)]).collect(),
+            (_, Some(Family::Marked(marked))) => marked.neighbour_offsets().chain([(0, 0)]).collect(),
             (_, Some(Family::Table(table))) => table.order.to_vec(),
             _ => OFFSETS.to_vec(),
         }
@@ -242,23 +280,38 @@ impl Rule {
 
     /// Whether the rule is known to be the same when the plane is turned or mirrored by `moved`.
     pub(crate) fn is_unchanged_by(&self, moved: impl Fn(i32, i32) -> (i32, i32)) -> bool {
+        let around = FxHashSet::from_iter(self.neighbourhood());
+        if !around.iter().all(|&(dx, dy)| around.contains(&moved(dx, dy))) {
+            return false;
+        }
         let keeps = |map: &Map| {
+            // A turn of hexagons takes two corners of the square out of it, but those are not in the neighbourhood.
             let seen = |square| {
                 Map::square(|dx, dy| {
-                    let (dx, dy) = moved(dx, dy);
-                    Map::cell(square, dx, dy)
+                    let (to_x, to_y) = moved(dx, dy);
+                    around.contains(&(dx, dy)) && Map::cell(square, to_x, to_y)
                 })
             };
             Map::from_fn(|square| map.get(seen(square))) == *map
         };
         match (self.deciding_map(), self.family()) {
             (Some(map), _) => keeps(&map),
-            (_, Some(Family::Marked(map))) => keeps(map),
-            (_, Some(Family::Range(rule))) => {
-                rule.neighbours().map(|(dx, dy)| moved(dx, dy)).all(|(dx, dy)| rule.sees(dx, dy))
-            }
-            _ => OFFSETS.iter().all(|&(dx, dy)| moved(dx, dy) == (dx, dy)),
+            (_, Some(Family::Marked(marked))) => keeps(&marked.map),
+            (_, Some(Family::Range(_))) => true,
+            (_, Some(Family::Table(table))) => table.is_declared_unchanged_by(moved),
+            _ => around.iter().all(|&(dx, dy)| moved(dx, dy) == (dx, dy)),
         }
+    }
+
+    /// Whether the two are known to do the same, however they were written.
+    pub(crate) fn acts_like(&self, other: &Self) -> bool {
+        self.states() == other.states()
+            && self.deciding_map().is_some_and(|map| other.deciding_map() == Some(map))
+    }
+
+    /// Reads a rule that needs no file. It has no grid suffix.
+    pub(crate) fn from_notation(text: &str) -> Result<Self> {
+        notation::parse(text)
     }
 
     /// Whether `text` is a rule that needs no file, with or without a grid suffix.
@@ -267,42 +320,23 @@ impl Rule {
         suffix.parse::<Topology>().is_ok() && notation::parse(name.trim()).is_ok()
     }
 
-    /// Reads a rule that may have a grid suffix, and may name one of `files`.
-    pub(crate) fn parse_with_grid(text: &str, files: &RuleFiles<'_>) -> Result<(Self, Option<Topology>)> {
-        let (name, suffix) = text.split_once(':').map_or((text, None), |(name, suffix)| (name, Some(suffix)));
-        let name = name.trim();
-        let rule = match notation::parse(name) {
-            Ok(rule) => rule,
-            Err(fault) => files.load(name)?.ok_or(fault)?,
-        };
-        let grid = suffix.map(str::parse).transpose()?;
-        let grid = match (rule.family(), grid) {
-            (Some(Family::Range(range)), Some(grid)) => Some(range.fit_grid(grid)?),
-            _ => grid,
-        };
-        Ok((rule, grid))
+    /// Whether `text` reaches a built-in rule only through a name, such as `Fredkin`, that a rule file could have too.
+    pub(crate) fn is_nickname(text: &str) -> bool {
+        notation::is_nickname(text)
+    }
+
+    /// The grid that Golly takes the suffix of `grid` to mean, after this rule. Only Larger than Life changes it.
+    pub(crate) fn fit_grid(&self, grid: Topology) -> Result<Topology> {
+        match self.family() {
+            Some(Family::Range(rule)) => rule.fit_grid(grid),
+            _ => Ok(grid),
+        }
     }
 }
 
 impl Default for Rule {
     fn default() -> Self {
         Self::LIFE
-    }
-}
-
-impl FromStr for Rule {
-    type Err = Error;
-
-    /// A name that is not built in is looked up among the `.rule` files of an installed Golly.
-    /// [`Reader::rules_folder`](crate::format::Reader::rules_folder) looks elsewhere too.
-    fn from_str(text: &str) -> Result<Self> {
-        match Self::parse_with_grid(text, &RuleFiles::default())? {
-            (rule, None) => Ok(rule),
-            _ => Err(Error::invalid(format!(
-                "rule {}: give the grid after the colon separately",
-                excerpt(text)
-            ))),
-        }
     }
 }
 

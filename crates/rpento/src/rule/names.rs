@@ -16,6 +16,8 @@ pub(super) const NAMES: &[(&str, &str)] = &[
     ("Replicator", "B1357/S1357"),
     ("Fredkin", "B1357/S02468"),
     ("Morley", "B368/S245"),
+    ("DryLife", "B37/S23"),
+    ("Pedestrian Life", "B38/S23"),
 ];
 
 /// The notation for `name`, whatever its case and punctuation.

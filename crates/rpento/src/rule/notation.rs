@@ -1,12 +1,17 @@
 //! Rule strings.
 
+use std::sync::Arc;
+
 use base64::Engine as _;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
 use super::hensel::Conditions;
 use super::map::{CENTRE, Counts, HEXAGONAL, MOORE, Map, OFFSETS, VON_NEUMANN};
-use super::{Family, Kind, RangeRule, Rule, names};
+use super::{Definition, Family, Kind, MarkedRule, RangeRule, Rule, names};
 use crate::error::{Error, Result, excerpt};
+
+/// The families that are written as a two-state rule and a suffix, with their numbers of states.
+const SUFFIXES: [(&str, usize); 3] = [("History", 7), ("Super", 26), ("Investigator", 21)];
 
 /// Reads every rule that needs no file.
 pub(super) fn parse(text: &str) -> Result<Rule> {
@@ -16,7 +21,7 @@ pub(super) fn parse(text: &str) -> Result<Rule> {
     if ["jvn29", "nobili32", "hutton32"].contains(&lower.as_str()) {
         return Err(Error::unsupported(named("Golly's built-in JvN rules are not supported".into())));
     }
-    for (suffix, states) in [("History", 7), ("Super", 26), ("Investigator", 21)] {
+    for (suffix, states) in SUFFIXES {
         let Some(base) = lower.strip_suffix(&suffix.to_ascii_lowercase()) else { continue };
         let base = names::spelling(base).unwrap_or(&compact[..base.len()]);
         if !is_notation(&base.to_ascii_lowercase()) {
@@ -31,16 +36,50 @@ pub(super) fn parse(text: &str) -> Result<Rule> {
         let advice = "write it like B3/S23, or give the folder that holds its .rule file";
         return Err(Error::invalid(format!("unknown rule {}: {advice}", excerpt(text))));
     }
-    if lower.contains(',') {
-        return RangeRule::parse(&lower).map_err(|fault| fault.about(format_args!("rule {}", excerpt(text))));
+    if let Some(long_range) = lower.contains(',').then(|| lower.clone()).or_else(|| lifelib_range(&lower)) {
+        let rule = RangeRule::parse(&long_range);
+        return rule.map_err(|fault| fault.about(format_args!("rule {}", excerpt(text))));
     }
-    on_the_square(&compact, true).map_err(|cause| Error::invalid(named(cause)))
+    on_the_square(&compact, true).map(|parsed| parsed.rule).map_err(|cause| Error::invalid(named(cause)))
+}
+
+/// `LifeHistory` and `LifeSuper` are not nicknames: they are how those rules are written.
+pub(super) fn is_nickname(text: &str) -> bool {
+    let lower = text.to_ascii_lowercase();
+    match SUFFIXES.iter().find_map(|(suffix, _)| lower.strip_suffix(&suffix.to_ascii_lowercase())) {
+        Some(base) => base != "life" && names::spelling(base).is_some(),
+        None => names::spelling(text).is_some(),
+    }
+}
+
+/// Golly's spelling of a long-range rule in one of lifelib's, either of which may start with `g` and the states.
+///
+/// - `r5b34t45s34t58` has a span of counts for birth and one for survival, in which the centre counts.
+/// - `r2b000060s000fe0z` has a bit for each count from 1 up, in hexadecimal. A `z` adds survival on 0.
+fn lifelib_range(text: &str) -> Option<String> {
+    let (states, rest) = text.split_once('r')?;
+    let states: u32 = if states.is_empty() { 0 } else { states.strip_prefix('g')?.parse().ok()? };
+    let (range, rest) = rest.split_once('b')?;
+    let (range, (birth, survival)) = (range.parse::<u16>().ok()?, rest.split_once('s')?);
+    if birth.contains('t') && survival.contains('t') {
+        let [birth, survival] = [birth, survival].map(|span| span.replace('t', ".."));
+        return Some(format!("r{range},c{states},m1,s{survival},b{birth},nm"));
+    }
+    let listed = |hexadecimal: &str| -> Option<String> {
+        let digits: Vec<u32> = hexadecimal.chars().rev().map(|c| c.to_digit(16)).collect::<Option<_>>()?;
+        let counts = (0..4 * digits.len()).filter(|bit| digits[bit / 4] >> (bit % 4) & 1 == 1);
+        (digits.len() == usize::from(range) * (usize::from(range) + 1))
+            .then(|| counts.map(|bit| format!(",{}", bit + 1)).collect())
+    };
+    let (survival, zero) = survival.strip_suffix('z').map_or((survival, ""), |rest| (rest, "0"));
+    Some(format!("r{range},c{states},s{zero}{},b{}", listed(survival)?, listed(birth)?))
 }
 
 /// Whether lower-case `text` starts like a notation and not like a name. It decides which error is given.
 fn is_notation(text: &str) -> bool {
     match text.as_bytes() {
         [b'm', b'a', b'p', ..] | [b'0'..=b'9' | b'/', ..] | [b'b' | b's'] | [b'b', b's', ..] => true,
+        [b's', b'b', rest @ ..] => rest.first().is_none_or(u8::is_ascii_digit),
         [b'b' | b's', next, ..] => next.is_ascii_digit() || *next == b'/',
         [b'r' | b'w' | b'g', next, ..] => next.is_ascii_digit(),
         _ => false,
@@ -48,35 +87,54 @@ fn is_notation(text: &str) -> bool {
 }
 
 fn marked(base: &str, suffix: &str, states: usize) -> Result<Rule, String> {
-    let base = on_the_square(base, false)?;
+    let SquareRule { rule: base, neighbours, .. } = on_the_square(base, false)?;
     let map = match (base.counts(), base.family()) {
         (Some(counts), _) => counts.into(),
         (_, Some(Family::Map(map))) if base.states() == 2 => *map,
         _ => return Err(format!("{suffix} needs a two-state rule")),
     };
-    if base.has_b0() && !base.has_smax() {
+    if base.alternates() {
         return Err(format!("{suffix} with B0 needs survival when every neighbour is alive"));
     }
     let name = if base == Rule::LIFE { format!("Life{suffix}") } else { format!("{base}{suffix}") };
     // Golly stores the dead cells of a live background.
     let map = map.inverted(base.has_b0(), base.has_b0());
-    Ok(Rule::new(name, states, Family::Marked(map)))
+    Ok(Rule::new(name, states, Family::Marked(MarkedRule { base, map, neighbours })))
+}
+
+/// A rule on the 3×3 square, and how it was written.
+struct SquareRule {
+    rule: Rule,
+    /// The eight, six or four cells that it was written for, as a square.
+    neighbours: usize,
+    is_generations: bool,
+}
+
+impl SquareRule {
+    /// It is a Generations rule if it was written with a number of `states`.
+    fn from_map(name: String, map: Map, neighbours: usize, states: Option<usize>) -> Self {
+        let definition = Definition {
+            is_written_for_hexagons: neighbours == HEXAGONAL,
+            ..Definition::new(name, states.unwrap_or(2), Family::Map(map))
+        };
+        Self { rule: Rule(Kind::Other(Arc::new(definition))), neighbours, is_generations: states.is_some() }
+    }
 }
 
 /// `stands_alone` is false for the base of a History or Super rule.
-fn on_the_square(text: &str, stands_alone: bool) -> Result<Rule, String> {
+fn on_the_square(text: &str, stands_alone: bool) -> Result<SquareRule, String> {
     let lower = text.to_ascii_lowercase();
-    let (rule, ages) = if lower.starts_with("map") {
+    let parsed = if lower.starts_with("map") {
         base64_map(&text[3..], stands_alone)?
     } else if let Some(number) = lower.strip_prefix('w') {
-        (wolfram(number)?, false)
+        wolfram(number)?
     } else {
         birth_and_survival(&lower)?
     };
-    if ages && rule.has_b0() {
+    if parsed.is_generations && parsed.rule.has_b0() {
         return Err("a Generations rule cannot have B0".into());
     }
-    Ok(rule)
+    Ok(parsed)
 }
 
 fn state_count(text: &str) -> Result<usize, String> {
@@ -84,8 +142,7 @@ fn state_count(text: &str) -> Result<usize, String> {
     count.ok_or_else(|| format!("the number of states must be 2 to 256, not '{}'", excerpt(text)))
 }
 
-/// Also says whether the rule was written as a Generations rule.
-fn birth_and_survival(text: &str) -> Result<(Rule, bool), String> {
+fn birth_and_survival(text: &str) -> Result<SquareRule, String> {
     let (text, neighbourhood, ending) = match (text.strip_suffix('h'), text.strip_suffix('v')) {
         (Some(rest), _) => (rest, HEXAGONAL, "H"),
         (_, Some(rest)) => (rest, VON_NEUMANN, "V"),
@@ -121,7 +178,8 @@ fn birth_and_survival(text: &str) -> Result<(Rule, bool), String> {
     if let (Some(birth), Some(survival), None, MOORE) =
         (birth.as_counts(), survival.as_counts(), states, neighbourhood)
     {
-        return Ok((Rule(Kind::Counts(Counts { birth, survival })), false));
+        let rule = Rule(Kind::Counts(Counts { birth, survival }));
+        return Ok(SquareRule { rule, neighbours: MOORE, is_generations: false });
     }
     let map = Map::from_fn(|square| {
         (if square & CENTRE == 0 { birth } else { survival }).hold(square & neighbourhood)
@@ -131,11 +189,10 @@ fn birth_and_survival(text: &str) -> Result<(Rule, bool), String> {
         Some(states) => format!("{survival}/{birth}/{states}{ending}"),
         None => format!("B{birth}/S{survival}{ending}"),
     };
-    Ok((Rule::new(name, states.unwrap_or(2), Family::Map(map)), states.is_some()))
+    Ok(SquareRule::from_map(name, map, neighbourhood, states))
 }
 
-/// Also says whether the rule was written as a Generations rule.
-fn base64_map(text: &str, stands_alone: bool) -> Result<(Rule, bool), String> {
+fn base64_map(text: &str, stands_alone: bool) -> Result<SquareRule, String> {
     const DECODER: GeneralPurpose = GeneralPurpose::new(
         &base64::alphabet::STANDARD,
         GeneralPurposeConfig::new()
@@ -151,8 +208,9 @@ fn base64_map(text: &str, stands_alone: bool) -> Result<(Rule, bool), String> {
     };
     let digits = digits.trim_end_matches('=');
     let bytes = DECODER.decode(digits).map_err(|_| "MAP takes only the characters A-Z, a-z, 0-9, + and /")?;
-    let seen = CENTRE | [VON_NEUMANN, HEXAGONAL, MOORE][[6, 22].partition_point(|&len| len < digits.len())];
-    let mut cells: Vec<_> = OFFSETS.into_iter().filter(|&(dx, dy)| Map::cell(seen, dx, dy)).collect();
+    let neighbours = [VON_NEUMANN, HEXAGONAL, MOORE][[6, 22].partition_point(|&len| len < digits.len())];
+    let mut cells: Vec<_> =
+        OFFSETS.into_iter().filter(|&(dx, dy)| Map::cell(neighbours | CENTRE, dx, dy)).collect();
     if digits.len() == 22 && states.is_none() && stands_alone {
         // Golly reads plain two-state hexagonal maps with the rows from the bottom up.
         cells.sort_by_key(|&(_, dy)| -dy);
@@ -163,13 +221,13 @@ fn base64_map(text: &str, stands_alone: bool) -> Result<(Rule, bool), String> {
         bytes[index / 8] >> (7 - index % 8) & 1 == 1
     });
     let name = states.map_or_else(|| format!("MAP{digits}"), |states| format!("MAP{digits}/{states}"));
-    Ok((Rule::new(name, states.unwrap_or(2), Family::Map(map)), states.is_some()))
+    Ok(SquareRule::from_map(name, map, neighbours, states))
 }
 
 /// A one-dimensional rule, drawn downward: live cells stay, and the row above decides births.
-fn wolfram(number: &str) -> Result<Rule, String> {
+fn wolfram(number: &str) -> Result<SquareRule, String> {
     let number = number.parse::<u8>().ok().filter(|number| number % 2 == 0);
     let number = number.ok_or("W takes an even number from 0 to 254")?;
     let map = Map::from_fn(|square| square & CENTRE != 0 || number >> (square >> 6) & 1 == 1);
-    Ok(Rule::new(format!("W{number}"), 2, Family::Map(map)))
+    Ok(SquareRule::from_map(format!("W{number}"), map, MOORE, None))
 }

@@ -479,7 +479,8 @@ fn a_snapshot_does_not_change_with_the_universe() {
 
 #[test]
 fn an_engine_that_cannot_run_something_says_so() {
-    let pattern = |rule: &str| format!("x = 1, y = 1, rule = {rule}\no!").parse::<Pattern>().unwrap();
+    let file = "@RULE Fade\n@TABLE\nn_states:2\nneighborhood:oneDimensional\nsymmetries:none\n1,0,0,0";
+    let pattern = |rule: &str| format!("x = 1, y = 1, rule = {rule}\no!\n{file}").parse::<Pattern>().unwrap();
     let cases = [
         (Engine::Set, "B03/S23"),
         (Engine::Sign, "B3/S23"),
@@ -487,7 +488,7 @@ fn an_engine_that_cannot_run_something_says_so() {
         (Engine::Hash, "B3/S23:S9"),
         (Engine::Hash, "5,34,45,34,58"),
         (Engine::Changes, "B3/S2-i34q"),
-        (Engine::Changes, "WireWorld:T9,9"),
+        (Engine::Changes, "Fade:T9,9"),
     ];
     for (engine, rule) in cases {
         assert_eq!(

@@ -195,3 +195,26 @@ fn a_lost_first_cell_is_not_the_corner_of_a_labelled_table() {
         assert_eq!(table.to_rows().unwrap(), [[0, 1], [1, 1]]);
     }
 }
+
+/// The codes are those that lifelib 2.5.6 gives to a domino under these rules, some generations on.
+#[test]
+fn the_generations_codes_of_lifelib() {
+    let read = |code: &str, rule: &str| Reader::new().rule(rule).load(code).map(|mut all| all.remove(0));
+    for (code, generations) in [("55_22_22", 1), ("4hh4_0ee_0aa", 2), ("6090906_066966_060906", 3)] {
+        let expected = after(&read("2o!", "g4b2s345").unwrap().pattern, generations);
+        let found = read(&format!("xp2_{code}"), "g4b2s345").unwrap();
+        assert!([shape(&expected), shape(&expected.transposed())].contains(&shape(&found.pattern)), "{code}");
+        assert!(found.warnings.is_empty());
+    }
+    // A code that may be ours is ours. If it may also be lifelib's, for other cells, that is said.
+    for (code, rule, states, is_in_doubt) in [
+        ("xq1_1_2", "/2/3", [1, 2], false),
+        ("xq1_1_2", "/2/4", [1, 2], true),
+        ("xq1_3_2", "/2/4", [1, 3], false),
+    ] {
+        let found = read(code, rule).unwrap();
+        assert_eq!(cells(&found.pattern), [(0, 0, states[0]), (0, 1, states[1])]);
+        assert_eq!(found.warnings.len(), usize::from(is_in_doubt));
+    }
+    assert!(read("xq1_1_0_2", "/2/4").unwrap_err().to_string().contains("state 4"));
+}

@@ -4,8 +4,10 @@ mod analysis;
 mod boards;
 mod formats;
 mod golly;
+mod nothing_dropped;
 mod patterns;
 mod rules;
+mod tables;
 mod traps;
 
 use rpento::{Int, Pattern, Universe};

@@ -1,9 +1,9 @@
 //! Rule strings, grid suffixes and rule files.
 
-use rpento::format::Reader;
-use rpento::{ErrorKind, Pattern, Rule, Topology};
+use rpento::format::{Format, Reader, Writer};
+use rpento::{Edges, ErrorKind, Pattern, Rule, Topology};
 
-use crate::{after, cells};
+use crate::{after, cells, shape};
 
 #[test]
 fn every_spelling_has_one_canonical_form() {
@@ -20,6 +20,14 @@ fn every_spelling_has_one_canonical_form() {
         ("LifeHistory", &["B3/S23History"]),
         ("B36/S23Super", &["23/36Super"]),
         ("W30", &["w30"]),
+        ("B3/S", &["SB3"]),
+        ("B2-ac/S", &["B2-a2-c/S", "B2-c22-a/S"]),
+        ("B2ac3/S", &["B2a32c/S", "B22ac3-/S"]),
+        ("B37/S23", &["drylife"]),
+        ("R5,C0,M1,S34..58,B34..45,NM", &["r5b34t45s34t58"]),
+        ("R2,C4,M1,S6..10,B7..8,NM", &["g4r2b7t8s6t10"]),
+        ("R2,C0,S0,6-12,B6-7", &["r2b000060s000fe0z"]),
+        ("R2,C3,S6-12,B", &["g3r2b000000s000fe0"]),
         ("R5,C0,M1,S34..58,B34..45,NM", &["5,34,45,34,58", "R5,C2,M1,S34..58,B34..45,NM"]),
         ("R2,C0,S6-9,12,B7-8,NN", &["R2,C2,S6-7,8,9,12,B7,8,NN"]),
     ];
@@ -46,6 +54,7 @@ fn bad_rules_are_refused_with_the_cause() {
         ("B39/S23", "9"),
         ("B7/S23H", "7"),
         ("B1a/S", "a"),
+        ("B2a2-c/S", "both with and without"),
         ("23/3/1", "state"),
         ("B03/S23/4", "B0"),
         ("W31", "even"),
@@ -100,7 +109,7 @@ fn an_embedded_rule_with_control_characters_reads_back() {
     for stray in ['\x0b', '\x0c', '\u{85}', '\x1b'] {
         let rule = DRIFT.replace(':', &format!(":{stray}"));
         let pattern: Pattern = format!("x = 1, y = 1, rule = Drift\nB!\n{rule}").parse().unwrap();
-        let written = rpento::format::Writer::new(rpento::format::Format::Rle).to_text(&pattern).unwrap();
+        let written = Writer::new(Format::Rle).to_text(&pattern).unwrap();
         assert!(!written.contains(stray));
         assert_eq!(cells(&after(&written.parse().unwrap(), 4)), [(4, 0, 2)]);
     }
@@ -115,5 +124,200 @@ fn a_rule_name_is_never_a_path() {
         ["../Drift".to_owned(), "..\\Drift".to_owned(), folder.path().join("Drift").display().to_string()]
     {
         assert!(Reader::new().rules_folder(folder.path().join("inner")).rule(name).load("glider").is_err());
+    }
+}
+
+/// Each line has a random pattern, and the runs that Golly 5.1 wrote for it some generations later.
+#[test]
+fn the_families_that_only_golly_5_has() {
+    let mut compared = 0;
+    for line in include_str!("../data/golly5.jsonl").lines() {
+        let case: serde_json::Value = serde_json::from_str(line).unwrap();
+        let start: Pattern = match case["input"].as_str().unwrap().parse() {
+            Err(error) if ["Investigator", "Weighted"].contains(&case["family"].as_str().unwrap()) => {
+                assert_eq!(rpento::Error::kind(&error), ErrorKind::Unsupported);
+                continue;
+            }
+            start => start.unwrap(),
+        };
+        let result = format!("x = 0, y = 0, rule = {}\n{}", start.rule(), case["result"].as_str().unwrap());
+        let ours = after(&start, case["generations"].as_u64().unwrap());
+        assert_eq!(shape(&ours), shape(&result.parse().unwrap()), "{line}");
+        compared += 1;
+    }
+    assert_eq!(compared, 220);
+}
+
+/// A two-state table on the four nearest neighbours, with these lines after its settings.
+fn table(name: &str, lines: &str) -> String {
+    format!("@RULE {name}\n@TABLE\nn_states:2\nneighborhood:vonNeumann\nsymmetries:rotate4\n{lines}\n")
+}
+
+const SPREAD: &str = "0,1,0,0,0,1";
+
+/// Golly 3.3 agrees on each of these that it reads. It does not read values in another case, nor sets in a transition.
+#[test]
+fn tables_are_read_as_in_golly() {
+    for (file, population) in [
+        (table("T", "0,1,0,0,0,1;"), 5),
+        (table("T", "0,1,0,0,0,1 // note: a birth, {here}"), 5),
+        (table("T", "010001 a birth"), 5),
+        (table("T", "VAR a={1}\n0,a,0,0,0,1\nn_states:2"), 5),
+        (table("T", "0,{1},0,0,{0, 1},1"), 5),
+        (
+            table("T", SPREAD)
+                .replace("n_states:2", "N_States: 2 in all")
+                .replace("vonNeumann", "VONNEUMANN"),
+            5,
+        ),
+        (table("T", "0,1,0,0,0,1\nsymmetries:none"), 2),
+        (table("T", "# see @RULE T above!  @RULE U\n0,1,0,0,0,1"), 5),
+        (table("T", SPREAD).replace("@TABLE", "There is no\n @TREE and no\n @RULE T\nin here.\n@TABLE"), 5),
+        (table("T", SPREAD).replace("@TABLE", "Try\nx = 1, y = 1\no!\n@TABLE"), 5),
+        (table("T", SPREAD).replace('\n', "\n  "), 5),
+        (table("T", "0,1,0,0,0,0").replace("@TABLE", "@OTHER") + &table("T", SPREAD), 5),
+    ] {
+        let document =
+            Reader::new().read(format!("x = 1, y = 1, rule = T\no!\n{file}").as_bytes()).unwrap().remove(0);
+        assert!(
+            after(&document.pattern, 1).population() == population && document.warnings.is_empty(),
+            "{file}"
+        );
+        let written = Writer::new(Format::Rle).to_text(&document.pattern).unwrap();
+        assert_eq!(written.parse::<Pattern>().unwrap(), document.pattern);
+    }
+}
+
+#[test]
+fn a_users_own_file_beats_a_nickname_but_never_a_notation() {
+    let folder = tempfile::tempdir().unwrap();
+    let rule_of = |name: &str, file: &str| {
+        std::fs::write(folder.path().join(format!("{name}.rule")), file).unwrap();
+        let found = Reader::new().rules_folder(folder.path()).parse_rule(name).unwrap().0;
+        let pattern = format!("x = 1, y = 1, rule = {name}\no!");
+        for text in [format!("{pattern}\n{file}"), format!("[code]{file}[/code]\n[code]{pattern}[/code]")] {
+            let embedded: Pattern = text.parse().unwrap();
+            assert_eq!(embedded.rule(), &found);
+            assert_eq!(Pattern::from_bytes(&embedded.to_bytes().unwrap()).unwrap(), embedded);
+        }
+        (found.to_string(), found.own_file().is_some())
+    };
+    for name in ["Fredkin", "seeds", "Life", "HighLifeHistory"] {
+        assert_eq!(rule_of(name, &table(name, SPREAD)), (name.into(), true));
+    }
+    for (name, built_in) in [("LifeHistory", "LifeHistory"), ("B3S23", "B3/S23")] {
+        assert_eq!(rule_of(name, &table(name, SPREAD)), (built_in.into(), false));
+    }
+    assert_eq!(rule_of("Seeds", "@RULE Seeds\n@COLORS\n1 9 9 9\n"), ("B2/S".into(), false));
+    // Golly's Life.rule is like this: it only spells Life out.
+    let life = table(
+        "Life",
+        "0,1,1,1,0,0,0,0,0,1\n1,1,1,1,0,0,0,0,0,1\n1,1,1,0,0,0,0,0,0,1\n1,{0,1},{0,1},{0,1},{0,1},{0,1},{0,1},{0,1},{0,1},0",
+    );
+    assert_eq!(
+        rule_of("Life", &life.replace("vonNeumann", "Moore").replace("rotate4", "permute")),
+        ("B3/S23".into(), false)
+    );
+}
+
+#[test]
+fn a_file_of_colours_alone_recolours_the_table_found_after_it() {
+    let (first, second) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    std::fs::write(first.path().join("Drift.rule"), "@RULE Drift\n@COLORS\n2 1 2 3\n").unwrap();
+    let reader = Reader::new().rules_folder(first.path()).rules_folder(second.path()).rule("Drift");
+    assert!(reader.load("block").unwrap_err().to_string().contains("no @TABLE or @TREE"));
+    std::fs::write(second.path().join("Drift.rule"), DRIFT).unwrap();
+    let block = reader.load("block").unwrap().remove(0).pattern;
+    assert_eq!((after(&block, 5), block.rule().colour(2)), (block.shifted(5, 0), Some([1, 2, 3])));
+}
+
+#[test]
+fn a_rule_from_a_folder_travels_in_rle() {
+    let folder = tempfile::tempdir().unwrap();
+    for file in
+        [DRIFT, &DRIFT.replace("@RULE Drift", ""), &DRIFT.replace("@RULE Drift", "# Renamed\n@RULE Old")]
+    {
+        std::fs::write(folder.path().join("Drift.rule"), file).unwrap();
+        let block =
+            Reader::new().rules_folder(folder.path()).rule("Drift").load("block").unwrap().remove(0).pattern;
+        assert_eq!(Writer::new(Format::Rle).to_text(&block).unwrap().parse::<Pattern>().unwrap(), block);
+    }
+}
+
+#[test]
+fn a_grid_is_saved_as_it_is_or_not_at_all() {
+    let mut saved = 0;
+    for grid in [":T8,8", ":P9,20", ":T10,10", ":P30,12", ":T0,20", ":K20*,20", ":T20+1,20", ":S20", ""] {
+        for (rule, format) in
+            [("Life", Format::Rle), ("5,34,45,34,58", Format::Rle), ("5,34,45,34,58", Format::Macrocell)]
+        {
+            let mut pattern = Pattern::builtin("glider").unwrap();
+            pattern
+                .set_topology(grid.parse().unwrap())
+                .and_then(|()| pattern.set_rule(rule.parse()?))
+                .unwrap();
+            match Writer::new(format).to_text(&pattern) {
+                Ok(text) => {
+                    assert_eq!(text.parse::<Pattern>().unwrap(), pattern);
+                    saved += 1;
+                }
+                Err(error) => assert!(rule != "Life" && error.to_string().contains(grid), "{error}"),
+            }
+            assert_eq!(Pattern::from_bytes(&pattern.to_bytes().unwrap()).unwrap(), pattern);
+        }
+    }
+    assert_eq!(saved, 9 + 2 * 3);
+}
+
+#[test]
+fn a_mirrored_torus_has_the_opposite_shift() {
+    for grid in ["Life:T9+2,8", "Life:T9,8-3"] {
+        let soup = Reader::new().rule(grid).load("soup:9x8").unwrap().remove(0).pattern;
+        assert_eq!(after(&soup.reflected_x(), 9), after(&soup, 9).reflected_x());
+        assert_eq!(after(&soup.rotated(1), 9), after(&soup, 9).rotated(1));
+    }
+}
+
+#[test]
+fn patterns_that_are_equal_evolve_alike() {
+    for rule in ["B03/S23", "B03/S238", "B3/S23"] {
+        let mut literal: Pattern = "[[0,1,0],[0,0,1],[1,1,1]]".parse().unwrap();
+        let mut golly = Pattern::builtin("glider").unwrap();
+        golly.bound(Edges::Dead).unwrap();
+        [&mut literal, &mut golly]
+            .into_iter()
+            .for_each(|pattern| pattern.set_rule(rule.parse().unwrap()).unwrap());
+        let later = |pattern: &Pattern, generation: u64| {
+            let mut later = pattern.clone();
+            later.set_generation(generation);
+            later
+        };
+        let all = [later(&literal, 1), later(&golly, 1), later(&golly, 2), literal, golly];
+        for (a, b) in all.iter().flat_map(|a| all.iter().map(move |b| (a, b))) {
+            assert_eq!(a == b, cells(&after(a, 1)) == cells(&after(b, 1)), "{a:?} and {b:?}");
+        }
+    }
+}
+
+#[test]
+fn history_and_super_convert_to_two_states_by_their_live_cells() {
+    for (rule, runs, has_boundary) in
+        [("LifeHistory", "ABCDEB", false), ("LifeHistory", "ABCFE", true), ("LifeSuper", "GNpA", false)]
+    {
+        let marked: Pattern = format!("x = 0, y = 0, rule = {rule}:T20,20\n{runs}!").parse().unwrap();
+        let live = Vec::from_iter(
+            cells(&marked).into_iter().filter(|cell| cell.2 % 2 == 1).map(|(x, y, _)| (x, y, 1)),
+        );
+        let reader = Reader::new().rule("Life");
+        let written =
+            [Format::Rle, Format::Macrocell].map(|format| Writer::new(format).to_text(&marked).unwrap());
+        let read = written.map(|text| reader.read(text.as_bytes()).unwrap().remove(0));
+        for document in read.into_iter().chain([reader.convert(marked).unwrap()]) {
+            assert_eq!(
+                (cells(&document.pattern), document.pattern.rule_string()),
+                (live.clone(), "B3/S23:T20,20".into())
+            );
+            assert_eq!(document.warnings.iter().any(|warning| warning.contains("state 6")), has_boundary);
+        }
     }
 }

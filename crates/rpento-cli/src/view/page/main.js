@@ -229,6 +229,7 @@ const BUTTONS = {
     const download = `${(board.state?.name ?? "pattern").replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 60)}.${valueOf("format")}`;
     Object.assign(document.createElement("a"), { href, download }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    if (board.state?.hasOwnRuleFile && valueOf("format") !== "rle") note("Only RLE holds this rule's definition");
   },
 };
 
@@ -246,7 +247,10 @@ const FORMS = {
       },
       true,
     ),
-  "change-rule": () => instead({ action: "rule", rule: valueOf("new-rule") }),
+  async "change-rule"() {
+    const warnings = await instead({ action: "rule", rule: valueOf("new-rule") });
+    if (warnings) note(warnings);
+  },
 };
 
 /** @type {Record<string, string>} */

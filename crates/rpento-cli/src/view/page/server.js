@@ -10,6 +10,7 @@
  * @property {string} rule
  * @property {number} states
  * @property {boolean} isHexagonal
+ * @property {boolean} hasOwnRuleFile Whether the rule is from a file that other people may not have
  * @property {string | null} name
  * @property {string[]} comments
  * @property {string} firstGeneration

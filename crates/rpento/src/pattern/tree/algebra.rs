@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{LEAF_LEVEL, Node, Square, Tree, occupied, place_in_leaf, quarter};
+use super::{LEAF_LEVEL, Node, Square, Tree, leaf_row, occupied, place_in_leaf, quarter};
 use crate::bits;
 use crate::geometry::Rect;
 use crate::int::Int;
@@ -78,13 +78,20 @@ impl Tree {
         self.combine_with_rect(rect, 1, Operation::Intersection)
     }
 
+    /// A tree of two states, whose rows `select` makes from those of each plane of this one. It must give 0 for 0s.
+    pub fn selected(&self, select: impl Fn(&[u64]) -> u64) -> Self {
+        let change = |planes: &[Square]| vec![std::array::from_fn(|y| select(&leaf_row(planes, y)) as u32)];
+        let root = rearrange(&self.root, self.level, [0, 1, 2, 3], &change, &mut FxHashMap::default());
+        Self { root, ..self.clone() }
+    }
+
     /// Takes `(x, y)` to `(-x, y)`.
     pub fn mirrored(&self) -> Self {
         let root = rearrange(
             &self.root,
             self.level,
             [1, 0, 3, 2],
-            &|square| square.map(u32::reverse_bits),
+            &|planes| planes.iter().map(|square| square.map(u32::reverse_bits)).collect(),
             &mut FxHashMap::default(),
         );
         Self { root, x: -self.frame().right() + 1, ..self.clone() }
@@ -97,7 +104,8 @@ impl Tree {
             bits::transpose(&mut rows);
             std::array::from_fn(|y| rows[y] as u32)
         };
-        let root = rearrange(&self.root, self.level, [0, 2, 1, 3], &transpose, &mut FxHashMap::default());
+        let change = |planes: &[Square]| planes.iter().map(transpose).collect();
+        let root = rearrange(&self.root, self.level, [0, 2, 1, 3], &change, &mut FxHashMap::default());
         Self { root, level: self.level, x: self.y.clone(), y: self.x.clone() }
     }
 }
@@ -226,19 +234,19 @@ fn rectangle(rect: &Rect, state: u8, level: u32, known: &mut FxHashMap<(u32, Rec
     node
 }
 
-/// Takes each node's quarters in another `order`, and passes each plane of each leaf through `change`.
+/// Takes each node's quarters in another `order`, and passes the planes of each leaf through `change`.
 fn rearrange(
     node: &Node,
     level: u32,
     order: [usize; 4],
-    change: &impl Fn(&Square) -> Square,
+    change: &impl Fn(&[Square]) -> Vec<Square>,
     known: &mut FxHashMap<usize, Node>,
 ) -> Node {
     if let Some(node) = known.get(&node.identity()) {
         return node.clone();
     }
     let result = if level == LEAF_LEVEL || node.is_empty() {
-        Node::leaf(node.planes().iter().map(change).collect())
+        Node::leaf(change(node.planes()))
     } else {
         descend(level, || {
             Node::branch(order.map(|at| rearrange(&node.children()[at], level - 1, order, change, known)))

@@ -275,3 +275,8 @@ fn quarter(x: &Int, y: &Int, bit: u32) -> usize {
 fn place_in_leaf(offset: &Int) -> usize {
     (0..LEAF_LEVEL).map(|bit| usize::from(offset.bit(bit)) << bit).sum()
 }
+
+/// Row `y` of each plane of a leaf.
+pub(super) fn leaf_row(planes: &[Square], y: usize) -> [u64; 8] {
+    std::array::from_fn(|plane| planes.get(plane).map_or(0, |rows| rows[y].into()))
+}

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use super::canvas::Canvas;
+use super::Canvas;
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
 use crate::pattern::{Cells, no_such_state};
@@ -11,28 +11,44 @@ use crate::simd::{InstructionSet, Task, Vector};
 use crate::{bits, limits};
 
 /// Reads runs onto a canvas. It can be given its input in several parts.
-pub(super) struct Decoder<'a> {
+pub struct Decoder<'a> {
     pub canvas: Canvas,
     rule: &'a Rule,
+    /// The rule's, kept here since each run asks.
+    states: usize,
     /// MCell has other letters for high states, and turns a state that the rule lacks into 1.
     mcell: Option<fn(usize) -> usize>,
     x: i64,
     y: i64,
     count: Option<i64>,
+    /// The bytes that meant nothing. As in Golly, each was skipped with its count.
+    pub strays: usize,
+    /// The offset of the first of those, in the part that had it.
+    pub first_stray: Option<usize>,
 }
 
 /// Where decoding stopped.
-pub(super) enum Stop {
+pub enum Stop {
     End,
-    /// Just past the `!`.
-    Bang,
-    /// At a line that starts with `#` or `@`, which is at this offset.
-    Remark(usize),
+    /// At the `!`, which is at this offset.
+    Bang(usize),
+    /// At a line that starts with `#`, `@` or `x =`, at this offset.
+    OtherLine(usize),
 }
 
 impl<'a> Decoder<'a> {
     pub fn new(canvas: Canvas, rule: &'a Rule) -> Self {
-        Self { canvas, rule, mcell: None, x: 0, y: 0, count: None }
+        Self {
+            canvas,
+            rule,
+            states: rule.states(),
+            mcell: None,
+            x: 0,
+            y: 0,
+            count: None,
+            strays: 0,
+            first_stray: None,
+        }
     }
 
     /// `renumber` is applied to each state.
@@ -42,6 +58,11 @@ impl<'a> Decoder<'a> {
 
     pub fn has_dangling_count(&self) -> bool {
         self.count.is_some()
+    }
+
+    /// The `(x, y)` of the next cell.
+    pub fn position(&self) -> (i64, i64) {
+        (self.x, self.y)
     }
 
     /// An error comes with its offset in `data`.
@@ -95,9 +116,9 @@ impl<'a> Decoder<'a> {
         Ok(length)
     }
 
-    /// Decodes one digit or symbol, and gives its length.
+    /// Decodes the digit or symbol `at` this offset, and gives its length.
     #[inline(always)]
-    fn token(&mut self, byte: u8, next: Option<u8>) -> Result<usize> {
+    fn token(&mut self, at: usize, byte: u8, next: Option<u8>) -> Result<usize> {
         let too_large = || Error::too_large("run count too large");
         let prefixes = if self.mcell.is_some() { b'a'..=b'j' } else { b'p'..=b'y' };
         let (state, length) = match (byte, next) {
@@ -111,22 +132,23 @@ impl<'a> Decoder<'a> {
                 (self.x, self.y) = (0, self.y + self.count.take().unwrap_or(1));
                 return if self.y > limits::EXTENT { Err(too_large()) } else { Ok(1) };
             }
+            (b'.', _) => (0, 1),
+            (b'A'..=b'X', _) => (usize::from(byte - b'A') + 1, 1),
             (_, Some(letter @ b'A'..=b'X')) if prefixes.contains(&byte) => {
                 (24 * usize::from(byte - prefixes.start() + 1) + usize::from(letter - b'A') + 1, 2)
             }
-            (b'b' | b'.', _) => (0, 1),
+            (b'b', _) => (0, 1),
             (b'o' | b'p'..=b'y', _) => (1, 1),
-            (b'A'..=b'X', _) => (usize::from(byte - b'A') + 1, 1),
-            // As in Golly, any other character is skipped with its count.
             _ => {
-                self.count = None;
+                (self.count, self.strays) = (None, self.strays + 1);
+                self.first_stray.get_or_insert(at);
                 return Ok(1);
             }
         };
         let state = match self.mcell.map(|renumber| renumber(state)) {
-            Some(state) if state >= self.rule.states() => 1,
+            Some(state) if state >= self.states => 1,
             Some(state) => state,
-            None if state >= self.rule.states() => return Err(no_such_state(state, self.rule)),
+            None if state >= self.states => return Err(no_such_state(state, self.rule)),
             None => state,
         };
         let count = self.count.take().unwrap_or(1);
@@ -149,7 +171,7 @@ impl Task for Decode<'_, '_> {
     #[inline(always)]
     fn run<V: Vector>(self) -> Self::Output {
         let Self { decoder, data } = self;
-        let has_short_runs = decoder.mcell.is_none() && decoder.rule.states() == 2;
+        let has_short_runs = decoder.mcell.is_none() && decoder.states == 2;
         let mut at = 0;
         while at < data.len() {
             if let (true, None, Some(bytes)) = (has_short_runs, decoder.count, data[at..].first_chunk()) {
@@ -160,26 +182,28 @@ impl Task for Decode<'_, '_> {
                 }
             }
             match data[at] {
-                b'!' => return Ok(Stop::Bang),
-                b'#' | b'@'
-                    if data[..at]
-                        .iter()
-                        .rfind(|byte| !b" \t".contains(byte))
-                        .is_none_or(|&byte| byte == b'\n') =>
-                {
-                    return Ok(Stop::Remark(at));
+                b'!' => return Ok(Stop::Bang(at)),
+                b'#' | b'@' | b'x' | b'X' if starts_another_line(data, at) => return Ok(Stop::OtherLine(at)),
+                byte => {
+                    at += decoder.token(at, byte, data.get(at + 1).copied()).map_err(|error| (at, error))?
                 }
-                byte => at += decoder.token(byte, data.get(at + 1).copied()).map_err(|error| (at, error))?,
             }
         }
         Ok(Stop::End)
     }
 }
 
+/// Whether a comment, a rule or a header starts `at` this offset. An `x` with no `=` after it is a cell.
+fn starts_another_line(data: &[u8], at: usize) -> bool {
+    let is_visible = |byte: &&u8| !b" \t".contains(byte);
+    data[..at].iter().rfind(is_visible).is_none_or(|&byte| byte == b'\n')
+        && (b"#@".contains(&data[at]) || data[at + 1..].iter().find(is_visible) == Some(&b'='))
+}
+
 const LINE: usize = 70;
 
 /// Writes the cells in `rect` as runs, through the closing `!`.
-pub(super) fn encode(cells: &Cells, rect: &Rect, rule: &Rule, out: &mut dyn Write) -> Result<()> {
+pub fn encode(cells: &Cells, rect: &Rect, rule: &Rule, out: &mut dyn Write) -> Result<()> {
     let symbol = |state: usize| match state {
         0 | 1 if rule.states() == 2 => Symbol::new(&[b"bo"[state]]),
         0 => Symbol::new(b"."),

@@ -1,4 +1,7 @@
-//! All of a pattern, which no exchange format holds: where its grid is, how it reads B0, and its rule's file.
+//! What rpento stores for itself: the bytes of a pickle, and the cells of a checkpoint. No editor or forum has touched
+//! these, and every later release must read them alike, so they are never cleaned and no rule file is looked for.
+//!
+//! A pickle has all of a pattern, which no exchange format does: where its grid is, how it reads B0, and its rule's file.
 //!
 //! ```text
 //! rpento pattern 1
@@ -9,12 +12,15 @@
 //! the rule's file, if it has one, after a line with only a form feed
 //! ```
 
-use super::reader::integer;
-use super::{Format, Writer};
+use std::io::{self, BufReader, BufWriter, Read, Write};
+
+use super::common::{Context, Document, Format, Text, integer};
+use super::{Writer, clean, macrocell, raster};
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
-use crate::pattern::{Grid, Pattern, Placement, check_states};
-use crate::rule::{Rule, RuleFiles};
+use crate::pattern::{Cells, Grid, Pattern, Placement, check_states};
+use crate::rule::{Rule, RuleFile};
+use crate::sys;
 use crate::topology::{Edges, Topology};
 
 const TITLE: &str = "rpento pattern ";
@@ -77,14 +83,47 @@ impl Pattern {
             [x, y, width, height] if *width >= 0 && *height >= 0 => Some(Rect::new(x, y, width, height)),
             _ => return Err(damaged()),
         };
+        let rule = if file.is_empty() {
+            Rule::from_notation(rule)?
+        } else {
+            RuleFile::new(file)?.to_rule(rule, false)?
+        };
         let pattern = Self {
             stated_size,
-            rule: Rule::parse_with_grid(rule, &RuleFiles { embedded: Some(file), folders: &[] })?.0,
             grid: Grid::new(topology, integer(x)?, integer(y)?),
             placement: PLACEMENTS.iter().find(|(_, name)| *name == placement).ok_or_else(damaged)?.0,
-            ..cells.parse()?
+            ..read_tree(cells, &rule, sys::default_memory_limit())?
         };
         check_states(&pattern.cells, &pattern.rule)?;
         if pattern.grid.holds(&pattern.cells) { Ok(pattern) } else { Err(damaged()) }
     }
+}
+
+/// Reads a macrocell file as being under `rule` and on the plane, whatever it says.
+fn read_tree(text: &str, rule: &Rule, memory: usize) -> Result<Pattern> {
+    if !text.starts_with(macrocell::TITLE) {
+        return Err(Error::invalid("the cells are not a macrocell file"));
+    }
+    let blank = Document::new(Pattern { rule: rule.clone(), ..Pattern::new() }, Format::Macrocell);
+    Ok(macrocell::read_into(blank, Text::new(text), memory)?.pattern)
+}
+
+/// Writes a macrocell file of any pattern. A [`Writer`] refuses some that the file's rule line cannot describe,
+/// but a checkpoint takes its rule and its grid from its job.
+pub(crate) fn write_checkpoint_tree(pattern: &Pattern, out: &mut dyn Write) -> Result<()> {
+    let out = &mut BufWriter::with_capacity(64 << 10, out);
+    macrocell::write(&pattern.centred(), out)?;
+    Ok(out.flush()?)
+}
+
+/// The cells of a checkpoint of a run under `rule` on `topology`, counted from the corner of the grid.
+pub(crate) fn read_checkpoint_cells(input: impl Read, rule: &Rule, topology: Topology) -> Result<Cells> {
+    let (magic, input) = clean::peek(input)?;
+    // The job has held these cells once already.
+    let (input, memory) = (&mut BufReader::with_capacity(64 << 10, input), usize::MAX / 4);
+    if let Some(document) = raster::read(&magic, input, &Context::under(rule.stand_in(), memory))? {
+        return Ok(document.pattern.cells);
+    }
+    let grid = Grid::centred(topology);
+    Ok(read_tree(&io::read_to_string(input)?, rule, memory)?.cells.shifted(-grid.x, -grid.y))
 }

@@ -9,7 +9,7 @@ use crate::simd::{InstructionSet, Task, Vector};
 use crate::sys::Buffer;
 
 /// Packs values into bit planes. Its memory grows as the values arrive, whatever a header has promised.
-pub(super) struct Packer {
+pub struct Packer {
     pub rule: Rule,
     /// Not known until the first row ends, unless the format says.
     width: Option<usize>,
@@ -24,7 +24,7 @@ pub(super) struct Packer {
 }
 
 /// The state that a word spells: a whole number, a float with no fraction, or a Boolean.
-pub(super) fn parse_value(word: &str) -> Option<f64> {
+pub fn parse_value(word: &str) -> Option<f64> {
     if let [digit @ b'0'..=b'9'] = word.as_bytes() {
         return Some(f64::from(digit - b'0'));
     }
@@ -109,13 +109,19 @@ impl Packer {
         InstructionSet::detect().run(PushStates { packer: self, states })
     }
 
-    pub fn end_row(&mut self) -> Result<()> {
-        let (found, width) = (self.x, *self.width.get_or_insert(self.x));
-        if found != width {
-            let values = if found == 1 { "value" } else { "values" };
-            let message = format!("row {} has {found} {values} where {width} are expected", self.y + 1);
-            return Err(Error::invalid(message).at_cell(self.y, found.min(width)));
+    /// Fails if a row of this `length` is not as long as the others.
+    pub fn check_row_length(&mut self, length: usize) -> Result<()> {
+        let width = *self.width.get_or_insert(length);
+        if length != width {
+            let values = if length == 1 { "value" } else { "values" };
+            let message = format!("row {} has {length} {values} where {width} are expected", self.y + 1);
+            return Err(Error::invalid(message).at_cell(self.y, length.min(width)));
         }
+        Ok(())
+    }
+
+    pub fn end_row(&mut self) -> Result<()> {
+        self.check_row_length(self.x)?;
         (self.x, self.y) = (0, self.y + 1);
         Ok(())
     }
@@ -130,7 +136,7 @@ impl Packer {
         Ok(Board::new(self.planes.into_iter().map(bitmap).collect::<Result<_>>()?))
     }
 
-    pub fn finish(self, format: Format, style: Style) -> Result<Document> {
+    pub(in crate::format) fn finish(self, format: Format, style: Style) -> Result<Document> {
         Ok(Document { style, ..Document::new(self.into_pattern()?, format) })
     }
 
@@ -139,7 +145,7 @@ impl Packer {
     }
 }
 
-pub(super) fn abbreviated() -> Error {
+pub fn abbreviated() -> Error {
     Error::invalid(
         "the printout is abbreviated with ...; save the array with numpy.save, or print its tolist()",
     )

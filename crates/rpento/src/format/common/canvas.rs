@@ -11,7 +11,7 @@ use crate::{bits, limits};
 const LONG_RUN: i64 = 1024;
 const BYTES_PER_LONG_RUN: usize = 4096;
 
-pub(super) struct Canvas {
+pub struct Canvas {
     /// Covers the size that the file states, if the file is long enough to make that likely. Else it is empty.
     planes: Vec<Bitmap>,
     board: Area,
@@ -113,5 +113,25 @@ impl Canvas {
             tree = tree.combine(&self.long_runs.into_iter().fold(blank, add), Operation::Union);
         }
         Cells::Tree(tree.shifted(x, y))
+    }
+}
+
+/// The first position in a list of cells. The others are kept relative to it, so that all of them may be huge.
+#[derive(Default)]
+pub struct Origin(Option<(Int, Int)>);
+
+impl Origin {
+    /// Where `(x, y)` is on a canvas.
+    pub fn locate(&mut self, x: Int, y: Int) -> (i64, i64) {
+        let origin = self.0.get_or_insert_with(|| (x.clone(), y.clone()));
+        // The canvas refuses what is clamped here.
+        let near = |offset: Int| offset.clamp_to(-2 * limits::EXTENT, 2 * limits::EXTENT);
+        (near(x - &origin.0), near(y - &origin.1))
+    }
+
+    /// The cells of the canvas, at their own positions.
+    pub fn finish(self, canvas: Canvas) -> Cells {
+        let (x, y) = self.0.unwrap_or_default();
+        canvas.finish(&x, &y)
     }
 }

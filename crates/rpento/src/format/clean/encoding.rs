@@ -1,0 +1,81 @@
+//! From bytes, however they were saved, to text with `\n` line ends.
+
+use std::borrow::Cow;
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+
+use crate::error::{Error, Result};
+
+/// A country whose old files are in Windows-1252. With a word or two to go on, the detector then prefers that.
+const WESTERN_EUROPE: &[u8] = b"uk";
+
+/// What web pages and word processors leave in text that is copied from them, and what it stands for.
+const ODD_SPACES: [(&str, &str); 5] =
+    [("\u{a0}", " "), ("\u{202f}", " "), ("\u{2009}", " "), ("\u{feff}", ""), ("\u{200b}", "")];
+
+pub fn to_text(bytes: Vec<u8>) -> Result<String> {
+    // The detector is slow, and ASCII tells it nothing, so it is shown a sample of the rest.
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    let samples = Vec::from_iter(bytes.chunks(256).filter(|chunk| !chunk.is_ascii()).take(64));
+    let is_ascii = samples.is_empty();
+    detector.feed(&samples.concat(), false);
+    let mut text = match detector.guess(Some(WESTERN_EUROPE), Utf8Detection::Allow).decode(&bytes).0 {
+        // Most files need no change, and a large one is not to be in memory twice.
+        Cow::Borrowed(same) if same.len() == bytes.len() => {
+            String::from_utf8(bytes).map_err(Error::invalid)?
+        }
+        text => text.into_owned(),
+    };
+    // DOS editors end a file with Ctrl-Z.
+    text.truncate(text.trim_end_matches('\x1a').len());
+    if memchr::memchr2(0, b'\r', text.as_bytes()).is_some() {
+        if text.contains('\0') {
+            return Err(binary(&[]));
+        }
+        text = with_plain_line_ends(&text);
+    }
+    for (odd, plain) in ODD_SPACES.into_iter().filter(|_| !is_ascii) {
+        if memchr::memmem::find(text.as_bytes(), odd.as_bytes()).is_some() {
+            text = text.replace(odd, plain);
+        }
+    }
+    Ok(text)
+}
+
+fn with_plain_line_ends(text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    let mut start = 0;
+    for at in memchr::memchr_iter(b'\r', text.as_bytes()) {
+        plain += &text[start..at];
+        start = at + 1;
+        // A file that was converted to Windows line ends twice has two returns on each line.
+        if !text[start..].starts_with('\n') && !text[start..].starts_with("\r\n") {
+            plain.push('\n');
+        }
+    }
+    plain + &text[start..]
+}
+
+/// Fails if the `start` of an input cannot be text, so that the rest need not be read.
+pub fn refuse_binary(start: &[u8]) -> Result<()> {
+    // UTF-16 has zeros too, and starts with a byte order mark.
+    if start.contains(&0) && encoding_rs::Encoding::for_bom(start).is_none() {
+        Err(binary(start))
+    } else {
+        Ok(())
+    }
+}
+
+/// The error for an input that is not text, and has this `start`.
+pub fn binary(start: &[u8]) -> Error {
+    Error::invalid(match infer::get(start).map(|kind| kind.extension()) {
+        Some(kind @ ("zip" | "7z" | "rar" | "tar" | "xz" | "bz2" | "zst")) => {
+            format!("this is a {kind} archive; unpack it, and give a file from inside")
+        }
+        Some(kind @ ("xlsx" | "xls" | "ods")) => {
+            format!("this is a workbook ({kind}); save the sheet as CSV")
+        }
+        Some(kind) => format!("this is binary data ({kind}), not a known format"),
+        None => "this is binary data, not a known format".into(),
+    })
+}

@@ -1,0 +1,81 @@
+//! What a parser is told beside its text: how to find a rule, which one replaces it, and how much memory there is.
+
+use super::{Document, EmbeddedRule, Format};
+use crate::error::Result;
+use crate::format::rule_files::RuleFiles;
+use crate::pattern::{Grid, Pattern};
+use crate::rule::Rule;
+use crate::topology::Topology;
+
+pub struct Context<'a> {
+    files: RuleFiles<'a>,
+    /// The rule that replaces the input's own.
+    pub new_rule: Option<Rule>,
+    /// The grid that replaces the input's own. The parsers leave that to the reader.
+    pub new_grid: Option<Topology>,
+    /// The most bytes that the cells may take.
+    pub memory: usize,
+}
+
+impl<'a> Context<'a> {
+    /// The `replacement` is a rule, perhaps with a grid's suffix.
+    pub fn new(files: RuleFiles<'a>, replacement: Option<&str>, memory: usize) -> Result<Self> {
+        let (new_rule, new_grid) = replacement.map(|text| files.parse_with_grid(text)).transpose()?.unzip();
+        Ok(Self { files, new_rule, new_grid: new_grid.flatten(), memory })
+    }
+
+    pub fn under(rule: Rule, memory: usize) -> Self {
+        Self { files: RuleFiles::default(), new_rule: Some(rule), new_grid: None, memory }
+    }
+
+    /// The rule of an input that states none.
+    pub fn rule(&self) -> Rule {
+        self.new_rule.clone().unwrap_or_default()
+    }
+
+    /// The rule to read the cells under, for an input that states the rule `name`, and may have its `file`.
+    pub fn rule_for(&self, name: &str, file: Option<EmbeddedRule<'_>>) -> Result<Rule> {
+        let file = Vec::from_iter(file);
+        let own = if file.is_empty() { self.files } else { RuleFiles { embedded: &file, ..self.files } };
+        match &self.new_rule {
+            None => own.parse(name),
+            // The marks of a History or a Super pattern have to be read, for the reader to take them off.
+            Some(new_rule) if new_rule.states() == 2 => Ok(own
+                .parse(name)
+                .ok()
+                .filter(|own| own.base().is_some())
+                .unwrap_or_else(|| new_rule.clone())),
+            // A rule that is being replaced need not be one that we know.
+            Some(new_rule) => Ok(new_rule.clone()),
+        }
+    }
+
+    /// A document with no cells yet, for an input that has `stated` a rule and perhaps a grid, on some line.
+    pub fn start(&self, format: Format, stated: Option<(usize, &str)>) -> Result<Document> {
+        let mut document = Document::new(Pattern { rule: self.rule(), ..Pattern::new() }, format);
+        let Some((line, text)) = stated.filter(|(_, text)| !text.trim().is_empty()) else {
+            return Ok(document);
+        };
+        let (name, suffix) = text.split_once(':').unwrap_or((text, ""));
+        document.pattern.rule = self.rule_for(name, None).map_err(|error| error.on_line(line))?;
+        let own_rule = Rule::from_notation(name.trim()).unwrap_or_default();
+        match suffix.parse().and_then(|grid| place_grid(&mut document, grid, &own_rule, line)) {
+            // Nor need a grid that is being replaced be one that we know.
+            Err(error) if self.new_grid.is_none() => Err(error.on_line(line)),
+            _ => Ok(document),
+        }
+    }
+}
+
+/// Gives `document` the grid that Golly makes of the one that its file asks for on `line`, under `rule`.
+pub fn place_grid(document: &mut Document, asked: Topology, rule: &Rule, line: usize) -> Result<()> {
+    let grid = rule.fit_grid(asked)?;
+    if grid != asked {
+        document.warn(
+            line,
+            format_args!("as in Golly, the grid {asked} becomes {grid}, to be twice the rule's range"),
+        );
+    }
+    document.pattern.grid = Grid::centred(grid);
+    Ok(())
+}

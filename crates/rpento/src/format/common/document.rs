@@ -1,0 +1,174 @@
+//! What a parser gives: a pattern, and how it was written.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::Element;
+use crate::error::{Error, Result, excerpt};
+use crate::pattern::Pattern;
+
+/// A file format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Format {
+    /// Run-length encoding, with Golly's extensions.
+    Rle,
+    /// A picture in `.` and `O`: plaintext and dblife.
+    Cells,
+    /// Life 1.05: blocks of pictures. It is read only.
+    Life105,
+    /// Life 1.06: a list of coordinates.
+    Life106,
+    /// Golly's macrocell: a quadtree, for patterns of any size.
+    Macrocell,
+    /// Mirek's Cellebration. It is read only.
+    Mcell,
+    /// A Catagolue code such as `xq4_153`. It is read only.
+    Apgcode,
+    /// A matrix in nested brackets: JSON, Python, Java, C or numpy's printout.
+    Json,
+    /// A matrix with a row on each line.
+    Csv,
+    /// A matrix as a portable bitmap.
+    Pbm,
+    /// A matrix as a numpy array.
+    Npy,
+    /// What the command prints with `--json --cells`: a rule, a grid, a generation and a list of cells.
+    /// It is read only.
+    Summary,
+}
+
+/// Each format with its name, and then its other extensions.
+const NAMES: [(Format, &[&str]); 12] = [
+    (Format::Rle, &["rle"]),
+    (Format::Cells, &["cells"]),
+    (Format::Life105, &["life105"]),
+    (Format::Life106, &["life106", "lif", "life"]),
+    (Format::Macrocell, &["mc"]),
+    (Format::Mcell, &["mcell"]),
+    (Format::Apgcode, &["apgcode"]),
+    (Format::Json, &["json"]),
+    (Format::Csv, &["csv"]),
+    (Format::Pbm, &["pbm"]),
+    (Format::Npy, &["npy"]),
+    (Format::Summary, &["summary"]),
+];
+
+impl Format {
+    /// Whether a [`Writer`](crate::format::Writer) can write it.
+    pub fn is_writable(self) -> bool {
+        !matches!(self, Self::Life105 | Self::Mcell | Self::Apgcode | Self::Summary)
+    }
+
+    /// Whether a file in this format can state its rule.
+    pub fn holds_rule(self) -> bool {
+        matches!(self, Self::Rle | Self::Macrocell | Self::Mcell | Self::Life105 | Self::Summary)
+    }
+
+    /// Whether it holds a rectangle of values, margins and all, and no position.
+    pub fn is_matrix(self) -> bool {
+        matches!(self, Self::Json | Self::Csv | Self::Pbm | Self::Npy)
+    }
+}
+
+impl FromStr for Format {
+    type Err = Error;
+
+    /// Takes a format's name or extension.
+    fn from_str(text: &str) -> Result<Self> {
+        let known = NAMES.iter().find(|(_, names)| names.iter().any(|name| text.eq_ignore_ascii_case(name)));
+        known.map(|(format, _)| *format).ok_or_else(|| {
+            Error::invalid(format!(
+                "unknown format '{}'; use rle, cells, life106, mc, json, csv, pbm or npy",
+                excerpt(text)
+            ))
+        })
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(NAMES.iter().find(|(format, _)| format == self).map_or("", |(_, names)| names[0]))
+    }
+}
+
+/// A pattern, and how it was written.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Document {
+    /// The pattern.
+    pub pattern: Pattern,
+    /// What it was read from. A built-in pattern or a soup counts as RLE.
+    pub format: Format,
+    /// Anything that was dropped or guessed, for the user to see.
+    pub warnings: Vec<String>,
+    /// Whether the input has text around the pattern that no writer puts back, such as prose, a declaration, or the
+    /// titles and labels of a table.
+    pub has_surroundings: bool,
+    pub(in crate::format) style: Style,
+}
+
+impl Document {
+    pub(in crate::format) fn new(pattern: Pattern, format: Format) -> Self {
+        Self { pattern, format, warnings: Vec::new(), has_surroundings: false, style: Style::Standard }
+    }
+
+    pub(in crate::format) fn warn(&mut self, line: usize, warning: impl fmt::Display) {
+        // Warnings quote the input, and an error is what makes that safe to print.
+        self.warnings.push(Error::invalid(warning).on_line(line).to_string());
+    }
+
+    pub(in crate::format) fn warn_of_second_pattern(&mut self, line: usize) {
+        self.warn(line, "a second pattern starts here, and only the first is read");
+    }
+
+    /// The one document of an input that must not hold several.
+    #[doc(hidden)]
+    pub fn only(documents: Vec<Self>) -> Result<Self> {
+        let [document] = documents.try_into().map_err(|all: Vec<_>| {
+            Error::invalid(format!("the input has {} boards, where one is expected", all.len()))
+        })?;
+        Ok(document)
+    }
+}
+
+/// How a matrix was spelt, so that it can be written back the same way.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(in crate::format) enum Style {
+    Standard,
+    Brackets(BracketStyle),
+    Delimiter(&'static str),
+    PlainPbm,
+    Npy(Element),
+    /// Bytes, with the comments in the header.
+    CommentedNpy,
+}
+
+/// The punctuation of a matrix in brackets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::format) struct BracketStyle {
+    /// The opening bracket around the whole.
+    pub outer: u8,
+    pub rows: RowStyle,
+    /// What comes between two values, or two rows.
+    pub separator: &'static str,
+    pub row_per_line: bool,
+}
+
+/// What marks off a row, inside the brackets around a matrix.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::format) enum RowStyle {
+    /// Brackets that open with this one, as in `[[0, 1], [1, 0]]`.
+    Nested(u8),
+    /// Quotes, as in `["01", "10"]`.
+    Strings,
+    /// MATLAB's `[0 1; 1 0]`.
+    Semicolons,
+    /// Nothing, since there is just one row, as in `[0, 1]`.
+    Flat,
+}
+
+impl BracketStyle {
+    pub const JSON: Self =
+        Self { outer: b'[', rows: RowStyle::Nested(b'['), separator: ",", row_per_line: false };
+}

@@ -1,0 +1,44 @@
+//! A row of cells in `.` and `O`, as plaintext, dblife and Life 1.05 files have them.
+
+use super::Canvas;
+use crate::error::{Error, Result};
+use crate::limits;
+
+/// All that a bare picture may hold. The first three are dead.
+pub const PICTURE_CHARACTERS: &str = ". \tOo*Xx#";
+
+pub fn stray_in_a_picture(column: usize, character: char) -> Error {
+    Error::invalid(format!("column {column}: '{character}' in a picture, where . is dead and O is alive"))
+}
+
+/// Draws one row from `(x, y)`, and gives its width. A count may come before a cell, as in dblife.
+/// `spaces_are_dead` unless they are only there to be looked at.
+pub fn read_row(row: &str, canvas: &mut Canvas, (x, y): (i64, i64), spaces_are_dead: bool) -> Result<i64> {
+    let (mut width, mut count) = (0, None);
+    for (column, character) in (1..).zip(row.trim_end().chars()) {
+        match character {
+            '0'..='9' => {
+                count = Some(
+                    count.unwrap_or(0i64).min(limits::EXTENT / 2) * 10 + i64::from(character as u8 - b'0'),
+                )
+            }
+            ' ' | '\t' if !spaces_are_dead => {}
+            _ if PICTURE_CHARACTERS.contains(character) => {
+                let length = count.take().unwrap_or(1);
+                if width + length > limits::EXTENT / 2 {
+                    return Err(Error::too_large("run count too large"));
+                }
+                if !PICTURE_CHARACTERS[..3].contains(character) {
+                    canvas.run(x + width, y, length, 1)?;
+                }
+                width += length;
+            }
+            _ => return Err(stray_in_a_picture(column, character)),
+        }
+    }
+    if count.is_some() {
+        Err(Error::invalid("the row ends with a number, where . is dead and O is alive"))
+    } else {
+        Ok(width)
+    }
+}

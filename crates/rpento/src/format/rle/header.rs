@@ -1,0 +1,70 @@
+//! The line that says `x = 3, y = 3, rule = B3/S23`.
+
+use crate::rule::Rule;
+
+pub struct Header<'a> {
+    pub line: &'a str,
+    /// Whether nothing but spaces come before it.
+    pub starts_line: bool,
+    pub width: u64,
+    pub height: u64,
+    pub rule: Option<&'a str>,
+    /// The name of the first field that is none of those. Other programs add their own.
+    pub unknown_field: Option<&'a str>,
+    /// The rest of the line.
+    pub data: &'a str,
+}
+
+const SEPARATORS: [char; 3] = [',', ' ', '\t'];
+
+/// The name of the field that `text` starts with, and all that follows its `=`.
+pub fn field(text: &str) -> Option<(&str, &str)> {
+    let text = text.trim_start_matches(SEPARATORS);
+    let (name, rest) = text.split_at(text.find(|c: char| !c.is_ascii_alphabetic() && c != '_')?);
+    Some((name, rest.trim_start().strip_prefix('=')?.trim_start())).filter(|_| !name.is_empty())
+}
+
+/// Splits `text` where the next field starts, or else at its end. The separators go with the second part.
+pub fn split_at_next_field(text: &str) -> (&str, &str) {
+    let starts_a_field = |&at: &usize| {
+        text[at + 1..].starts_with(|c: char| c.is_ascii_alphabetic()) && field(&text[at..]).is_some()
+    };
+    let places = text.match_indices(SEPARATORS).map(|(at, _)| at);
+    let end = text.contains('=').then(|| places.into_iter().find(starts_a_field)).flatten();
+    text.split_at(text[..end.unwrap_or(text.len())].trim_end_matches(SEPARATORS).len())
+}
+
+/// The value of the field `wanted`, which `text` must start with, and the text after it. A negative size is 0.
+fn size<'a>(text: &'a str, wanted: &str) -> Option<(u64, &'a str)> {
+    let (_, value) = field(text).filter(|(name, _)| name.eq_ignore_ascii_case(wanted))?;
+    let digits = value.trim_start_matches('-');
+    let rest = digits.trim_start_matches(|c: char| c.is_ascii_digit());
+    (rest.len() < digits.len()).then(|| (value[..value.len() - rest.len()].parse().unwrap_or(0), rest))
+}
+
+pub fn header_in(line: &str) -> Option<Header<'_>> {
+    // This is asked of every line of a file in another format, so it has to say no quickly.
+    memchr::memchr(b'=', line.as_bytes())?;
+    // Prose may lead up to it, as in "Try this: x = 3, y = 3".
+    let after_prose = || line.split_once(": ").filter(|_| !line.trim_start().starts_with(['#', '!']));
+    let starts_line = size(line, "x").is_some();
+    let (width, rest) = size(if starts_line { line } else { after_prose()?.1 }, "x")?;
+    let (height, mut rest) = size(rest, "y")?;
+    let (mut rule, mut unknown_field) = (None, None);
+    while let Some((name, after)) = field(rest) {
+        let (mut value, later_fields) = split_at_next_field(after);
+        let is_rule = name.eq_ignore_ascii_case("rule");
+        // The last value ends at a blank, where the runs may start. Only a built-in rule is spelt with blanks.
+        if field(later_fields).is_none() && !(is_rule && value.contains(' ') && Rule::is_built_in(value)) {
+            value = value.split([' ', '\t']).next().unwrap_or("");
+        }
+        if is_rule {
+            rule = Some(value.trim_end_matches(','));
+        } else {
+            unknown_field.get_or_insert(name);
+        }
+        rest = &after[value.len()..];
+    }
+    let data = rest.trim_start_matches(SEPARATORS);
+    Some(Header { line, starts_line, width, height, rule, unknown_field, data })
+}

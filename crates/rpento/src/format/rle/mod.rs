@@ -1,0 +1,330 @@
+//! RLE files. All but the runs are optional.
+//!
+//! ```text
+//! #C comments
+//! x = 3, y = 3, rule = Name
+//! bo$2bo$3o!
+//! more comments
+//! @RULE Name
+//! ```
+
+mod header;
+
+use std::io::Write;
+
+pub(super) use header::{Header, header_in};
+
+use super::common::runs::{self, Decoder, Stop};
+use super::common::{Canvas, Context, Document, EmbeddedRule, Format, Text, integer, tidy};
+use crate::error::{Error, Result, excerpt};
+use crate::geometry::Rect;
+use crate::int::Int;
+use crate::limits;
+use crate::pattern::{Pattern, Placement};
+use crate::rule::DEFINING_SECTIONS;
+
+const RULE_TITLE: &str = "@RULE";
+
+/// The first lines of the other formats that a second pattern may be in.
+const OTHER_TITLES: [&str; 3] = ["[M2]", "#Life 1.0", "#MCell"];
+
+/// Whether `text` is two-state runs with no header, perhaps with comments.
+pub(super) fn is_headerless(text: &str) -> bool {
+    let (mut has_cells, mut has_structure) = (false, false);
+    for byte in text.lines().filter(|line| !line.trim_start().starts_with('#')).flat_map(str::bytes) {
+        match byte {
+            b'!' => return has_cells,
+            b'b' | b'o' => has_cells = true,
+            b'0'..=b'9' | b'$' => has_structure = true,
+            b' ' | b'\t' => {}
+            _ => return false,
+        }
+    }
+    has_cells && has_structure
+}
+
+/// The rule files in `text`. Each goes on to the next, or to a pattern that follows its table.
+pub(super) fn embedded_rules(text: &str) -> Vec<EmbeddedRule<'_>> {
+    let (mut starts, mut margin) = (Vec::new(), usize::MAX);
+    for at in memchr::memmem::find_iter(text.as_bytes(), RULE_TITLE) {
+        let before = text[..at].trim_end_matches([' ', '\t']);
+        // A title starts a line, where lines start as far in as the first title. That may also follow the `!`.
+        let starts_line = before.is_empty() || before.ends_with('\n');
+        let follows_runs =
+            || before.ends_with('!') && !before.lines().next_back().unwrap_or("").contains('#');
+        let is_title =
+            if starts_line { at - before.len() <= margin } else { starts.is_empty() && follows_runs() };
+        if is_title && text[at + RULE_TITLE.len()..].starts_with([' ', '\t']) {
+            margin = if starts_line { at - before.len() } else { 0 };
+            starts.push(at);
+        }
+    }
+    let ends = starts.iter().skip(1).copied().chain([text.len()]);
+    let rules = starts.iter().zip(ends).map(|(&start, end)| {
+        let file = Text::new(&text[start..end]);
+        // The description, which comes before the table, may show patterns of its own.
+        let is_definition =
+            |line: &str| DEFINING_SECTIONS.iter().any(|name| line.trim_start().starts_with(name));
+        let next_pattern =
+            file.body.lines().skip_while(|line| !is_definition(line)).find(|line| header_in(line).is_some());
+        let text = next_pattern.map_or(file, |line| file.up_to(file.offset_of(line))).body;
+        EmbeddedRule { name: text.split_whitespace().nth(1).unwrap_or(""), text }
+    });
+    rules.collect()
+}
+
+/// What the lines that start with `#` say.
+#[derive(Default)]
+struct Remarks<'a> {
+    /// It has the name, the comments and the generation.
+    notes: Pattern,
+    position: Option<(Int, Int)>,
+    rule: Option<(usize, &'a str)>,
+}
+
+impl<'a> Remarks<'a> {
+    /// Takes a line from before the header. It starts with `#`.
+    fn read(&mut self, number: usize, remark: &'a str) -> Result<()> {
+        match (remark.strip_prefix("#CXRLE"), tag_and_text(remark)) {
+            (Some(fields), _) => self.read_position_and_generation(fields)?,
+            (_, Some(("r", rule))) => _ = self.rule.get_or_insert((number, rule)),
+            _ => self.read_comment(remark),
+        }
+        Ok(())
+    }
+
+    fn read_position_and_generation(&mut self, mut fields: &str) -> Result<()> {
+        fields = header::split_at_next_field(fields).1;
+        while let Some((name, after)) = header::field(fields) {
+            let value;
+            (value, fields) = header::split_at_next_field(after);
+            if name.eq_ignore_ascii_case("Gen") {
+                self.notes.generation = integer(value.split_whitespace().next().unwrap_or(""))?;
+            } else if name.eq_ignore_ascii_case("Pos") {
+                let numbers = value.split([',', ' ', '\t']).filter(|word| !word.is_empty());
+                let numbers = Vec::from_iter(numbers.map_while(|word| integer(word).ok()).take(3));
+                let [x, y] = numbers.try_into().map_err(|_| {
+                    Error::invalid(format!(
+                        "Pos takes two numbers, as in Pos=-5,12, not '{}'",
+                        excerpt(value)
+                    ))
+                })?;
+                self.position = Some((x, y));
+            }
+        }
+        Ok(())
+    }
+
+    fn read_comment(&mut self, remark: &str) {
+        match tag_and_text(remark) {
+            Some(("N", name)) if self.notes.name.is_none() => {
+                self.notes.name = Some(tidy(name.trim())).filter(|name| !name.is_empty())
+            }
+            Some(("O", author)) => self.notes.add_comment(&format!("Author: {}", author.trim())),
+            // Other programs give a corner this way. Golly passes over it.
+            Some(("P" | "R", corner)) if corner.split_whitespace().all(|word| integer(word).is_ok()) => {}
+            Some(("C" | "c" | "D" | "N", comment)) => self.notes.add_comment(comment),
+            _ => self.notes.add_comment(remark.strip_prefix('#').unwrap_or(remark)),
+        }
+    }
+}
+
+/// The letter after the `#` of a remark, and the rest, unless the letter is only the start of a word.
+fn tag_and_text(remark: &str) -> Option<(&str, &str)> {
+    let (tag, text) = remark.strip_prefix('#')?.split_at_checked(1)?;
+    (["C", "c", "D"].contains(&tag) || !text.starts_with(char::is_alphabetic)).then_some((tag, text))
+}
+
+pub(super) fn read(text: Text<'_>, header: Option<Header<'_>>, context: &Context<'_>) -> Result<Document> {
+    let is_data = |line: &&str| !line.trim().is_empty() && !line.trim_start().starts_with('#');
+    let first_line = header.as_ref().map(|header| header.line).or_else(|| text.body.lines().find(is_data));
+    let preamble = text.up_to(text.offset_of(first_line.unwrap_or(text.body)));
+    let mut remarks = Remarks::default();
+    // The comments of a rule file that comes first are not the pattern's.
+    for (number, line) in preamble.lines().take_while(|(_, line)| !line.starts_with(RULE_TITLE)) {
+        if line.trim_start().starts_with('#') {
+            remarks.read(number, line.trim_start()).map_err(|error| error.on_line(number))?;
+        }
+    }
+    let data = text.from(header.as_ref().map_or(preamble.body.len(), |header| text.offset_of(header.data)));
+    let first_word = data.body.trim_start_matches([',', ' ', '\t', '\n']).get(..4);
+    if first_word.is_some_and(|word| word.eq_ignore_ascii_case("rule")) {
+        return Err(Error::invalid("write the header on one line, as x = 3, y = 3, rule = B3/S23")
+            .on_line(data.first_line));
+    }
+
+    let stated_rule =
+        header.as_ref().and_then(|header| Some((data.first_line, header.rule?))).or(remarks.rule);
+    let mut document = context.start(Format::Rle, stated_rule)?;
+    document.has_surroundings = preamble.body.lines().any(|line| is_data(&line))
+        || header.as_ref().is_some_and(|header| !header.starts_line);
+    if let Some(name) = header.as_ref().and_then(|header| header.unknown_field) {
+        document.warn(
+            data.first_line,
+            format_args!("the header's field '{}' is unknown, and is left out", excerpt(name)),
+        );
+    }
+    let (width, height) = header.map_or((0, 0), |header| (header.width, header.height));
+    let (canvas, end) = read_runs(data, (width, height), &mut remarks, &mut document, context.memory)?;
+    read_trailer(data, end, &mut remarks, &mut document);
+
+    let Pattern { rule, grid, .. } = document.pattern;
+    let fits = |stated: u64, side: Option<u64>| stated > 0 && side.is_none_or(|side| stated <= side);
+    let placement = if remarks.position.is_some() { Placement::Fixed } else { Placement::Loose };
+    let (x, y) = match remarks.position {
+        Some(position) => position,
+        None if grid.is_bounded()
+            && fits(width, grid.topology.width())
+            && fits(height, grid.topology.height()) =>
+        {
+            (-Int::from(width / 2), -Int::from(height / 2))
+        }
+        None => (grid.x.clone(), grid.y.clone()),
+    };
+    let stated_size = (width > 0 && height > 0).then(|| Rect::new(&x, &y, width, height));
+    document.pattern =
+        Pattern { cells: canvas.finish(&x, &y), rule, grid, stated_size, placement, ..remarks.notes };
+    Ok(document)
+}
+
+/// Reads the runs at the start of `data`, and the comments among them. Also gives the offset of what follows.
+fn read_runs(
+    data: Text<'_>,
+    (width, height): (u64, u64),
+    remarks: &mut Remarks<'_>,
+    document: &mut Document,
+    memory: usize,
+) -> Result<(Canvas, usize)> {
+    let rule = document.pattern.rule.clone();
+    let canvas = Canvas::expecting(width, height, rule.planes(), data.body.len(), memory)?;
+    let mut decoder = Decoder::new(canvas, &rule);
+    let (mut offset, mut first_stray) = (0, None);
+    let (end, has_bang) = loop {
+        let stop = decoder.decode(&data.body.as_bytes()[offset..]);
+        first_stray = first_stray.or(decoder.first_stray.map(|at| offset + at));
+        match stop.map_err(|(at, error)| error.on_line(data.line_of(offset + at)))? {
+            Stop::Bang(at) => break (offset + at, true),
+            Stop::End => break (data.body.len(), false),
+            Stop::OtherLine(at) => {
+                let line = data.body[offset + at..].lines().next().unwrap_or("");
+                if line.starts_with(RULE_TITLE) || starts_a_pattern(line) {
+                    break (offset + at, false);
+                } else if !line.starts_with('#') {
+                    let fault = Error::invalid(format!("'{}' is not RLE", excerpt(line)));
+                    return Err(fault.on_line(data.line_of(offset + at)));
+                }
+                remarks.read_comment(line);
+                offset += at + line.len();
+            }
+        }
+    };
+
+    let runs = data.up_to(end);
+    let symbols = || {
+        let lines = runs.body.lines().filter(|line| !line.trim_start().starts_with('#'));
+        lines.flat_map(str::bytes).filter(|byte| !byte.is_ascii_whitespace())
+    };
+    let has_cells = symbols().any(|byte| matches!(byte, b'b' | b'o'..=b'y' | b'A'..=b'X'));
+    let is_noise = match decoder.strays {
+        // Rows of digits, or of dots and stars, have no letters. A count alone is no run, and none starts with 0.
+        0 => !has_cells && (decoder.has_dangling_count() || symbols().next() == Some(b'0')),
+        strays => !has_cells || strays > 1 && 4 * strays >= symbols().count(),
+    };
+    if is_noise {
+        let start = runs.without_blank_start();
+        let fault = format!(
+            "'{}' is not RLE, which has runs such as 2bo$3o!; a matrix or a picture takes no header",
+            excerpt(start.body.lines().next().unwrap_or("").trim())
+        );
+        return Err(Error::invalid(fault).on_line(start.first_line));
+    }
+    if let Some(at) = first_stray {
+        let stray = data.body[at..].chars().next().unwrap_or_default();
+        document.warn(
+            data.line_of(at),
+            format_args!("'{stray}' means nothing in RLE, and is skipped with its count"),
+        );
+    }
+    let (x, y) = decoder.position();
+    if !has_bang {
+        let last_line = runs.line_of(runs.body.trim_end().len());
+        if decoder.has_dangling_count() {
+            return Err(
+                Error::invalid("the data ends with a count; the file may be cut short").on_line(last_line)
+            );
+        } else if (x as u64, y as u64 + 1) != (width, height) {
+            // Runs that have reached the last cell of the stated size have nothing more to say.
+            document.warn(last_line, "the runs end with no !, so the file may be cut short");
+        }
+    }
+    Ok((decoder.canvas, end + usize::from(has_bang)))
+}
+
+/// Whether a line can only be the start of a pattern.
+fn starts_a_pattern(line: &str) -> bool {
+    line.starts_with("#CXRLE")
+        || OTHER_TITLES.iter().any(|title| line.starts_with(title))
+        || header_in(line).is_some()
+}
+
+/// Reads what follows the runs, from `offset` on: comments, then rule files, and perhaps a second pattern.
+fn read_trailer(data: Text<'_>, offset: usize, remarks: &mut Remarks<'_>, document: &mut Document) {
+    let trailer = Text::new(&data.body[offset..]);
+    let rules = embedded_rules(trailer.body);
+    let comments = rules.first().map_or(trailer, |rule| trailer.up_to(trailer.offset_of(rule.text)));
+    let is_bare_runs = |line: &str| line.ends_with('!') && !line.starts_with('#') && is_headerless(line);
+    let mut second = None;
+    for line in comments.body.lines().map(str::trim).filter(|line| !line.trim_matches('!').is_empty()) {
+        if starts_a_pattern(line) || is_bare_runs(line) {
+            second = Some(data.offset_of(line));
+            break;
+        }
+        // A name down here is most likely that of the next pattern.
+        remarks.read_comment(&line.strip_prefix("#N ").map_or(line.into(), |name| format!("#C {name}")));
+    }
+    for rule in &rules {
+        let end = data.offset_of(rule.text) + rule.text.len();
+        second = second.or(data.body[end..].lines().next().and_then(header_in).map(|_| end));
+    }
+    let own_name = document.pattern.rule.file().map(|_| document.pattern.rule.to_string());
+    if let Some(at) = second {
+        document.warn_of_second_pattern(data.line_of(at));
+    } else if let Some(unused) = rules.iter().find(|rule| Some(rule.name) != own_name.as_deref()) {
+        let warning =
+            format!("the rule file {} is not needed for this pattern, and is left out", excerpt(unused.name));
+        document.warn(data.line_of(data.offset_of(unused.text)), warning);
+    }
+}
+
+/// The pattern's grid must be centred.
+pub(super) fn write(pattern: &Pattern, out: &mut dyn Write) -> Result<()> {
+    let rect = pattern.bounding_box().unwrap_or_else(|| Rect::new(0, 0, 0, 0));
+    if rect.width > limits::EXTENT / 2 || rect.height > limits::EXTENT / 2 {
+        return Err(Error::too_large(
+            "the cells are too far apart for RLE; write a macrocell (.mc) file instead",
+        ));
+    }
+    // Golly honours this line only if it comes first.
+    write!(out, "#CXRLE Pos={},{}", rect.x, rect.y)?;
+    if pattern.generation != 0 {
+        write!(out, " Gen={}", pattern.generation)?;
+    }
+    writeln!(out)?;
+    if let Some(name) = &pattern.name {
+        writeln!(out, "#N {}", tidy(name))?;
+    }
+    for line in pattern.comment_lines(false) {
+        match line.strip_prefix("Author: ") {
+            Some(author) => writeln!(out, "#O {author}")?,
+            None => writeln!(out, "{}", format!("#C {line}").trim_end())?,
+        }
+    }
+    writeln!(out, "x = {}, y = {}, rule = {}", rect.width, rect.height, pattern.rule_string())?;
+    runs::encode(&pattern.cells, &rect, &pattern.rule, out)?;
+    for (index, line) in pattern.rule.own_file().unwrap_or("").lines().enumerate() {
+        // A second title would end the rule when it is read back. Under another name it is a section that is skipped.
+        let is_second_title = index > 0 && line.starts_with(RULE_TITLE);
+        writeln!(out, "{}", tidy(&line.replacen(RULE_TITLE, "@TITLE", is_second_title.into())))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,120 @@
+//! Finding a rule by its name, among Golly's `.rule` files.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use super::clean;
+use crate::error::{Error, Result, excerpt};
+use crate::limits;
+use crate::rule::{Rule, RuleFile};
+use crate::topology::Topology;
+
+/// Where Golly keeps a user's own rules, under the home folder.
+const PERSONAL_FOLDERS: [&str; 3] =
+    [".golly/Rules", "Library/Application Support/Golly/Rules", "AppData/Roaming/Golly/Rules"];
+
+/// Where Golly keeps the rules that come with it.
+const SUPPLIED_FOLDERS: [&str; 3] =
+    ["/usr/share/golly/Rules", "/usr/local/share/golly/Rules", "/Applications/Golly/Rules"];
+
+/// A rule file that is inside a pattern's file.
+#[derive(Clone, Copy)]
+pub struct EmbeddedRule<'a> {
+    pub name: &'a str,
+    pub text: &'a str,
+}
+
+/// Where a rule may be found by its name, in order. Golly's own folders come after these.
+#[derive(Clone, Copy, Default)]
+pub struct RuleFiles<'a> {
+    pub embedded: &'a [EmbeddedRule<'a>],
+    pub folders: &'a [PathBuf],
+}
+
+impl RuleFiles<'_> {
+    /// Reads a rule that has no grid suffix.
+    ///
+    /// A notation such as `B3/S23` always means the same. A nickname such as `Fredkin` gives way to the user's own
+    /// file of that name, but not to one that comes with Golly, nor to one that only spells the same rule out.
+    pub fn parse(&self, text: &str) -> Result<Rule> {
+        let name = text.trim();
+        match Rule::from_notation(name) {
+            Ok(built_in) if Rule::is_nickname(name) => {
+                Ok(self.find(name, &[])?.filter(|own| !own.acts_like(&built_in)).unwrap_or(built_in))
+            }
+            Ok(built_in) => Ok(built_in),
+            Err(fault) => self.find(name, &SUPPLIED_FOLDERS)?.ok_or(fault),
+        }
+    }
+
+    /// Reads a rule, and its grid if it has a suffix.
+    pub fn parse_with_grid(&self, text: &str) -> Result<(Rule, Option<Topology>)> {
+        let (name, suffix) = text.split_once(':').map_or((text, None), |(name, suffix)| (name, Some(suffix)));
+        let rule = self.parse(name)?;
+        let grid = suffix.map(|suffix| rule.fit_grid(suffix.parse()?)).transpose()?;
+        Ok((rule, grid))
+    }
+
+    /// The first file of this `name` that defines a rule. One before it may give only colours, which then count.
+    fn find(&self, name: &str, supplied_folders: &[&str]) -> Result<Option<Rule>> {
+        // The name comes from a pattern file, so it must not be able to point outside the folders.
+        let is_plain = |c: char| c.is_alphanumeric() || "-_+.,()=".contains(c);
+        if name.is_empty() || name.starts_with('.') || !name.chars().all(is_plain) {
+            return Ok(None);
+        }
+        let embedded = self.embedded.iter().filter(|rule| rule.name == name);
+        let embedded =
+            embedded.map(|rule| (format!("the embedded rule {name}"), RuleFile::new(rule.text), false));
+        let personal = PERSONAL_FOLDERS.iter().filter_map(|folder| Some(std::env::home_dir()?.join(folder)));
+        let own = self.folders.iter().cloned().chain(personal).map(|folder| (folder, false));
+        let folders = own.chain(supplied_folders.iter().map(|folder| (PathBuf::from(folder), true)));
+        let on_the_disk = folders.filter_map(|(folder, is_supplied)| {
+            let path = folder.join(format!("{name}.rule"));
+            path.is_file().then(|| (path.display().to_string(), read(&path), is_supplied))
+        });
+
+        let mut colours_only: Option<(String, RuleFile)> = None;
+        for (place, file, is_supplied) in embedded.chain(on_the_disk) {
+            let mut file = file.map_err(|fault| fault.about(&place))?;
+            if file.has_definition() {
+                if let Some((_, colours)) = &colours_only {
+                    file.add_colours_of(colours);
+                }
+                let is_supplied = is_supplied && colours_only.is_none();
+                return file.to_rule(name, is_supplied).map(Some).map_err(|fault| fault.about(place));
+            }
+            colours_only.get_or_insert((place, file));
+        }
+        match colours_only {
+            Some((place, _)) if !Rule::is_built_in(name) => Err(Error::invalid(
+                "there is no @TABLE or @TREE section, here or in another file of this name",
+            )
+            .about(place)),
+            _ => Ok(None),
+        }
+    }
+}
+
+fn read(path: &Path) -> Result<RuleFile> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(limits::RULE_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    RuleFile::new(&clean::to_text(bytes)?)
+}
+
+impl FromStr for Rule {
+    type Err = Error;
+
+    /// A name is looked up among the `.rule` files of an installed Golly.
+    /// [`Reader::rules_folder`](crate::format::Reader::rules_folder) looks elsewhere too.
+    fn from_str(text: &str) -> Result<Self> {
+        match RuleFiles::default().parse_with_grid(text)? {
+            (rule, None) => Ok(rule),
+            _ => Err(Error::invalid(format!(
+                "rule {}: give the grid after the colon separately",
+                excerpt(text)
+            ))),
+        }
+    }
+}

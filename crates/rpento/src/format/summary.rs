@@ -1,0 +1,143 @@
+//! The JSON objects that the command prints with `--json --cells`, one after another.
+
+use std::collections::BTreeMap;
+
+use serde_json::value::RawValue;
+
+use super::common::{Canvas, Context, Document, EmbeddedRule, Format, Origin, Text, integer, tidy};
+use crate::error::{Error, Result, excerpt};
+use crate::int::Int;
+use crate::pattern::{Cells, Grid, Pattern, Placement, no_such_state};
+use crate::rule::Rule;
+use crate::topology::{Edges, Topology};
+
+/// Every summary has these. With fewer, an object's `cells` are the rows of a matrix, and not coordinates.
+const ALWAYS_THERE: [&str; 4] = ["generation", "population", "rule", "bbox"];
+const SOMETIMES_THERE: [&str; 8] =
+    ["board", "complete", "cells", "format", "name", "comments", "literal_b0", "rule_file"];
+
+/// The values are left as text, since a number may be of any size, and the list of cells is long.
+type Object<'a> = BTreeMap<String, &'a RawValue>;
+
+pub(super) fn is_summary(text: &str) -> bool {
+    text.starts_with('{')
+        && ALWAYS_THERE
+            .iter()
+            .all(|name| memchr::memmem::find(text.as_bytes(), format!("\"{name}\"").as_bytes()).is_some())
+}
+
+pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Vec<Document>> {
+    let (mut documents, mut rest, mut memory) = (Vec::new(), text, context.memory);
+    while !rest.body.trim().is_empty() {
+        rest = rest.without_blank_start();
+        let mut objects = serde_json::Deserializer::from_str(rest.body).into_iter::<Object<'_>>();
+        let object = objects.next().expect("the text is not blank").map_err(|fault| {
+            let cause = fault.to_string();
+            Error::invalid(format!("bad JSON: {}", cause.split(" at line").next().unwrap_or("")))
+                .on_line(rest.first_line + fault.line().saturating_sub(1))
+        })?;
+        let document =
+            read_one(&object, rest.first_line, context).map_err(|error| error.on_line(rest.first_line))?;
+        let bytes = document.pattern.cells.bytes() + size_of::<Document>();
+        memory = memory
+            .checked_sub(bytes)
+            .ok_or_else(|| Error::over_memory("the list of boards", context.memory))?;
+        documents.push(document);
+        rest = rest.from(objects.byte_offset());
+    }
+    Ok(documents)
+}
+
+/// The text of a field, unless it is missing or `null`.
+fn field<'a>(object: &Object<'a>, name: &str) -> Option<&'a str> {
+    object.get(name).map(|value| value.get()).filter(|&value| value != "null")
+}
+
+fn bad_field(name: &str) -> Error {
+    Error::invalid(format!("the summary's {name} is missing, or is not as rpento writes it"))
+}
+
+fn string(object: &Object<'_>, name: &str) -> Result<Option<String>> {
+    field(object, name).map(serde_json::from_str).transpose().map_err(|_| bad_field(name))
+}
+
+fn number(object: &Object<'_>, name: &str) -> Result<Option<Int>> {
+    field(object, name).map(integer).transpose().map_err(|_| bad_field(name))
+}
+
+fn read_one(object: &Object<'_>, line: usize, context: &Context<'_>) -> Result<Document> {
+    let cells = field(object, "cells")
+        .ok_or_else(|| Error::invalid("this summary has no cells; it needs --cells beside --json"))?;
+    let rule = string(object, "rule")?.ok_or_else(|| bad_field("rule"))?;
+    let (name, suffix) = rule.split_once(':').unwrap_or((&rule, ""));
+    let file = string(object, "rule_file")?;
+    let rule = context.rule_for(name, file.as_deref().map(|text| EmbeddedRule { name, text }))?;
+    let comments = field(object, "comments").map_or(Ok(Vec::new()), serde_json::from_str::<Vec<String>>);
+    let pattern = Pattern {
+        cells: read_cells(cells, &rule, context.memory)?,
+        rule,
+        grid: grid(object, suffix)?,
+        generation: number(object, "generation")?.ok_or_else(|| bad_field("generation"))?,
+        name: string(object, "name")?.as_deref().map(tidy),
+        comments: comments.map_err(|_| bad_field("comments"))?.iter().map(|line| tidy(line)).collect(),
+        stated_size: None,
+        placement: if field(object, "literal_b0") == Some("true") {
+            Placement::Matrix
+        } else {
+            Placement::Fixed
+        },
+    };
+    let mut document = Document::new(pattern, Format::Summary);
+    let is_known = |key: &str| ALWAYS_THERE.contains(&key) || SOMETIMES_THERE.contains(&key);
+    if let Some(key) = object.keys().find(|key| !is_known(key)) {
+        document.warn(line, format_args!("the key '{}' is not read", excerpt(key)));
+    }
+    Ok(document)
+}
+
+/// The grid that the rule's `suffix` names, where the `board` says that it is.
+fn grid(object: &Object<'_>, suffix: &str) -> Result<Grid> {
+    let Some(board) = field(object, "board") else { return Ok(Grid::centred(suffix.parse()?)) };
+    let board: Object<'_> = serde_json::from_str(board).map_err(|_| bad_field("board"))?;
+    let side = |name| Ok::<_, Error>(number(&board, name)?.and_then(|side| side.to_u64()));
+    // A suffix alone cannot say that a side is 0, or very long.
+    let topology = match side("width")?.zip(side("height")?) {
+        Some((width, height)) if suffix == format!("P{width},{height}") => {
+            Topology::bounded(width, height, Edges::Dead)?
+        }
+        Some((width, height)) if suffix == format!("T{width},{height}") => {
+            Topology::bounded(width, height, Edges::Wrap)?
+        }
+        _ => suffix.parse()?,
+    };
+    Ok(Grid::new(
+        topology,
+        number(&board, "x")?.unwrap_or_default(),
+        number(&board, "y")?.unwrap_or_default(),
+    ))
+}
+
+/// Reads a `list` of `[x,y]` or `[x,y,state]`, which is known to be good JSON.
+fn read_cells(list: &str, rule: &Rule, memory: usize) -> Result<Cells> {
+    let (mut canvas, mut origin) = (Canvas::new(memory), Origin::default());
+    let inside =
+        list.strip_prefix('[').and_then(|list| list.strip_suffix(']')).ok_or_else(|| bad_field("cells"))?;
+    for cell in inside.trim().split_terminator(']') {
+        let cell = cell.trim_start_matches([',', ' ', '\t', '\n']).strip_prefix('[');
+        let mut numbers =
+            cell.ok_or_else(|| bad_field("cells"))?.split(',').map(|number| integer(number.trim()));
+        let (Some(x), Some(y), state, None) =
+            (numbers.next(), numbers.next(), numbers.next(), numbers.next())
+        else {
+            return Err(bad_field("cells"));
+        };
+        let state =
+            state.transpose()?.map_or(Some(1), |state| state.to_u64()).ok_or_else(|| bad_field("cells"))?;
+        if state >= rule.states() as u64 {
+            return Err(no_such_state(state as usize, rule));
+        }
+        let (x, y) = origin.locate(x?, y?);
+        canvas.put(x, y, 1, state as u8)?;
+    }
+    Ok(origin.finish(canvas))
+}

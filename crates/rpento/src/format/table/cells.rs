@@ -1,0 +1,99 @@
+//! Reading the cells of a table, once it is known where they are.
+
+use std::ops::Range;
+
+use super::fields::{Kind, NO_DELIMITER};
+use super::layout::Layout;
+use super::{Table, Warnings};
+use crate::error::{Result, excerpt};
+use crate::format::common::{Document, Format, Packer, Style, Text};
+
+impl<'a> Table<'a> {
+    /// In a table that spells out its zeros, blank rows and columns at the ends are padding. In one that does not,
+    /// they are dead cells like any other blank.
+    pub(super) fn pack(&self, layout: &Layout<'a>, warnings: &mut Warnings) -> Result<Document> {
+        let Layout { rows, survey, has_labels, names, .. } = layout;
+        let has_zero = survey.has_zero_elsewhere || survey.has_zero_in_column && !has_labels;
+        let blanks_are_dead = !has_zero && self.splitter.has_blanks();
+        let is_margin = |(_, line): &(usize, &str)| {
+            !blanks_are_dead && self.splitter.fields(line).all(|field| field.kind == Kind::Blank)
+        };
+        let lines = || self.splitter.lines(*rows).skip_while(is_margin);
+        let top = self.splitter.summary(lines().next().unwrap_or((rows.first_line, "")));
+        let bottom = lines().filter(|line| !is_margin(line)).last().map_or(0, |(number, _)| number);
+
+        let left = survey.filled.start + usize::from(*has_labels);
+        let columns = match (names.len(), blanks_are_dead) {
+            (0, true) => 0..top.length - usize::from(survey.ends_blank),
+            (0, false) => left..survey.filled.end.min(top.length),
+            (named, _) => left..left + named,
+        };
+        let mut packer = Packer::new(self.context.rule(), Some(columns.len()), self.context.memory)?;
+        let (mut states, mut dead_cells) = (Vec::new(), 0);
+        for (number, line) in lines().take_while(|(number, _)| *number <= bottom) {
+            let mut read_row = || {
+                states.clear();
+                let mut length = 0;
+                for (column, field) in self.splitter.fields(line).enumerate().skip(columns.start) {
+                    if column >= columns.end {
+                        // Blanks beyond the last column are padding, but a sheet has as many in every row.
+                        let is_padding =
+                            field.kind == Kind::Blank && (!blanks_are_dead || column < top.length);
+                        length = if is_padding { length } else { column + 1 - columns.start };
+                        continue;
+                    }
+                    states.push(
+                        match field.kind {
+                            Kind::Value(value) => packer.state(states.len(), value),
+                            Kind::Blank if blanks_are_dead => Ok(0),
+                            Kind::Cross if blanks_are_dead => Ok(1),
+                            _ => packer.parse_state(states.len(), field.text),
+                        }
+                        .map_err(|error| match names.get(states.len()) {
+                            Some(name) => {
+                                error.about(format_args!("under the header '{}'", excerpt(name.text)))
+                            }
+                            None => error,
+                        })?,
+                    );
+                }
+                dead_cells +=
+                    if blanks_are_dead { states.iter().filter(|&&state| state == 0).count() } else { 0 };
+                packer.check_row_length(length.max(states.len()))?;
+                packer.push_states(&states)?;
+                packer.end_row()
+            };
+            read_row().map_err(|error| error.on_line(number))?;
+        }
+
+        if blanks_are_dead && survey.ends_blank && names.is_empty() && dead_cells > 0 {
+            let warning = "every row ends with a delimiter, which is taken for padding, though it may be a column of dead cells";
+            warnings.push((top.number, warning.into()));
+        }
+        if let Some(number) = self.stray_gap(*rows, top.number..bottom) {
+            warnings.push((
+                number,
+                "this line is empty, and the rows above and below it are taken as one board".into(),
+            ));
+        }
+        let has_spaced_commas = self.splitter.delimiter == "," && top.text.trim().contains(", ");
+        let delimiter = match self.splitter.delimiter {
+            _ if has_spaced_commas => ", ",
+            NO_DELIMITER if self.states > 10 => ",",
+            delimiter => delimiter,
+        };
+        packer.finish(Format::Csv, Style::Delimiter(delimiter))
+    }
+
+    /// The first empty line among these lines of `rows`, unless the table is double-spaced.
+    fn stray_gap(&self, rows: Text<'a>, numbers: Range<usize>) -> Option<usize> {
+        let is_empty =
+            |line: &str| line.trim().is_empty() && self.splitter.lines(Text::new(line)).next().is_none();
+        let lines = || rows.lines().filter(|(number, _)| (numbers.start..=numbers.end).contains(number));
+        let (gap, _) = lines().find(|(_, line)| is_empty(line))?;
+        lines()
+            .zip(lines().skip(1))
+            .any(|(above, below)| !is_empty(above.1) && !is_empty(below.1))
+            .then_some(gap)
+    }
+}

@@ -1,0 +1,256 @@
+//! Boards as spreadsheets, statistics packages and programming languages write them.
+
+use proptest::prelude::*;
+use rpento::format::{Document, Format, Reader, Writer};
+use rpento::{Pattern, Result};
+
+fn read(text: &str, rule: &str) -> Result<Document> {
+    Reader::new().rule(rule).read(text.as_bytes()).map(|mut documents| documents.remove(0))
+}
+
+/// The rows as digits, with a `/` between them.
+fn rows(pattern: &Pattern) -> String {
+    let row = |row: &Vec<u8>| String::from_iter(row.iter().map(|state| state.to_string()));
+    Vec::from_iter(pattern.to_rows().unwrap().iter().map(row)).join("/")
+}
+
+const GLIDER: &str = "010/001/111";
+
+#[test]
+fn ordinary_tables_read_with_no_warning() {
+    for (text, expected) in [
+        // Blanks for dead cells.
+        (",1,\n,,1\n1,1,1\n", GLIDER),
+        (";x;\n;;X\nX;1;TRUE\n", GLIDER),
+        ("\tX\t\n\t\tX\nX\tX\tX\n", GLIDER),
+        (",,\n1,1,1\n,,\n", "000/111/000"),
+        ("\t\t\n\t1\t1\n\t\t\n", "000/011/000"),
+        ("\t\t\n\tX\tX\n\t\t\n", "000/011/000"),
+        ("\"\",\"1\",\"\"\n\"\",\"\",\"1\"\n\"1\",\"1\",\"1\"\n", GLIDER),
+        ("My sheet,,\n,1,\n,,1\n1,1,1\n\n", GLIDER),
+        (",1,1\n1,1,\n,1,\n", "011/110/010"),
+        ("1,1,\n1,1,\n", "11/11"),
+        // Padding around a table that has zeros.
+        (",,,,\n,0,1,0,\n,0,0,1,\n,1,1,1,\n,,,,\n", GLIDER),
+        ("0,1,0,,\n0,0,1\n1,1,1,\n", GLIDER),
+        ("\t0,1,0\n\t0,0,1\n\t1,1,1\n", GLIDER),
+        ("\t1,0\n\t0,0\n", "10/00"),
+        ("\t010\n\t001\n\t111\n", GLIDER),
+        ("0 1 0;\n0  0\t1;\n1 1 1;\n", GLIDER),
+        ("[0, 1, 0],\n[0, 0, 1],\n[1, 1, 1]\n", GLIDER),
+        ("0,0;1,0;0,0\n0,0;0,0;1,0\n1,0;1,0;1,0\n", GLIDER),
+        ("0,1,0\n\n0,0,1\n\n1,1,1\n\n", GLIDER),
+        // Titles and headers.
+        ("sep=;\nGeneration;0\n;;\n0;1;0\n0;0;1\n1;1;1\n", GLIDER),
+        ("\"A glider, small\"\n2024\n0,1,0\n0,0,1\n1,1,1\n", GLIDER),
+        ("My board (draft) [1]\n0 1 0\n0 0 1\n1 1 1\n", GLIDER),
+        ("My board\n0 0 1\n1 1 1\n", "001/111"),
+        ("A glider, in digits\n010\n001\n111\n", GLIDER),
+        ("a,b\n0,1\n1,1\n", "01/11"),
+        ("\"V1\",\"V2\",\"V3\"\n0,1,0\n0,0,1\n1,1,1\n", GLIDER),
+        ("A,B,C\n,1,\n,,1\n1,1,1\n", GLIDER),
+        ("A,B,C\n,1,\n,1,\n", "010/010"),
+        // Labels.
+        ("\"\",\"V1\",\"V2\",\"V3\"\n\"1\",0,1,0\n\"2\",0,0,1\n\"3\",1,1,1\n", GLIDER),
+        ("\"V1\" \"V2\" \"V3\"\n\"1\" 0 1 0\n\"2\" 0 0 1\n\"3\" 1 1 1\n", GLIDER),
+        (",A,B,C\n1,0,1,0\n2,0,0,1\n3,1,1,1\n", GLIDER),
+        (",A,B,C\n1,,1,\n2,,,1\n3,1,1,1\n", GLIDER),
+        (",0,1,2\n0,,1,\n1,,,1\n2,1,1,1\n", GLIDER),
+        ("\t1\t2\t3\n1\t0\t1\t0\n2\t0\t0\t1\n3\t1\t1\t1\n", GLIDER),
+        (",1,2\n1,0,1\n2,1,1\n", "01/11"),
+        (",0\n0,1\n1,0\n", "1/0"),
+        ("Title,,,\n,,,\nrow,0,1,2\n0,0,1,0\n1,0,0,1\n2,1,1,1\n", GLIDER),
+        ("y,c1,c2,c3\n1,0,1,0\n2,0,0,1\n3,1,1,1\n", GLIDER),
+        (",,A,B,C,\n,1,0,1,0,\n,2,0,0,1,\n,3,1,1,1,\n", GLIDER),
+        ("   0  1  2\n0  0  1  0\n1  0  0  1\n2  1  1  1\n", GLIDER),
+        ("     [,1] [,2] [,3]\n[1,]    0    1    0\n[2,]    0    0    1\n[3,]    1    1    1\n", GLIDER),
+        (",c0,c1,c2\nr0,0,1,0\nr1,0,0,1\nr2,1,1,1\n", GLIDER),
+        // Size lines.
+        ("2 3\n0 1 0\n1 1 1\n", "010/111"),
+        ("3 2\n0 1 0\n1 1 1\n", "010/111"),
+        ("3 3\n010\n001\n111\n", GLIDER),
+        ("3,3,\n0,1,0\n0,0,1\n1,1,1\n", GLIDER),
+        ("1 1\n1\n", "1"),
+        ("1 1\n1 1\n", "11/11"),
+        // Other languages.
+        ("A = [0 1 0; 0 0 1; 1 1 1];", GLIDER),
+        ("% A glider\nA = [0, 1, 0;\n     0, 0, 1;\n     1, 1, 1;\n];", GLIDER),
+        ("A = [\n0 1 0\n0 0 1\n1 1 1\n]", GLIDER),
+        ("((0, 1, 0), (0, 0, 1), (1, 1, 1))", GLIDER),
+        ("board = [(0, 1, 0), (0, 0, 1), (1, 1, 1)]", GLIDER),
+        ("([0, 1, 0], [0, 0, 1], [1, 1, 1])", GLIDER),
+        ("np.array(((0, 1, 0), (0, 0, 1), (1, 1, 1)), dtype=int)", GLIDER),
+        ("[array([0, 1, 0], dtype=uint8), array([0, 0, 1]), array([1, 1, 1])]", GLIDER),
+        ("[[np.int64(0), np.True_], [np.int64(1), np.False_]]", "01/10"),
+        ("steps = [(-1, 0), (0, 1)]\nsize = [3, 3]\nboard = [[0, 1], [1, 0]]", "01/10"),
+        ("[\"010\", \"001\", \"111\"]", GLIDER),
+        ("rows = [\n  '.#.',\n  '..#',\n  '###',\n]", GLIDER),
+        ("[\"0\", \"1\"]", "01"),
+        ("{\"board\": [[0, 1], [1, 0]]}", "01/10"),
+        ("{\"data\": {\"rows\": [\"01\", \"10\"]}}", "01/10"),
+        ("row = [0, 1, 1]", "011"),
+        ("[\n  0,\n  1\n]", "01"),
+    ] {
+        for rule in ["Life", "345/2/4"] {
+            match read(text, rule) {
+                Ok(document) if rule == "Life" => {
+                    assert_eq!(
+                        (rows(&document.pattern).as_str(), document.warnings),
+                        (expected, vec![]),
+                        "{text:?}"
+                    )
+                }
+                // More states leave room for more readings, but never for another answer in silence.
+                Ok(document) => {
+                    assert!(rows(&document.pattern) == expected || !document.warnings.is_empty(), "{text:?}")
+                }
+                Err(error) => assert!(rule != "Life", "{text:?}: {error}"),
+            }
+        }
+    }
+}
+
+#[test]
+fn a_doubtful_reading_is_named_beside_the_other() {
+    for (text, rule, expected, warning) in [
+        ("0,1,2\n0,1,0\n1,1,1\n", "Life", "010/111", "line 1: this counts up, so it is taken for a header"),
+        ("1 2 3\n0 1 0\n", "Life", "010", "line 1: this counts up"),
+        ("0,1,2\n0,1,0\n", "/2/3", "012/010", "line 1: this is taken for a row, though it counts up"),
+        ("2,2\n0,1\n1,0\n", "/2/3", "22/01/10", "line 1: this is taken for a row, though it may be the size"),
+        ("name,left\n0,1\n1,1\n", "Life", "01/11", "line 1: the column 'name' is taken for cells"),
+        (",1,\n,1,\n", "Life", "01/01", "line 1: every row ends with a delimiter"),
+        ("1,O,O\n0,1,0\n", "Life", "010", "line 1: this is taken for a title"),
+        (",O,\n,,1\n1,1,1\n", "Life", "001/111", "line 1: this is taken for a title"),
+        ("OOO\n010\n", "Life", "010", "line 1: this is taken for a title"),
+        ("0,1\n0,1\n\n1,1\n", "Life", "01/01/11", "line 3: this line is empty"),
+        ("0,1\n1,1\n\nExported today,\n", "Life", "01/11", "line 4: this is taken for a note"),
+        ("{\"rule\":\"B2/S\",\"board\":[[1,0]],\"wrap\":true}", "Life", "10", "not \"rule\", \"wrap\";"),
+        ("{'url': 'http://a/#b', 'size': [1, 2], 'board': [[1, 0]]}", "Life", "10", "not 'url', 'size';"),
+        ("[{name: 'a', cells: [[1, 0]]}]", "Life", "10", "not name;"),
+        ("A = [[1, 0]]\nB = [0 1; 1 0]", "Life", "10", "line 2: this may be another board"),
+    ] {
+        let document = read(text, rule).unwrap_or_else(|error| panic!("{text:?}: {error}"));
+        assert_eq!(rows(&document.pattern), expected, "{text:?}");
+        assert!(
+            document.warnings.len() == 1 && document.warnings[0].contains(warning),
+            "{text:?}: {document:?}"
+        );
+    }
+}
+
+#[test]
+fn a_table_that_cannot_be_read_for_sure_is_refused() {
+    for (text, rule, cause) in [
+        ("0,1,0\n0,,1\n1,1,1\n", "Life", "line 2: there is no value at row 2, column 2"),
+        ("0,1\n,\n1,1\n", "Life", "line 2: there is no value"),
+        ("0,1,\n0,0,1\n", "Life", "line 1: there is no value at row 1, column 3"),
+        ("a,b,c\n0,1,\n1,1,\n", "Life", "line 2: under the header 'c'"),
+        ("0,X\n0,0\n", "Life", "line 1: 'X' at row 1, column 2"),
+        ("1,x,x\n0,1,0\n", "Life", "line 1: 'x' at row 1, column 2"),
+        (",1\n,,1\n1,1,1\n", "Life", "line 2: row 2 has 3 values where 2"),
+        ("0,1\n0,1,1\n", "Life", "line 2: row 2 has 3 values where 2"),
+        (",1,\n1\n1,1,1\n", "Life", "line 2: row 2 has 1 value"),
+        ("0 1\n0 0 1\n1 1 1\n", "Life", "line 2: row 2 has 3 values"),
+        (",1\n1,1\n", "Life", "a header above labelled rows, or a row with a blank"),
+        (
+            "id,c0,c1\n0,0,1\n1,1,1\n",
+            "Life",
+            "'id' is not named like 'c0', so it may be labels or may be cells",
+        ),
+        ("row,0,1\n0,0,1\n1,1,1\n", "Life", "may be labels or may be cells"),
+        ("id,delta,s_0,s_1\n0,1,1,1\n1,1,0,1\n2,1,0,0\n", "Life", "'delta' is not named like 's_0'"),
+        ("a,b,c\n0,0,1\n1,1,1\n2,0,0\n", "/2/3", "the first column may be labels or may be cells"),
+        (",a,b\n7,0,1\n5,1,1\n", "Life", "the first column may be labels or may be cells"),
+        ("0,0,1\n1,1,1\n2,0,0\n", "Life", "no header marks it as labels"),
+        ("key,left,right\n0,0,1\n2,1,1\n4,0,0\n", "Life", "no header marks it as labels"),
+        ("3 3\n010\n001\n", "Life", "line 1: '3 3' is neither a row of this board nor its size"),
+        ("[0 1 0; 0 0]", "Life", "row 2 has 2 values"),
+        ("[\"010\", \"01\"]", "Life", "row 2 has 2 values"),
+        ("[[\"001\", \"001\"]]", "Life", "is a row, where one cell is expected"),
+        ("{0, 1, 0,\n 0, 0, 1}", "Life", "may be one long row, or have a row on each line"),
+        ("{(0, 0), (0, 1), (1, 1)}", "Life", "a set of tuples is not a matrix"),
+        ("{\"width\": 2, \"cells\": [0, 1, 1, 0]}", "Life", "line 1"),
+    ] {
+        let error = read(text, rule).map(|document| rows(&document.pattern)).unwrap_err().to_string();
+        assert!(error.contains(cause) && !error.contains("value 2"), "{text:?}: {error}");
+    }
+}
+
+#[test]
+fn each_spelling_is_written_back_as_it_came() {
+    for text in ["[0, 1, 1]\n", "[0 1; 1 1]\n", "((0, 1), (1, 1))\n", "[(0,1),(1,1)]\n", "[\"01\", \"11\"]\n"]
+    {
+        let document = read(text, "Life").unwrap();
+        assert_eq!(Writer::like(&document).to_text(&document.pattern).unwrap(), text);
+        // A spelling that cannot hold a board's shape gives way to one that can.
+        for other in ["[[1],[0]]", "[[1]]", "[]", "[[],[]]", "[[1,0],[0,0],[0,1]]"] {
+            let other: Pattern = other.parse().unwrap();
+            assert_eq!(
+                Writer::like(&document).to_text(&other).unwrap().parse::<Pattern>().unwrap(),
+                other,
+                "{text}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_board_with_no_cells_reads_back_from_csv() {
+    for text in ["[]", "[[],[]]"] {
+        let nothing: Pattern = text.parse().unwrap();
+        assert_eq!(Writer::new(Format::Csv).to_text(&nothing).unwrap().parse::<Pattern>().unwrap(), nothing);
+    }
+    let written = Writer::new(Format::Csv).to_text(&Pattern::new()).unwrap();
+    assert_eq!(written.parse::<Pattern>().unwrap().population(), 0);
+}
+
+fn boards(states: u8) -> impl Strategy<Value = Vec<Vec<u8>>> {
+    (1..5usize, 1..5usize).prop_flat_map(move |(width, height)| {
+        prop::collection::vec(prop::collection::vec(0..states, width), height)
+    })
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(3000))]
+
+    /// Small boards of many states are those that look most like labels, headers and sizes.
+    #[test]
+    fn no_table_of_our_own_is_taken_for_labels(board in boards(4), states in prop::sample::select(vec![4, 26])) {
+        let rule = format!("/2/{states}");
+        let pattern = Pattern::from_states(&board.concat(), board[0].len(), board.len(), &rule.parse()?)?;
+        for name in ["a.csv", "a.tsv"] {
+            prop_assert_eq!(&read(&Writer::for_path(name)?.to_text(&pattern)?, &rule)?.pattern, &pattern);
+        }
+    }
+
+    /// However a sheet is dressed, it gives its own cells or a message.
+    #[test]
+    fn no_dress_changes_a_board_in_silence(
+        board in boards(2), delimiter in "[,;\t]", dead in "0|", title: bool, padding in 0..2usize,
+        header in 0..4, corner in "|id", first_label in 0..2usize,
+    ) {
+        let has_labels = header > 0 && padding == 0;
+        let name = |x: usize| match header {
+            1 => char::from(b'A' + x as u8).to_string(),
+            2 => format!("V{}", x + 1),
+            _ => (x + first_label).to_string(),
+        };
+        let mut lines: Vec<Vec<String>> = Vec::new();
+        lines.extend(has_labels.then(|| [corner].into_iter().chain((0..board[0].len()).map(name)).collect()));
+        for (y, row) in board.iter().enumerate() {
+            let label = has_labels.then(|| (y + first_label).to_string());
+            lines.push(label.into_iter().chain(row.iter().map(|&cell| if cell == 1 { "1".into() } else { dead.clone() })).collect());
+        }
+        let has_zero = dead == "0" && board.concat().contains(&0);
+        let margin = delimiter.repeat(if has_zero { padding } else { 0 });
+        let text = String::from_iter(lines.iter().map(|line| format!("{margin}{}{margin}\n", line.join(&delimiter))));
+        // Without a delimiter, a blank cell is an empty line. And a blank last column is a spare delimiter.
+        let is_beyond_a_sheet = !has_zero && !has_labels && (board[0].len() == 1 || board.iter().all(|row| row.ends_with(&[0])));
+        // With one column, only the name of the corner says that the first is labels.
+        let is_two_named_columns = has_labels && board[0].len() == 1 && !lines[0][0].is_empty();
+        if let Ok(document) = read(&format!("{}{text}", if title { "Saved board\n" } else { "" }), "Life") {
+            let is_right = document.pattern.to_rows()? == board;
+            prop_assert!(is_right || !document.warnings.is_empty() || is_beyond_a_sheet || is_two_named_columns, "{:?}", text);
+        }
+    }
+}
