@@ -126,7 +126,7 @@ fn fate_as_json(pattern: &Pattern, fate: &Fate) -> Fields {
 pub fn print_fate(out: &mut impl Write, fate: &Fate) -> io::Result<()> {
     let Some(settled) = &fate.settled else {
         let last = fate.growth.last().map_or(0, |(age, _)| *age);
-        writeln!(out, "not settled within {} generations", grouped(last))?;
+        writeln!(out, "not shown to settle within {} generations", grouped(last))?;
         // A few points, each at about half the age of the next, show how fast it grows.
         let mut shown = Vec::new();
         for point in fate.growth.iter().rev() {

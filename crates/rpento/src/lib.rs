@@ -48,6 +48,7 @@ mod sys;
 mod kernel;
 
 mod pattern;
+mod shape;
 
 mod engine;
 pub mod format;

@@ -74,12 +74,14 @@ fn a_full_disk_leaves_the_last_good_one() {
 }
 
 /// The job of each sample of version 1. The samples must open in every later release.
-const SAMPLES: [(&str, &str); 5] = [
+const SAMPLES: [(&str, &str); 6] = [
     ("1-acorn.mc", "run acorn -g 3001"),
     ("1-run.npy", "run soup:30x20 -r 3458/37/4 --edges dead -g 3001 --json"),
     ("1-run.mc", "run soup:24x24 -r B017/S01 -g 3001"),
     ("1-run.pbm", "run soup:70x40 -r B0136/S0123 --edges wrap -g 3001 --to csv"),
     ("1-search.txt", "search --soups 1300 --seed sample --symmetry C2_4 --json"),
+    // This one has some objects under several codes, which have to be merged.
+    ("1-hexagons.txt", "search --soups 3000 --seed sample -r B2/S34H --json"),
 ];
 
 fn sample(name: &str) -> Vec<u8> {

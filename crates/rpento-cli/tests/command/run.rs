@@ -231,6 +231,10 @@ fn a_summary_with_cells_reads_back_whole() {
         shell.out("rpento run blinker -g 2 --every 1 --json --cells | rpento info --json").lines().count(),
         3
     );
+    assert_eq!(
+        shell.out("rpento run block --json --cells | sed 's/.*/[&]/' | rpento identify"),
+        shell.out("rpento identify block")
+    );
     shell.refuses("rpento run glider --json | rpento run", 1, "--cells");
 }
 

@@ -9,13 +9,13 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::object::{Object, Physics};
-use super::shape::{Cell, Sets};
 use super::split::split;
 use crate::control::Stop;
 use crate::engine::Setting;
 use crate::engine::tiled::Tiled;
 use crate::error::Result;
 use crate::geometry::Area;
+use crate::shape::{self, Cell};
 
 /// Films of up to this many generations are judged from their first frame.
 const SHORT_FILM: usize = 16;
@@ -66,11 +66,11 @@ impl Examiner {
     const MOST_KNOWN: usize = 50_000;
 
     /// About what one entry of the film takes while it is judged.
-    const BYTES_PER_ENTRY: usize = 100;
+    pub const BYTES_PER_ENTRY: usize = 100;
 
     /// A film may hold this many changes besides its first frame, and a cluster this many cells in all its frames.
     /// More than that is not worth waiting for, as it is almost always chaos.
-    const MOST_CELLS: usize = 8_000_000;
+    pub const MOST_CELLS: usize = 8_000_000;
 
     pub fn new(physics: Physics) -> Self {
         Self { physics, known: FxHashMap::default(), film: Vec::new() }
@@ -123,7 +123,12 @@ impl Examiner {
             }
             specimens.push(specimen);
         }
+        self.judge_the_ships(specimens, first_judged(last_frame), frames)
+    }
 
+    /// Whether the ships among `specimens` will ever meet anything. The specimens are as they were in the `first`
+    /// of so many `frames` in which they were seen to be apart, and those that stay put are known to stay apart.
+    pub fn judge_the_ships(&self, specimens: Vec<Specimen>, first: usize, frames: usize) -> Verdict {
         let (ships, still): (Vec<_>, Vec<_>) =
             specimens.iter().partition(|specimen| specimen.species.object.moves());
         let mut soonest = None;
@@ -141,7 +146,7 @@ impl Examiner {
                 }
             }
         }
-        soonest.map_or(Verdict::Ash(specimens, first_judged(last_frame) as u64), Verdict::Meeting)
+        soonest.map_or(Verdict::Ash(specimens, first as u64), Verdict::Meeting)
     }
 
     /// Each cluster of the film so far, if it repeats.
@@ -198,12 +203,21 @@ impl Examiner {
         while phases.len() < followed && Object::among(&phases, &self.physics).is_none() {
             phases.push(self.physics.step(&phases[phases.len() - 1], phases.len() - 1));
         }
-        let object = Object::among(&phases, &self.physics)?;
+        Object::among(&phases, &self.physics).map(|object| self.learn(object))
+    }
+
+    /// The species whose first frame is `first`, if it has been met.
+    pub fn known(&self, first: &[Cell]) -> Option<Arc<Species>> {
+        self.known.get(first).cloned()
+    }
+
+    /// Takes apart an `object` whose first cell is at (0, 0), and remembers it.
+    pub fn learn(&mut self, object: Object) -> Arc<Species> {
         let parts =
             split(&object, &self.physics).iter().map(|part| part.apgcode(&self.physics).into()).collect();
         let species = Arc::new(Species { lane: object.lane(), object, parts });
-        self.known.insert(first.to_vec(), species.clone());
-        Some(species)
+        self.known.insert(species.object.phases[0].clone(), species.clone());
+        species
     }
 }
 
@@ -214,19 +228,7 @@ fn clusters(film: &mut [(Cell, u32)], reach: i64) -> (Vec<(Cell, u32)>, Vec<usiz
     film.sort_by_key(place);
     let by_place = || film.chunk_by(|a, b| place(a) == place(b));
     let places: Vec<(i64, i64)> = by_place().map(|cells| place(&cells[0])).collect();
-    let mut sets = Sets::new(places.len());
-    for dy in 0..=reach {
-        let mut first = 0;
-        for (index, &(y, x)) in places.iter().enumerate() {
-            while places[first] < (y - dy, x - reach) {
-                first += 1;
-            }
-            (first..index)
-                .take_while(|&other| places[other] <= (y - dy, x + reach))
-                .for_each(|other| sets.join(other, index));
-        }
-    }
-    let (cluster_of, count) = sets.numbered();
+    let (cluster_of, count) = shape::components(&places, reach);
     let mut ends = vec![0; count + 1];
     by_place().zip(&cluster_of).for_each(|(cells, &cluster)| ends[cluster as usize + 1] += cells.len());
     (0..count).for_each(|cluster| ends[cluster + 1] += ends[cluster]);
@@ -243,7 +245,7 @@ fn clusters(film: &mut [(Cell, u32)], reach: i64) -> (Vec<(Cell, u32)>, Vec<usiz
 }
 
 /// How far `a` gains on `b` along each axis, in the product of their periods.
-fn relative_velocity(a: &Object, b: &Object) -> [i128; 2] {
+pub(super) fn relative_velocity(a: &Object, b: &Object) -> [i128; 2] {
     [(a.dx, b.dx), (a.dy, b.dy)]
         .map(|(da, db)| i128::from(da) * b.period() as i128 - i128::from(db) * a.period() as i128)
 }

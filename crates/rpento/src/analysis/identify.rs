@@ -9,9 +9,9 @@ use std::fmt;
 use rustc_hash::FxHashMap;
 
 use super::object::{self, Object, Physics};
-use super::{Trial, common_name, shape};
+use super::{Trial, common_name};
 use crate::pattern::tree::{Operation, Tree};
-use crate::{Int, Pattern, Result, Topology};
+use crate::{Int, Pattern, Result, Topology, shape};
 
 /// What a pattern is, or becomes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

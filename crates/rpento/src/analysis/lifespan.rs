@@ -4,16 +4,19 @@
 //! run again and compared with it, a generation at a time. The lifespan is just after they last differ.
 
 use super::ash::{self, Examiner, Specimen, Verdict};
+use super::long_periods::{self, Budget};
 use super::object::Physics;
-use super::{Census, Trial, identify};
+use super::{Census, Trial, identify, unroll};
 use crate::control::Stop;
 use crate::engine::Setting;
-use crate::engine::tiled::Tiled;
-use crate::pattern::Grid;
-use crate::{Engine, Error, ErrorKind, Int, Pattern, Rect, Result};
+use crate::engine::tiled::{self, Tiled};
+use crate::{Engine, Error, ErrorKind, Int, Pattern, Result};
 
 /// The populations of ash are the same this far apart, if it has only the common periods.
 const COMMON_PERIODS: u64 = 120;
+
+/// A pattern whose population has risen at this many looks in a row is not searched for long periods.
+const LOOKS_OF_GROWTH: usize = 8;
 
 /// The answer of [`Pattern::lifespan`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -68,17 +71,33 @@ pub(super) fn lifespan(trial: &mut Trial<'_, '_>) -> Result<Fate> {
         let (population, is_last) = (state.population(), age >= trial.most || trial.has_exploded(&state));
         growth.extend((age > 0).then(|| (age, population.clone())));
 
-        // A long film finds long periods. Its cost is kept in proportion to the generations run.
-        let mut horizon = 0;
-        if age >= next_long_look || is_last {
-            horizon = (age as f64 * 16.0 / population.to_f64().max(256.0)) as u64;
+        let has_common_periods = trial.advance(COMMON_PERIODS)?.population() == population;
+        let (setting, stop) = (trial.universe.setting(), trial.control.stop());
+        let mut verdict = Verdict::Unproven;
+        if has_common_periods {
+            verdict = film(&mut examiner, &state, setting, COMMON_PERIODS, stop)?;
+        }
+        let is_growing = growth.len() > LOOKS_OF_GROWTH
+            && growth.windows(2).rev().take(LOOKS_OF_GROWTH).all(|pair| pair[0].1 < pair[1].1);
+        if matches!(verdict, Verdict::Unproven | Verdict::Starved)
+            && !is_growing
+            && (age >= next_long_look || is_last)
+        {
+            // The search for long periods is kept in proportion to the generations run.
+            let generations = age.min(1 << 24) as usize;
+            let budget = Budget {
+                generations: if is_last { generations } else { generations / 8 },
+                changes: Examiner::MOST_CELLS + 1000 * generations,
+            };
+            verdict = starved_if_out_of_memory(long_periods::examine(
+                &mut examiner,
+                &state.cells,
+                setting,
+                budget,
+                stop,
+            ))?;
             next_long_look = 2 * age;
         }
-        if trial.advance(COMMON_PERIODS)?.population() == population {
-            horizon = horizon.max(COMMON_PERIODS);
-        }
-        let (setting, stop) = (trial.universe.setting(), trial.control.stop());
-        let verdict = examine(&mut examiner, &state, setting, horizon, stop)?;
         was_starved |= matches!(verdict, Verdict::Starved);
         if let Verdict::Ash(ash, later) = verdict {
             let mut tiled = Tiled::new(&trial.start.cells, setting, stop)?;
@@ -114,22 +133,24 @@ pub(super) fn lifespan(trial: &mut Trial<'_, '_>) -> Result<Fate> {
     }
 }
 
-/// `state` is at an even generation, if that matters.
-fn examine(
+/// Looks for periods of up to `horizon` in `state`, which is at an even generation if that matters.
+fn film(
     examiner: &mut Examiner,
     state: &Pattern,
     setting: &Setting,
     horizon: u64,
     stop: Stop<'_>,
 ) -> Result<Verdict> {
-    if horizon < 2 {
-        return Ok(Verdict::Unproven);
-    }
     let attempt = Tiled::new(&state.cells, setting, stop)
         .and_then(|mut tiled| examiner.examine(&mut tiled, setting, horizon.min(1 << 20) as usize, stop));
-    match attempt {
+    starved_if_out_of_memory(attempt.map(|(verdict, _)| verdict))
+}
+
+/// A later look may need less memory than this one did, so it is too soon to give up.
+fn starved_if_out_of_memory(outcome: Result<Verdict>) -> Result<Verdict> {
+    match outcome {
         Err(error) if error.kind() == ErrorKind::OutOfMemory => Ok(Verdict::Starved),
-        outcome => outcome.map(|(verdict, _)| verdict),
+        outcome => outcome,
     }
 }
 
@@ -218,30 +239,26 @@ fn from_cycle(
         }
     }
 
-    let mut ash = None;
     let mut examiner = Examiner::new(Physics::new(start.rule()));
     let even = trial.after(&first, (first.generation() % examiner.physics.beat != 0).into())?;
-    if is_compact && !even.has_literal_b0() {
-        let rect = even.bounding_box().unwrap_or_else(|| Rect::new(0, 0, 0, 0));
-        let on_the_plane = Pattern { grid: Grid::default(), ..even.shifted(-rect.x, -rect.y) };
-        let universe = trial.analyser.builder.build(on_the_plane.clone())?;
-        if Engine::Tiled.check(universe.setting()).is_ok() {
-            let horizon = period.max(4).min(if start.grid.is_bounded() { 1024 } else { u64::MAX });
-            if let Verdict::Ash(objects, _) =
-                examine(&mut examiner, &on_the_plane, universe.setting(), horizon, trial.control.stop())?
-            {
-                ash = Some(objects);
+    let ash = match even.bounding_box() {
+        _ if even.has_literal_b0() || even.rule().range() > tiled::LONGEST_RANGE => None,
+        None => Some(Vec::new()),
+        Some(_) if even.grid.is_bounded() => unroll::objects(trial, &mut examiner, &even, period)?,
+        Some(_) if !is_compact => None,
+        Some(rect) => {
+            let (setting, stop) = (trial.universe.setting(), trial.control.stop());
+            match film(&mut examiner, &even.shifted(-rect.x, -rect.y), setting, period.max(4), stop)? {
+                Verdict::Ash(objects, _) => Some(objects),
+                _ => None,
             }
         }
-    }
-    // It is the same ash only if each of its objects fits into the grid's cycle.
-    let fits = |specimen: &Specimen| period.is_multiple_of(specimen.species.object.period() as u64);
-    let census = ash.filter(|ash| ash.iter().all(fits)).map(|ash| census(&ash));
+    };
     Ok(Settled {
         lifespan,
         population: first.population(),
         peak_population: peak.0,
         peak_generation: peak.1,
-        census,
+        census: ash.map(|ash| census(&ash)),
     })
 }

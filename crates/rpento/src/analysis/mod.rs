@@ -18,11 +18,13 @@ mod census;
 mod dish;
 mod identify;
 mod lifespan;
+mod long_periods;
+mod marked;
 mod object;
 mod search;
-mod shape;
 mod split;
 mod totals;
+mod unroll;
 
 pub use census::{Census, common_name};
 pub use identify::{Cycle, Identity, Kind};
@@ -70,18 +72,21 @@ impl Analyser {
 
     /// As [`Pattern::identify`]. `control` can stop it, and is told of progress towards the most generations.
     pub fn identify(&self, pattern: &Pattern, control: &mut Control<'_>) -> Result<Identity> {
-        identify::identify(&mut Trial::new(self, pattern, control)?)
+        marked::answer(pattern, |pattern| identify::identify(&mut Trial::new(self, pattern, control)?))
     }
 
     /// As [`Pattern::lifespan`]. `control` can stop it, and is told of progress towards the most generations.
     pub fn lifespan(&self, pattern: &Pattern, control: &mut Control<'_>) -> Result<Fate> {
-        lifespan::lifespan(&mut Trial::new(self, pattern, control)?)
+        marked::answer(pattern, |pattern| lifespan::lifespan(&mut Trial::new(self, pattern, control)?))
     }
 }
 
 impl Pattern {
     /// Finds whether the whole pattern, sooner or later, repeats. It works for every rule and grid.
     /// On a bounded grid a repeat has to be in the same place.
+    ///
+    /// A History or a Super pattern whose marks keep it from repeating is judged by its live cells alone, unless it
+    /// has a boundary. So is it by [`Self::lifespan`].
     pub fn identify(&self) -> Result<Identity> {
         Analyser::new().identify(self, &mut Control::new())
     }

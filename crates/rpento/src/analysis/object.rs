@@ -1,9 +1,8 @@
 //! Something that repeats, with all its phases, and its name.
 
-use super::shape::{self, Cell, Orientation};
-use crate::format::encode_apgcode;
 use crate::geometry::Area;
 use crate::rule::Rule;
+use crate::shape::{self, Cell, Orientation, wechsler};
 
 /// Past these, an object's code gives only its kind, as in `ov_p30`.
 const LONGEST_SIDE: i64 = 1000;
@@ -21,7 +20,7 @@ pub(super) struct Physics {
 
 impl Physics {
     pub fn new(rule: &Rule) -> Self {
-        let beat = if rule.has_b0() && !rule.has_smax() { 2 } else { 1 };
+        let beat = if rule.alternates() { 2 } else { 1 };
         Self {
             rule: rule.clone(),
             beat,
@@ -105,19 +104,44 @@ impl Object {
     /// The shortest code over all phases and orientations, and of those the first in ASCII order.
     pub fn apgcode(&self, physics: &Physics) -> String {
         let (kind, number) = kind_in_a_code(self.period() as u64, self.moves(), self.phases[0].len().into());
-        let lane = self.lane();
-        if lane.width().max(lane.height()) > LONGEST_SIDE
-            || self.phases.iter().map(Vec::len).sum::<usize>() > MOST_CELLS_IN_ALL_PHASES
+        // A turn of hexagons changes the size of the rectangle around them, which must not change the code.
+        let side = |orientation: &Orientation| {
+            let lane = self.oriented(*orientation).lane();
+            lane.width().max(lane.height())
+        };
+        if self.phases.iter().map(Vec::len).sum::<usize>() > MOST_CELLS_IN_ALL_PHASES
+            || physics.orientations.iter().all(|orientation| side(orientation) > LONGEST_SIDE)
         {
             return format!("ov_{kind}{number}");
         }
-        let codes = self.phases.iter().step_by(physics.beat).flat_map(|cells| {
-            physics.orientations.iter().map(|orientation| {
-                encode_apgcode(cells.iter().map(|cell| (orientation.apply((cell.x, cell.y)), cell.state)))
-            })
-        });
-        let best = codes.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))).expect("an object has a phase");
-        format!("x{kind}{number}_{best}")
+        let phases = self.phases.iter().step_by(physics.beat).map(Vec::as_slice);
+        format!("x{kind}{number}_{}", shape::canonical_code(phases, &physics.orientations))
+    }
+
+    /// The object whose apgcode is `code`, if there is one under a rule of two states.
+    pub fn from_apgcode(code: &str, physics: &Physics) -> Option<Self> {
+        let (prefix, data) = code.strip_prefix('x')?.split_once('_')?;
+        let period = if prefix.starts_with('s') { 1 } else { prefix.get(1..)?.parse().ok()? };
+        let places = wechsler::decode(data, usize::MAX).ok()?.into_keys();
+        let mut phases = vec![Vec::from_iter(places.map(|(x, y)| Cell { x, y, state: 1 }))];
+        phases[0].sort_unstable();
+        let mut room = MOST_CELLS_IN_ALL_PHASES;
+        for generation in 0..period {
+            room = room.checked_sub(phases[generation].len().max(1))?;
+            phases.push(physics.step(&phases[generation], generation));
+        }
+        Self::among(&phases, physics)
+    }
+
+    /// The same object, turned or mirrored.
+    fn oriented(&self, orientation: Orientation) -> Self {
+        let phase = |cells: &Vec<Cell>| {
+            let mut cells = Vec::from_iter(cells.iter().map(|&cell| orientation.apply(cell)));
+            cells.sort_unstable();
+            cells
+        };
+        let Cell { x: dx, y: dy, .. } = orientation.apply(Cell { x: self.dx, y: self.dy, state: 1 });
+        Self { phases: self.phases.iter().map(phase).collect(), dx, dy }
     }
 }
 

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use super::dish::{Contender, Dish};
+use super::object::{Object, Physics};
 use super::{Symmetry, Totals};
 use crate::control::Stop;
 use crate::sys::Threads;
@@ -73,7 +74,13 @@ impl Search {
     }
 
     /// Carries on from the `totals` of the same search.
-    pub(crate) fn with_totals(self, totals: Totals) -> Self {
+    pub(crate) fn with_totals(self, mut totals: Totals) -> Self {
+        // Totals that were stored may have a hexagonal object under up to three codes, each the best of only the
+        // four orientations that squares have too.
+        if self.rule.is_hexagonal() {
+            let physics = Physics::new(&self.rule);
+            totals.rename(|code| Some(Object::from_apgcode(code, &physics)?.apgcode(&physics)));
+        }
         Self { totals, ..self }
     }
 

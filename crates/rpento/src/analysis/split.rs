@@ -8,7 +8,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::object::{Object, Physics};
-use super::shape::{Cell, Sets};
+use crate::shape::{Cell, Sets};
 
 /// The search for the best split stops improving on it after this many tries.
 const MOST_TRIES: u32 = 2000;

@@ -44,6 +44,20 @@ impl Totals {
         keep_the_first(&mut self.unsettled_samples, other.unsettled_samples, UNSETTLED_SAMPLES);
     }
 
+    /// Gives each object the code that `new_code` gives for it, if any. Those that get the same one are merged.
+    pub(super) fn rename(&mut self, new_code: impl Fn(&str) -> Option<String>) {
+        let (census, mut samples) = (std::mem::take(&mut self.census), std::mem::take(&mut self.samples));
+        for (old, count) in census.iter() {
+            let code = new_code(old).unwrap_or_else(|| old.into());
+            self.census.add(&code, count);
+            keep_the_first(
+                self.samples.entry(code).or_default(),
+                samples.remove(old).unwrap_or_default(),
+                SAMPLES,
+            );
+        }
+    }
+
     /// A line for each total. Checkpoints store this, so it must never change.
     ///
     /// ```text
@@ -108,5 +122,6 @@ impl Totals {
 fn keep_the_first(samples: &mut Vec<u64>, more: Vec<u64>, most: usize) {
     samples.extend(more);
     samples.sort_unstable();
+    samples.dedup();
     samples.truncate(most);
 }

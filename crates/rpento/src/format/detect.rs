@@ -1,6 +1,8 @@
 //! Finding the pattern in a text, and which parser is needed for it.
 
-use super::common::{Context, Document, EmbeddedRule, Format, PICTURE_CHARACTERS, Text, stray_in_a_picture};
+use super::common::{
+    Context, Document, EmbeddedRule, Format, PICTURE_CHARACTERS, Text, looks_like_cells, stray_in_a_picture,
+};
 use super::{apgcode, brackets, clean, lif, macrocell, mcell, picture, rle, summary, table};
 use crate::error::{Error, Result, excerpt};
 
@@ -27,6 +29,7 @@ pub(super) fn read(text: Text<'_>, run: Run<'_>) -> Result<Vec<Document>> {
     let (mut documents, faults) = read_blocks(&blocks, run);
     if let Some(first) = documents.first_mut() {
         first.has_surroundings = true;
+        read_between_blocks(text, &blocks, first);
         for (line, fault) in faults {
             first.warn(line, format_args!("the block that starts here is left out: {fault}"));
         }
@@ -68,6 +71,24 @@ fn read_blocks(blocks: &[Text<'_>], run: Run<'_>) -> (Vec<Document>, Vec<(usize,
     (documents, faults)
 }
 
+fn is_part_of_a_pattern(line: &str) -> bool {
+    looks_like_cells(line) || rle::header_in(line).is_some_and(|header| header.starts_line)
+}
+
+/// Looks through what is outside the `blocks` for comments that have strayed from them, and for other patterns.
+fn read_between_blocks(text: Text<'_>, blocks: &[Text<'_>], first: &mut Document) {
+    let starts =
+        [0].into_iter().chain(blocks.iter().map(|block| text.offset_of(block.body) + block.body.len()));
+    let ends = blocks.iter().map(|block| text.offset_of(block.body)).chain([text.body.len()]);
+    let lines = || starts.clone().zip(ends.clone()).flat_map(|(start, end)| text.body[start..end].lines());
+    for comment in lines().filter_map(|line| line.strip_prefix("#C ")) {
+        first.pattern.add_comment(comment);
+    }
+    if let Some(line) = lines().find(|line| is_part_of_a_pattern(line)) {
+        first.warn_of_other_cells(text.line_of(text.offset_of(line)));
+    }
+}
+
 /// Reads the lines that are quoted with `>`. Those may be only talk, and then it reads the whole text.
 fn read_quoted(text: Text<'_>, rules: &[EmbeddedRule<'_>], run: Run<'_>) -> Result<Vec<Document>> {
     let Some(quoted) = clean::unquoted(text.body) else { return read_indented(text, rules, run) };
@@ -82,9 +103,9 @@ fn read_quoted(text: Text<'_>, rules: &[EmbeddedRule<'_>], run: Run<'_>) -> Resu
         }
     };
     documents[0].has_surroundings = true;
-    let is_a_reply = |line: &str| !line.trim_start().starts_with('>') && rle::header_in(line).is_some();
+    let is_a_reply = |line: &str| !line.trim_start().starts_with('>') && is_part_of_a_pattern(line);
     if let Some((number, _)) = text.lines().find(|(_, line)| is_a_reply(line)) {
-        documents[0].warn(number, "another pattern starts here, and only the quoted one is read");
+        documents[0].warn_of_other_cells(number);
     }
     Ok(documents)
 }
@@ -110,7 +131,7 @@ fn parse(text: Text<'_>, as_saved: Text<'_>, context: &Context<'_>) -> Result<Ve
         lif::read(text, context)
     } else if summary::is_summary(body) {
         return summary::read(text, context);
-    } else if let Some(header) = body.lines().find_map(rle::header_in) {
+    } else if let Some(header) = rle::find_header(body) {
         rle::read(text, Some(header), context)
     } else if body.starts_with(lif::TITLE)
         || body.lines().any(|line| line.starts_with("#P ")) && !rle::is_headerless(body)
@@ -128,6 +149,8 @@ fn parse(text: Text<'_>, as_saved: Text<'_>, context: &Context<'_>) -> Result<Ve
         rle::read(text, None, context)
     } else if body.starts_with("@RULE") {
         Err(Error::invalid("this is a rule file, with no pattern; name it as the rule of one"))
+    } else if summary::has_the_keys(body) {
+        return summary::read(text, context);
     } else if let Some(documents) = brackets::read(text, context)? {
         return Ok(documents);
     } else {

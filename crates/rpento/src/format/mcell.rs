@@ -42,6 +42,12 @@ pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Document> {
         decoder.decode(data.as_bytes()).map_err(|(_, error)| error.on_line(number))?;
         first_stray = first_stray.or(decoder.first_stray.map(|_| number));
     }
+    if decoder.has_dangling_count() {
+        let last_line = tagged(text, "#L").last().map_or(text.first_line, |(number, _)| number);
+        return Err(
+            Error::invalid("the data ends with a count; the file may be cut short").on_line(last_line)
+        );
+    }
     let untagged =
         text.lines().find(|(_, line)| !line.trim().is_empty() && !line.trim_start().starts_with('#'));
     if let Some(number) = first_stray.or(untagged.map(|(number, _)| number)) {

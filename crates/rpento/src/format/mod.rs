@@ -63,8 +63,6 @@ pub use reader::Reader;
 pub(crate) use stored::{read_checkpoint_cells, write_checkpoint_tree};
 pub use writer::Writer;
 
-pub(crate) use apgcode::encode as encode_apgcode;
-
 use crate::error::{Error, Result};
 use crate::pattern::Pattern;
 

@@ -20,18 +20,22 @@ const SOMETIMES_THERE: [&str; 8] =
 type Object<'a> = BTreeMap<String, &'a RawValue>;
 
 pub(super) fn is_summary(text: &str) -> bool {
-    text.starts_with('{')
-        && ALWAYS_THERE
-            .iter()
-            .all(|name| memchr::memmem::find(text.as_bytes(), format!("\"{name}\"").as_bytes()).is_some())
+    text.starts_with('{') && has_the_keys(text)
 }
 
+pub(super) fn has_the_keys(text: &str) -> bool {
+    ALWAYS_THERE
+        .iter()
+        .all(|name| memchr::memmem::find(text.as_bytes(), format!("\"{name}\":").as_bytes()).is_some())
+}
+
+/// What comes before, between and after the objects is passed over, so they may be in a list.
 pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Vec<Document>> {
     let (mut documents, mut rest, mut memory) = (Vec::new(), text, context.memory);
-    while !rest.body.trim().is_empty() {
-        rest = rest.without_blank_start();
+    while let Some(start) = rest.body.find('{') {
+        rest = rest.from(start);
         let mut objects = serde_json::Deserializer::from_str(rest.body).into_iter::<Object<'_>>();
-        let object = objects.next().expect("the text is not blank").map_err(|fault| {
+        let object = objects.next().expect("the text starts with a brace").map_err(|fault| {
             let cause = fault.to_string();
             Error::invalid(format!("bad JSON: {}", cause.split(" at line").next().unwrap_or("")))
                 .on_line(rest.first_line + fault.line().saturating_sub(1))

@@ -9,7 +9,7 @@ use rpento::{Control, ErrorKind, Pattern, Rule, Universe};
 
 use crate::{after, cells, shape};
 
-fn under(rule: &str, source: &str) -> Pattern {
+pub fn under(rule: &str, source: &str) -> Pattern {
     let reader = Reader::new().rule(rule);
     if source.ends_with('!') {
         reader.read(format!("x = 0, y = 0\n{source}").as_bytes())
@@ -21,15 +21,15 @@ fn under(rule: &str, source: &str) -> Pattern {
     .pattern
 }
 
-fn life(source: &str) -> Pattern {
+pub fn life(source: &str) -> Pattern {
     under("Life", source)
 }
 
-fn settle(pattern: &Pattern) -> Settled {
+pub fn settle(pattern: &Pattern) -> Settled {
     pattern.lifespan().unwrap().settled.unwrap()
 }
 
-fn listed(census: &Census) -> String {
+pub fn listed(census: &Census) -> String {
     Vec::from_iter(census.iter().map(|(code, count)| format!("{count} {code}"))).join(", ")
 }
 

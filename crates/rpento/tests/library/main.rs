@@ -2,6 +2,7 @@
 
 mod analysis;
 mod boards;
+mod censuses;
 mod formats;
 mod golly;
 mod nothing_dropped;

@@ -11,7 +11,8 @@ use std::io::Write;
 use scanner::{Scanner, Token, closing};
 
 use super::common::{
-    BracketStyle, Context, Document, RowStyle, Spelling, Style, Text, parse_value, write_rows,
+    BracketStyle, Context, Document, RowStyle, Spelling, Style, Text, looks_like_cells, parse_value,
+    write_rows,
 };
 use crate::error::{Error, Result, excerpt};
 use crate::limits;
@@ -60,6 +61,14 @@ impl<'a> Opening<'a> {
         }
         opening
     }
+
+    fn starts_with_a_number(&self) -> bool {
+        matches!(self.first, Token::Word(word) if parse_value(word).is_some())
+    }
+
+    fn is_a_row(&self) -> bool {
+        self.depth == 1 && !self.has_tuple && self.starts_with_a_number()
+    }
 }
 
 /// One pass over a text, and what it has found.
@@ -79,6 +88,10 @@ struct Search<'a> {
     /// Whether there is anything but boards, and whether some of that starts a line as a row of a table would.
     has_surroundings: bool,
     has_bare_rows: bool,
+    /// The offsets of the first line outside the boards that looks like cells, and of the first operator on a board.
+    other_cells: Option<usize>,
+    operator: Option<usize>,
+    is_in_a_string: bool,
 }
 
 impl<'a> Search<'a> {
@@ -94,6 +107,9 @@ impl<'a> Search<'a> {
             keys: Vec::new(),
             has_surroundings: false,
             has_bare_rows: false,
+            other_cells: None,
+            operator: None,
+            is_in_a_string: false,
         }
     }
 
@@ -102,7 +118,7 @@ impl<'a> Search<'a> {
     }
 
     fn run(&mut self) -> Result<()> {
-        let (mut previous, mut is_in_an_object) = (Token::End, false);
+        let (mut previous, mut is_in_an_object, mut follows_a_board) = (Token::End, false, false);
         loop {
             let before = self.scanner;
             let token = self.scanner.next();
@@ -110,6 +126,11 @@ impl<'a> Search<'a> {
             let mut is_a_board = false;
             match token {
                 Token::End => return Ok(()),
+                // The quote before a board that is inside a string.
+                Token::Word("\"" | "'") if matches!(self.scanner.peek(), Token::Open(_)) => {
+                    self.is_in_a_string = true;
+                    continue;
+                }
                 Token::Open(b'{') if self.scanner.is_at_a_key() => {
                     // A key whose value is another object is only the way to that one.
                     self.keys.pop_if(|_| previous == Token::Colon);
@@ -120,9 +141,18 @@ impl<'a> Search<'a> {
                         || matches!(previous, Token::Colon | Token::Call)
                         || matches!(previous, Token::Word(word) if word.ends_with('='));
                     let is_under_a_key = is_in_an_object && previous == Token::Colon;
-                    is_a_board =
-                        self.read_boards(bracket, Opening::at(before), is_a_value, is_under_a_key)?;
-                    self.keys.pop_if(|_| is_a_board && is_under_a_key);
+                    let opening = Opening::at(before);
+                    // Bare rows may follow one another, but only a line each.
+                    if follows_a_board && opening.is_a_row() && !(starts_line && self.boards.is_empty()) {
+                        return Err(Error::invalid(
+                            "a row is outside the board; put all the rows in one pair of brackets",
+                        ));
+                    }
+                    is_a_board = self.read_boards(bracket, opening, is_a_value, is_under_a_key)?;
+                    if is_a_board {
+                        self.keys.pop_if(|_| is_under_a_key);
+                        self.look_for_an_operator();
+                    }
                 }
                 Token::Word(key)
                     if is_in_an_object
@@ -136,8 +166,26 @@ impl<'a> Search<'a> {
                 Token::Comma | Token::Semicolon => self.has_bare_rows |= starts_line,
                 _ => {}
             }
+            if starts_line && !is_a_board && !matches!(token, Token::Open(_)) && self.other_cells.is_none() {
+                let line = self.text.body[..self.scanner.at].rfind('\n').map_or(0, |end| end + 1);
+                self.other_cells =
+                    self.text.body[line..].lines().next().filter(|line| looks_like_cells(line)).map(|_| line);
+            }
             self.has_surroundings |= !is_a_board && token != Token::Comma;
+            follows_a_board =
+                is_a_board || follows_a_board && matches!(token, Token::Comma | Token::Semicolon);
             previous = token;
+        }
+    }
+
+    /// Notes anything just after a board that would make another board of it, such as `* 3`, `.T` or MATLAB's `'`.
+    fn look_for_an_operator(&mut self) {
+        let after = self.text.body[self.scanner.at..].trim_start_matches([')', ' ']);
+        let is_transposed = after.starts_with('\'') && !std::mem::take(&mut self.is_in_a_string);
+        if is_transposed
+            || ["*", ".T", ".transpose", ".reshape"].iter().any(|operator| after.starts_with(operator))
+        {
+            self.operator.get_or_insert(self.scanner.at);
         }
     }
 
@@ -154,7 +202,7 @@ impl<'a> Search<'a> {
         let start = *scanner;
         let is_empty_board = scanner.at == 1 && ["[]", "{}"].contains(&scanner.text.trim_end());
         let first_word = if let Token::Word(word) = opening.first { word } else { "" };
-        let starts_with_a_number = parse_value(first_word).is_some();
+        let starts_with_a_number = opening.starts_with_a_number();
         let (found, is_lesser) = match opening.depth {
             _ if is_empty_board => (nested_boards(scanner, bracket, 2, context), false),
             2.. if !opening.has_tuple => (nested_boards(scanner, bracket, opening.depth, context), false),
@@ -169,7 +217,7 @@ impl<'a> Search<'a> {
                 (parser::strings(scanner, bracket, context).map(|one| vec![one]), true)
             }
             // In an object, a flat list is most likely a board whose width is under another key.
-            1 if starts_with_a_number && !is_under_a_key => {
+            1 if opening.is_a_row() && !is_under_a_key => {
                 (parser::flat(scanner, bracket, context).map(|one| vec![one]), true)
             }
             _ => return Ok(false),
@@ -191,29 +239,42 @@ impl<'a> Search<'a> {
     }
 
     fn finish(mut self) -> Result<Option<Vec<Document>>> {
-        let is_flat = |(_, board): &(usize, Document)| {
+        let is_flat = |board: &Document| {
             matches!(board.style, Style::Brackets(BracketStyle { rows: RowStyle::Flat, .. }))
         };
         let mut boards = std::mem::take(&mut self.boards);
         if boards.is_empty() {
             // Several flat lists are the rows of one table, and one among bare rows is a title. Those are left to it.
-            let flat_lists = self.lesser_boards.iter().filter(|board| is_flat(board)).count();
+            let flat_lists = self.lesser_boards.iter().filter(|(_, board)| is_flat(board)).count();
             let others = self.lesser_boards.len() - flat_lists;
             if others == 0 && (self.has_bare_rows || flat_lists + self.lesser_faults > 1) {
                 return Ok(None);
             } else if let Some((at, error)) = self.first_lesser_fault.take() {
                 return Err(error.on_line(self.line_at(at)));
             }
-            self.lesser_boards.retain(|board| others == 0 || !is_flat(board));
+            self.lesser_boards.retain(|(_, board)| others == 0 || !is_flat(board));
             boards.extend(self.lesser_boards.drain(..).map(|(_, board)| board));
         }
         let Some(first) = boards.first_mut() else { return Ok(None) };
         first.has_surroundings = self.has_surroundings || self.scanner.has_met_a_comment;
-        if let Some((at, _)) = self.lesser_boards.iter().find(|board| !is_flat(board)) {
+        if let Some((at, _)) = self.lesser_boards.iter().find(|(_, board)| !is_flat(board)) {
             first.warn(
                 self.line_at(*at),
                 "this may be another board, in another spelling, and it is left out",
             );
+        }
+        if let Some(at) = self.other_cells {
+            first.warn_of_other_cells(self.line_at(at));
+        }
+        if let Some(at) = self.operator {
+            first.warn(
+                self.line_at(at),
+                "the board is read as it is written, and what follows it is not applied",
+            );
+        } else if is_flat(first) && self.has_surroundings {
+            first
+                .warnings
+                .push("the list is flat, so it is read as one row; for more, put each in brackets".into());
         }
         if let Some((at, _)) = self.keys.first() {
             let keys = Vec::from_iter(self.keys.iter().map(|(_, key)| excerpt(key))).join(", ");

@@ -89,7 +89,7 @@ pub fn nested(scanner: &mut Scanner<'_>, open: u8, context: &Context<'_>) -> Res
 
 /// Reads a board whose rows are each a string.
 pub fn strings(scanner: &mut Scanner<'_>, open: u8, context: &Context<'_>) -> Result<Document> {
-    let start = scanner.at;
+    let (start, mut live_mark) = (scanner.at, None);
     let mut packer = Packer::new(context.rule(), None, context.memory)?;
     loop {
         match scanner.next() {
@@ -98,6 +98,13 @@ pub fn strings(scanner: &mut Scanner<'_>, open: u8, context: &Context<'_>) -> Re
                 let row = row_in(word).ok_or_else(|| {
                     Error::invalid(format!("{} is not a row of digits, nor of . and O", excerpt(word)))
                 })?;
+                let mut marks = row.chars().filter(|&cell| cell != '.' && !cell.is_ascii_digit());
+                if let Some(other) = marks.find(|&mark| mark != *live_mark.get_or_insert(mark)) {
+                    let fault = format!(
+                        "'{other}' is a second kind of mark, and either may be dead; write . for dead"
+                    );
+                    return Err(Error::invalid(fault));
+                }
                 let value = |cell: char| cell.to_digit(10).unwrap_or((cell != '.').into()).into();
                 let states = row.chars().enumerate().map(|(column, cell)| packer.state(column, value(cell)));
                 packer.push_states(&states.collect::<Result<Vec<_>>>()?)?;

@@ -64,6 +64,8 @@ impl<'a> Scanner<'a> {
             None => (Token::End, 0),
             Some(&byte @ (b'[' | b'{' | b'(')) => (Token::Open(byte), 1),
             Some(&byte @ (b']' | b'}' | b')')) => (Token::Close(byte), 1),
+            // This closes a string that was looked into, or else transposes a matrix in MATLAB.
+            Some(b'"' | b'\'') if self.text[..self.at].ends_with([']', '}']) => (Token::Word(&rest[..1]), 1),
             Some(b',') => (Token::Comma, 1),
             Some(b';') => (Token::Semicolon, 1),
             Some(b':') => (Token::Colon, 1),
@@ -79,12 +81,10 @@ impl<'a> Scanner<'a> {
 
     /// The next token, past what a language puts before a nested list: `vec!` or `new int[]`.
     pub fn next_structure(&mut self) -> Token<'a> {
-        loop {
-            match self.next() {
-                Token::Word("vec!") => {}
-                Token::Word("new") => _ = (self.next(), self.next(), self.next()),
-                token => return token,
-            }
+        match self.next() {
+            Token::Word("vec!") => self.next(),
+            Token::Word("new") => (self.next(), self.next(), self.next(), self.next()).3,
+            token => token,
         }
     }
 
@@ -115,9 +115,11 @@ fn word_or_call(text: &str) -> (Token<'_>, usize) {
     };
     let word = |length: usize| (Token::Word(&text[..length]), length);
     if matches!(bytes[0], b'"' | b'\'') {
-        // A string with brackets in it is looked into, since it may hold a whole board.
-        let end = find(1, |byte, quote| byte == quote || matches!(byte, b'\n' | b'[' | b'{'));
-        if bytes.get(end) == Some(&bytes[0]) {
+        let end = find(1, |byte, quote| byte == quote || byte == b'\n');
+        // A string that holds a whole board is looked into, as if it had no quotes.
+        if bytes.get(end) == Some(&bytes[0])
+            && !["[[", "[ [", "{{"].iter().any(|nest| text[..end].contains(nest))
+        {
             return word(end + 1);
         }
     }

@@ -122,6 +122,10 @@ impl Document {
         self.warn(line, "a second pattern starts here, and only the first is read");
     }
 
+    pub(in crate::format) fn warn_of_other_cells(&mut self, line: usize) {
+        self.warn(line, "this looks like cells, but is outside the pattern that is read, and is left out");
+    }
+
     /// The one document of an input that must not hold several.
     #[doc(hidden)]
     pub fn only(documents: Vec<Self>) -> Result<Self> {

@@ -20,7 +20,7 @@ pub(super) use element::Element;
 pub(super) use head::{Encoding, Head};
 pub(super) use packer::{Packer, abbreviated, parse_value};
 pub(super) use rows::{Spelling, matrix_of, write_rows};
-pub(super) use words::{integer, tidy};
+pub(super) use words::{integer, looks_like_cells, looks_like_runs, tidy};
 
 pub(super) use super::clean::Text;
 pub(super) use super::rule_files::EmbeddedRule;

@@ -16,6 +16,25 @@ pub fn integer(text: &str) -> Result<Int> {
     Int::parse_up_to(text, limits::DIGITS_IN_A_FILE)
 }
 
+/// Whether a line that is no part of the pattern being read is, all the same, the last of some RLE runs.
+pub fn looks_like_runs(line: &str) -> bool {
+    let runs = line.trim().strip_suffix('!').unwrap_or("");
+    is_made_of(runs, "bo$0123456789") && runs.contains(['b', 'o']) && !is_made_of(runs, "bo")
+}
+
+/// Whether such a line is runs, or a row of a picture or of a matrix, rather than prose.
+pub fn looks_like_cells(line: &str) -> bool {
+    let line = line.trim();
+    let is_picture =
+        is_made_of(line, ".O*") && line.len() > 1 && !is_made_of(line, ".") && !is_made_of(line, "*");
+    let is_matrix = is_made_of(line, "01,;[] \t") && line.matches(['0', '1']).nth(1).is_some();
+    looks_like_runs(line) || is_picture || is_matrix
+}
+
+fn is_made_of(text: &str, characters: &str) -> bool {
+    text.chars().all(|character| characters.contains(character))
+}
+
 /// A comment or a name with nothing in it that a terminal would act on.
 pub fn tidy(text: &str) -> String {
     text.trim_end()

@@ -42,6 +42,13 @@ fn size<'a>(text: &'a str, wanted: &str) -> Option<(u64, &'a str)> {
     (rest.len() < digits.len()).then(|| (value[..value.len() - rest.len()].parse().unwrap_or(0), rest))
 }
 
+/// The first header in `text` that starts a line. Failing that, it is the first that follows some prose.
+pub fn find_header(text: &str) -> Option<Header<'_>> {
+    let mut headers = text.lines().filter_map(header_in);
+    let first = headers.next()?;
+    if first.starts_line { Some(first) } else { headers.find(|header| header.starts_line).or(Some(first)) }
+}
+
 pub fn header_in(line: &str) -> Option<Header<'_>> {
     // This is asked of every line of a file in another format, so it has to say no quickly.
     memchr::memchr(b'=', line.as_bytes())?;

@@ -10,12 +10,15 @@
 
 mod header;
 
+use std::cell::LazyCell;
 use std::io::Write;
 
-pub(super) use header::{Header, header_in};
+pub(super) use header::{Header, find_header, header_in};
 
 use super::common::runs::{self, Decoder, Stop};
-use super::common::{Canvas, Context, Document, EmbeddedRule, Format, Text, integer, tidy};
+use super::common::{
+    Canvas, Context, Document, EmbeddedRule, Format, Text, integer, looks_like_cells, looks_like_runs, tidy,
+};
 use crate::error::{Error, Result, excerpt};
 use crate::geometry::Rect;
 use crate::int::Int;
@@ -25,8 +28,8 @@ use crate::rule::DEFINING_SECTIONS;
 
 const RULE_TITLE: &str = "@RULE";
 
-/// The first lines of the other formats that a second pattern may be in.
-const OTHER_TITLES: [&str; 3] = ["[M2]", "#Life 1.0", "#MCell"];
+/// The first lines, other than a header, that a second pattern may have.
+const OTHER_TITLES: [&str; 4] = ["#CXRLE", "[M2]", "#Life 1.0", "#MCell"];
 
 /// Whether `text` is two-state runs with no header, perhaps with comments.
 pub(super) fn is_headerless(text: &str) -> bool {
@@ -46,14 +49,20 @@ pub(super) fn is_headerless(text: &str) -> bool {
 /// The rule files in `text`. Each goes on to the next, or to a pattern that follows its table.
 pub(super) fn embedded_rules(text: &str) -> Vec<EmbeddedRule<'_>> {
     let (mut starts, mut margin) = (Vec::new(), usize::MAX);
+    // The runs end at the first `!` that is not in a comment.
+    let end_of_runs = LazyCell::new(|| {
+        let line = text.lines().find(|line| !line.trim_start().starts_with('#') && line.contains('!'))?;
+        Some(Text::new(text).offset_of(line) + line.find('!')? + 1)
+    });
     for at in memchr::memmem::find_iter(text.as_bytes(), RULE_TITLE) {
         let before = text[..at].trim_end_matches([' ', '\t']);
         // A title starts a line, where lines start as far in as the first title. That may also follow the `!`.
         let starts_line = before.is_empty() || before.ends_with('\n');
-        let follows_runs =
-            || before.ends_with('!') && !before.lines().next_back().unwrap_or("").contains('#');
-        let is_title =
-            if starts_line { at - before.len() <= margin } else { starts.is_empty() && follows_runs() };
+        let is_title = if starts_line {
+            at - before.len() <= margin
+        } else {
+            starts.is_empty() && *end_of_runs == Some(before.len())
+        };
         if is_title && text[at + RULE_TITLE.len()..].starts_with([' ', '\t']) {
             margin = if starts_line { at - before.len() } else { 0 };
             starts.push(at);
@@ -66,7 +75,7 @@ pub(super) fn embedded_rules(text: &str) -> Vec<EmbeddedRule<'_>> {
         let is_definition =
             |line: &str| DEFINING_SECTIONS.iter().any(|name| line.trim_start().starts_with(name));
         let next_pattern =
-            file.body.lines().skip_while(|line| !is_definition(line)).find(|line| header_in(line).is_some());
+            file.body.lines().skip_while(|line| !is_definition(line)).find(|line| is_header(line));
         let text = next_pattern.map_or(file, |line| file.up_to(file.offset_of(line))).body;
         EmbeddedRule { name: text.split_whitespace().nth(1).unwrap_or(""), text }
     });
@@ -132,7 +141,9 @@ impl<'a> Remarks<'a> {
 /// The letter after the `#` of a remark, and the rest, unless the letter is only the start of a word.
 fn tag_and_text(remark: &str) -> Option<(&str, &str)> {
     let (tag, text) = remark.strip_prefix('#')?.split_at_checked(1)?;
-    (["C", "c", "D"].contains(&tag) || !text.starts_with(char::is_alphabetic)).then_some((tag, text))
+    (["C", "c", "D"].contains(&tag) && !remark.starts_with("#CXRLE")
+        || !text.starts_with(char::is_alphabetic))
+    .then_some((tag, text))
 }
 
 pub(super) fn read(text: Text<'_>, header: Option<Header<'_>>, context: &Context<'_>) -> Result<Document> {
@@ -141,14 +152,20 @@ pub(super) fn read(text: Text<'_>, header: Option<Header<'_>>, context: &Context
     let preamble = text.up_to(text.offset_of(first_line.unwrap_or(text.body)));
     let mut remarks = Remarks::default();
     // The comments of a rule file that comes first are not the pattern's.
-    for (number, line) in preamble.lines().take_while(|(_, line)| !line.starts_with(RULE_TITLE)) {
+    let prose = || preamble.lines().take_while(|(_, line)| !line.starts_with(RULE_TITLE));
+    for (number, line) in prose() {
         if line.trim_start().starts_with('#') {
             remarks.read(number, line.trim_start()).map_err(|error| error.on_line(number))?;
         }
     }
     let data = text.from(header.as_ref().map_or(preamble.body.len(), |header| text.offset_of(header.data)));
     let first_word = data.body.trim_start_matches([',', ' ', '\t', '\n']).get(..4);
-    if first_word.is_some_and(|word| word.eq_ignore_ascii_case("rule")) {
+    let is_a_rule =
+        |line: &str| header::field(line).is_some_and(|(name, _)| name.eq_ignore_ascii_case("rule"));
+    let has_no_rule = header.as_ref().is_some_and(|header| header.rule.is_none());
+    if first_word.is_some_and(|word| word.eq_ignore_ascii_case("rule"))
+        || has_no_rule && preamble.body.lines().any(is_a_rule)
+    {
         return Err(Error::invalid("write the header on one line, as x = 3, y = 3, rule = B3/S23")
             .on_line(data.first_line));
     }
@@ -158,6 +175,9 @@ pub(super) fn read(text: Text<'_>, header: Option<Header<'_>>, context: &Context
     let mut document = context.start(Format::Rle, stated_rule)?;
     document.has_surroundings = preamble.body.lines().any(|line| is_data(&line))
         || header.as_ref().is_some_and(|header| !header.starts_line);
+    if let Some((number, _)) = prose().find(|(_, line)| looks_like_cells(line)) {
+        document.warn_of_other_cells(number);
+    }
     if let Some(name) = header.as_ref().and_then(|header| header.unknown_field) {
         document.warn(
             data.first_line,
@@ -207,7 +227,7 @@ fn read_runs(
             Stop::End => break (data.body.len(), false),
             Stop::OtherLine(at) => {
                 let line = data.body[offset + at..].lines().next().unwrap_or("");
-                if line.starts_with(RULE_TITLE) || starts_a_pattern(line) {
+                if line.starts_with(RULE_TITLE) || is_header(line) {
                     break (offset + at, false);
                 } else if !line.starts_with('#') {
                     let fault = Error::invalid(format!("'{}' is not RLE", excerpt(line)));
@@ -230,7 +250,13 @@ fn read_runs(
         0 => !has_cells && (decoder.has_dangling_count() || symbols().next() == Some(b'0')),
         strays => !has_cells || strays > 1 && 4 * strays >= symbols().count(),
     };
-    if is_noise {
+    // A picture in dots and letters is runs too, but would make one long row.
+    let rows = || runs.body.lines().map(str::trim).filter(|line| !line.is_empty());
+    let is_a_picture = decoder.position() == ((width.saturating_mul(height)) as i64, 0)
+        && height > 1
+        && rows().all(|row| row.len() as u64 == width)
+        && rows().next().is_some();
+    if is_noise || is_a_picture {
         let start = runs.without_blank_start();
         let fault = format!(
             "'{}' is not RLE, which has runs such as 2bo$3o!; a matrix or a picture takes no header",
@@ -260,11 +286,15 @@ fn read_runs(
     Ok((decoder.canvas, end + usize::from(has_bang)))
 }
 
-/// Whether a line can only be the start of a pattern.
-fn starts_a_pattern(line: &str) -> bool {
-    line.starts_with("#CXRLE")
-        || OTHER_TITLES.iter().any(|title| line.starts_with(title))
-        || header_in(line).is_some()
+fn is_header(line: &str) -> bool {
+    header_in(line).is_some_and(|header| header.starts_line)
+}
+
+/// Whether a line after the `!` can only be part of another pattern.
+fn is_another_pattern(line: &str) -> bool {
+    OTHER_TITLES.iter().any(|title| line.starts_with(title))
+        || looks_like_runs(line)
+        || header_in(line).is_some_and(|header| header.starts_line || looks_like_runs(header.data))
 }
 
 /// Reads what follows the runs, from `offset` on: comments, then rule files, and perhaps a second pattern.
@@ -272,10 +302,9 @@ fn read_trailer(data: Text<'_>, offset: usize, remarks: &mut Remarks<'_>, docume
     let trailer = Text::new(&data.body[offset..]);
     let rules = embedded_rules(trailer.body);
     let comments = rules.first().map_or(trailer, |rule| trailer.up_to(trailer.offset_of(rule.text)));
-    let is_bare_runs = |line: &str| line.ends_with('!') && !line.starts_with('#') && is_headerless(line);
     let mut second = None;
     for line in comments.body.lines().map(str::trim).filter(|line| !line.trim_matches('!').is_empty()) {
-        if starts_a_pattern(line) || is_bare_runs(line) {
+        if is_another_pattern(line) {
             second = Some(data.offset_of(line));
             break;
         }

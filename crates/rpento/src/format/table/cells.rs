@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use super::fields::{Kind, NO_DELIMITER};
+use super::fields::{Field, Kind, NO_DELIMITER};
+use super::labels::Column;
 use super::layout::Layout;
 use super::{Table, Warnings};
-use crate::error::{Result, excerpt};
+use crate::error::{Error, Result, excerpt};
 use crate::format::common::{Document, Format, Packer, Style, Text};
 
 impl<'a> Table<'a> {
@@ -13,8 +14,7 @@ impl<'a> Table<'a> {
     /// they are dead cells like any other blank.
     pub(super) fn pack(&self, layout: &Layout<'a>, warnings: &mut Warnings) -> Result<Document> {
         let Layout { rows, survey, has_labels, names, .. } = layout;
-        let has_zero = survey.has_zero_elsewhere || survey.has_zero_in_column && !has_labels;
-        let blanks_are_dead = !has_zero && self.splitter.has_blanks();
+        let blanks_are_dead = self.blanks_are_dead(layout);
         let is_margin = |(_, line): &(usize, &str)| {
             !blanks_are_dead && self.splitter.fields(line).all(|field| field.kind == Kind::Blank)
         };
@@ -42,20 +42,14 @@ impl<'a> Table<'a> {
                         length = if is_padding { length } else { column + 1 - columns.start };
                         continue;
                     }
-                    states.push(
-                        match field.kind {
-                            Kind::Value(value) => packer.state(states.len(), value),
-                            Kind::Blank if blanks_are_dead => Ok(0),
-                            Kind::Cross if blanks_are_dead => Ok(1),
-                            _ => packer.parse_state(states.len(), field.text),
-                        }
-                        .map_err(|error| match names.get(states.len()) {
-                            Some(name) => {
-                                error.about(format_args!("under the header '{}'", excerpt(name.text)))
-                            }
-                            None => error,
-                        })?,
-                    );
+                    let state = match field.kind {
+                        Kind::Value(value) => packer.state(states.len(), value),
+                        Kind::Blank if blanks_are_dead => Ok(0),
+                        Kind::Cross if blanks_are_dead => Ok(1),
+                        _ => packer.parse_state(states.len(), field.text),
+                    };
+                    let name = names.get(states.len());
+                    states.push(state.map_err(|error| self.explain(error, *rows, column, name))?);
                 }
                 dead_cells +=
                     if blanks_are_dead { states.iter().filter(|&&state| state == 0).count() } else { 0 };
@@ -83,6 +77,23 @@ impl<'a> Table<'a> {
             delimiter => delimiter,
         };
         packer.finish(Format::Csv, Style::Delimiter(delimiter))
+    }
+
+    /// Adds to the `error` in a cell what is known of its `column`: that it may be labels, or what its header is.
+    fn explain(&self, error: Error, rows: Text<'a>, column: usize, name: Option<&Field<'_>>) -> Error {
+        let fields = self.splitter.lines(rows).filter_map(|(_, line)| self.splitter.fields(line).nth(column));
+        let is_like_labels = self.model.filled.len() > 1
+            && self.splitter.delimiter != NO_DELIMITER
+            && Column::of(fields.filter(|field| field.kind != Kind::Blank)).rises_past(self.states);
+        match name {
+            _ if is_like_labels => Error::invalid(format!(
+                "column {} rises past the rule's states, so it is not cells, and no header marks it as labels; labels \
+                 come first, count up from 0 or 1, and have a header with a blank corner",
+                column + 1
+            )),
+            Some(name) => error.about(format_args!("under the header '{}'", excerpt(name.text))),
+            None => error,
+        }
     }
 
     /// The first empty line among these lines of `rows`, unless the table is double-spaced.

@@ -59,6 +59,10 @@ impl<'a> Field<'a> {
         Self { text, kind }
     }
 
+    pub fn is_spreadsheet_error(self) -> bool {
+        SPREADSHEET_ERRORS.contains(&self.text)
+    }
+
     /// The value, if it is a whole number that is not negative.
     pub fn whole(self) -> Option<u64> {
         match self.kind {
@@ -84,8 +88,9 @@ pub struct Line<'a> {
     pub filled: Range<usize>,
     /// The first of those.
     pub first: Option<Field<'a>>,
-    /// How many are values or crosses, and how many are words.
+    /// How many are values or crosses, how many of those are crosses, and how many are words.
     pub values: usize,
+    pub crosses: usize,
     pub words: usize,
     /// Whether a field after the first is 0.
     pub has_later_zero: bool,
@@ -96,6 +101,7 @@ fn contents(text: Text<'_>) -> impl Iterator<Item = (usize, &str)> {
     text.lines().map(|(number, line)| {
         let is_comment = |&at: &usize| {
             !line[..at].ends_with([',', ';'])
+                && !line[at + 1..].starts_with([',', ';'])
                 && !SPREADSHEET_ERRORS.iter().any(|error| line[at..].starts_with(error))
         };
         let line = &line[..line.find('#').filter(is_comment).unwrap_or(line.len())];
@@ -211,6 +217,7 @@ impl Splitter {
             filled: 0..0,
             first: None,
             values: 0,
+            crosses: 0,
             words: 0,
             has_later_zero: false,
         };
@@ -221,6 +228,7 @@ impl Splitter {
                 Kind::Word => line.words += 1,
                 Kind::Value(_) | Kind::Cross => line.values += 1,
             }
+            line.crosses += usize::from(field.kind == Kind::Cross);
             line.filled.end = column + 1;
             match line.first {
                 None => (line.first, line.filled.start) = (Some(field), column),

@@ -109,7 +109,7 @@ impl<'a> Header<'a> {
                 let needs_proof = is_bits || self.names.len() == 1;
                 if needs_proof && !column.reaches(states) { Verdict::NoLabels } else { Verdict::Labels }
             }
-            Corner::Field(corner @ Field { kind: Kind::Word, .. })
+            Corner::Field(corner @ Field { kind: Kind::Word | Kind::Cross, .. })
                 if column.counts_up() && column.reaches(2) =>
             {
                 // If the labels could be states, it takes a corner that stands out from a series to settle it.
@@ -127,7 +127,7 @@ fn stem<'a>(name: &Field<'a>, columns: usize) -> Option<&'a str> {
     let without_number = name.text.trim_end_matches(|c: char| c.is_ascii_digit() || c == ']');
     let longest_letters = if columns > 26 { 3 } else { 1 };
     match name.text {
-        text if without_number.len() < text.len() => Some(without_number),
+        text if without_number.len() < text.len() => Some(without_number.trim_end_matches(['-', '.', '_'])),
         text if text.len() <= longest_letters && text.bytes().all(|byte| byte.is_ascii_alphabetic()) => {
             Some("A")
         }
@@ -140,10 +140,11 @@ pub fn is_one_series(names: &[Field<'_>]) -> bool {
     first.is_some() && names.iter().all(|name| stem(name, names.len()) == first)
 }
 
-/// A name that is not like the others, such as `id` beside `c0` and `c1`, and one of those others.
-pub fn odd_one_out<'a>(names: &[Field<'a>]) -> Option<(&'a str, &'a str)> {
-    let stem = |name: &Field<'a>| stem(name, names.len());
-    let usual =
-        names.windows(2).find(|pair| stem(&pair[0]).is_some() && stem(&pair[0]) == stem(&pair[1]))?[0];
-    Some((names.iter().find(|name| stem(name) != stem(&usual))?.text, usual.text))
+/// The place of a name that is not like the others, such as `id` beside `c0` and `c1`, and that of one of those others.
+pub fn odd_one_out(names: &[Field<'_>]) -> Option<(usize, usize)> {
+    let stem = |place: usize| stem(&names[place], names.len());
+    let usual = (1..names.len()).find(|&place| stem(place).is_some() && stem(place) == stem(place - 1))? - 1;
+    // pandas numbers the names that come again, and leaves the first as it is: `col`, `col.1`, `col.2`.
+    let is_odd = |&place: &usize| stem(place) != stem(usual) && Some(names[place].text) != stem(usual);
+    Some(((0..names.len()).find(is_odd)?, usual))
 }

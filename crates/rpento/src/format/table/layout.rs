@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::fields::{Field, Kind, Line, NO_DELIMITER};
+use super::fields::{Field, Kind, Line};
 use super::labels::{self, Column, Corner, Header, Verdict};
 use super::{Table, Warnings, below};
 use crate::error::{Error, Result, excerpt};
@@ -19,6 +19,8 @@ pub struct Survey {
     pub has_zero_elsewhere: bool,
     /// Whether every row ends with a delimiter.
     pub ends_blank: bool,
+    /// Whether the rows have no blanks but spare delimiters at their ends, and differ in how many of those.
+    pub is_ragged_but_full: bool,
 }
 
 impl Survey {
@@ -43,6 +45,12 @@ pub struct Layout<'a> {
 }
 
 impl<'a> Table<'a> {
+    /// Whether a blank is a dead cell, as it is in a sheet that has no 0.
+    pub(super) fn blanks_are_dead(&self, Layout { survey, has_labels, .. }: &Layout<'_>) -> bool {
+        let has_zero = survey.has_zero_elsewhere || survey.has_zero_in_column && !has_labels;
+        self.splitter.has_blanks() && !has_zero && !survey.is_ragged_but_full
+    }
+
     fn survey(&self, rows: Text<'a>) -> Survey {
         let mut survey = Survey {
             filled: 0..0,
@@ -50,8 +58,13 @@ impl<'a> Table<'a> {
             has_zero_in_column: false,
             has_zero_elsewhere: false,
             ends_blank: true,
+            is_ragged_but_full: true,
         };
+        let mut length = None;
+        let mut is_even = true;
         for line in self.lines(rows) {
+            is_even &= line.length == *length.get_or_insert(line.length);
+            survey.is_ragged_but_full &= line.values == self.model.values && line.filled == (0..line.values);
             survey.ends_blank &= line.filled.end < line.length;
             let Some(first) = line.first else { continue };
             if survey.filled.is_empty() {
@@ -65,6 +78,8 @@ impl<'a> Table<'a> {
             survey.has_zero_in_column |= is_zero && is_in_column;
             survey.has_zero_elsewhere |= is_zero && !is_in_column || line.has_later_zero;
         }
+        // Rows of ones may lack a spare delimiter here and there. The rows of a sheet all have the same length.
+        survey.is_ragged_but_full &= !is_even;
         survey
     }
 
@@ -112,7 +127,8 @@ impl<'a> Table<'a> {
         {
             return Ok(layout);
         }
-        self.without_labels(text, self.survey(text))
+        let (survey, names) = (self.survey(text), Vec::new());
+        Ok(Layout { rows: text, survey, header_line: None, has_labels: false, names })
     }
 
     /// The layout of `rows` if `line` is their header, and `None` if it is not. It may be `like_a_row` instead.
@@ -129,7 +145,7 @@ impl<'a> Table<'a> {
             return Ok(None);
         };
         let unclear = |what: String| {
-            let advice = "remove any labels, or number the rows from 0 or 1 under a blank corner";
+            let advice = "remove any labels, and write 0 for each dead cell";
             Err(Error::invalid(format!("{what}; {advice}")).on_line(line.number))
         };
         let has_zero = survey.has_zero_in_column || survey.has_zero_elsewhere || line.has_later_zero;
@@ -156,49 +172,46 @@ impl<'a> Table<'a> {
             let counts_from = |skipped: usize| {
                 names.len() > skipped + 1 && Column::of(names[skipped..].iter().copied()).counts_up()
             };
+            // pandas writes the header `0,1` above any two columns, even of `True` or `1.0`.
+            let is_spelt_apart = names.iter().all(|name| name.text.len() == 1)
+                && self.lines(rows).all(|row| {
+                    row.first.is_some_and(|field| {
+                        field.text.contains(|c: char| !c.is_ascii_digit() && c != 'X' && c != 'x')
+                    })
+                });
+            let is_all_cells = is_all_cells && !is_spelt_apart;
             if counts_from(0) && is_all_cells && names.len() > 2 {
                 warnings.push((
                     line.number,
                     "this is taken for a row, though it counts up as a header would".into(),
                 ));
             }
-            if !(counts_from(0) && !is_all_cells || counts_from(1) && names[0].kind == Kind::Word) {
+            if !(counts_from(0) && !is_all_cells || counts_from(1) && names[0].whole().is_none()) {
                 return Ok(None);
             }
             warnings
                 .push((line.number, "this counts up, so it is taken for a header, and not for a row".into()));
         }
         if let Some((odd, usual)) = labels::odd_one_out(&names) {
-            let (odd, usual) = (excerpt(odd), excerpt(usual));
-            return unclear(format!(
-                "the column '{odd}' is not named like '{usual}', so it may be labels or may be cells"
-            ));
-        }
-        if has_labels {
-            return Ok(Some(Layout { rows, survey, header_line: Some(line.number), has_labels, names }));
-        }
-        let counts_up = survey.column.counts_up() && survey.column.rows > 1;
-        if counts_up && !labels::is_one_series(&names) {
-            let name = excerpt(names[0].text);
-            warnings.push((
-                line.number,
-                format!("the column '{name}' is taken for cells, though it counts up as labels would"),
-            ));
-        }
-        Ok(Some(Layout { header_line: Some(line.number), names, ..self.without_labels(rows, survey)? }))
-    }
-
-    fn without_labels(&self, rows: Text<'a>, survey: Survey) -> Result<Layout<'a>> {
-        if survey.column.rises_past(self.states)
-            && survey.filled.len() > 1
-            && self.splitter.delimiter != NO_DELIMITER
+            let (name, other) = (excerpt(names[odd].text), excerpt(names[usual].text));
+            let doubt = format!(
+                "the column '{name}' is not named like '{other}', so it may be labels or may be cells"
+            );
+            // Labels come before the cells.
+            if odd < usual {
+                return unclear(doubt);
+            }
+            warnings.push((line.number, format!("{doubt}; it is taken for cells")));
+        } else if !has_labels
+            && survey.column.counts_up()
+            && survey.column.rows > 1
+            && !labels::is_one_series(&names)
         {
-            return Err(Error::invalid(
-                "the first column rises past the rule's states, so it is not cells, and no header marks it as labels; \
-                 remove it, or number the rows from 0 or 1 under a header with a blank corner",
-            )
-            .on_line(self.splitter.lines(rows).next().map_or(rows.first_line, |(number, _)| number)));
+            let name = excerpt(names[0].text);
+            let doubt =
+                format!("the column '{name}' is taken for cells, though it counts up as labels would");
+            warnings.push((line.number, doubt));
         }
-        Ok(Layout { rows, survey, header_line: None, has_labels: false, names: Vec::new() })
+        Ok(Some(Layout { rows, survey, header_line: Some(line.number), has_labels, names }))
     }
 }

@@ -104,17 +104,25 @@ impl<'a> Table<'a> {
         let mut warnings = Vec::new();
         let sized =
             first.as_ref().map(|first| self.read_under_size_line(text, first, &mut warnings)).transpose()?;
-        let (mut document, header) = match sized.flatten() {
-            Some(document) => (document, None),
+        let (mut document, header, is_a_sheet) = match sized.flatten() {
+            Some(document) => (document, None, false),
             None => {
                 let layout = self.layout(text, last_title.as_ref(), first.as_ref(), &mut warnings)?;
-                (self.pack(&layout, &mut warnings)?, layout.header_line)
+                (self.pack(&layout, &mut warnings)?, layout.header_line, self.blanks_are_dead(&layout))
             }
         };
-        let doubtful_title = titles().find(|title| Some(title.number) != header && self.is_like_a_row(title));
+        let doubtful_title =
+            titles().find(|title| Some(title.number) != header && self.is_like_a_row(title, is_a_sheet));
         warnings.extend(doubtful_title.map(|title| {
             (title.number, "this is taken for a title, though it may be a row with mistakes in it".into())
         }));
+        let top = self.lines(text).next().filter(|top| top.filled.is_empty());
+        if let Some(top) =
+            top.filter(|_| is_a_sheet && header.is_none() && last_title.is_some() && warnings.is_empty())
+        {
+            let doubt = "this is taken for a row of dead cells, though it may be only a gap under the title";
+            warnings.push((top.number, doubt.into()));
+        }
         warnings.extend(
             note.map(|line| (line, "this is taken for a note under the table, and not for a row".into())),
         );
@@ -135,16 +143,22 @@ impl<'a> Table<'a> {
         let is_a_lone_number =
             line.length == 1 && self.model.length > 1 && self.splitter.delimiter != NO_DELIMITER;
         let is_all_values = line.words == 0 && line.values > 0 && !is_a_lone_number;
-        let is_half_values = line.filled.len() == self.model.filled.len() && line.values >= line.words.max(1);
-        is_all_values || is_half_values || is_nearly_bits && line.text.contains(['0', '1'])
+        // Beside words, as in `x,y`, a cross is one more word.
+        let is_half_values = line.filled.len() == self.model.filled.len()
+            && line.values - line.crosses >= (line.words + line.crosses).max(1);
+        let has_an_error =
+            line.text.contains('#') && self.splitter.fields(line.text).any(Field::is_spreadsheet_error);
+        is_all_values || is_half_values || has_an_error || is_nearly_bits && line.text.contains(['0', '1'])
     }
 
     /// Whether a `title` is as long as a row, and is half made of cells or of what people type for them.
-    fn is_like_a_row(&self, title: &Line<'a>) -> bool {
+    /// If the table `is_a_sheet` whose blanks are dead, it is enough to start with one of those.
+    fn is_like_a_row(&self, title: &Line<'a>, is_a_sheet: bool) -> bool {
         let is_a_mark =
             |field: &Field<'_>| ["O", "o", "I", "l", "*", "#", ".", "-", "?"].contains(&field.text);
         let marks = self.splitter.fields(title.text).filter(is_a_mark).count();
-        title.length == self.model.length && 2 * (title.values + marks) >= title.values + title.words
+        let is_half_cells = 2 * (title.values + marks) >= title.values + title.words;
+        title.length == self.model.length && (is_half_cells || is_a_sheet && title.filled.start > 0)
     }
 
     /// The text without the lines at its end that are a single phrase each, and the number of the first of those.

@@ -1,0 +1,171 @@
+//! Proving [ash](super::ash) whose periods are too long to film.
+//!
+//! A film keeps every change. This keeps only the *envelope*, which is the places that have ever been alive, and so
+//! it can watch for far longer. The envelope falls into clusters, and each cluster is then run alone until it repeats.
+//! One that does so without leaving its own part of the envelope can never touch another. So each is proven by its
+//! own period, however long the whole pattern would take to repeat.
+
+use rustc_hash::FxHashMap;
+
+use super::ash::{Examiner, Specimen, Verdict};
+use super::object::Object;
+use crate::control::Stop;
+use crate::engine::Setting;
+use crate::engine::tiled::Tiled;
+use crate::error::Result;
+use crate::pattern::Cells;
+use crate::shape::{self, Cell};
+
+/// The generations in the first watch. Each later one goes on to twice as many.
+const FIRST_WATCH: usize = 64;
+
+/// Two oscillators that lie close make one cluster, whose period is a multiple of both of theirs. So a cluster
+/// is followed for this many times as long as the watch.
+const PATIENCE: usize = 16;
+
+/// The most effort that a proof may take.
+#[derive(Clone, Copy)]
+pub(super) struct Budget {
+    pub generations: usize,
+    /// Changes of a cell, over all those generations.
+    pub changes: usize,
+}
+
+/// For each `(y, x)` that has been alive, the number of its cluster.
+type Envelope = FxHashMap<(i64, i64), u32>;
+
+/// Judges `cells`, which are at an even generation if that matters.
+pub(super) fn examine(
+    examiner: &mut Examiner,
+    cells: &Cells,
+    setting: &Setting,
+    budget: Budget,
+    stop: Stop<'_>,
+) -> Result<Verdict> {
+    let (mut tiled, mut envelope) = (Tiled::new(cells, setting, stop)?, Envelope::default());
+    tiled.for_each_cell(|x, y, _| _ = envelope.insert((y, x), 0));
+    let (mut length, mut generation, mut changes) = (FIRST_WATCH, 0, 0);
+    loop {
+        // As with a film, the cells are taken from the middle, when each loose spark has been seen to leave its ship.
+        let mut middle = Vec::new();
+        while generation < length {
+            if generation == length / 2 {
+                middle = sorted_cells(&tiled);
+            }
+            stop.check()?;
+            tiled.step(setting, generation % 2, 1)?;
+            tiled.for_each_change(|x, y, _| {
+                envelope.insert((y, x), 0);
+                changes += 1;
+            });
+            generation += 1;
+            if envelope.len() > setting.memory / Examiner::BYTES_PER_ENTRY {
+                return Ok(Verdict::Starved);
+            } else if changes > budget.changes {
+                return Ok(Verdict::Unproven);
+            }
+        }
+        match judge(examiner, &mut envelope, &middle, length, setting, stop)? {
+            Verdict::Unproven if 2 * length <= budget.generations && 2 * changes <= budget.changes => {
+                length *= 2
+            }
+            verdict => return Ok(verdict),
+        }
+    }
+}
+
+/// Judges the cells from the `middle` of a watch of this `length`.
+fn judge(
+    examiner: &mut Examiner,
+    envelope: &mut Envelope,
+    middle: &[Cell],
+    length: usize,
+    setting: &Setting,
+    stop: Stop<'_>,
+) -> Result<Verdict> {
+    let mut places = Vec::from_iter(envelope.keys().copied());
+    places.sort_unstable();
+    let (cluster_of, count) = shape::components(&places, examiner.physics.reach());
+    envelope.extend(places.into_iter().zip(cluster_of));
+    let mut clusters = vec![Vec::new(); count];
+    middle.iter().for_each(|cell| clusters[envelope[&(cell.y, cell.x)] as usize].push(*cell));
+    clusters.retain(|cells| !cells.is_empty());
+
+    // Taking a cluster apart is slow, so that waits until all are known to repeat.
+    let mut periods = Vec::new();
+    for cells in &clusters {
+        let known = examiner.known(&shape::at_origin(cells).0).map(|species| species.object.period());
+        let longest = (PATIENCE * length).min(Examiner::MOST_CELLS / cells.len());
+        periods.push(match known.filter(|&period| period <= length / 2) {
+            Some(period) => period,
+            None => match period_within(cells, envelope, longest, examiner.physics.beat, setting, stop)? {
+                Some(period) if period * cells.len() > setting.memory / Examiner::BYTES_PER_ENTRY => {
+                    return Ok(Verdict::Starved);
+                }
+                Some(period) => period,
+                None => return Ok(Verdict::Unproven),
+            },
+        });
+    }
+    let mut specimens = Vec::new();
+    for (cells, period) in clusters.iter().zip(periods) {
+        let (first, (x, y)) = shape::at_origin(cells);
+        let species = match examiner.known(&first) {
+            Some(species) => species,
+            None => examiner.learn(record(first, period, setting, stop)?),
+        };
+        specimens.push(Specimen { species, x, y });
+    }
+    Ok(examiner.judge_the_ships(specimens, length / 2, length / 2 + 1))
+}
+
+/// The period of the cluster `first` on its own, unless that is over `longest`, or it leaves its part of the
+/// `envelope` before it repeats. Only multiples of `beat` count.
+fn period_within(
+    first: &[Cell],
+    envelope: &Envelope,
+    longest: usize,
+    beat: usize,
+    setting: &Setting,
+    stop: Stop<'_>,
+) -> Result<Option<usize>> {
+    let own = envelope.get(&(first[0].y, first[0].x));
+    let (mut tiled, mut population) = (Tiled::new(&shape::to_cells(first), setting, stop)?, first.len());
+    for generation in 1..=longest {
+        stop.check()?;
+        tiled.step(setting, (generation - 1) % 2, 1)?;
+        let mut is_inside = true;
+        tiled.for_each_change(|x, y, _| is_inside &= envelope.get(&(y, x)) == own);
+        let (births, deaths) = tiled.turnover();
+        population = population + births - deaths;
+        if !is_inside || population == 0 && generation.is_multiple_of(beat) {
+            break;
+        }
+        let may_repeat = population == first.len() && generation.is_multiple_of(beat);
+        if may_repeat && shape::displacement(first, &sorted_cells(&tiled)).is_some() {
+            return Ok(Some(generation));
+        }
+    }
+    Ok(None)
+}
+
+/// All the phases of a cluster that is known to have this `period`.
+fn record(first: Vec<Cell>, period: usize, setting: &Setting, stop: Stop<'_>) -> Result<Object> {
+    let mut tiled = Tiled::new(&shape::to_cells(&first), setting, stop)?;
+    let mut phases = vec![first];
+    for generation in 0..period {
+        stop.check()?;
+        tiled.step(setting, generation % 2, 1)?;
+        phases.push(sorted_cells(&tiled));
+    }
+    let last = phases.pop().expect("there is a first phase");
+    let (dx, dy) = shape::displacement(&phases[0], &last).expect("the cluster has been seen to repeat");
+    Ok(Object { phases, dx, dy })
+}
+
+fn sorted_cells(tiled: &Tiled) -> Vec<Cell> {
+    let mut cells = Vec::new();
+    tiled.for_each_cell(|x, y, state| cells.push(Cell { x, y, state }));
+    cells.sort_unstable();
+    cells
+}

@@ -1,0 +1,60 @@
+//! Analysing a History or a Super pattern.
+//!
+//! A ship under these rules leaves a trail of marks, so the whole pattern never repeats, though its live cells do.
+//! Unless there is a boundary the marks never change which cells live, so the live cells can be judged alone.
+
+use super::{Fate, Identity, Kind};
+use crate::pattern::Placement;
+use crate::rule::BOUNDARY;
+use crate::{Pattern, Result};
+
+/// What an analysis says.
+pub(super) trait Answer {
+    fn is_known(&self) -> bool;
+
+    /// Whether it has found something that moves.
+    fn has_a_ship(&self) -> bool;
+}
+
+impl Answer for Identity {
+    fn is_known(&self) -> bool {
+        self.kind != Kind::Unknown
+    }
+
+    fn has_a_ship(&self) -> bool {
+        self.kind == Kind::Spaceship
+    }
+}
+
+impl Answer for Fate {
+    fn is_known(&self) -> bool {
+        self.settled.is_some()
+    }
+
+    fn has_a_ship(&self) -> bool {
+        let census = self.settled.as_ref().and_then(|settled| settled.census.as_ref());
+        census.is_some_and(|census| {
+            census.iter().any(|(code, _)| code.starts_with("xq") || code.starts_with("ov_q"))
+        })
+    }
+}
+
+/// What `analyse` says of the whole pattern, or of its live cells if only they give an answer.
+pub(super) fn answer<A: Answer>(
+    pattern: &Pattern,
+    mut analyse: impl FnMut(&Pattern) -> Result<A>,
+) -> Result<A> {
+    let Some(base) = pattern.rule().base().filter(|_| pattern.boundary_cells() == 0) else {
+        return analyse(pattern);
+    };
+    // These rules read B0 by Golly's convention, even on a matrix.
+    let of_live_cells =
+        analyse(&Pattern { placement: Placement::Fixed, ..pattern.without_marks(base.clone()) })?;
+    // Only Super's higher states can die without a mark. Without those, it is no use waiting for a trail to end.
+    let always_leaves_marks = pattern.cells.state_beyond(BOUNDARY.into()).is_none();
+    if of_live_cells.has_a_ship() && always_leaves_marks && !pattern.grid.is_bounded() {
+        return Ok(of_live_cells);
+    }
+    let of_the_whole = analyse(pattern)?;
+    Ok(if of_live_cells.is_known() && !of_the_whole.is_known() { of_live_cells } else { of_the_whole })
+}

@@ -1,0 +1,206 @@
+//! Finding the objects on a bounded grid.
+//!
+//! A grid has a census if all that happens on it is objects of the plane, each going on as it would there. The grid
+//! cannot just be cut open, since any cut may pass through an object. Instead each object is *unrolled* on its own:
+//! starting from any of its cells, it is followed across the seams onto the copies of the grid that cover the plane.
+//!
+//! ```text
+//!  the torus       unrolled
+//!  O . . . O       . . . . O | O . . . .
+//!  O . . . O       . . . . O | O . . . .
+//! ```
+//!
+//! A cell belongs with the live cells that it came from. So does a dead cell that would be born beside one part if
+//! another were not there: it *binds* the two. Something that meets itself round the grid is no object of the plane.
+//! None of this depends on where the seams are, so neither does the census.
+
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
+
+use super::Trial;
+use super::ash::{Examiner, Specimen};
+use super::object::{Object, Physics};
+use crate::shape::{self, Cell};
+use crate::{Int, Pattern, Result, Topology};
+
+/// The frames in the first film, after its first. Each later film is twice as long.
+const FIRST_FILM: usize = 4;
+
+/// A live cell of a frame, or a dead one that binds.
+struct Node {
+    state: u8,
+    /// Where on the plane it has been put.
+    unrolled: Option<(i64, i64)>,
+}
+
+/// The nodes of one generation, by their `(x, y)` on the grid.
+type Frame = FxHashMap<(i64, i64), Node>;
+
+/// The live cells of one part on the plane, in each frame that it has any in.
+type Part = FxHashMap<usize, Vec<Cell>>;
+
+/// The objects that make up `first`, which is at an even generation if that matters, and repeats after `period`.
+/// `None` if it depends on the edges of its grid, or is too large to take apart.
+pub(super) fn objects(
+    trial: &mut Trial<'_, '_>,
+    examiner: &mut Examiner,
+    first: &Pattern,
+    period: u64,
+) -> Result<Option<Vec<Specimen>>> {
+    let (topology, corner) = (first.topology(), first.matrix_rect());
+    let on_the_grid = |state: &Pattern| -> Option<Vec<Cell>> {
+        let near = |offset: Int| offset.to_i64().filter(|offset| offset.abs() <= 1 << 60);
+        let cell = |(x, y, state)| Some(Cell { x: near(x - &corner.x)?, y: near(y - &corner.y)?, state });
+        state.cells().map(cell).collect()
+    };
+    let most_nodes = (Examiner::MOST_CELLS * 9 / examiner.physics.neighbourhood.len().max(9))
+        .min(trial.universe.setting().memory / Examiner::BYTES_PER_ENTRY);
+
+    let (mut film, mut nodes, mut length) = (Vec::<Frame>::new(), Int::ZERO, FIRST_FILM);
+    loop {
+        let mut state = trial.after(first, film.len() as u64)?;
+        while film.len() <= length {
+            nodes += state.population();
+            let Some(cells) = (nodes <= most_nodes).then(|| on_the_grid(&state)).flatten() else {
+                return Ok(None);
+            };
+            let node = |cell: Cell| ((cell.x, cell.y), Node { state: cell.state, unrolled: None });
+            film.push(cells.into_iter().map(node).collect());
+            state = trial.advance(1)?;
+        }
+        let Some(parts) = parts(trial, &mut film, topology, &examiner.physics)? else { return Ok(None) };
+        if let Some(objects) = objects_from(&parts, length / 2, length, &examiner.physics) {
+            // A short film may have missed a meeting, so the objects are held to the grid's whole cycle.
+            let mut state = trial.after(first, length as u64 / 2)?;
+            let mut time = 0;
+            while time <= period && on_the_grid(&state) == rolled_up(&objects, time as i64, topology) {
+                (state, time) = (trial.advance(1)?, time + 1);
+            }
+            if time > period && keep_together(&objects, topology) {
+                let specimen = |(object, (x, y)): (Object, _)| {
+                    let species = examiner.known(&object.phases[0]).unwrap_or_else(|| examiner.learn(object));
+                    Specimen { species, x, y }
+                };
+                return Ok(Some(objects.into_iter().map(specimen).collect()));
+            }
+        }
+        // An object may take twice as long to repeat as the grid does, if it changes places with its mirror image.
+        if length as u64 >= 4 * period {
+            return Ok(None);
+        }
+        length *= 2;
+    }
+}
+
+/// The parts of a film, each of which would go on just the same if it were alone on the plane.
+fn parts(
+    trial: &Trial<'_, '_>,
+    film: &mut [Frame],
+    topology: Topology,
+    physics: &Physics,
+) -> Result<Option<Vec<Part>>> {
+    // Most parts are the same few objects, so each distinct frame is stepped only once.
+    let mut steps: FxHashMap<(usize, Vec<Cell>), Vec<Cell>> = FxHashMap::default();
+    loop {
+        film.iter_mut().flat_map(Frame::values_mut).for_each(|node| node.unrolled = None);
+        let (mut parts, mut binding, mut is_complete) = (Vec::new(), Vec::new(), true);
+        // Every cell has parents, so every part has a cell in the first frame.
+        for start in Vec::from_iter(film[0].keys().copied()) {
+            if film[0][&start].unrolled.is_some() {
+                continue;
+            }
+            trial.control.stop().check()?;
+            let Some(part) = unroll(film, start, topology, physics) else { return Ok(None) };
+            for (&time, cells) in part.iter().filter(|(time, _)| **time + 1 < film.len()) {
+                let (moved, (x, y)) = shape::at_origin(cells);
+                let alone = steps
+                    .entry((time % physics.beat, moved))
+                    .or_insert_with_key(|(_, cells)| physics.step(cells, time));
+                let together = part.get(&(time + 1)).map_or(&[][..], Vec::as_slice);
+                let alone = alone.iter().map(|cell| cell.shifted(x, y));
+                is_complete &= alone.clone().eq(together.iter().copied());
+                let unborn = alone.filter(|cell| together.binary_search(cell).is_err());
+                binding.extend(unborn.map(|cell| (time + 1, topology.locate(cell.x, cell.y))));
+            }
+            parts.push(part);
+        }
+        if is_complete {
+            return Ok(Some(parts));
+        }
+        let mut has_bound_more = false;
+        for (time, place) in binding {
+            // It is a dead edge that keeps this cell from being born.
+            let Some(place) = place else { return Ok(None) };
+            if let Entry::Vacant(entry) = film[time].entry(place) {
+                entry.insert(Node { state: 0, unrolled: None });
+                has_bound_more = true;
+            }
+        }
+        if !has_bound_more {
+            return Ok(None);
+        }
+    }
+}
+
+/// The part that has the cell at `start` in the first frame, by a flood fill through space and time.
+/// `None` if it meets itself round the grid.
+fn unroll(film: &mut [Frame], start: (i64, i64), topology: Topology, physics: &Physics) -> Option<Part> {
+    let mut part = Part::default();
+    // Each has a frame, a place on the plane, and whether only a live cell counts there.
+    let mut to_visit = vec![(0, start, true)];
+    while let Some((time, (x, y), must_live)) = to_visit.pop() {
+        let node = topology.locate(x, y).and_then(|place| film[time].get_mut(&place));
+        let Some(node) = node.filter(|node| node.state != 0 || !must_live) else { continue };
+        match node.unrolled.replace((x, y)) {
+            Some(before) if before == (x, y) => continue,
+            Some(_) => return None,
+            None => {}
+        }
+        let state = node.state;
+        let offsets = || physics.neighbourhood.iter().map(|&(dx, dy)| (i64::from(dx), i64::from(dy)));
+        if time > 0 {
+            to_visit.extend(offsets().map(|(dx, dy)| (time - 1, (x + dx, y + dy), true)));
+        }
+        if state != 0 {
+            part.entry(time).or_default().push(Cell { x, y, state });
+            if time + 1 < film.len() {
+                to_visit.extend(offsets().map(|(dx, dy)| (time + 1, (x - dx, y - dy), false)));
+            }
+        }
+    }
+    part.values_mut().for_each(|cells| cells.sort_unstable());
+    Some(part)
+}
+
+/// An object with its first cell at (0, 0), and where that is on the plane.
+type Placed = (Object, (i64, i64));
+
+/// Each part as an object, if all repeat between the frames `first` and `last`. A part that is gone by the first
+/// was a spark that had left its object before the film began.
+fn objects_from(parts: &[Part], first: usize, last: usize, physics: &Physics) -> Option<Vec<Placed>> {
+    let object = |part: &Part| {
+        let Cell { x, y, .. } = part[&first][0];
+        let phase =
+            |time| Vec::from_iter(part.get(&time).into_iter().flatten().map(|cell| cell.shifted(-x, -y)));
+        Some((Object::among(&Vec::from_iter((first..=last).map(phase)), physics)?, (x, y)))
+    };
+    parts.iter().filter(|part| part.contains_key(&first)).map(object).collect()
+}
+
+/// The sorted cells that `objects` make on the grid at `time`. `None` if one has left the grid.
+fn rolled_up(objects: &[Placed], time: i64, topology: Topology) -> Option<Vec<Cell>> {
+    let cells = objects.iter().flat_map(|(object, (x, y))| object.at(time).map(|cell| cell.shifted(*x, *y)));
+    let on_the_grid = |cell: Cell| topology.locate(cell.x, cell.y).map(|(x, y)| Cell { x, y, ..cell });
+    let mut cells: Vec<Cell> = cells.map(on_the_grid).collect::<Option<_>>()?;
+    cells.sort_unstable();
+    Some(cells)
+}
+
+/// Whether the objects all have the same velocity along any infinite side, as they must if the whole is to repeat.
+fn keep_together(objects: &[Placed], topology: Topology) -> bool {
+    objects.windows(2).all(|pair| {
+        let [across, down] = super::ash::relative_velocity(&pair[0].0, &pair[1].0);
+        (across == 0 || topology.width().is_some()) && (down == 0 || topology.height().is_some())
+    })
+}

@@ -1,0 +1,79 @@
+//! Small patterns as sorted lists of cells: their connected components, their orientations and their canonical forms.
+
+mod components;
+mod orientation;
+pub(crate) mod wechsler;
+
+pub(crate) use components::{Sets, components};
+pub(crate) use orientation::Orientation;
+
+use crate::bits;
+use crate::geometry::Area;
+use crate::int::Int;
+use crate::pattern::tree::Sketch;
+use crate::pattern::{Cells, Pattern};
+
+/// Lists of these sort into reading order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Cell {
+    pub y: i64,
+    pub x: i64,
+    pub state: u8,
+}
+
+impl Cell {
+    pub fn shifted(self, dx: i64, dy: i64) -> Self {
+        Self { x: self.x + dx, y: self.y + dy, ..self }
+    }
+}
+
+/// The cells, counted from the corner of their bounding box, unless they are too far apart for that.
+pub(crate) fn cells_of(pattern: &Pattern) -> Option<Vec<Cell>> {
+    let Some(bounds) = pattern.bounding_box() else { return Some(Vec::new()) };
+    let near = |offset: Int| offset.to_i64().filter(|&offset| offset < 1 << 60);
+    pattern
+        .cells()
+        .map(|(x, y, state)| Some(Cell { x: near(x - &bounds.x)?, y: near(y - &bounds.y)?, state }))
+        .collect()
+}
+
+/// The same cells in the form that the engines take.
+pub(crate) fn to_cells(cells: &[Cell]) -> Cells {
+    let mut sketch = Sketch::default();
+    for cell in cells {
+        bits::ones(cell.state.into()).for_each(|plane| sketch.paste(cell.x, cell.y, plane, &[1]));
+    }
+    Cells::Tree(sketch.finish(&Int::ZERO, &Int::ZERO))
+}
+
+/// The sorted `cells`, moved so that the first is at (0, 0), and where it was. There must be some.
+pub(crate) fn at_origin(cells: &[Cell]) -> (Vec<Cell>, (i64, i64)) {
+    let Cell { x, y, .. } = cells[0];
+    (cells.iter().map(|cell| cell.shifted(-x, -y)).collect(), (x, y))
+}
+
+/// The rectangle around `cells`, of which there must be some.
+pub(crate) fn bounds(cells: &[Cell]) -> Area {
+    let around = |cell: &Cell| Area::new(cell.x, cell.y, 1, 1);
+    cells.iter().map(around).reduce(|all, one| all.hull(&one)).expect("an object has cells")
+}
+
+/// How far the sorted cells `from` must move to be `to`, if they can.
+pub(crate) fn displacement(from: &[Cell], to: &[Cell]) -> Option<(i64, i64)> {
+    let (dx, dy) = (to.first()?.x - from.first()?.x, to.first()?.y - from.first()?.y);
+    from.iter().map(|cell| cell.shifted(dx, dy)).eq(to.iter().copied()).then_some((dx, dy))
+}
+
+/// The canonical form of something that has these `phases`: of the codes of each in each of the `orientations`, the
+/// shortest, and of those the first in ASCII order. There must be a phase.
+pub(crate) fn canonical_code<'a>(
+    phases: impl Iterator<Item = &'a [Cell]>,
+    orientations: &[Orientation],
+) -> String {
+    let codes = phases.flat_map(|cells| {
+        orientations
+            .iter()
+            .map(|orientation| wechsler::encode(cells.iter().map(|&cell| orientation.apply(cell))))
+    });
+    codes.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))).expect("there is a phase, and an orientation")
+}

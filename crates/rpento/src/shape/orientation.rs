@@ -1,0 +1,104 @@
+//! The ways to turn and mirror a pattern: eight on squares, and twelve on hexagons.
+//!
+//! Hexagons are stored as squares that do not touch those to the NE and the SW. So a sixth of a turn, which takes
+//! each neighbour to the next, is a shear of the stored cells:
+//!
+//! ```text
+//!  a b .                     f a .
+//!  f + c   turns clockwise   e + b      (x, y) goes to (x - y, x)
+//!  . e d                     . d c
+//! ```
+
+use super::Cell;
+use crate::rule::Rule;
+
+/// A matrix, whose rows give the new x and the new y.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Orientation([[i64; 2]; 2]);
+
+impl Orientation {
+    const SAME: Self = Self([[1, 0], [0, 1]]);
+    const QUARTER_TURN: Self = Self([[0, -1], [1, 0]]);
+    const SIXTH_OF_A_TURN: Self = Self([[1, -1], [1, 0]]);
+    /// The diagonal is a mirror of both grids.
+    const MIRROR: Self = Self([[0, 1], [1, 0]]);
+
+    pub fn apply(self, cell: Cell) -> Cell {
+        let [x, y] = self.0.map(|[of_x, of_y]| of_x * cell.x + of_y * cell.y);
+        Cell { x, y, ..cell }
+    }
+
+    /// This one, and then `next`.
+    fn then(self, next: Self) -> Self {
+        Self(
+            next.0
+                .map(|[of_x, of_y]| [0, 1].map(|column| of_x * self.0[0][column] + of_y * self.0[1][column])),
+        )
+    }
+
+    /// Those in which an object is still the same object under `rule`.
+    pub fn all_under(rule: &Rule) -> Vec<Self> {
+        let turn = if rule.is_hexagonal() { Self::SIXTH_OF_A_TURN } else { Self::QUARTER_TURN };
+        let turns = std::iter::successors(Some(Self::SAME), |so_far| {
+            Some(so_far.then(turn)).filter(|&next| next != Self::SAME)
+        });
+        let keeps_the_rule = |orientation: &Self| {
+            rule.is_unchanged_by(|dx, dy| {
+                let Cell { x, y, .. } = orientation.apply(Cell { x: dx.into(), y: dy.into(), state: 1 });
+                (x as i32, y as i32)
+            })
+        };
+        turns.flat_map(|turned| [turned, turned.then(Self::MIRROR)]).filter(keeps_the_rule).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Pattern;
+    use crate::shape::{cells_of, to_cells};
+    use crate::testing::{FAMILIES, Random, plainly};
+
+    #[test]
+    fn each_grid_has_its_own_number() {
+        for (rule, count) in [
+            ("Life", 8),
+            ("B2/S3V", 8),
+            ("B/S012345678", 8),
+            ("W30", 1),
+            ("W90", 2),
+            ("B2/S34H", 12),
+            ("B/S0123456H", 12),
+            ("34/2/5H", 12),
+            ("B2/S34HHistory", 12),
+            ("R3,C2,S3,B4,NH", 12),
+            ("R2,C2,S3,B4,NA", 12),
+        ] {
+            assert_eq!(Orientation::all_under(&rule.parse().unwrap()).len(), count, "{rule}");
+        }
+    }
+
+    #[test]
+    fn a_pattern_evolves_alike_in_each() {
+        for case in 0..20 * FAMILIES {
+            let random = &mut Random::new(case as u64);
+            let rule = random.rule_text(case);
+            let start = random.pattern(&rule, "", 6, 5).unwrap();
+            let with = |cells: Vec<Cell>| Pattern { cells: to_cells(&cells), ..start.clone() };
+            let next = |cells: Vec<Cell>| {
+                plainly(&with(cells), 1)
+                    .into_iter()
+                    .map(|((y, x), state)| Cell { x, y, state })
+                    .collect::<Vec<_>>()
+            };
+            let cells = cells_of(&start).unwrap();
+            for orientation in Orientation::all_under(start.rule()) {
+                let turned =
+                    |cells: &[Cell]| Vec::from_iter(cells.iter().map(|&cell| orientation.apply(cell)));
+                let mut expected = turned(&next(cells.clone()));
+                expected.sort_unstable();
+                assert_eq!(next(turned(&cells)), expected, "{rule:?} {orientation:?}");
+            }
+        }
+    }
+}

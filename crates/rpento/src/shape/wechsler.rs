@@ -1,0 +1,95 @@
+//! The extended Wechsler format: the part of an apgcode after its prefix, such as the `153` of the glider's.
+//!
+//! The cells are in strips five rows high. A digit or a letter up to `v` is one column, with bit 0 on top.
+//!
+//! ```text
+//!  1   O O O
+//!  2   . . O       w, x and y0 to yz are 2, 3 and 4 to 39 empty columns
+//!  4   . O .       z starts the next strip
+//!      -----       _ starts the next binary digit of the states
+//!      1 5 3
+//! ```
+
+use rustc_hash::FxHashMap;
+
+use super::Cell;
+use crate::error::{Error, Result};
+
+/// lifelib's numbers for 256 states take this many binary digits.
+const MOST_PLANES: usize = 10;
+
+/// About what a cell takes while a code is read.
+const BYTES_PER_CELL: usize = 64;
+
+/// The number at each `(x, y)` that is not 0. It is the cell's state, unless the code is one of lifelib's.
+pub(crate) fn decode(data: &str, memory: usize) -> Result<FxHashMap<(i64, i64), usize>> {
+    let value = |character: char| character.to_digit(36).filter(|_| !character.is_ascii_uppercase());
+    let mut numbers = FxHashMap::default();
+    for (plane, data) in data.split('_').enumerate() {
+        if plane == MOST_PLANES {
+            return Err(Error::invalid(format!("it has over {MOST_PLANES} planes")));
+        }
+        let (mut x, mut top, mut characters) = (0, 0, data.chars());
+        while let Some(character) = characters.next() {
+            match character {
+                'w' => x += 2,
+                'x' => x += 3,
+                'y' => {
+                    x += 4 + i64::from(
+                        characters
+                            .next()
+                            .and_then(value)
+                            .ok_or_else(|| Error::invalid("y needs a digit or a letter"))?,
+                    )
+                }
+                'z' => (x, top) = (0, top + 5),
+                _ => {
+                    let column = value(character)
+                        .ok_or_else(|| Error::invalid(format!("'{character}' has no meaning in it")))?;
+                    for row in (0..5).filter(|row| column >> row & 1 == 1) {
+                        *numbers.entry((x, top + row)).or_default() |= 1 << plane;
+                    }
+                    x += 1;
+                }
+            }
+            if numbers.len() > memory / BYTES_PER_CELL {
+                return Err(Error::over_memory("the pattern", memory));
+            }
+        }
+    }
+    Ok(numbers)
+}
+
+/// The code of `cells`, which may be in any order and anywhere.
+pub(crate) fn encode(cells: impl Iterator<Item = Cell>) -> String {
+    let digit = |value: i64| char::from_digit(value as u32, 36).expect("the value is below 36");
+    let mut cells: Vec<_> = cells.map(|Cell { x, y, state }| ((x, y), state)).collect();
+    let (left, top) =
+        cells.iter().fold((i64::MAX, i64::MAX), |(left, top), ((x, y), _)| (left.min(*x), top.min(*y)));
+    let column = |&((x, y), _): &((i64, i64), u8)| ((y - top) / 5, x - left);
+    cells.sort_unstable_by_key(column);
+    let planes = cells.iter().fold(1, |any, (_, state)| any | state).ilog2() + 1;
+    let mut code = String::new();
+    for plane in 0..planes {
+        code.extend((plane > 0).then_some('_'));
+        let mut next = (0, 0);
+        for cells in cells.chunk_by(|a, b| column(a) == column(b)) {
+            let (strip, x) = column(&cells[0]);
+            let value: i64 =
+                cells.iter().map(|((_, y), state)| i64::from(state >> plane & 1) << ((y - top) % 5)).sum();
+            if value == 0 {
+                continue;
+            }
+            code.extend((next.0..strip).map(|_| 'z'));
+            let gap = x - if strip == next.0 { next.1 } else { 0 };
+            code.extend((0..gap / 39).map(|_| "yz"));
+            match gap % 39 {
+                short @ 0..4 => code.push_str(["", "0", "w", "x"][short as usize]),
+                long => code.extend(['y', digit(long - 4)]),
+            }
+            code.push(digit(value));
+            next = (strip, x + 1);
+        }
+    }
+    code
+}
