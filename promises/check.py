@@ -28,6 +28,8 @@ COMPILERS_OWN = re.compile(r"Freeze|Unpin|UnwindSafe|StructuralPartialEq|Trivial
 JSON_JOBS = [
     "run glider --cells",
     "run soup:4x4 --edges wrap",
+    "run soup:4x4 --edges wrap -r B03/S23 --cells",
+    "run promises/own-rule.rle --cells",
     "convert glider /dev/null --to rle",
     "info glider --cells",
     "identify glider",

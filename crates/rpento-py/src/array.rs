@@ -32,9 +32,10 @@ impl<'py> Array<'py> {
         static NUMPY: pyo3::sync::PyOnceLock<Py<PyModule>> = pyo3::sync::PyOnceLock::new();
         let numpy = NUMPY.get_or_try_init(py, || py.import("numpy").map(Bound::unbind))?.bind(py);
         let array: Bound<'py, PyUntypedArray> = match object.cast::<PyUntypedArray>() {
-            Ok(array) => array.clone(),
+            Ok(array) if object.is_exact_instance_of::<PyUntypedArray>() => array.clone(),
             Err(_) if in_place => return Ok(None),
-            Err(_) => numpy.call_method1("asarray", (object,))?.cast_into()?,
+            // Of a subclass this is a plain view. Writing to that leaves alone what the subclass adds, such as a mask.
+            _ => numpy.call_method1("asarray", (object,))?.cast_into()?,
         };
         let shape = match *array.shape() {
             [height, width] => (None, height, width),
@@ -82,8 +83,15 @@ impl<'py> Array<'py> {
                 .ok()?,
             _ => self.array.clone().into_any(),
         };
-        let borrow = view.cast::<PyArrayDyn<u8>>().ok()?.try_readwrite();
-        Some(borrow.map_err(PyErr::from).and_then(|mut borrow| work(borrow.as_slice_mut()?)))
+        let mut borrow = match view.cast::<PyArrayDyn<u8>>().ok()?.try_readwrite() {
+            Ok(borrow) => borrow,
+            Err(error) => return Some(Err(error.into())),
+        };
+        let bytes = borrow.as_slice_mut().ok()?;
+        let outcome = work(bytes);
+        // Any byte but 0 is True, and Pillow stores 255. The work has refused that, and changed nothing.
+        let has_other_trues = || self.array.dtype().kind() == b'b' && bytes.iter().any(|&byte| byte > 1);
+        if outcome.is_err() && has_other_trues() { None } else { Some(outcome) }
     }
 
     /// numpy lays the values out in rows, in a type that holds them all exactly.

@@ -3,12 +3,13 @@
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyString;
-use rpento::{Batch, Control, Int, Pattern, Rect, Rule};
+use rpento::{Batch, Control, Edges, Int, Pattern, Rect, Rule};
 
 use crate::array::{self, Array};
 use crate::convert::{self, Big, OrRaise};
 use crate::lists::Lists;
 use crate::watch::watch;
+use crate::{pattern, pattern_as_board};
 
 /// Fewer cell updates than this are over before it would be worth releasing the GIL.
 const BRIEF: f64 = 1e5;
@@ -26,8 +27,17 @@ impl<'py> Boards<'py> {
             return Ok(Self::Lists(lists));
         }
         let refusal = || {
+            let advice = if object.is_instance_of::<pattern::Pattern>() {
+                "; to advance a pattern, use pattern.evolved(generations)"
+            } else if object.is_instance_of::<PyString>() {
+                "; for a name or a file, use Pattern(source).evolved(generations)"
+            } else if object.try_iter().is_ok() {
+                "; for coordinates, use Pattern.from_cells(cells)"
+            } else {
+                ""
+            };
             PyTypeError::new_err(format!(
-                "a board is a list of lists or a numpy array, not {}",
+                "a board is a list of lists or a numpy array, not {}{advice}",
                 object.get_type()
             ))
         };
@@ -54,18 +64,44 @@ impl<'py> Boards<'py> {
         }
     }
 
-    fn configure<'a>(&self, rules: &'a [Rule], edges: &str, threads: Option<i64>) -> PyResult<Batch<'a>> {
+    /// Adds a pointer to `from_cells` to an `error` in a board that may have been meant as coordinates.
+    pub fn with_advice(&self, py: Python<'_>, error: PyErr) -> PyErr {
+        match self.shape() {
+            (None, _, 2 | 3)
+                if error.is_instance_of::<PyValueError>(py) && error.to_string().contains("column") =>
+            {
+                PyValueError::new_err(format!(
+                    "{}; for coordinates, use Pattern.from_cells(cells)",
+                    error.value(py)
+                ))
+            }
+            _ => error,
+        }
+    }
+
+    fn configure<'a>(
+        &self,
+        py: Python<'_>,
+        rules: &'a [Rule],
+        edges: Edges,
+        threads: Option<i64>,
+    ) -> PyResult<Batch<'a>> {
+        if let Some(rule) = rules.iter().find(|rule| self.shape().1 == 1 && rule.is_one_dimensional()) {
+            let advice = "add a dead row for each generation";
+            convert::warn(
+                py,
+                format!("{rule} draws each generation in the row below, and the board has one row; {advice}"),
+            )?;
+        }
         if let (Self::Array(array), Some(states @ 3..)) = (self, rules.iter().map(Rule::states).max()) {
             array.check_holds(states)?;
         }
-        Ok(convert::thread_count(threads)?
-            .into_iter()
-            .fold(self.batch(rules).edges(convert::edges(edges)?), Batch::threads))
+        Ok(convert::thread_count(threads)?.into_iter().fold(self.batch(rules).edges(edges), Batch::threads))
     }
 }
 
 /// One rule, or one for each board.
-pub struct Rules(Vec<Rule>);
+pub struct Rules(pub Vec<Rule>);
 
 impl Rules {
     fn life() -> Self {
@@ -120,7 +156,7 @@ pub fn step(
     progress: Option<Py<PyAny>>,
 ) -> PyResult<()> {
     let (py, boards) = (board.py(), Boards::new(board, true)?);
-    let batch = boards.configure(&rule.0, edges, threads)?;
+    let batch = boards.configure(py, &rule.0, convert::edges(edges)?, threads)?;
     // An exception from the last report of progress would come after the board had changed.
     if let (Boards::Array(array), None) = (&boards, &progress)
         && let Some(outcome) = array.with_own_bytes(|cells| advance(py, &batch, cells, &generations.0, None))
@@ -138,22 +174,35 @@ pub fn step(
 /// As `step`, but leave the board alone and return the result, of the same type.
 ///
 /// With `every=k`, return the start, every k generations and the end, shaped (..., t, h, w).
+///
+/// A `Pattern` gives an array, under its own rule and edges unless others are given. One on the infinite plane is
+/// walled in at its bounding box, with a warning; `Pattern.evolved` lets it grow.
 #[pyfunction]
-#[pyo3(signature = (board, generations=Big::one(), *, rule=Rules::life(), edges="dead", every=None, threads=None, progress=None))]
+#[pyo3(signature = (board, generations=Big::one(), *, rule=None, edges=None, every=None, threads=None, progress=None))]
 #[pyo3(
     text_signature = "(board, generations=1, *, rule='B3/S23', edges='dead', every=None, threads=None, progress=None)"
 )]
 pub fn evolve<'py>(
     board: &Bound<'py, PyAny>,
     generations: Big,
-    rule: Rules,
-    edges: &str,
+    rule: Option<Rules>,
+    edges: Option<&str>,
     every: Option<Big>,
     threads: Option<i64>,
     progress: Option<Py<PyAny>>,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let (py, boards) = (board.py(), Boards::new(board, false)?);
-    let batch = boards.configure(&rule.0, edges, threads)?;
+    let (py, edges) = (board.py(), edges.map(convert::edges).transpose()?);
+    let (rule, edges) = match board.cast::<pattern::Pattern>() {
+        Err(_) => (rule.unwrap_or_else(Rules::life), edges.unwrap_or_default()),
+        Ok(pattern) => match pattern_as_board::plan(py, pattern.borrow().0.clone(), rule, edges)? {
+            pattern_as_board::Plan::AsAnArray(rule, edges) => (rule, edges),
+            pattern_as_board::Plan::AsAPattern(pattern) => {
+                return pattern_as_board::evolve(py, *pattern, generations.0, every, threads, progress);
+            }
+        },
+    };
+    let boards = Boards::new(board, false)?;
+    let batch = boards.configure(py, &rule.0, edges, threads)?;
     let (mut cells, mut frames) = (boards.states(&batch)?, None);
     match every {
         None => advance(py, &batch, &mut cells, &generations.0, progress)?,

@@ -41,6 +41,11 @@ pub fn exception(error: &rpento::Error, message: String) -> PyErr {
     }
 }
 
+/// Issues a `UserWarning`, at the caller's line.
+pub fn warn(py: Python<'_>, message: impl std::fmt::Display) -> PyResult<()> {
+    py.import("warnings")?.call_method1("warn", (message.to_string(),)).map(drop)
+}
+
 /// An integer of any size, from or to anything that Python can use as an index.
 pub struct Big(pub Int);
 

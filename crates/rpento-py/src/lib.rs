@@ -6,6 +6,7 @@ mod boards;
 mod convert;
 mod lists;
 mod pattern;
+mod pattern_as_board;
 mod universe;
 mod watch;
 

@@ -32,30 +32,22 @@ pub type Key<'py> = (Bound<'py, PyAny>, Bound<'py, PyAny>);
 fn only_pattern(documents: Vec<Document>) -> PyResult<rpento::Pattern> {
     let document = Document::only(documents).or_raise()?;
     for warning in &document.warnings {
-        Python::attach(|py| py.import("warnings")?.call_method1("warn", (warning,)).map(drop))?;
+        Python::attach(|py| convert::warn(py, warning))?;
     }
     Ok(document.pattern)
 }
 
-/// A file or a name if there is one, and otherwise text. What is neither is reported as the likelier of the two.
+/// A file or a name if there is one, and otherwise the text of a pattern.
 fn from_string(py: Python<'_>, text: &str, reader: &Reader) -> PyResult<rpento::Pattern> {
-    let is_surely_text = text.contains(['\n', '[', '{', '!', '$']) && !std::path::Path::new(text).exists();
-    only_pattern(match (!is_surely_text).then(|| py.detach(|| reader.load(text))) {
-        Some(loaded) => loaded.or_raise_about(text.as_ref())?,
-        None => py.detach(|| reader.read(text.as_bytes())).or_raise()?,
-    })
+    let loaded = py.detach(|| reader.load(text));
+    // The message is to name a file, but not to repeat a whole pattern.
+    let is_text = text.contains(['\n', '[', '{', '!', '$']) && !std::path::Path::new(text).exists();
+    only_pattern(if is_text { loaded.or_raise() } else { loaded.or_raise_about(text.as_ref()) }?)
 }
 
-/// Gives `pattern` the rule, and the grid if it has a suffix.
-fn with_rule(mut pattern: rpento::Pattern, rule: Option<&str>, reader: &Reader) -> PyResult<rpento::Pattern> {
-    if let Some(text) = rule {
-        let (rule, topology) = reader.parse_rule(text).or_raise()?;
-        pattern
-            .set_rule(rule)
-            .and_then(|()| topology.map_or(Ok(()), |topology| pattern.set_topology(topology)))
-            .or_raise()?;
-    }
-    Ok(pattern)
+/// Gives `pattern` the rule of `reader`, and its grid if that has a suffix.
+fn converted(pattern: rpento::Pattern, reader: &Reader) -> PyResult<rpento::Pattern> {
+    only_pattern(vec![reader.convert(pattern).or_raise()?])
 }
 
 impl Pattern {
@@ -86,6 +78,17 @@ impl Pattern {
     fn array_of<'py>(&self, py: Python<'py>, rect: &Rect) -> PyResult<Bound<'py, PyAny>> {
         let states = py.detach(|| self.0.states_in(rect)).or_raise()?;
         array::of_bytes(py, states, &[&rect.height, &rect.width].map(|side| side.to_f64() as usize))
+    }
+
+    fn warn_if_hexagonal(&self, py: Python<'_>, change: &str) -> PyResult<()> {
+        if !self.0.rule().is_hexagonal() {
+            return Ok(());
+        }
+        let advice = "rotated(2) and transposed() are";
+        convert::warn(
+            py,
+            format!("{change} is no symmetry of hexagons, so the result evolves differently; {advice}"),
+        )
     }
 
     pub fn to_png<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
@@ -121,9 +124,9 @@ impl Pattern {
     ) -> PyResult<Self> {
         let reader = &convert::reader(rule, rules_folder);
         let mut pattern = match source {
-            None => with_rule(rpento::Pattern::new(), rule, reader)?,
+            None => converted(rpento::Pattern::new(), reader)?,
             Some(source) if source.is_instance_of::<Self>() => {
-                with_rule(source.extract::<Self>()?.0, rule, reader)?
+                converted(source.extract::<Self>()?.0, reader)?
             }
             Some(source) if source.is_instance_of::<PyString>() => {
                 from_string(source.py(), &source.extract::<String>()?, reader)?
@@ -142,11 +145,12 @@ impl Pattern {
                 };
                 let rules = [reader.parse_rule(rule.unwrap_or("B3/S23")).or_raise()?.0];
                 let (batch, control) = (boards.batch(&rules), &mut rpento::Control::new());
-                let mut states = boards.states(&batch)?;
-                batch.advance(&mut states, 0, control).or_raise()?;
-                with_rule(
+                let checked =
+                    |mut states: Vec<u8>| batch.advance(&mut states, 0, control).or_raise().map(|()| states);
+                let states = boards.states(&batch).and_then(checked);
+                let states = states.map_err(|error| boards.with_advice(source.py(), error))?;
+                converted(
                     rpento::Pattern::from_states(&states, width, height, &rules[0]).or_raise()?,
-                    rule,
                     reader,
                 )?
             }
@@ -178,7 +182,7 @@ impl Pattern {
                 }
             }
         }
-        let mut pattern = with_rule(rpento::Pattern::from_cells(near), rule, &Reader::new())?;
+        let mut pattern = converted(rpento::Pattern::from_cells(near), &convert::reader(rule, None))?;
         others
             .iter()
             .try_for_each(|(place, state)| pattern.set(&place[0].0, &place[1].0, *state))
@@ -256,13 +260,18 @@ impl Pattern {
     /// The pattern as "rle", "cells", "life106", "mc", "json" or "csv".
     #[pyo3(signature = (format="rle"))]
     fn to_text(&self, py: Python<'_>, format: &str) -> PyResult<String> {
-        py.detach(|| Writer::new(format.parse()?).to_text(&self.0)).or_raise()
+        let writer = Writer::new(format.parse().or_raise()?);
+        // Someone who asks for bare cells expects no rule with them.
+        if let Some(loss) = writer.loss(&self.0).filter(|_| writer.format().holds_rule()) {
+            convert::warn(py, loss)?;
+        }
+        py.detach(|| writer.to_text(&self.0)).or_raise()
     }
 
     /// Write a file in the format of its extension. An old file is replaced only once the new one is whole.
     fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
         if let Some(loss) = Writer::for_path(&path).or_raise_about(&path)?.loss(&self.0) {
-            py.import("warnings")?.call_method1("warn", (loss,))?;
+            convert::warn(py, loss)?;
         }
         py.detach(|| self.0.save(&path)).or_raise_about(&path)
     }
@@ -291,18 +300,21 @@ impl Pattern {
 
     /// A copy turned clockwise about the cell (0, 0).
     #[pyo3(signature = (quarter_turns=1))]
-    fn rotated(&self, quarter_turns: i32) -> Self {
-        Self(self.0.rotated(quarter_turns))
+    fn rotated(&self, py: Python<'_>, quarter_turns: i32) -> PyResult<Self> {
+        if quarter_turns % 2 != 0 {
+            self.warn_if_hexagonal(py, "a quarter turn")?;
+        }
+        Ok(Self(self.0.rotated(quarter_turns)))
     }
 
     /// A copy in which (x, y) has gone to (-x, y).
-    fn reflected_x(&self) -> Self {
-        Self(self.0.reflected_x())
+    fn reflected_x(&self, py: Python<'_>) -> PyResult<Self> {
+        self.warn_if_hexagonal(py, "this reflection").map(|()| Self(self.0.reflected_x()))
     }
 
     /// A copy in which (x, y) has gone to (x, -y).
-    fn reflected_y(&self) -> Self {
-        Self(self.0.reflected_y())
+    fn reflected_y(&self, py: Python<'_>) -> PyResult<Self> {
+        self.warn_if_hexagonal(py, "this reflection").map(|()| Self(self.0.reflected_y()))
     }
 
     /// A copy in which (x, y) has gone to (y, x).
@@ -394,8 +406,14 @@ impl Pattern {
         result!(py, "Image", format: format.to_lowercase(), data: PyBytes::new(py, &data))
     }
 
-    fn __getitem__<'py>(&self, key: Key<'py>) -> PyResult<Bound<'py, PyAny>> {
-        self.look_up(key)
+    fn __getitem__<'py>(&self, key: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+        // In lifelib, one index is a number of generations.
+        if key.extract::<Big>().is_ok() {
+            return Err(PyTypeError::new_err(
+                "a cell is p[x, y]; for the pattern n generations on, use p.evolved(n)",
+            ));
+        }
+        self.look_up(key.extract()?)
     }
 
     fn __setitem__(&mut self, key: (Big, Big), state: u8) -> PyResult<()> {

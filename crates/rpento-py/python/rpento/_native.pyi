@@ -53,6 +53,17 @@ def evolve(
     threads: int | None = None,
     progress: _Progress = None,
 ) -> list[list[Any]]: ...
+@overload
+def evolve(
+    board: Pattern,
+    generations: SupportsIndex = 1,
+    *,
+    rule: _Rule = "B3/S23",
+    edges: _Edges = "dead",
+    every: SupportsIndex | None = None,
+    threads: int | None = None,
+    progress: _Progress = None,
+) -> NDArray[np.uint8]: ...
 def soup(shape: Sequence[int], *, seed: int = 0, density: float = 0.5) -> NDArray[np.uint8]: ...
 def search(
     soups: int,

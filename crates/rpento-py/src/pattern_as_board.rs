@@ -1,0 +1,94 @@
+//! `evolve` of a `Pattern`, which has a rule and a grid of its own.
+
+use pyo3::exceptions::{PyMemoryError, PyValueError};
+use pyo3::prelude::*;
+use rpento::{Edges, Int, Pattern};
+
+use crate::array;
+use crate::boards::Rules;
+use crate::convert::{self, Big, OrRaise};
+use crate::watch::watch;
+
+pub enum Plan {
+    /// The pattern's array, under these, does what the pattern would.
+    AsAnArray(Rules, Edges),
+    /// No array does: the grid has a shift or a twist, or B0 is read by Golly's convention.
+    AsAPattern(Box<Pattern>),
+}
+
+/// Takes from `pattern` the `rule` and the `edges` that were left out.
+pub fn plan(
+    py: Python<'_>,
+    mut pattern: Pattern,
+    rule: Option<Rules>,
+    edges: Option<Edges>,
+) -> PyResult<Plan> {
+    let topology = pattern.topology();
+    let edges = match edges {
+        None if topology.width().and(topology.height()).is_some() => topology.edges(),
+        None => {
+            let advice = "use pattern.evolved(generations) to let it grow, or give edges";
+            convert::warn(py, format!("evolve walls this pattern in at its bounding box; {advice}"))?;
+            Some(Edges::Dead)
+        }
+        given => given,
+    };
+    let is_literal_on_an_array = Pattern::from_states(&[], 0, 0, pattern.rule()).or_raise()?.has_literal_b0();
+    match (rule, edges) {
+        (Some(rules), Some(edges)) => return Ok(Plan::AsAnArray(rules, edges)),
+        (None, Some(edges))
+            if is_literal_on_an_array == pattern.has_literal_b0() || pattern.matrix_rect().width == 0 =>
+        {
+            return Ok(Plan::AsAnArray(Rules(vec![pattern.rule().clone()]), edges));
+        }
+        (None, Some(edges)) => {
+            // Moving it drops the size that its file stated, which an array of it does not have.
+            pattern = pattern.shifted(0, 0);
+            pattern.bound(edges).or_raise()?;
+        }
+        (Some(Rules(rules)), None) => {
+            let [rule] = rules.try_into().map_err(|_| PyValueError::new_err("a pattern takes one rule"))?;
+            pattern.set_rule(rule).or_raise()?;
+        }
+        (None, None) => {}
+    }
+    Ok(Plan::AsAPattern(Box::new(pattern)))
+}
+
+/// The array of a `pattern` on a finite grid after these `generations`, or its arrays on the way too.
+pub fn evolve(
+    py: Python<'_>,
+    pattern: Pattern,
+    generations: Int,
+    every: Option<Big>,
+    threads: Option<i64>,
+    progress: Option<Py<PyAny>>,
+) -> PyResult<Bound<'_, PyAny>> {
+    let (rect, start) = (pattern.matrix_rect(), pattern.generation().clone());
+    let mut shape = Vec::from([&rect.height, &rect.width].map(|side| side.to_f64() as usize));
+    let mut states = Vec::new();
+    if let Some(Big(every)) = &every {
+        if *every <= 0 || generations < 0 {
+            return Err(PyValueError::new_err("every must be positive, and generations cannot be negative"));
+        }
+        shape.insert(0, ((&generations + every - 1) / every + 1).to_f64() as usize);
+        let size = shape.iter().fold(1, |size: usize, &side| size.saturating_mul(side));
+        states
+            .try_reserve_exact(size)
+            .map_err(|_| PyMemoryError::new_err("the frames do not fit in memory"))?;
+    }
+    let mut universe = convert::builder(threads)?.build(pattern).or_raise()?;
+    watch(py, progress, start, |control| {
+        let mut left = generations;
+        if let Some(Big(every)) = every {
+            while left > 0 {
+                states.extend(universe.snapshot()?.states_in(&rect)?);
+                universe.advance_with((&every).min(&left), control)?;
+                left = (left - &every).max(Int::ZERO);
+            }
+        }
+        universe.advance_with(left, control)?;
+        universe.snapshot()?.states_in(&rect).map(|last| states.extend(last))
+    })?;
+    array::of_bytes(py, states, &shape)
+}
