@@ -74,6 +74,8 @@ impl Pattern {
 
     /// Writes a file in the format of its extension, gzipped if that is followed by `.gz`.
     /// A file that is there already is replaced only once the new one is whole.
+    ///
+    /// Only RLE holds everything: the rule, the grid, the generation, and [the rule's file](crate::Rule::own_file).
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let writer = Writer::for_path(&path)?;
         let mut file = OutputFile::create(path)?;

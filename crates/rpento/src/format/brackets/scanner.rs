@@ -69,6 +69,8 @@ impl<'a> Scanner<'a> {
             Some(b',') => (Token::Comma, 1),
             Some(b';') => (Token::Semicolon, 1),
             Some(b':') => (Token::Colon, 1),
+            // Nearly every word of a large board is one digit.
+            Some(b'0'..=b'9') if rest[1..].starts_with(',') => (Token::Word(&rest[..1]), 1),
             Some(_) => word_or_call(rest),
         };
         self.at += length;

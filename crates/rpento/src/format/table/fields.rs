@@ -209,6 +209,14 @@ impl Splitter {
         contents(text).filter(move |(_, line)| is_row(line))
     }
 
+    /// Whether `text` is like `0,1,0`. Nearly every line of a large table is, and this is far quicker than splitting it.
+    fn has_only_single_digits(&self, text: &str) -> bool {
+        let (pairs, last) = text.as_bytes().as_chunks();
+        let is_a_field =
+            |&[digit, next]: &[u8; 2]| digit.is_ascii_digit() && self.delimiter.as_bytes() == [next];
+        matches!(last, [b'0'..=b'9']) && pairs.iter().all(is_a_field)
+    }
+
     pub fn summary<'a>(&self, (number, text): (usize, &'a str)) -> Line<'a> {
         let mut line = Line {
             number,
@@ -221,6 +229,11 @@ impl Splitter {
             words: 0,
             has_later_zero: false,
         };
+        if self.has_only_single_digits(text) {
+            let length = text.len().div_ceil(2);
+            let (first, has_later_zero) = (Some(Field::new(&text[..1])), text[1..].contains('0'));
+            return Line { length, filled: 0..length, first, values: length, has_later_zero, ..line };
+        }
         for (column, field) in self.fields(text).enumerate() {
             line.length += 1;
             match field.kind {

@@ -144,74 +144,91 @@ impl<'a> Table<'a> {
         let Some(header) = self.as_header(line, &survey).filter(|_| survey.column.rows > 0) else {
             return Ok(None);
         };
-        let unclear = |what: String| {
-            let advice = "remove any labels, and write 0 for each dead cell";
-            Err(Error::invalid(format!("{what}; {advice}")).on_line(line.number))
-        };
-        let has_zero = survey.has_zero_in_column || survey.has_zero_elsewhere || line.has_later_zero;
-        let is_all_cells =
-            self.fields(line).iter().all(|field| field.kind == Kind::Blank || field.is_cell(self.states));
-        let has_labels = match header.judge(&survey.column, self.states) {
-            Verdict::Labels if is_all_cells && !has_zero && !survey.column.reaches(self.states) => {
-                return unclear(
-                    "this may be a header above labelled rows, or a row with a blank for a dead cell".into(),
-                );
-            }
-            Verdict::Unclear => {
-                return unclear("under this header, the first column may be labels or may be cells".into());
-            }
-            verdict => verdict == Verdict::Labels,
-        };
+        let has_labels = self.has_labels(line, &header, &survey)?;
         let names = match header.corner {
             _ if has_labels => header.names,
             Corner::Field(corner) if corner.kind != Kind::Blank => [vec![corner], header.names].concat(),
             _ => return Ok(None),
         };
-        if !has_labels && like_a_row {
-            // Only a count makes a header of a line of numbers, and a word before the count makes it unclear.
-            let counts_from = |skipped: usize| {
-                names.len() > skipped + 1 && Column::of(names[skipped..].iter().copied()).counts_up()
-            };
-            // pandas writes the header `0,1` above any two columns, even of `True` or `1.0`.
-            let is_spelt_apart = names.iter().all(|name| name.text.len() == 1)
-                && self.lines(rows).all(|row| {
-                    row.first.is_some_and(|field| {
-                        field.text.contains(|c: char| !c.is_ascii_digit() && c != 'X' && c != 'x')
-                    })
-                });
-            let is_all_cells = is_all_cells && !is_spelt_apart;
-            if counts_from(0) && is_all_cells && names.len() > 2 {
-                warnings.push((
-                    line.number,
-                    "this is taken for a row, though it counts up as a header would".into(),
-                ));
-            }
-            if !(counts_from(0) && !is_all_cells || counts_from(1) && names[0].whole().is_none()) {
-                return Ok(None);
-            }
-            warnings
-                .push((line.number, "this counts up, so it is taken for a header, and not for a row".into()));
+        if like_a_row && !has_labels && !self.numbers_the_columns(line, &names, rows, warnings) {
+            return Ok(None);
         }
-        if let Some((odd, usual)) = labels::odd_one_out(&names) {
-            let (name, other) = (excerpt(names[odd].text), excerpt(names[usual].text));
-            let doubt = format!(
-                "the column '{name}' is not named like '{other}', so it may be labels or may be cells"
-            );
-            // Labels come before the cells.
-            if odd < usual {
-                return unclear(doubt);
-            }
-            warnings.push((line.number, format!("{doubt}; it is taken for cells")));
-        } else if !has_labels
-            && survey.column.counts_up()
-            && survey.column.rows > 1
-            && !labels::is_one_series(&names)
-        {
-            let name = excerpt(names[0].text);
-            let doubt =
-                format!("the column '{name}' is taken for cells, though it counts up as labels would");
-            warnings.push((line.number, doubt));
-        }
-        Ok(Some(Layout { rows, survey, header_line: Some(line.number), has_labels, names }))
+        let layout = Layout { rows, survey, header_line: Some(line.number), has_labels, names };
+        check_names(&layout, line.number, warnings).map(|()| Some(layout))
     }
+
+    /// Whether the `header` on `line` marks the first column of the rows in this `survey` as labels.
+    fn has_labels(&self, line: &Line<'a>, header: &Header<'a>, survey: &Survey) -> Result<bool> {
+        let has_zero = survey.has_zero_in_column || survey.has_zero_elsewhere || line.has_later_zero;
+        let is_also_a_sheet = !has_zero
+            && !survey.column.reaches(self.states)
+            && self.fields(line).iter().all(|field| field.kind == Kind::Blank || field.is_cell(self.states));
+        let doubt = match header.judge(&survey.column, self.states) {
+            Verdict::Labels if is_also_a_sheet => {
+                "this may be a header above labelled rows, or a row with a blank for a dead cell"
+            }
+            Verdict::Unclear => "under this header, the first column may be labels or may be cells",
+            verdict => return Ok(verdict == Verdict::Labels),
+        };
+        Err(unclear(doubt, line.number))
+    }
+
+    /// Whether `line`, whose fields are these `names` and which looks like a row, numbers the columns of `rows`.
+    fn numbers_the_columns(
+        &self,
+        line: &Line<'a>,
+        names: &[Field<'a>],
+        rows: Text<'a>,
+        warnings: &mut Warnings,
+    ) -> bool {
+        let counts_up =
+            |names: &[Field<'a>]| names.len() > 1 && Column::of(names.iter().copied()).counts_up();
+        // pandas writes the header `0,1` above any two columns, even of `True` or `1.0`, which no row would do.
+        let is_spelt_out = |field: Field<'_>| {
+            field.text.contains(|c: char| !c.is_ascii_digit()) && field.kind != Kind::Cross
+        };
+        let is_spelt_apart =
+            !is_spelt_out(names[0]) && self.lines(rows).all(|row| row.first.is_some_and(is_spelt_out));
+        let could_be_cells = names.iter().all(|name| name.is_cell(self.states)) && !is_spelt_apart;
+        let (is_a_header, doubt) = match counts_up(names) {
+            true if !could_be_cells => {
+                (true, "this counts up, so it is taken for a header, and not for a row")
+            }
+            // Many a board starts with `0,1`.
+            true if names.len() > 2 => {
+                (false, "this is taken for a row, though it counts up as a header would")
+            }
+            // With a word before the count it is no row, and `check_names` will refuse it as a header.
+            _ => return names[0].whole().is_none() && counts_up(&names[1..]),
+        };
+        warnings.push((line.number, doubt.into()));
+        is_a_header
+    }
+}
+
+/// Looks among the names of the header on `line` for a column that may be labels, though it has been taken for cells.
+fn check_names(layout: &Layout<'_>, line: usize, warnings: &mut Warnings) -> Result<()> {
+    let Layout { survey: Survey { column, .. }, has_labels, names, .. } = layout;
+    if let Some((odd, usual)) = labels::odd_one_out(names) {
+        let (name, other) = (excerpt(names[odd].text), excerpt(names[usual].text));
+        let doubt =
+            format!("the column '{name}' is not named like '{other}', so it may be labels or may be cells");
+        // Labels come before the cells.
+        if odd < usual {
+            return Err(unclear(&doubt, line));
+        }
+        warnings.push((line, format!("{doubt}; it is taken for cells")));
+    } else if !has_labels && column.counts_up() && column.rows > 1 && !labels::is_one_series(names) {
+        let name = excerpt(names[0].text);
+        warnings.push((
+            line,
+            format!("the column '{name}' is taken for cells, though it counts up as labels would"),
+        ));
+    }
+    Ok(())
+}
+
+/// The error for a `doubt` between two readings.
+fn unclear(doubt: &str, line: usize) -> Error {
+    Error::invalid(format!("{doubt}; remove any labels, and write 0 for each dead cell")).on_line(line)
 }
