@@ -29,6 +29,8 @@ impl<'py> Boards<'py> {
         let refusal = || {
             let advice = if object.is_instance_of::<pattern::Pattern>() {
                 "; to advance a pattern, use pattern.evolved(generations)"
+            } else if object.is_instance_of::<crate::universe::Universe>() {
+                "; to advance a universe, use universe.advance(generations)"
             } else if object.is_instance_of::<PyString>() {
                 "; for a name or a file, use Pattern(source).evolved(generations)"
             } else if object.try_iter().is_ok() {

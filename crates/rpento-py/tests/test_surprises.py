@@ -96,6 +96,7 @@ def test_a_conversion_says_what_it_drops():
         (lambda: Pattern(np.array([[0, -1], [0, 0]])), "from_cells"),
         (lambda: Pattern({(0, 0), (1, 0)}), "from_cells"),
         (lambda: rpento.step(Pattern("glider")), "evolved"),
+        (lambda: rpento.step(rpento.Universe("glider")), "universe.advance"),
         (lambda: rpento.evolve("glider"), "evolved"),
         (lambda: Pattern("glider")[100], "evolved"),
     ],

@@ -15,7 +15,8 @@ use crate::{Engine, Error, ErrorKind, Int, Pattern, Result};
 /// The populations of ash are the same this far apart, if it has only the common periods.
 const COMMON_PERIODS: u64 = 120;
 
-/// A pattern whose population has risen at this many looks in a row is not searched for long periods.
+/// A pattern whose population has risen at this many looks in a row is most likely a gun or a puffer, and gets only
+/// one short search for long periods, at the end.
 const LOOKS_OF_GROWTH: usize = 8;
 
 /// The answer of [`Pattern::lifespan`].
@@ -79,15 +80,13 @@ pub(super) fn lifespan(trial: &mut Trial<'_, '_>) -> Result<Fate> {
         }
         let is_growing = growth.len() > LOOKS_OF_GROWTH
             && growth.windows(2).rev().take(LOOKS_OF_GROWTH).all(|pair| pair[0].1 < pair[1].1);
-        if matches!(verdict, Verdict::Unproven | Verdict::Starved)
-            && !is_growing
-            && (age >= next_long_look || is_last)
-        {
+        let is_due = is_last || age >= next_long_look && !is_growing;
+        if is_due && matches!(verdict, Verdict::Unproven | Verdict::Starved) {
             // The search for long periods is kept in proportion to the generations run.
             let generations = age.min(1 << 24) as usize;
             let budget = Budget {
                 generations: if is_last { generations } else { generations / 8 },
-                changes: Examiner::MOST_CELLS + 1000 * generations,
+                changes: Examiner::MOST_CELLS + if is_growing { 0 } else { 300 * generations },
             };
             verdict = starved_if_out_of_memory(long_periods::examine(
                 &mut examiner,

@@ -39,22 +39,24 @@ impl Answer for Fate {
     }
 }
 
-/// What `analyse` says of the whole pattern, or of its live cells if only they give an answer.
+/// What `analyse` says of the whole pattern, or of its live cells if a ship's trail keeps the whole from an answer.
 pub(super) fn answer<A: Answer>(
     pattern: &Pattern,
     mut analyse: impl FnMut(&Pattern) -> Result<A>,
 ) -> Result<A> {
-    let Some(base) = pattern.rule().base().filter(|_| pattern.boundary_cells() == 0) else {
-        return analyse(pattern);
-    };
+    // On a finite grid every trail comes to an end.
+    let may_trail = || !pattern.topology().is_finite() && pattern.boundary_cells() == 0;
+    let Some(base) = pattern.rule().base().filter(|_| may_trail()) else { return analyse(pattern) };
     // These rules read B0 by Golly's convention, even on a matrix.
     let of_live_cells =
         analyse(&Pattern { placement: Placement::Fixed, ..pattern.without_marks(base.clone()) })?;
+    if !of_live_cells.has_a_ship() {
+        return analyse(pattern);
+    }
     // Only Super's higher states can die without a mark. Without those, it is no use waiting for a trail to end.
     let always_leaves_marks = pattern.cells.state_beyond(BOUNDARY.into()).is_none();
-    if of_live_cells.has_a_ship() && always_leaves_marks && !pattern.grid.is_bounded() {
+    if always_leaves_marks && !pattern.grid.is_bounded() {
         return Ok(of_live_cells);
     }
-    let of_the_whole = analyse(pattern)?;
-    Ok(if of_live_cells.is_known() && !of_the_whole.is_known() { of_live_cells } else { of_the_whole })
+    Ok(Some(analyse(pattern)?).filter(A::is_known).unwrap_or(of_live_cells))
 }

@@ -133,6 +133,21 @@ impl Object {
         Self::among(&phases, physics)
     }
 
+    /// The object in a phase and an orientation that do not depend on those that it has now.
+    pub fn in_a_standard_position(&self, physics: &Physics) -> Self {
+        let starts = (0..self.period()).step_by(physics.beat);
+        let fewest = starts.clone().map(|start| self.phases[start].len()).min();
+        let starts = starts.filter(|&start| Some(self.phases[start].len()) == fewest);
+        let choices = starts
+            .flat_map(|start| physics.orientations.iter().map(move |&orientation| (start, orientation)));
+        let code = |&(start, orientation): &(usize, Orientation)| {
+            wechsler::encode(self.phases[start].iter().map(|&cell| orientation.apply(cell)))
+        };
+        let (start, orientation) = choices.min_by_key(code).expect("an object has a phase");
+        let phases = (start..start + self.period()).map(|time| self.at(time as i64).collect()).collect();
+        Self { phases, dx: self.dx, dy: self.dy }.oriented(orientation)
+    }
+
     /// The same object, turned or mirrored.
     fn oriented(&self, orientation: Orientation) -> Self {
         let phase = |cells: &Vec<Cell>| {

@@ -24,7 +24,19 @@ struct Neighbour {
     owner: usize,
 }
 
+/// The parts, each in some orientation and phase.
 pub(super) fn split(whole: &Object, physics: &Physics) -> Vec<Object> {
+    match split_as_it_lies(whole, physics) {
+        // Two splits may be as good as each other, and which is found must not depend on how the cluster lies.
+        (parts, true) if parts.len() > 1 => {
+            split_as_it_lies(&whole.in_a_standard_position(physics), physics).0
+        }
+        (parts, _) => parts,
+    }
+}
+
+/// Also says whether there was any choice in how to split it.
+fn split_as_it_lies(whole: &Object, physics: &Physics) -> (Vec<Object>, bool) {
     let firsts: Vec<usize> =
         whole.phases.iter().scan(0, |sum, cells| Some(std::mem::replace(sum, *sum + cells.len()))).collect();
     let period = whole.period();
@@ -71,7 +83,7 @@ pub(super) fn split(whole: &Object, physics: &Physics) -> Vec<Object> {
         Object::among(&Vec::from_iter((0..=period).map(phase)), physics)
             .expect("a part repeats when the whole does")
     };
-    (0..parts).map(part).collect()
+    ((0..parts).map(part).collect(), splitter.tries > 0)
 }
 
 struct Splitter<'a> {

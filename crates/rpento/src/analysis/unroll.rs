@@ -16,16 +16,17 @@
 
 use std::collections::hash_map::Entry;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Trial;
 use super::ash::{Examiner, Specimen};
 use super::object::{Object, Physics};
+use crate::engine::tiled::Tiled;
 use crate::shape::{self, Cell};
-use crate::{Int, Pattern, Result, Topology};
+use crate::{Int, Pattern, Rect, Result, Topology};
 
 /// The frames in the first film, after its first. Each later film is twice as long.
-const FIRST_FILM: usize = 4;
+const FIRST_FILM: usize = 2;
 
 /// A live cell of a frame, or a dead one that binds.
 struct Node {
@@ -48,33 +49,99 @@ pub(super) fn objects(
     first: &Pattern,
     period: u64,
 ) -> Result<Option<Vec<Specimen>>> {
-    let (topology, corner) = (first.topology(), first.matrix_rect());
-    let on_the_grid = |state: &Pattern| -> Option<Vec<Cell>> {
-        let near = |offset: Int| offset.to_i64().filter(|offset| offset.abs() <= 1 << 60);
-        let cell = |(x, y, state)| Some(Cell { x: near(x - &corner.x)?, y: near(y - &corner.y)?, state });
-        state.cells().map(cell).collect()
+    // A film costs each cell in each frame, so what never changes gets a short one to itself.
+    let Some((busy, quiet)) = busy_and_quiet(trial, first, period, examiner.physics.reach())? else {
+        return Ok(None);
     };
+    let Some(mut objects) = objects_by_film(trial, examiner, &busy, period)? else { return Ok(None) };
+    let Some(still_lifes) = objects_by_film(trial, examiner, &quiet, 1)? else { return Ok(None) };
+    objects.extend(still_lifes);
+    Ok(Some(objects))
+}
+
+/// The sorted cells of `state`, counted from a `corner`, unless they are too many for `most` or too far from it.
+fn cells_from(state: &Pattern, corner: &Rect, most: usize) -> Option<Vec<Cell>> {
+    let near = |offset: Int| offset.to_i64().filter(|offset| offset.abs() <= 1 << 60);
+    let cell = |(x, y, state)| Some(Cell { x: near(x - &corner.x)?, y: near(y - &corner.y)?, state });
+    (state.population() <= most).then(|| state.cells().map(cell).collect()).flatten()
+}
+
+/// Parts `first` in two: the clusters that come within `reach` of a change at some time in the `period`, and the rest.
+/// Neither ever touches the other. `None` if they are too large.
+fn busy_and_quiet(
+    trial: &Trial<'_, '_>,
+    first: &Pattern,
+    period: u64,
+    reach: i64,
+) -> Result<Option<(Pattern, Pattern)>> {
+    let (topology, setting, stop) = (first.topology(), trial.universe.setting(), trial.control.stop());
+    // Along an infinite side the whole may move, and then nothing is quiet.
+    if !topology.is_finite() {
+        return Ok(Some((first.clone(), first.difference(first))));
+    }
+    let (corner, most) =
+        (first.matrix_rect(), Examiner::MOST_CELLS.min(setting.memory / Examiner::BYTES_PER_ENTRY));
+    let Some(cells) = cells_from(first, &corner, most) else { return Ok(None) };
+    let (mut tiled, mut changed) = (Tiled::new(&first.cells, setting, stop)?, FxHashSet::default());
+    for generation in 0..period {
+        stop.check()?;
+        tiled.step(setting, (generation % 2) as usize, 1)?;
+        tiled.for_each_change_on_the_grid(|x, y| _ = changed.insert((x, y)));
+        if changed.len() > most {
+            return Ok(None);
+        }
+    }
+    let mut unreached = FxHashSet::from_iter(cells.iter().map(|cell| (cell.x, cell.y)));
+    let mut to_visit = Vec::from_iter(changed);
+    while let Some((x, y)) = to_visit.pop() {
+        let around = (-reach..=reach).flat_map(|dy| (-reach..=reach).map(move |dx| (x + dx, y + dy)));
+        to_visit.extend(
+            around.filter_map(|(x, y)| topology.locate(x, y)).filter(|place| unreached.remove(place)),
+        );
+    }
+    let (quiet, busy): (Vec<Cell>, Vec<Cell>) =
+        cells.into_iter().partition(|cell| unreached.contains(&(cell.x, cell.y)));
+    let pattern = |cells: &[Cell]| Pattern {
+        cells: shape::to_cells(cells).shifted(&corner.x, &corner.y),
+        ..first.clone()
+    };
+    Ok(Some((pattern(&busy), pattern(&quiet))))
+}
+
+/// As [`objects`], from longer and longer films of all the cells.
+fn objects_by_film(
+    trial: &mut Trial<'_, '_>,
+    examiner: &mut Examiner,
+    first: &Pattern,
+    period: u64,
+) -> Result<Option<Vec<Specimen>>> {
+    let (topology, corner) = (first.topology(), first.matrix_rect());
+    if first.population() == 0 {
+        return Ok(Some(Vec::new()));
+    }
     let most_nodes = (Examiner::MOST_CELLS * 9 / examiner.physics.neighbourhood.len().max(9))
         .min(trial.universe.setting().memory / Examiner::BYTES_PER_ENTRY);
 
-    let (mut film, mut nodes, mut length) = (Vec::<Frame>::new(), Int::ZERO, FIRST_FILM);
+    let (mut film, mut room, mut length) = (Vec::<Frame>::new(), most_nodes, FIRST_FILM);
     loop {
         let mut state = trial.after(first, film.len() as u64)?;
         while film.len() <= length {
-            nodes += state.population();
-            let Some(cells) = (nodes <= most_nodes).then(|| on_the_grid(&state)).flatten() else {
-                return Ok(None);
-            };
+            let Some(cells) = cells_from(&state, &corner, room) else { return Ok(None) };
+            room -= cells.len();
             let node = |cell: Cell| ((cell.x, cell.y), Node { state: cell.state, unrolled: None });
             film.push(cells.into_iter().map(node).collect());
             state = trial.advance(1)?;
         }
+        // The objects are taken from an even frame in the middle, when each loose spark has been seen to leave.
+        let middle = length / 4 * 2;
         let Some(parts) = parts(trial, &mut film, topology, &examiner.physics)? else { return Ok(None) };
-        if let Some(objects) = objects_from(&parts, length / 2, length, &examiner.physics) {
+        if let Some(objects) = objects_from(&parts, middle, length, &examiner.physics) {
             // A short film may have missed a meeting, so the objects are held to the grid's whole cycle.
-            let mut state = trial.after(first, length as u64 / 2)?;
+            let mut state = trial.after(first, middle as u64)?;
             let mut time = 0;
-            while time <= period && on_the_grid(&state) == rolled_up(&objects, time as i64, topology) {
+            while time <= period
+                && cells_from(&state, &corner, usize::MAX) == rolled_up(&objects, time as i64, topology)
+            {
                 (state, time) = (trial.advance(1)?, time + 1);
             }
             if time > period && keep_together(&objects, topology) {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rpento::analysis::{Analyser, Kind, Search, Symmetry};
 use rpento::format::Reader;
-use rpento::{Control, Pattern, Rule};
+use rpento::{Control, Pattern, Rule, Universe};
 
 use crate::analysis::{life, listed, settle, under};
 use crate::{after, cells};
@@ -196,9 +196,54 @@ fn a_trail_of_marks_does_not_hide_what_the_live_cells_do() {
     assert_eq!((blinker.start, blinker.max_population, blinker.apgcode), (1, 5.into(), None));
     assert_eq!(under("LifeSuper", ".M$2.M$3M!").identify().unwrap().cycle.unwrap().apgcode, None);
 
+    let on_a_torus = under("LifeHistory:T16,16", "glider");
+    let at_most =
+        |generations| Analyser::new().max_generations(generations).identify(&on_a_torus, &mut Control::new());
+    assert_eq!(
+        [70, 200].map(|generations| at_most(generations).unwrap().kind),
+        [Kind::Unknown, Kind::Oscillator]
+    );
+
     // A boundary may stop a ship, so the live cells alone prove nothing.
     let walled =
         Reader::new().read(&b"x = 0, y = 0, rule = LifeHistory\n.A$2.A$3A997$999.3F!"[..]).unwrap().remove(0);
     let soon = Analyser::new().max_generations(200);
     assert_eq!(soon.identify(&walled.pattern, &mut Control::new()).unwrap().kind, Kind::Unknown);
+}
+
+#[test]
+fn still_lifes_do_not_count_against_the_film_of_an_oscillator() {
+    let corners = (0..40).flat_map(|x| (0..40).map(move |y| (5 * x, 5 * y)));
+    let blocks = corners.flat_map(|(x, y)| [(x - 1, y), (x, y), (x - 1, y + 1), (x, y + 1)]);
+    let torus =
+        on_a_torus(blocks.chain(places(&life("pentadecathlon").shifted(250, 250))), (300, 300), &Rule::LIFE);
+    let small = Analyser::new().universe_options(Universe::builder().memory_limit(4 << 20));
+    let census = small.lifespan(&torus, &mut Control::new()).unwrap().settled.unwrap().census;
+    assert_eq!(listed(&census.unwrap()), "1600 xs4_33, 1 xp15_4r4z4r4");
+}
+
+#[test]
+fn a_pattern_that_grew_for_long_is_still_proven_at_the_end() {
+    let gun = life("gosper-gun");
+    // The eater is wherever it lets the stream of gliders end.
+    let mut eaters = (0..24).map(|at| life("2o$obo$2bo$2b2o!").shifted(618 + at, 610));
+    let closed = eaters.find_map(|eater| {
+        Some(gun.union(&eater).unwrap()).filter(|both| after(both, 3000) == after(both, 3030))
+    });
+    let all = closed.unwrap().union(&life(TWIN_BEES_SHUTTLE).shifted(-200, 200)).unwrap();
+    let all = all.union(&life("glider").shifted(900, 0)).unwrap();
+    for generations in [2700, 3000, 3300, 3600] {
+        let fate = Analyser::new().max_generations(generations).lifespan(&all, &mut Control::new()).unwrap();
+        assert!(fate.settled.is_some_and(|settled| settled.lifespan > 2000), "{generations}");
+    }
+}
+
+#[test]
+fn a_cluster_with_two_best_splits_has_one_census_in_every_orientation() {
+    let cluster = under("B2-a/S12", "4bo$b2obo2$3ob2o$3bo!");
+    let censuses = (0..8).map(|turns| {
+        census_of(&if turns < 4 { cluster.clone() } else { cluster.transposed() }.rotated(turns))
+    });
+    let distinct = BTreeSet::from_iter(censuses);
+    assert!(distinct.len() == 1 && distinct.first().unwrap().as_ref().unwrap().len() == 2, "{distinct:?}");
 }

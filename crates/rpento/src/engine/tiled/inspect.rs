@@ -1,4 +1,5 @@
-//! Close work on small patterns, with no tree in between. The grid is the plane, and coordinates fit in an `i64`.
+//! Close work on small patterns, with no tree in between. Unless a function says otherwise, the grid
+//! is the plane, and coordinates fit in an `i64`.
 
 use super::tiles::{Sheet, TileId, columns_of};
 use super::{GROUP_ROWS, GROUPS, Tiled, Visit};
@@ -38,20 +39,31 @@ impl Tiled {
 
     /// Visits the `(x, y, state)` of each live cell, in no particular order.
     pub fn for_each_cell(&self, mut visit: impl FnMut(i64, i64, u8)) {
+        let (left, top) = self.origin();
         for (area, planes) in self.tiles.iter() {
             let used = |sheet: &Sheet| {
                 sheet.iter().rfold(0, |used, group| used << 1 | u64::from(columns_of(group) != 0))
             };
             let groups = planes.iter().fold(0, |any, sheet| any | used(sheet));
-            self.compare(area, groups, planes, self.tiles.planes(0), &mut visit);
+            self.compare(area.shifted(left, top), groups, planes, self.tiles.planes(0), &mut visit);
         }
     }
 
     /// Visits the `(x, y, state)` of each cell that the last step changed.
-    pub fn for_each_change(&self, mut visit: impl FnMut(i64, i64, u8)) {
+    pub fn for_each_change(&self, visit: impl FnMut(i64, i64, u8)) {
+        self.for_each_change_from(self.origin(), visit);
+    }
+
+    /// On a finite grid, visits the `(x, y)` of each such cell, counted from the grid's corner.
+    pub fn for_each_change_on_the_grid(&self, mut visit: impl FnMut(i64, i64)) {
+        self.for_each_change_from((0, 0), |x, y, _| visit(x, y));
+    }
+
+    #[inline(always)]
+    fn for_each_change_from(&self, (left, top): (i64, i64), mut visit: impl FnMut(i64, i64, u8)) {
         for Visit { tile, changes, .. } in &self.visits {
             self.compare(
-                self.tiles.area(*tile),
+                self.tiles.area(*tile).shifted(left, top),
                 changes.0[1].into(),
                 self.tiles.planes(*tile),
                 self.old_planes(*tile),
@@ -60,7 +72,7 @@ impl Tiled {
         }
     }
 
-    /// Visits the cells of `new` that differ from `old`, in some `groups` of a tile.
+    /// Visits the cells of `new` that differ from `old`, in some `groups` of a tile that covers `area`.
     #[inline(always)]
     fn compare(
         &self,
@@ -70,8 +82,7 @@ impl Tiled {
         old: &[Sheet],
         visit: &mut impl FnMut(i64, i64, u8),
     ) {
-        let (left, top) = self.origin();
-        let (left, top) = (left + area.left - self.tiles.shape.halo as i64, top + area.top);
+        let (left, top) = (area.left - self.tiles.shape.halo as i64, area.top);
         for y in bits::ones(groups).flat_map(|group| GROUP_ROWS * group..GROUP_ROWS * (group + 1)) {
             let differences = new
                 .iter()
