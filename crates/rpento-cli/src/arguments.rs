@@ -56,7 +56,7 @@ impl EdgesChoice {
     }
 }
 
-pub const INPUT: &str = "A file, - for standard input, a built-in name (see `rpento list`), an apgcode, soup:WxH, or hashsoup:SYMMETRY:TEXT";
+pub const INPUT: &str = "A file, - for standard input, a built-in name (see `rpento list`), an apgcode, a pattern's text, soup:WxH, or hashsoup:SYMMETRY:TEXT";
 
 const MPI: &str = "Share the work among the ranks that mpirun has started";
 

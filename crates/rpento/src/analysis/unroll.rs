@@ -28,6 +28,9 @@ use crate::{Int, Pattern, Rect, Result, Topology};
 /// The frames in the first film, after its first. Each later film is twice as long.
 const FIRST_FILM: usize = 2;
 
+/// About what a node takes, with its share of the parts.
+const BYTES_PER_NODE: usize = 200;
+
 /// A live cell of a frame, or a dead one that binds.
 struct Node {
     state: u8,
@@ -79,8 +82,7 @@ fn busy_and_quiet(
     if !topology.is_finite() {
         return Ok(Some((first.clone(), first.difference(first))));
     }
-    let (corner, most) =
-        (first.matrix_rect(), Examiner::MOST_CELLS.min(setting.memory / Examiner::BYTES_PER_ENTRY));
+    let (corner, most) = (first.matrix_rect(), Examiner::MOST_CELLS.min(setting.memory / BYTES_PER_NODE));
     let Some(cells) = cells_from(first, &corner, most) else { return Ok(None) };
     let (mut tiled, mut changed) = (Tiled::new(&first.cells, setting, stop)?, FxHashSet::default());
     for generation in 0..period {
@@ -120,7 +122,7 @@ fn objects_by_film(
         return Ok(Some(Vec::new()));
     }
     let most_nodes = (Examiner::MOST_CELLS * 9 / examiner.physics.neighbourhood.len().max(9))
-        .min(trial.universe.setting().memory / Examiner::BYTES_PER_ENTRY);
+        .min(trial.universe.setting().memory / BYTES_PER_NODE);
 
     let (mut film, mut room, mut length) = (Vec::<Frame>::new(), most_nodes, FIRST_FILM);
     loop {

@@ -229,7 +229,7 @@ impl Reader {
                 let boundary = pattern.boundary_cells();
                 warnings.extend((boundary > 0).then(|| {
                     format!(
-                        "{rule} has no boundary, so the {boundary} cells in state 6 are dropped, and what touched \
+                        "{rule} has no boundary, so state 6 is dropped from {boundary} of the cells, and what touched \
                          them will evolve differently"
                     )
                 }));

@@ -9,7 +9,7 @@ use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
 
-use rpento::format::{Format, Writer};
+use rpento::format::{Format, Reader, Writer};
 use rpento::{Edges, Engine, ErrorKind, Pattern, Universe};
 
 use crate::{after, shape};
@@ -99,6 +99,17 @@ fn the_pattern_collection_after_101_generations() {
     let faults: Vec<_> = outcomes.iter().flatten().map(String::as_str).collect();
     println!("{} patterns compared", outcomes.len());
     assert!(faults.is_empty() && outcomes.len() > 300, "{}", faults.join("\n"));
+}
+
+#[test]
+fn its_files_for_life_never_replace_the_built_in_rules() {
+    if !is_installed() {
+        return;
+    }
+    let reader = Reader::new().rules_folder(Path::new(HOME).join("Rules"));
+    for (name, notation) in [("Life", "B3/S23"), ("LifeHistory", "B3/S23History")] {
+        assert_eq!(reader.parse_rule(name).unwrap().0, notation.parse().unwrap());
+    }
 }
 
 const FAMILIES: [&str; 13] = [
