@@ -159,10 +159,13 @@ impl<'a> Table<'a> {
 
     /// Whether the `header` on `line` marks the first column of the rows in this `survey` as labels.
     fn has_labels(&self, line: &Line<'a>, header: &Header<'a>, survey: &Survey) -> Result<bool> {
-        let has_zero = survey.has_zero_in_column || survey.has_zero_elsewhere || line.has_later_zero;
+        let fields = self.fields(line);
+        let has_zero = survey.has_zero_in_column
+            || survey.has_zero_elsewhere
+            || fields.iter().any(|field| field.kind == Kind::Value(0.0));
         let is_also_a_sheet = !has_zero
             && !survey.column.reaches(self.states)
-            && self.fields(line).iter().all(|field| field.kind == Kind::Blank || field.is_cell(self.states));
+            && fields.iter().all(|field| field.kind == Kind::Blank || field.is_cell(self.states));
         let doubt = match header.judge(&survey.column, self.states) {
             Verdict::Labels if is_also_a_sheet => {
                 "this may be a header above labelled rows, or a row with a blank for a dead cell"
