@@ -33,7 +33,8 @@ impl RuleFile {
     /// Each section's name and lines.
     ///
     /// A section starts only at the start of a line, so that a description may speak of one. In a file that was
-    /// indented as a whole, lines start where the `@TABLE` or the `@TREE` does.
+    /// indented as a whole, lines start where the `@TABLE` or the `@TREE` does. Inside one of those, an `@` can
+    /// mean nothing else, however far in it is.
     fn sections(&self) -> Vec<(&str, Vec<Line<'_>>)> {
         let indentation = |line: &str| line.len() - line.trim_start().len();
         let defining = self.0.lines().filter(|line| DEFINING_SECTIONS.contains(&first_word(line)));
@@ -41,8 +42,10 @@ impl RuleFile {
         let mut sections: Vec<(&str, Vec<Line<'_>>)> = Vec::new();
         for (number, line) in (1..).zip(self.0.lines()) {
             let text = without_comment(line);
+            let is_in_a_definition =
+                sections.last().is_some_and(|(name, _)| DEFINING_SECTIONS.contains(name));
             match sections.last_mut() {
-                _ if text.starts_with('@') && indentation(line) <= margin => {
+                _ if text.starts_with('@') && (indentation(line) <= margin || is_in_a_definition) => {
                     sections.push((first_word(text), Vec::new()))
                 }
                 Some((_, lines)) if !text.is_empty() => lines.push(Line { number, text }),

@@ -155,13 +155,15 @@ fn table(name: &str, lines: &str) -> String {
 
 const SPREAD: &str = "0,1,0,0,0,1";
 
-/// Golly 3.3 agrees on each of these that it reads. It does not read values in another case, nor sets in a transition.
+/// Golly 3.3 agrees on each of these that it reads. It does not read values in another case, sets in a transition,
+/// or sections that are indented.
 #[test]
 fn tables_are_read_as_in_golly() {
     for (file, population) in [
         (table("T", "0,1,0,0,0,1;"), 5),
         (table("T", "0,1,0,0,0,1 // note: a birth, {here}"), 5),
         (table("T", "010001 a birth"), 5),
+        (table("T", "010001\n  @COLORS\n1 0 0 0"), 5),
         (table("T", "VAR a={1}\n0,a,0,0,0,1\nn_states:2"), 5),
         (table("T", "0,{1},0,0,{0, 1},1"), 5),
         (
