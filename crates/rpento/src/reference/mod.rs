@@ -1,8 +1,14 @@
 //! The textbook algorithms: short, slow and plainly right. Every fast engine is tested against them.
 //!
-//! [`copy`], [`sign`] and [`plus_two`] advance a board of 0s and 1s, of any shape. [`set`] advances the infinite
-//! plane. All take any B/S rule. They refuse other rules, ragged boards and values other than 0 and 1, and then
-//! leave the board as it was.
+//! | Algorithm | Advances |
+//! |---|---|
+//! | [`copy`], [`sign`], [`plus_two`] | a board of 0s and 1s, of any shape |
+//! | [`three_rows`] | a board in a file, without holding it all |
+//! | [`set`] | the infinite plane, by one generation |
+//! | [`hashlife`] | the infinite plane, by any number of generations |
+//!
+//! All take any B/S rule, except that the two for the plane refuse B0. They refuse other rules, ragged boards and
+//! values other than 0 and 1. A board in memory is then left as it was.
 //!
 //! ```
 //! use rpento::{Edges, Rule, reference::sign};
@@ -16,9 +22,11 @@
 //! ```
 
 pub mod copy;
+pub mod hashlife;
 pub mod plus_two;
 pub mod set;
 pub mod sign;
+pub mod three_rows;
 
 use std::fmt::Display;
 
@@ -26,7 +34,7 @@ use crate::error::{Error, Result};
 use crate::rule::{Counts, Rule};
 use crate::topology::Edges;
 
-/// The way to each of a cell's eight neighbours.
+/// The `(dx, dy)` from a cell to each of its eight neighbours.
 const AROUND: [(isize, isize); 8] = [(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
 
 /// Counts the neighbours of `board[row][column]` whose value means that they were alive.
@@ -51,11 +59,22 @@ fn live_neighbours(
     count
 }
 
+/// The birth and survival counts of a B/S rule, or an error for any other rule.
 pub(crate) fn counts(rule: &Rule) -> Result<Counts> {
     rule.counts()
         .ok_or_else(|| Error::unsupported(format!("the textbook algorithms take B/S rules, not {rule}")))
 }
 
+/// As [`counts`], for an algorithm that looks only near live cells.
+fn counts_without_b0(rule: &Rule) -> Result<Counts> {
+    let counts = counts(rule)?;
+    if counts.lives(false, 0) {
+        return Err(Error::unsupported("a set cannot run a B0 rule: infinitely many cells would be born"));
+    }
+    Ok(counts)
+}
+
+/// Fails unless the rows are equally long and hold only 0s and 1s.
 fn check(board: &[Vec<i32>]) -> Result<()> {
     for (row, cells) in board.iter().enumerate() {
         if cells.len() != board[0].len() {

@@ -11,30 +11,36 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{AROUND, counts};
+use super::{AROUND, counts_without_b0};
 use crate::{Error, Result, Rule};
 
 /// The `(x, y)` of the cells that are alive one generation after `live`.
 ///
 /// It fails under a B0 rule, which would bring infinitely many cells to life, and at the end of `i64`'s range.
 pub fn step(live: &HashSet<(i64, i64)>, rule: &Rule) -> Result<HashSet<(i64, i64)>> {
-    let rule = counts(rule)?;
-    if rule.lives(false, 0) {
-        return Err(Error::unsupported("a set cannot run a B0 rule: infinitely many cells would be born"));
-    }
-    // Only a live cell or a neighbour of one can be alive next.
-    let mut neighbours: HashMap<(i64, i64), u32> = live.iter().map(|&cell| (cell, 0)).collect();
-    for &(x, y) in live {
-        for (dx, dy) in AROUND {
-            let beside = x.checked_add(dx as i64).zip(y.checked_add(dy as i64));
-            *neighbours
-                .entry(beside.ok_or_else(|| Error::too_large("a cell is at the end of i64"))?)
-                .or_default() += 1;
+    let rule = counts_without_b0(rule)?;
+    let mut next = HashSet::new();
+    for (cell, neighbours) in neighbour_counts(live)? {
+        if rule.lives(live.contains(&cell), neighbours) {
+            next.insert(cell);
         }
     }
-    Ok(neighbours
-        .into_iter()
-        .filter(|(cell, count)| rule.lives(live.contains(cell), *count))
-        .map(|(cell, _)| cell)
-        .collect())
+    Ok(next)
+}
+
+/// The number of live neighbours of each cell that is alive or has any. No other cell can be alive next.
+///
+/// It fails if a live cell is at the end of `i64`'s range.
+pub fn neighbour_counts(live: &HashSet<(i64, i64)>) -> Result<HashMap<(i64, i64), u32>> {
+    // A live cell with no neighbours needs an entry too, since some rules let it survive.
+    let mut counts: HashMap<(i64, i64), u32> = live.iter().map(|&cell| (cell, 0)).collect();
+    for &(x, y) in live {
+        for (dx, dy) in AROUND {
+            let (Some(x), Some(y)) = (x.checked_add(dx as i64), y.checked_add(dy as i64)) else {
+                return Err(Error::too_large("a cell is at the end of i64"));
+            };
+            *counts.entry((x, y)).or_default() += 1;
+        }
+    }
+    Ok(counts)
 }

@@ -5,6 +5,7 @@ mod boards;
 mod censuses;
 mod formats;
 mod golly;
+mod hashlife;
 mod nothing_dropped;
 mod patterns;
 mod rules;
