@@ -86,7 +86,7 @@ pub struct Run {
     /// Show the start, every K generations, and the end; with -o FILE.npy, as one (t, h, w) array
     #[arg(long, value_name = "K", value_parser = positive_count, conflicts_with = "checkpoint", help_heading = "Output")]
     pub every: Option<Int>,
-    /// With --engine sign or plus-two, show the marked board between the passes, on standard error
+    /// With --engine sign, plus-two, copy or set, show the marks, the copy or the counts, on standard error
     #[arg(long, conflicts_with = "checkpoint", help_heading = "Output")]
     pub trace: bool,
     /// Say which engine is chosen and why, on standard error

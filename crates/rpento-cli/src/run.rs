@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 use rpento::checkpoint::Checkpoint;
 use rpento::format::Document;
 use rpento::large::{LargeBoard, Team};
-use rpento::{Engine, Int, Pattern, Universe};
+use rpento::{Int, Pattern, Universe};
 
 use crate::arguments::Run;
 use crate::failure::{Failure, Outcome, tell};
@@ -18,9 +18,9 @@ use crate::saving::Saver;
 use crate::{signals, summary, trace};
 
 pub fn run(arguments: &Run, team: Option<&dyn Team>, quiet: bool) -> Outcome {
-    if arguments.trace && !matches!(arguments.engine, Engine::Sign | Engine::PlusTwo) {
+    if arguments.trace && !trace::can_show(arguments.engine) {
         return Err(Failure::usage(
-            "--trace shows the marks of an in-place algorithm; add --engine sign or --engine plus-two",
+            "--trace shows the working of a textbook algorithm; add --engine sign, plus-two, copy or set",
         ));
     }
     let both_files = arguments.output_file().zip(arguments.saving.checkpoint.as_deref());

@@ -12,6 +12,7 @@ mod play;
 mod run;
 mod stopping;
 mod streaming;
+mod trace;
 mod view;
 
 use std::path::{Path, PathBuf};
