@@ -1,9 +1,10 @@
 //! Decision diagrams: Golly's `@TREE`, and the fast form of a `@TABLE`.
 
-use super::file::{Line, leading_number};
+use super::line::{Line, leading_number};
 use crate::error::{Error, Result, excerpt};
 
-/// Looks at one neighbour after another, and each state seen leads to a node that looks at the next.
+/// A multi-valued decision diagram. Each node looks at one cell, and the state that it sees chooses the node that
+/// looks at the next. It is a decision tree in which equal subtrees are shared.
 #[derive(Clone, PartialEq, Eq)]
 pub(crate) struct Diagram {
     pub states: usize,
@@ -18,14 +19,16 @@ pub(crate) struct Diagram {
 impl Diagram {
     #[inline(always)]
     pub fn next_state(&self, at: impl Fn(i32, i32) -> u8) -> u8 {
-        self.order
-            .iter()
-            .fold(self.root, |node, &(dx, dy)| self.entries[node as usize + usize::from(at(dx, dy))])
-            as u8
+        let mut entry = self.root;
+        for &(dx, dy) in &self.order {
+            entry = self.entries[entry as usize + usize::from(at(dx, dy))];
+        }
+        entry as u8
     }
 
     /// Reads the lines of a `@TREE` section.
     pub(super) fn parse(lines: &[Line<'_>]) -> Result<Self> {
+        // Golly looks at the corners first, so a tree for four neighbours uses the end of the same list.
         const ORDER: [(i32, i32); 9] =
             [(-1, -1), (1, -1), (-1, 1), (1, 1), (0, -1), (-1, 0), (1, 0), (0, 1), (0, 0)];
         let mut diagram = Self { states: 0, order: Vec::new(), entries: Vec::new(), root: 0 };
@@ -53,6 +56,7 @@ impl Diagram {
         Ok(diagram)
     }
 
+    /// Adds the node on one line, and makes it the root. `depths` has the depth of each node so far.
     fn push_node(&mut self, text: &str, depths: &mut Vec<usize>) -> Result<(), String> {
         let numbers: Option<Vec<usize>> = text.split_whitespace().map(|word| word.parse().ok()).collect();
         let Some([depth @ 1..=9, entries @ ..]) = numbers.as_deref() else {

@@ -59,19 +59,30 @@ fn letter_index(neighbours: usize) -> usize {
             return index;
         }
         // Two mirrors, used in turn, visit all eight symmetries of the square.
-        turned =
-            Map::square(
-                |dx, dy| if turn % 2 == 0 { Map::cell(turned, -dx, dy) } else { Map::cell(turned, dy, dx) },
-            );
+        let before = turned;
+        turned = if turn % 2 == 0 {
+            Map::square(|dx, dy| Map::cell(before, -dx, dy))
+        } else {
+            Map::square(|dx, dy| Map::cell(before, dy, dx))
+        };
     }
+    // The counts 0 and 8 have one shape each, and no letter.
     0
 }
 
+/// The set of all the shapes of this count, with a bit for each.
 fn all_letters(count: usize) -> u16 {
     (1 << shapes(count).len().max(1)) - 1
 }
 
-/// For each count, the set of its letters.
+/// The sets of letters that follow one count, without and with a `-` before them.
+#[derive(Clone, Copy, Default)]
+struct Listed {
+    kept: u16,
+    left_out: u16,
+}
+
+/// For each count, the set of its shapes that meet the condition. Bit `i` stands for `shapes(count)[i]`.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Conditions([u16; 9]);
 
@@ -80,8 +91,7 @@ impl Conditions {
     ///
     /// A count may come more than once. As in Golly, its letters then make one list, so `2-a2-c` is `2-ac`.
     pub fn parse(text: &str, most: u32) -> Result<Self, String> {
-        // For each count, the letters listed to be kept and those listed to be left out.
-        let mut lists = [None::<(u16, u16)>; 9];
+        let mut lists = [None::<Listed>; 9];
         let mut rest = text;
         while let Some(first) = rest.chars().next() {
             let count = first.to_digit(10).ok_or_else(|| format!("expected a count, found '{first}'"))?;
@@ -89,14 +99,17 @@ impl Conditions {
                 return Err(format!("count {count} is above {most} neighbours"));
             }
             let count = count as usize;
-            let letters;
-            (letters, rest) =
-                rest[1..].split_at(rest[1..].find(|c: char| c.is_ascii_digit()).unwrap_or(rest.len() - 1));
+            let after_count = &rest[1..];
+            rest = after_count.trim_start_matches(|c: char| !c.is_ascii_digit());
+            let letters = &after_count[..after_count.len() - rest.len()];
             if !letters.is_empty() && most != 8 {
                 return Err("letters need the Moore neighbourhood; use a MAP rule".into());
             }
-            let (kept, left_out) = lists[count].get_or_insert_default();
-            let (list, letters) = letters.strip_prefix('-').map_or((kept, letters), |rest| (left_out, rest));
+            let listed = lists[count].get_or_insert_default();
+            let (list, letters) = match letters.strip_prefix('-') {
+                Some(letters) => (&mut listed.left_out, letters),
+                None => (&mut listed.kept, letters),
+            };
             for letter in letters.chars() {
                 let index = shapes(count).iter().position(|&(known, _)| known == letter);
                 *list |= 1 << index.ok_or_else(|| format!("'{letter}' cannot follow the count {count}"))?;
@@ -106,8 +119,8 @@ impl Conditions {
         for (count, lists) in lists.into_iter().enumerate() {
             conditions.0[count] = match lists {
                 None => 0,
-                Some((0, left_out)) => all_letters(count) & !left_out,
-                Some((kept, 0)) => kept,
+                Some(Listed { kept: 0, left_out }) => all_letters(count) & !left_out,
+                Some(Listed { kept, left_out: 0 }) => kept,
                 Some(_) => return Err(format!("the count {count} has letters both with and without a -")),
             };
         }
@@ -116,17 +129,23 @@ impl Conditions {
 
     /// The set of counts, if no letters are needed to spell the conditions.
     pub fn as_counts(&self) -> Option<u16> {
-        (0..9).try_fold(0, |set, count| match self.0[count] {
-            0 => Some(set),
-            letters => (letters == all_letters(count)).then_some(set | 1 << count),
-        })
+        let mut counts = 0;
+        for (count, &letters) in self.0.iter().enumerate() {
+            if letters == all_letters(count) {
+                counts |= 1 << count;
+            } else if letters != 0 {
+                return None;
+            }
+        }
+        Some(counts)
     }
 
     /// `neighbours` is a square whose centre is clear.
-    pub fn hold(&self, neighbours: usize) -> bool {
+    pub fn are_met_by(&self, neighbours: usize) -> bool {
         self.0[neighbours.count_ones() as usize] >> letter_index(neighbours) & 1 == 1
     }
 
+    /// Golly's spelling, which lists the letters that are present or those that are absent, whichever is shorter.
     pub fn canonical(&self) -> String {
         let mut text = String::new();
         for (count, &set) in self.0.iter().enumerate().filter(|(_, set)| **set != 0) {
@@ -134,7 +153,7 @@ impl Conditions {
                 let letters = shapes(count).iter().enumerate();
                 letters
                     .filter(|(index, _)| (set >> index & 1 == 1) == present)
-                    .map(|(_, shape)| shape.0)
+                    .map(|(_, (letter, _))| letter)
                     .collect()
             };
             text += &match (spell(true), spell(false)) {

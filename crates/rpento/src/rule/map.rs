@@ -15,6 +15,10 @@ use std::ops::{BitAnd, BitOr, Not};
 pub(crate) const OFFSETS: [(i32, i32); 9] =
     [(-1, -1), (0, -1), (1, -1), (-1, 0), (0, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
 
+/// The place of the centre in [`OFFSETS`].
+pub(crate) const CENTRE_INDEX: usize = 4;
+
+// The centre and the three neighbourhoods, each as a square.
 pub(super) const CENTRE: usize = 0b000_010_000;
 pub(super) const MOORE: usize = 0b111_101_111;
 pub(super) const HEXAGONAL: usize = 0b110_101_011;
@@ -33,9 +37,11 @@ impl Counts {
     /// Whether a cell is alive in the next generation.
     #[inline]
     pub fn lives(self, alive: bool, neighbours: u32) -> bool {
-        (if alive { self.survival } else { self.birth }) >> neighbours & 1 == 1
+        let counts = if alive { self.survival } else { self.birth };
+        counts >> neighbours & 1 == 1
     }
 
+    /// Whether the centre of `square` is alive in the next generation.
     pub fn of_square(self, square: usize) -> bool {
         self.lives(square & CENTRE != 0, (square & MOORE).count_ones())
     }
@@ -43,14 +49,14 @@ impl Counts {
 
 impl fmt::Display for Counts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let digits = |set: u16| {
-            ('0'..='8').zip(0..).filter(move |(_, count)| set >> count & 1 == 1).map(|pair| pair.0)
+        let digits = |set: u16| -> String {
+            (0..=8).filter(|count| set >> count & 1 == 1).map(|count: u8| char::from(b'0' + count)).collect()
         };
-        write!(f, "B{}/S{}", String::from_iter(digits(self.birth)), String::from_iter(digits(self.survival)))
+        write!(f, "B{}/S{}", digits(self.birth), digits(self.survival))
     }
 }
 
-/// The next state of the centre for each of the 512 squares. It also serves as a set of squares.
+/// A truth table: the next state of the centre for each of the 512 squares. It also serves as a set of squares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Map([u64; 8]);
 
@@ -81,17 +87,21 @@ impl Map {
 
     /// The `(dx, dy)` of the centre, and of each other cell that ever matters.
     pub fn neighbourhood(&self) -> Vec<(i32, i32)> {
-        (0..9).filter(|&cell| cell == 4 || self.toggled(cell) != *self).map(|cell| OFFSETS[cell]).collect()
+        let matters = |&cell: &usize| cell == CENTRE_INDEX || self.toggled(cell) != *self;
+        (0..9).filter(matters).map(|cell| OFFSETS[cell]).collect()
     }
 
     /// The table for squares in which one `cell` is toggled. Cells are numbered as in [`OFFSETS`].
     pub fn toggled(&self, cell: usize) -> Self {
+        // Two squares that differ only in this cell are `distance` apart in the table, and they change places.
         let distance = 256 >> cell;
         Self(std::array::from_fn(|index| {
             if distance >= 64 {
                 return self.0[index ^ (distance / 64)];
             }
-            let (word, lower) = (self.0[index], u64::MAX / ((1 << distance) + 1));
+            // This marks the lower of each pair: 0x5555... for a distance of 1, 0x3333... for 2, and so on.
+            let lower = u64::MAX / ((1 << distance) + 1);
+            let word = self.0[index];
             (word & lower) << distance | word >> distance & lower
         }))
     }
@@ -135,6 +145,6 @@ impl BitAnd for Map {
 impl BitOr for Map {
     type Output = Self;
     fn bitor(self, other: Self) -> Self {
-        !(!self & !other)
+        Self(std::array::from_fn(|index| self.0[index] | other.0[index]))
     }
 }

@@ -6,7 +6,8 @@
 mod diagram;
 mod file;
 mod hensel;
-mod history;
+pub(crate) mod history;
+mod line;
 mod map;
 mod names;
 mod notation;
@@ -21,7 +22,7 @@ use rustc_hash::FxHashSet;
 pub(crate) use diagram::Diagram;
 pub(crate) use file::{DEFINING_SECTIONS, RuleFile};
 pub(crate) use history::{BOUNDARY, MarkedRule};
-pub(crate) use map::{Counts, Map, OFFSETS};
+pub(crate) use map::{CENTRE_INDEX, Counts, Map, OFFSETS};
 pub(crate) use range::RangeRule;
 pub(crate) use table::Table;
 
@@ -55,6 +56,9 @@ struct Definition {
     name: String,
     states: usize,
     family: Family,
+    /// Of a History or a Super rule, the two-state rule that its odd states follow.
+    base: Option<Rule>,
+    /// States, each with its red, green and blue. A later entry replaces an earlier one.
     colours: Vec<(u8, [u8; 3])>,
     /// The text of its rule file, if it has one.
     file: Option<String>,
@@ -70,6 +74,7 @@ impl Definition {
             name,
             states,
             family,
+            base: None,
             colours: Vec::new(),
             file: None,
             is_supplied: false,
@@ -131,9 +136,10 @@ impl Rule {
         if self.definition().is_some_and(|definition| definition.is_written_for_hexagons) {
             return true;
         }
-        let (around, range) = (self.neighbourhood(), self.range() as i32);
+        let around = self.neighbourhood();
+        let range = self.range() as i32;
+        // The neighbourhood must reach all six corners of a hexagon, and nothing outside it.
         let corners = [(-range, -range), (range, range), (0, -range), (range, 0), (0, range), (-range, 0)];
-
         corners.iter().all(|corner| around.contains(corner))
             && around.iter().all(|(dx, dy)| (dx - dy).abs() <= range)
     }
@@ -144,15 +150,8 @@ impl Rule {
         matches!(self.family(), Some(Family::Map(_))) && self.to_string().starts_with('W')
     }
 
-    /// The rules that are known by name.
-    pub fn named() -> impl Iterator<Item = (&'static str, Self)> {
-        names::NAMES.iter().map(|(name, spelling)| {
-            (*name, Self::from_notation(spelling).expect("the named rules are valid"))
-        })
-    }
-
-    fn new(name: String, states: usize, family: Family) -> Self {
-        Self(Kind::Other(Arc::new(Definition::new(name, states, family))))
+    fn from_definition(definition: Definition) -> Self {
+        Self(Kind::Other(Arc::new(definition)))
     }
 
     fn definition(&self) -> Option<&Definition> {
@@ -187,10 +186,7 @@ impl Rule {
 
     /// Of a History or a Super rule, the two-state rule that its odd states follow.
     pub(crate) fn base(&self) -> Option<&Self> {
-        match self.family() {
-            Some(Family::Marked(marked)) => Some(&marked.base),
-            _ => None,
-        }
+        self.definition()?.base.as_ref()
     }
 
     /// Whether the states from 2 up are the ages of a dying cell, as in the Generations rules.
@@ -198,18 +194,12 @@ impl Rule {
         self.states() > 2 && matches!(self.family(), Some(Family::Map(_) | Family::Range(_)))
     }
 
-    /// A rule with as many states, which needs no file and has no B0.
-    pub(crate) fn stand_in(&self) -> Self {
-        Self::from_notation(&format!("/2/{}", self.states()))
-            .expect("a Generations rule may have any number of states")
-    }
-
     /// The bits needed for one state.
     pub(crate) fn planes(&self) -> usize {
         (self.states() - 1).ilog2() as usize + 1
     }
 
-    /// Whether empty space comes alive.
+    /// Whether a cell is born with no live neighbours (B0), so that empty space comes alive.
     pub(crate) fn has_b0(&self) -> bool {
         match self.family() {
             Some(Family::Range(rule)) => rule.is_born(0),
@@ -217,7 +207,8 @@ impl Rule {
         }
     }
 
-    /// Whether a world full of live cells stays so. Golly's treatment of B0 depends on it.
+    /// Whether a cell survives with the maximum number of live neighbours (S8, if it has eight), so that a plane full
+    /// of live cells stays full. Golly's treatment of B0 depends on it.
     pub(crate) fn has_smax(&self) -> bool {
         self.next_state(|_, _| 1) == 1
     }
@@ -233,6 +224,7 @@ impl Rule {
             Kind::Counts(counts) => return counts.of_square(Map::square(|dx, dy| at(dx, dy) == 1)).into(),
             Kind::Other(definition) => definition,
         };
+        // A live cell that does not survive counts up through the remaining states, and then is dead.
         let age = |lives: bool| match at(0, 0) {
             0 | 1 if lives => 1,
             0 => 0,
@@ -247,8 +239,8 @@ impl Rule {
         }
     }
 
-    /// As [`Self::next_state`], for cells that are stored by Golly's convention for B0: as they differ from the
-    /// background. `parity` is that of the generation.
+    /// As [`Self::next_state`], for cells that are stored by Golly's convention for B0. A stored cell is 1 where it
+    /// differs from the background, which keeps the pattern finite. `parity` is 1 at an odd generation.
     pub(crate) fn next_stored_state(&self, parity: usize, at: impl Fn(i32, i32) -> u8) -> u8 {
         if !self.has_b0() {
             return self.next_state(at);
@@ -258,7 +250,7 @@ impl Rule {
         self.next_state(|dx, dy| at(dx, dy) ^ now) ^ background(parity + 1)
     }
 
-    /// What decides births and survivals, if that is a table of the 3×3 square and nothing else looks around.
+    /// The table of births and survivals on the 3×3 square, if a cell's neighbours affect it in no other way.
     fn deciding_map(&self) -> Option<Map> {
         let lives = |square| self.next_state(|dx, dy| Map::cell(square, dx, dy).into()) == 1;
         match self.family() {
@@ -284,7 +276,7 @@ impl Rule {
         if !around.iter().all(|&(dx, dy)| around.contains(&moved(dx, dy))) {
             return false;
         }
-        let keeps = |map: &Map| {
+        let is_symmetric = |map: &Map| {
             // A turn of hexagons takes two corners of the square out of it, but those are not in the neighbourhood.
             let seen = |square| {
                 Map::square(|dx, dy| {
@@ -295,10 +287,12 @@ impl Rule {
             Map::from_fn(|square| map.get(seen(square))) == *map
         };
         match (self.deciding_map(), self.family()) {
-            (Some(map), _) => keeps(&map),
-            (_, Some(Family::Marked(marked))) => keeps(&marked.map),
+            (Some(map), _) => is_symmetric(&map),
+            (_, Some(Family::Marked(marked))) => is_symmetric(&marked.map),
+            // Only the count matters, and the neighbourhood has just been found to be symmetric.
             (_, Some(Family::Range(_))) => true,
             (_, Some(Family::Table(table))) => table.is_declared_unchanged_by(moved),
+            // A tree declares no symmetry, so only the identity is known to be safe.
             _ => around.iter().all(|&(dx, dy)| moved(dx, dy) == (dx, dy)),
         }
     }
@@ -307,22 +301,6 @@ impl Rule {
     pub(crate) fn acts_like(&self, other: &Self) -> bool {
         self.states() == other.states()
             && self.deciding_map().is_some_and(|map| other.deciding_map() == Some(map))
-    }
-
-    /// Reads a rule that needs no file. It has no grid suffix.
-    pub(crate) fn from_notation(text: &str) -> Result<Self> {
-        notation::parse(text)
-    }
-
-    /// Whether `text` is a rule that needs no file, with or without a grid suffix.
-    pub(crate) fn is_built_in(text: &str) -> bool {
-        let (name, suffix) = text.split_once(':').unwrap_or((text, ""));
-        suffix.parse::<Topology>().is_ok() && notation::parse(name.trim()).is_ok()
-    }
-
-    /// Whether `text` reaches a built-in rule only through a name, such as `Fredkin`, that a rule file could have too.
-    pub(crate) fn is_nickname(text: &str) -> bool {
-        notation::is_nickname(text)
     }
 
     /// The grid that Golly takes the suffix of `grid` to mean, after this rule. Only Larger than Life changes it.

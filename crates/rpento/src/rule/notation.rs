@@ -1,20 +1,56 @@
-//! Rule strings.
-
-use std::sync::Arc;
+//! Rule strings, such as `B3/S23`, `345/2/4` and `LifeHistory`: every rule that needs no file.
 
 use base64::Engine as _;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
 use super::hensel::Conditions;
 use super::map::{CENTRE, Counts, HEXAGONAL, MOORE, Map, OFFSETS, VON_NEUMANN};
-use super::{Definition, Family, Kind, MarkedRule, RangeRule, Rule, names};
+use super::range::{NamedRangeRule, RangeRule};
+use super::{Definition, Family, Kind, MarkedRule, Rule, names};
 use crate::error::{Error, Result, excerpt};
+use crate::topology::Topology;
 
 /// The families that are written as a two-state rule and a suffix, with their numbers of states.
 const SUFFIXES: [(&str, usize); 3] = [("History", 7), ("Super", 26), ("Investigator", 21)];
 
-/// Reads every rule that needs no file.
-pub(super) fn parse(text: &str) -> Result<Rule> {
+impl Rule {
+    /// The rules that are known by name.
+    pub fn named() -> impl Iterator<Item = (&'static str, Self)> {
+        names::NAMES.iter().map(|(name, spelling)| {
+            (*name, Self::from_notation(spelling).expect("the named rules are valid"))
+        })
+    }
+
+    /// A placeholder with as many states, which needs no file and has no B0. Stored cells are labelled with it when
+    /// the real rule is stored apart from them.
+    pub(crate) fn stand_in(&self) -> Self {
+        Self::from_notation(&format!("/2/{}", self.states()))
+            .expect("a Generations rule may have any number of states")
+    }
+
+    /// Reads a rule that needs no file. It has no grid suffix.
+    pub(crate) fn from_notation(text: &str) -> Result<Self> {
+        parse(text)
+    }
+
+    /// Whether `text` is a rule that needs no file, with or without a grid suffix.
+    pub(crate) fn is_built_in(text: &str) -> bool {
+        let (name, suffix) = text.split_once(':').unwrap_or((text, ""));
+        suffix.parse::<Topology>().is_ok() && parse(name.trim()).is_ok()
+    }
+
+    /// Whether `text` reaches a built-in rule only through a name, such as `Fredkin`, that a rule file could have too.
+    /// `LifeHistory` and `LifeSuper` are not nicknames: they are how those rules are written.
+    pub(crate) fn is_nickname(text: &str) -> bool {
+        let lower = text.to_ascii_lowercase();
+        match SUFFIXES.iter().find_map(|(suffix, _)| lower.strip_suffix(&suffix.to_ascii_lowercase())) {
+            Some(base) => base != "life" && names::spelling(base).is_some(),
+            None => names::spelling(text).is_some(),
+        }
+    }
+}
+
+fn parse(text: &str) -> Result<Rule> {
     let compact: String = names::spelling(text).unwrap_or(text).split_whitespace().collect();
     let lower = compact.to_ascii_lowercase();
     let named = |cause: String| format!("rule {}: {cause}", excerpt(text));
@@ -36,20 +72,14 @@ pub(super) fn parse(text: &str) -> Result<Rule> {
         let advice = "write it like B3/S23, or give the folder that holds its .rule file";
         return Err(Error::invalid(format!("unknown rule {}: {advice}", excerpt(text))));
     }
-    if let Some(long_range) = lower.contains(',').then(|| lower.clone()).or_else(|| lifelib_range(&lower)) {
-        let rule = RangeRule::parse(&long_range);
-        return rule.map_err(|fault| fault.about(format_args!("rule {}", excerpt(text))));
+    // Of Golly's notations, only those for a longer range have commas.
+    let long_range = if lower.contains(',') { Some(lower) } else { lifelib_range(&lower) };
+    if let Some(long_range) = long_range {
+        let NamedRangeRule { name, states, rule } = RangeRule::parse(&long_range)
+            .map_err(|fault| fault.about(format_args!("rule {}", excerpt(text))))?;
+        return Ok(Rule::from_definition(Definition::new(name, states, Family::Range(rule))));
     }
     on_the_square(&compact, true).map(|parsed| parsed.rule).map_err(|cause| Error::invalid(named(cause)))
-}
-
-/// `LifeHistory` and `LifeSuper` are not nicknames: they are how those rules are written.
-pub(super) fn is_nickname(text: &str) -> bool {
-    let lower = text.to_ascii_lowercase();
-    match SUFFIXES.iter().find_map(|(suffix, _)| lower.strip_suffix(&suffix.to_ascii_lowercase())) {
-        Some(base) => base != "life" && names::spelling(base).is_some(),
-        None => names::spelling(text).is_some(),
-    }
 }
 
 /// Golly's spelling of a long-range rule in one of lifelib's, either of which may start with `g` and the states.
@@ -60,7 +90,8 @@ fn lifelib_range(text: &str) -> Option<String> {
     let (states, rest) = text.split_once('r')?;
     let states: u32 = if states.is_empty() { 0 } else { states.strip_prefix('g')?.parse().ok()? };
     let (range, rest) = rest.split_once('b')?;
-    let (range, (birth, survival)) = (range.parse::<u16>().ok()?, rest.split_once('s')?);
+    let range: u16 = range.parse().ok()?;
+    let (birth, survival) = rest.split_once('s')?;
     if birth.contains('t') && survival.contains('t') {
         let [birth, survival] = [birth, survival].map(|span| span.replace('t', ".."));
         return Some(format!("r{range},c{states},m1,s{survival},b{birth},nm"));
@@ -86,6 +117,7 @@ fn is_notation(text: &str) -> bool {
     }
 }
 
+/// A History or a Super rule, given the text of its `base` rule.
 fn marked(base: &str, suffix: &str, states: usize) -> Result<Rule, String> {
     let SquareRule { rule: base, neighbours, .. } = on_the_square(base, false)?;
     let map = match (base.counts(), base.family()) {
@@ -97,9 +129,10 @@ fn marked(base: &str, suffix: &str, states: usize) -> Result<Rule, String> {
         return Err(format!("{suffix} with B0 needs survival when every neighbour is alive"));
     }
     let name = if base == Rule::LIFE { format!("Life{suffix}") } else { format!("{base}{suffix}") };
-    // Golly stores the dead cells of a live background.
+    // Under B0 the background is alive, and Golly stores the cells that differ from it, which are the dead ones.
     let map = map.inverted(base.has_b0(), base.has_b0());
-    Ok(Rule::new(name, states, Family::Marked(MarkedRule { base, map, neighbours })))
+    let family = Family::Marked(MarkedRule { map, neighbours });
+    Ok(Rule::from_definition(Definition { base: Some(base), ..Definition::new(name, states, family) }))
 }
 
 /// A rule on the 3×3 square, and how it was written.
@@ -117,11 +150,11 @@ impl SquareRule {
             is_written_for_hexagons: neighbours == HEXAGONAL,
             ..Definition::new(name, states.unwrap_or(2), Family::Map(map))
         };
-        Self { rule: Rule(Kind::Other(Arc::new(definition))), neighbours, is_generations: states.is_some() }
+        Self { rule: Rule::from_definition(definition), neighbours, is_generations: states.is_some() }
     }
 }
 
-/// `stands_alone` is false for the base of a History or Super rule.
+/// Reads a rule on the 3×3 square. `stands_alone` is false for the base of a History or Super rule.
 fn on_the_square(text: &str, stands_alone: bool) -> Result<SquareRule, String> {
     let lower = text.to_ascii_lowercase();
     let parsed = if lower.starts_with("map") {
@@ -142,6 +175,7 @@ fn state_count(text: &str) -> Result<usize, String> {
     count.ok_or_else(|| format!("the number of states must be 2 to 256, not '{}'", excerpt(text)))
 }
 
+/// Reads a lower-case rule such as `b3/s23`, `23/3`, `b2-as12`, `345/2/4` or `b2/s34h`.
 fn birth_and_survival(text: &str) -> Result<SquareRule, String> {
     let (text, neighbourhood, ending) = match (text.strip_suffix('h'), text.strip_suffix('v')) {
         (Some(rest), _) => (rest, HEXAGONAL, "H"),
@@ -157,7 +191,7 @@ fn birth_and_survival(text: &str) -> Result<SquareRule, String> {
         separated.push(character);
     }
     // Survival, birth and states, which is their order when they have no labels.
-    let mut slots = [None; 3];
+    let mut slots: [Option<&str>; 3] = [None; 3];
     let (labelled, bare): (Vec<_>, Vec<_>) =
         separated.split('/').partition(|part| part.starts_with(['s', 'b', 'c', 'g']));
     for part in labelled {
@@ -173,16 +207,20 @@ fn birth_and_survival(text: &str) -> Result<SquareRule, String> {
         *slots.iter_mut().find(|slot| slot.is_none()).ok_or("too many slashes")? = Some(part);
     }
     let conditions = |slot: Option<&str>| Conditions::parse(slot.unwrap_or(""), neighbourhood.count_ones());
-    let (birth, survival, states) =
-        (conditions(slots[1])?, conditions(slots[0])?, slots[2].map(state_count).transpose()?);
-    if let (Some(birth), Some(survival), None, MOORE) =
-        (birth.as_counts(), survival.as_counts(), states, neighbourhood)
+    let [survival, birth, states] = slots;
+    let birth = conditions(birth)?;
+    let survival = conditions(survival)?;
+    let states = states.map(state_count).transpose()?;
+    if states.is_none()
+        && neighbourhood == MOORE
+        && let (Some(birth), Some(survival)) = (birth.as_counts(), survival.as_counts())
     {
         let rule = Rule(Kind::Counts(Counts { birth, survival }));
         return Ok(SquareRule { rule, neighbours: MOORE, is_generations: false });
     }
     let map = Map::from_fn(|square| {
-        (if square & CENTRE == 0 { birth } else { survival }).hold(square & neighbourhood)
+        let conditions = if square & CENTRE == 0 { birth } else { survival };
+        conditions.are_met_by(square & neighbourhood)
     });
     let (birth, survival) = (birth.canonical(), survival.canonical());
     let name = match states {
@@ -192,6 +230,7 @@ fn birth_and_survival(text: &str) -> Result<SquareRule, String> {
     Ok(SquareRule::from_map(name, map, neighbourhood, states))
 }
 
+/// Reads what follows `MAP`: a truth table in base 64, and perhaps a number of states.
 fn base64_map(text: &str, stands_alone: bool) -> Result<SquareRule, String> {
     const DECODER: GeneralPurpose = GeneralPurpose::new(
         &base64::alphabet::STANDARD,
@@ -199,6 +238,7 @@ fn base64_map(text: &str, stands_alone: bool) -> Result<SquareRule, String> {
             .with_decode_allow_trailing_bits(true)
             .with_decode_padding_mode(DecodePaddingMode::Indifferent),
     );
+    // Tables for eight, six and four neighbours have 512, 128 and 32 bits, and a character holds six.
     let is_whole = |digits: &str| [86, 22, 6].contains(&digits.trim_end_matches('=').len());
     // The slash before a number of states is also a base64 digit, so the length has to decide.
     let (digits, states) = match text.rsplit_once('/') {
@@ -208,10 +248,14 @@ fn base64_map(text: &str, stands_alone: bool) -> Result<SquareRule, String> {
     };
     let digits = digits.trim_end_matches('=');
     let bytes = DECODER.decode(digits).map_err(|_| "MAP takes only the characters A-Z, a-z, 0-9, + and /")?;
-    let neighbours = [VON_NEUMANN, HEXAGONAL, MOORE][[6, 22].partition_point(|&len| len < digits.len())];
+    let neighbours = match digits.len() {
+        6 => VON_NEUMANN,
+        22 => HEXAGONAL,
+        _ => MOORE,
+    };
     let mut cells: Vec<_> =
         OFFSETS.into_iter().filter(|&(dx, dy)| Map::cell(neighbours | CENTRE, dx, dy)).collect();
-    if digits.len() == 22 && states.is_none() && stands_alone {
+    if neighbours == HEXAGONAL && states.is_none() && stands_alone {
         // Golly reads plain two-state hexagonal maps with the rows from the bottom up.
         cells.sort_by_key(|&(_, dy)| -dy);
     }
@@ -228,6 +272,7 @@ fn base64_map(text: &str, stands_alone: bool) -> Result<SquareRule, String> {
 fn wolfram(number: &str) -> Result<SquareRule, String> {
     let number = number.parse::<u8>().ok().filter(|number| number % 2 == 0);
     let number = number.ok_or("W takes an even number from 0 to 254")?;
-    let map = Map::from_fn(|square| square & CENTRE != 0 || number >> (square >> 6) & 1 == 1);
+    let row_above = |square: usize| square >> 6;
+    let map = Map::from_fn(|square| square & CENTRE != 0 || number >> row_above(square) & 1 == 1);
     Ok(SquareRule::from_map(format!("W{number}"), map, MOORE, None))
 }

@@ -2,7 +2,6 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Family, Rule};
 use crate::error::{Error, Result, excerpt};
 use crate::topology::Topology;
 
@@ -18,44 +17,70 @@ pub(crate) struct RangeRule {
     pub survival: Vec<RangeInclusive<u32>>,
 }
 
+/// A rule as it was parsed, with its canonical name and its number of states.
+pub(super) struct NamedRangeRule {
+    pub name: String,
+    pub states: usize,
+    pub rule: RangeRule,
+}
+
+/// Which cells within the range are neighbours.
 #[derive(Clone, PartialEq, Eq)]
 enum Shape {
-    /// The character after `N`, in lower case.
-    Letter(char),
+    Moore,
+    VonNeumann,
+    Circular,
+    Euclidean,
+    Checkerboard,
+    AlignedCheckerboard,
+    Cross,
+    Saltire,
+    Star,
+    Hash,
+    Hexagonal,
+    Asterisk,
+    Tripod,
     /// The square row by row, without its centre.
     Mask(Vec<bool>),
 }
 
 impl RangeRule {
-    /// Whether the cell at `(i, j)` is a neighbour. The centre is not.
-    pub fn sees(&self, i: i32, j: i32) -> bool {
-        let r = self.range as i32;
-        let (axes, diagonals) = (i == 0 || j == 0, i.abs() == j.abs());
+    /// Whether the cell at `(dx, dy)` is a neighbour. The centre is not.
+    pub fn sees(&self, dx: i32, dy: i32) -> bool {
+        if (dx, dy) == (0, 0) {
+            return false;
+        }
+        let range = self.range as i32;
+        let is_on_an_axis = dx == 0 || dy == 0;
+        let is_on_a_diagonal = dx.abs() == dy.abs();
+        let distance_squared = dx * dx + dy * dy;
         match &self.shape {
-            _ if (i, j) == (0, 0) => false,
-            Shape::Letter('n') => i.abs() + j.abs() <= r,
-            Shape::Letter('c') => i * i + j * j <= r * r + r,
-            Shape::Letter('2') => i * i + j * j <= r * r,
-            Shape::Letter('b') => (i + j) % 2 != 0,
-            Shape::Letter('d') => (i + j) % 2 == 0,
-            Shape::Letter('+') => axes,
-            Shape::Letter('x') => diagonals,
-            Shape::Letter('*') => axes || diagonals,
-            Shape::Letter('#') => i.abs() == 1 || j.abs() == 1,
-            Shape::Letter('h') => (i - j).abs() <= r,
-            Shape::Letter('a') => axes || i == j,
-            Shape::Letter('3') => (i == 0 && j < 0) || (j == 0 && i < 0) || (i == j && i > 0),
-            Shape::Letter(_) => true,
+            Shape::Moore => true,
+            Shape::VonNeumann => dx.abs() + dy.abs() <= range,
+            Shape::Circular => distance_squared <= range * range + range,
+            Shape::Euclidean => distance_squared <= range * range,
+            Shape::Checkerboard => (dx + dy) % 2 != 0,
+            Shape::AlignedCheckerboard => (dx + dy) % 2 == 0,
+            Shape::Cross => is_on_an_axis,
+            Shape::Saltire => is_on_a_diagonal,
+            Shape::Star => is_on_an_axis || is_on_a_diagonal,
+            Shape::Hash => dx.abs() == 1 || dy.abs() == 1,
+            Shape::Hexagonal => (dx - dy).abs() <= range,
+            Shape::Asterisk => is_on_an_axis || dx == dy,
+            Shape::Tripod => (dx == 0 && dy < 0) || (dy == 0 && dx < 0) || (dx == dy && dx > 0),
             Shape::Mask(mask) => {
-                mask[((j + r) * (2 * r + 1) + i + r) as usize - usize::from((j, i) > (0, 0))]
+                let place_in_square = (dy + range) * (2 * range + 1) + dx + range;
+                let is_after_the_centre = (dy, dx) > (0, 0);
+                mask[place_in_square as usize - usize::from(is_after_the_centre)]
             }
         }
     }
 
     /// The `(dx, dy)` of each neighbour.
     pub fn neighbours(&self) -> impl Iterator<Item = (i32, i32)> {
-        let r = self.range as i32;
-        (-r..=r).flat_map(move |j| (-r..=r).map(move |i| (i, j))).filter(|&(i, j)| self.sees(i, j))
+        let range = self.range as i32;
+        let square = (-range..=range).flat_map(move |dy| (-range..=range).map(move |dx| (dx, dy)));
+        square.filter(|&(dx, dy)| self.sees(dx, dy))
     }
 
     pub fn is_born(&self, count: u32) -> bool {
@@ -64,7 +89,7 @@ impl RangeRule {
 
     /// Whether the centre is born or survives.
     pub fn lives(&self, alive: impl Fn(i32, i32) -> bool) -> bool {
-        let count = self.neighbours().filter(|&(i, j)| alive(i, j)).count() as u32;
+        let count = self.neighbours().filter(|&(dx, dy)| alive(dx, dy)).count() as u32;
         if !alive(0, 0) {
             return self.is_born(count);
         }
@@ -78,17 +103,17 @@ impl RangeRule {
                 "grid {grid}: Larger than Life takes only :P or :T, with no shift"
             )));
         }
-        let side = |side: Option<u64>| Some((side.unwrap_or(0) as i64).max(2 * self.range as i64));
-        Ok(if grid == Topology::INFINITE {
-            grid
-        } else {
-            grid.resized(side(grid.width()), side(grid.height()))
-        })
+        if grid == Topology::INFINITE {
+            return Ok(grid);
+        }
+        let raised = |side: Option<u64>| Some((side.unwrap_or(0) as i64).max(2 * self.range as i64));
+        Ok(grid.resized(raised(grid.width()), raised(grid.height())))
     }
 
     /// Reads lower-case `text` that has no spaces.
-    pub(super) fn parse(text: &str) -> Result<Rule> {
+    pub(super) fn parse(text: &str) -> Result<NamedRangeRule> {
         let items: Vec<&str> = text.split(',').collect();
+        // Kellie Evans's notation is five bare numbers, as in `5,34,45,34,58`.
         if let [range, b_low, b_high, s_low, s_high] = items[..]
             && !range.starts_with('r')
         {
@@ -103,7 +128,8 @@ impl RangeRule {
                 _ => return Err(Error::invalid(format!("unexpected '{}'", excerpt(item)))),
             }
         }
-        let field = |label: char| fields.iter().find(|field| field.0 == label).map(|field| &field.1[..]);
+        let field =
+            |wanted: char| fields.iter().find(|(label, _)| *label == wanted).map(|(_, list)| &list[..]);
         let required = |label: char| {
             field(label).ok_or_else(|| Error::invalid(format!("{} is missing", label.to_ascii_uppercase())))
         };
@@ -126,9 +152,10 @@ impl RangeRule {
             return Err(Error::invalid("B0 needs two states"));
         }
         let name = rule.name(if states > 2 { states } else { 0 }, middle, &shape_text.to_ascii_uppercase());
-        Ok(Rule::new(name, states.max(2), Family::Range(rule)))
+        Ok(NamedRangeRule { name, states: states.max(2), rule })
     }
 
+    /// Golly's canonical spelling. `middle` is the M field, which Larger than Life has and HROT lacks.
     fn name(&self, states: usize, middle: Option<u32>, shape: &str) -> String {
         let spell = |list: &[RangeInclusive<u32>]| {
             let spans = list.iter().map(|span| match (span.start(), span.end()) {
@@ -138,7 +165,8 @@ impl RangeRule {
             });
             spans.collect::<Vec<_>>().join(",")
         };
-        let (range, survival, birth) = (self.range, spell(&self.survival), spell(&self.birth));
+        let range = self.range;
+        let (survival, birth) = (spell(&self.survival), spell(&self.birth));
         match middle {
             Some(middle) => format!("R{range},C{states},M{middle},S{survival},B{birth},N{shape}"),
             None if shape == "M" => format!("R{range},C{states},S{survival},B{birth}"),
@@ -148,13 +176,28 @@ impl RangeRule {
 }
 
 impl Shape {
+    /// Reads what follows `N`, in lower case.
     fn parse(text: &str, range: usize) -> Result<Self> {
-        let triangular = || Error::unsupported("triangular neighbourhoods are not supported");
         match text.as_bytes() {
-            [b'l'] | [b'@', .., b'l'] => Err(triangular()),
+            [b'l'] | [b'@', .., b'l'] => {
+                Err(Error::unsupported("triangular neighbourhoods are not supported"))
+            }
             [b'g'] | [b'w', ..] => Err(Error::unsupported("weighted neighbourhoods are not supported")),
-            [letter] if b"mnc2bd+x*#ha3".contains(letter) => Ok(Self::Letter(char::from(*letter))),
+            b"m" => Ok(Self::Moore),
+            b"n" => Ok(Self::VonNeumann),
+            b"c" => Ok(Self::Circular),
+            b"2" => Ok(Self::Euclidean),
+            b"b" => Ok(Self::Checkerboard),
+            b"d" => Ok(Self::AlignedCheckerboard),
+            b"+" => Ok(Self::Cross),
+            b"x" => Ok(Self::Saltire),
+            b"*" => Ok(Self::Star),
+            b"#" => Ok(Self::Hash),
+            b"h" => Ok(Self::Hexagonal),
+            b"a" => Ok(Self::Asterisk),
+            b"3" => Ok(Self::Tripod),
             [b'@', ..] => {
+                // The square has 4r(r + 1) cells around its centre, and a digit holds four.
                 let length = range * (range + 1);
                 let digits: Option<Vec<u32>> =
                     text[1..].trim_end_matches('h').chars().map(|c| c.to_digit(16)).collect();
@@ -192,12 +235,12 @@ fn counts(items: &[&str], most: u32) -> Result<Vec<RangeInclusive<u32>>> {
         spans.push((low, number(high, low..=most, "the end of a span")?));
     }
     spans.sort_unstable();
-    spans.dedup_by(|later, earlier| {
-        let touches = later.0 <= earlier.1 + 1;
-        if touches {
-            earlier.1 = earlier.1.max(later.1);
+    let mut merged: Vec<RangeInclusive<u32>> = Vec::new();
+    for (low, high) in spans {
+        match merged.last_mut() {
+            Some(last) if low <= last.end() + 1 => *last = *last.start()..=high.max(*last.end()),
+            _ => merged.push(low..=high),
         }
-        touches
-    });
-    Ok(spans.into_iter().map(|(low, high)| low..=high).collect())
+    }
+    Ok(merged)
 }

@@ -8,7 +8,10 @@ use super::diagram::Diagram;
 use crate::error::{Error, Result};
 use crate::limits;
 
-/// The transitions, with variables and symmetries expanded, stored by column.
+/// The transitions, with variables and symmetries expanded.
+///
+/// They are stored as a bitmap index, in groups of 64. ANDing one word for each input finds all the transitions of a
+/// group that match, and the lowest set bit is the first of them.
 #[derive(PartialEq, Eq)]
 pub(crate) struct Table {
     pub states: usize,
@@ -17,66 +20,72 @@ pub(crate) struct Table {
     symmetry: Symmetry,
     /// For each 64 transitions, and in that for each input and state, the transitions that accept it.
     accepts: Vec<u64>,
+    /// The next state that each transition gives.
     outputs: Vec<u8>,
 }
 
 impl Table {
     pub fn next_state(&self, at: impl Fn(i32, i32) -> u8) -> u8 {
         for group in 0..self.outputs.len().div_ceil(64) {
-            let inputs = self.order.iter().enumerate();
-            let matches = inputs
-                .fold(!0, |set, (input, &(dx, dy))| set & self.accepting(group, input, at(dx, dy).into()));
+            let mut matches = u64::MAX;
+            for (input, &(dx, dy)) in self.order.iter().enumerate() {
+                matches &= self.accepting(group, input, at(dx, dy).into());
+            }
             if matches != 0 {
                 return self.outputs[64 * group + matches.trailing_zeros() as usize];
             }
         }
+        // A cell that no transition matches stays as it is.
         at(0, 0)
     }
 
+    /// The transitions of a `group` that accept this `state` as this `input`.
     fn accepting(&self, group: usize, input: usize, state: usize) -> u64 {
         self.accepts[(group * self.order.len() + input) * self.states + state]
     }
 
-    /// The same rule as a diagram, unless that would take over about a quarter of a second to make.
+    /// The same rule as a decision diagram, unless that would take over about a quarter of a second to make.
     pub fn to_diagram(&self) -> Option<Diagram> {
         let mut builder = DiagramBuilder {
             table: self,
             entries: Vec::new(),
-            by_candidates: FxHashMap::default(),
+            by_progress: FxHashMap::default(),
             by_entries: FxHashMap::default(),
             effort_left: 30_000_000,
         };
-        let all: Vec<_> = (0..self.outputs.len().div_ceil(64)).map(|group| (group, !0)).collect();
-        let root = builder.node(0, 0, all)?;
+        let candidates = (0..self.outputs.len().div_ceil(64)).map(|group| (group, u64::MAX)).collect();
+        let root = builder.node(Progress { input: 0, centre: 0, candidates })?;
         Some(Diagram { states: self.states, order: self.order.to_vec(), entries: builder.entries, root })
     }
 
     /// Whether the table's symmetry includes `moved`, which takes each neighbour to a neighbour.
     pub(super) fn is_declared_unchanged_by(&self, moved: impl Fn(i32, i32) -> (i32, i32)) -> bool {
+        if self.symmetry == Symmetry::Permute {
+            return true;
+        }
         let place = |&(dx, dy): &(i32, i32)| self.order.iter().position(|&offset| offset == moved(dx, dy));
         let wanted: Vec<_> = self.order.iter().map(place).collect();
         let mut places: Vec<_> = (0..self.order.len()).map(Some).collect();
-        let mut is_among_them = self.symmetry == Symmetry::Permute;
-        if !is_among_them {
-            let Ok(()) = self.symmetry.for_each_image(&mut places, |image| {
-                is_among_them |= image == wanted;
-                Ok::<(), std::convert::Infallible>(())
-            });
-        }
+        let mut is_among_them = false;
+        let Ok(()) = self.symmetry.for_each_image(&mut places, |image| {
+            is_among_them |= image == wanted;
+            Ok::<(), std::convert::Infallible>(())
+        });
         is_among_them
     }
 
+    /// Adds a transition, given the states that it accepts as each input.
     fn push(&mut self, inputs: &[&[u8]], output: u8) -> Result<()> {
-        let (group, bit, size) =
-            (self.outputs.len() / 64, self.outputs.len() % 64, self.order.len() * self.states);
-        if self.outputs.len() >= limits::TABLE_ENTRIES / size {
-            let most = limits::TABLE_ENTRIES / size;
+        let (group, bit) = (self.outputs.len() / 64, self.outputs.len() % 64);
+        let group_words = self.order.len() * self.states;
+        let most = limits::TABLE_ENTRIES / group_words;
+        if self.outputs.len() >= most {
             return Err(Error::too_large(format!("the table expands to over {most} transitions")));
         }
-        self.accepts.resize((group + 1) * size, 0);
+        self.accepts.resize((group + 1) * group_words, 0);
         for (input, states) in inputs.iter().enumerate() {
             for &state in *states {
-                self.accepts[group * size + input * self.states + usize::from(state)] |= 1 << bit;
+                self.accepts[group * group_words + input * self.states + usize::from(state)] |= 1 << bit;
             }
         }
         self.outputs.push(output);
@@ -84,41 +93,55 @@ impl Table {
     }
 }
 
-/// The transitions that may still match, as the non-empty groups of 64.
-type Candidates = Vec<(usize, u64)>;
+/// All that matters of the inputs seen so far, on the way down a diagram.
+#[derive(PartialEq, Eq, Hash)]
+struct Progress {
+    /// The input to be looked at next.
+    input: usize,
+    /// The state of the centre, which is the result if no transition matches.
+    centre: usize,
+    /// The transitions that may still match: the number of each group that has any, and the set of them.
+    candidates: Vec<(usize, u64)>,
+}
 
 struct DiagramBuilder<'a> {
     table: &'a Table,
     entries: Vec<u32>,
-    by_candidates: FxHashMap<(usize, usize, Candidates), u32>,
+    /// Memoises [`Self::node`].
+    by_progress: FxHashMap<Progress, u32>,
+    /// Hash-conses the nodes by their input and their entries, so that equal ones are stored once.
     by_entries: FxHashMap<(usize, Vec<u32>), u32>,
     effort_left: usize,
 }
 
 impl DiagramBuilder<'_> {
-    fn node(&mut self, input: usize, centre: usize, candidates: Candidates) -> Option<u32> {
+    /// The node that looks at the remaining inputs, or the next state if none remain. `None` once the effort is spent.
+    fn node(&mut self, progress: Progress) -> Option<u32> {
         let table = self.table;
+        let Progress { input, centre, ref candidates } = progress;
         if input == table.order.len() {
             let first = candidates.first().map(|(group, set)| 64 * group + set.trailing_zeros() as usize);
             return Some(first.map_or(centre as u32, |first| table.outputs[first].into()));
         }
-        let key = (input, centre, candidates);
-        if let Some(&node) = self.by_candidates.get(&key) {
+        if let Some(&node) = self.by_progress.get(&progress) {
             return Some(node);
         }
-        self.effort_left = self.effort_left.checked_sub((key.2.len() + 8) * (table.states + 8))?;
+        self.effort_left = self.effort_left.checked_sub((candidates.len() + 8) * (table.states + 8))?;
         let mut entries = Vec::with_capacity(table.states);
         for state in 0..table.states {
             let narrowed =
-                key.2.iter().map(|&(group, set)| (group, set & table.accepting(group, input, state)));
-            let narrowed = narrowed.filter(|&(_, set)| set != 0).collect();
-            entries.push(self.node(input + 1, if input == 0 { state } else { centre }, narrowed)?);
+                candidates.iter().map(|&(group, set)| (group, set & table.accepting(group, input, state)));
+            entries.push(self.node(Progress {
+                input: input + 1,
+                centre: if input == 0 { state } else { centre },
+                candidates: narrowed.filter(|&(_, set)| set != 0).collect(),
+            })?);
         }
         let node = *self.by_entries.entry((input, entries)).or_insert_with_key(|(_, entries)| {
             self.entries.extend(entries);
             (self.entries.len() - entries.len()) as u32
         });
-        self.by_candidates.insert(key, node);
+        self.by_progress.insert(progress, node);
         Some(node)
     }
 }

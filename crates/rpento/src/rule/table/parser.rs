@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Symmetry, Table};
 use crate::error::{Error, Result, excerpt};
-use crate::rule::file::{Line, leading_number};
+use crate::rule::line::{Line, leading_number};
 
 /// Each neighbourhood's name, and the `(dx, dy)` of its cells in the order that a transition lists them.
 const NEIGHBOURHOODS: [(&str, &[(i32, i32)]); 4] = [
@@ -113,19 +113,25 @@ impl<'a> Parser<'a> {
         if term.starts_with('{') {
             return self.union_of(words(term));
         }
-        let state = || leading_number(term).filter(|&state| state < self.table.states);
-        self.variables.get(term).cloned().or_else(|| Some(vec![state()? as u8])).ok_or_else(|| {
-            Error::invalid(format!(
+        if let Some(states) = self.variables.get(term) {
+            return Ok(states.clone());
+        }
+        match leading_number(term) {
+            Some(state) if state < self.table.states => Ok(vec![state as u8]),
+            _ => Err(Error::invalid(format!(
                 "'{}' is neither a variable nor a state below {}",
                 excerpt(term),
                 self.table.states
-            ))
-        })
+            ))),
+        }
     }
 
-    /// Whatever follows the last term is a remark.
+    /// Reads a transition, and adds all those that it stands for. Whatever follows its last term is a remark.
     fn transition(&mut self, text: &str) -> Result<()> {
-        let (length, symmetry) = (self.table.order.len() + 1, self.table.symmetry);
+        let symmetry = self.table.symmetry;
+        // The terms are the inputs and then the output.
+        let length = self.table.order.len() + 1;
+        // With at most ten states, a transition may be a string of digits with no commas.
         let digits = text.bytes().take_while(u8::is_ascii_digit).count();
         let terms: Vec<&str> = if digits >= length && self.table.states <= 10 {
             text[..length].split_inclusive(|_| true).collect()
@@ -143,7 +149,8 @@ impl<'a> Parser<'a> {
         if sets[length - 1].len() > 1 && uses(terms[length - 1]) == 1 {
             return Err(Error::invalid("a variable in the output must be an input too"));
         }
-        // A variable used twice takes one value throughout. Count through the values like an odometer.
+        // A variable that is used twice is bound: it takes one value throughout. So each combination of values is
+        // a transition of its own. They are numbered in a mixed radix, with a digit for each bound variable.
         let mut names = terms.clone();
         names.sort_unstable();
         names.dedup();
