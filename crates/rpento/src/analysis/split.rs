@@ -8,7 +8,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::object::{Object, Physics};
-use crate::shape::{Cell, Sets};
+use crate::shape::{Cell, UnionFind};
 
 /// The search for the best split stops improving on it after this many tries.
 const MOST_TRIES: u32 = 2000;
@@ -40,7 +40,7 @@ fn split_as_it_lies(whole: &Object, physics: &Physics) -> (Vec<Object>, bool) {
     let firsts: Vec<usize> =
         whole.phases.iter().scan(0, |sum, cells| Some(std::mem::replace(sum, *sum + cells.len()))).collect();
     let period = whole.period();
-    let (mut islands, mut sites) = (Sets::new(whole.phases.iter().map(Vec::len).sum()), Vec::new());
+    let (mut islands, mut sites) = (UnionFind::new(whole.phases.iter().map(Vec::len).sum()), Vec::new());
     for (time, cells) in whole.phases.iter().enumerate() {
         let mut seen: FxHashMap<(i64, i64), Vec<Neighbour>> = FxHashMap::default();
         for (owner, cell) in (firsts[time]..).zip(cells) {
@@ -69,7 +69,7 @@ fn split_as_it_lies(whole: &Object, physics: &Physics) -> (Vec<Object>, bool) {
     let mut sites = Vec::from_iter(FxHashSet::from_iter(sites));
     sites.sort_unstable();
     let mut splitter = Splitter { sites, physics, best: (vec![0; count], 1), tries: 0 };
-    splitter.improve(Sets::new(count), count);
+    splitter.improve(UnionFind::new(count), count);
 
     let (part_of, parts) = splitter.best;
     let part = |part: usize| {
@@ -96,7 +96,7 @@ struct Splitter<'a> {
 
 impl Splitter<'_> {
     /// Joins `parts`, of which there are `count`, in each way that could make them independent.
-    fn improve(&mut self, mut parts: Sets, mut count: usize) {
+    fn improve(&mut self, mut parts: UnionFind, mut count: usize) {
         while count > self.best.1 {
             let Some((needy, helpers)) = self.neediest(&mut parts) else {
                 self.best = parts.numbered();
@@ -117,7 +117,7 @@ impl Splitter<'_> {
 
     /// A part beside which, if it were alone, a cell would be born, and the other parts that see that cell.
     /// It has to be joined to one of them, so the fewer they are the better.
-    fn neediest(&self, parts: &mut Sets) -> Option<(usize, Vec<usize>)> {
+    fn neediest(&self, parts: &mut UnionFind) -> Option<(usize, Vec<usize>)> {
         let mut neediest: Option<(usize, Vec<usize>)> = None;
         for (parity, around) in &self.sites {
             let owners: Vec<usize> = around.iter().map(|neighbour| parts.find(neighbour.owner)).collect();

@@ -76,24 +76,24 @@ macro_rules! rows {
 }
 rows!([] Vec<T>, [] Box<[T]>, [] &mut [T], [const N: usize] [T; N]);
 
-/// Sets each word to what `take` makes of the low bits of its 64 cells, or of those that are left.
+/// Gathers the low bits of each 64 cells into a word, passes it through `adjust`, and stores it in `words`.
 #[inline(always)]
 pub(super) fn pack<V: Vector, T: Copy + Into<u64>>(
     cells: &[T],
     words: &mut [u64],
-    mut take: impl FnMut(u64) -> u64,
+    mut adjust: impl FnMut(u64) -> u64,
 ) {
     // Whole chunks have a loop of their own, whose fixed length makes it a few instructions.
     let (whole, rest) = cells.as_chunks::<64>();
     let mut bytes = [0; 64];
     for (word, cells) in words.iter_mut().zip(whole) {
         bytes.iter_mut().zip(cells).for_each(|(byte, &cell)| *byte = cell.into() as u8);
-        *word = take(V::pack_bytes(&bytes));
+        *word = adjust(V::pack_bytes(&bytes));
     }
     if !rest.is_empty() {
         let mut bytes = [0; 64];
         bytes.iter_mut().zip(rest).for_each(|(byte, &cell)| *byte = cell.into() as u8);
-        words[whole.len()] = take(V::pack_bytes(&bytes));
+        words[whole.len()] = adjust(V::pack_bytes(&bytes));
     }
 }
 

@@ -15,9 +15,11 @@
 //! ```
 
 mod cell;
+mod rows;
 mod strip;
 
 pub use cell::{Cell, Row};
+use rows::{Flat, Nested};
 
 use crate::error::{Error, Result};
 use crate::rule::Rule;
@@ -40,7 +42,8 @@ pub fn step_in_place<R: Row>(board: &mut [R]) -> Result<()> {
     step_rows(board, &Rule::LIFE, Edges::Dead)
 }
 
-/// As [`step_in_place`], for any edges and any two-state rule of range 1. A B0 rule is applied as it reads.
+/// As [`step_in_place`], for any edges and any two-state rule of range 1. Under a B0 rule, a dead cell
+/// with no live neighbours is simply born: the board is never stored inverted, as it is in Golly.
 pub fn step_rows<R: Row>(board: &mut [R], rule: &Rule, edges: Edges) -> Result<()> {
     strip::step(&mut Nested(board), rule, edges, InstructionSet::detect())
 }
@@ -62,53 +65,11 @@ pub fn step_flat<T: Cell>(
         return Err(Error::invalid(format!("a stride of {stride} is less than the width, {width}")));
     }
     if (height - 1).saturating_mul(stride).saturating_add(width) > cells.len() {
-        let (row, len) = (cells.len().checked_sub(width).map_or(0, |rest| rest / stride + 1), cells.len());
+        let len = cells.len();
+        // This is the first row that is not whole.
+        let row = len.checked_sub(width).map_or(0, |rest| rest / stride + 1);
         let message = format!("the slice of {len} cells ends before the end of row {row}, counting from 0");
         return Err(Error::invalid(message).at_cell(row, len.saturating_sub(row.saturating_mul(stride))));
     }
     strip::step(&mut Flat { cells, width, height, stride }, rule, edges, InstructionSet::detect())
-}
-
-/// Either layout, as rows.
-trait Rows {
-    type Cell: Cell;
-    fn height(&self) -> usize;
-    fn row(&mut self, y: usize) -> &mut [Self::Cell];
-}
-
-struct Nested<'a, R>(&'a mut [R]);
-
-impl<R: Row> Rows for Nested<'_, R> {
-    type Cell = R::Cell;
-
-    #[inline(always)]
-    fn height(&self) -> usize {
-        self.0.len()
-    }
-
-    #[inline(always)]
-    fn row(&mut self, y: usize) -> &mut [R::Cell] {
-        self.0[y].as_mut()
-    }
-}
-
-struct Flat<'a, T> {
-    cells: &'a mut [T],
-    width: usize,
-    height: usize,
-    stride: usize,
-}
-
-impl<T: Cell> Rows for Flat<'_, T> {
-    type Cell = T;
-
-    #[inline(always)]
-    fn height(&self) -> usize {
-        self.height
-    }
-
-    #[inline(always)]
-    fn row(&mut self, y: usize) -> &mut [T] {
-        &mut self.cells[y * self.stride..][..self.width]
-    }
 }

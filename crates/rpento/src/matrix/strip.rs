@@ -6,9 +6,9 @@
 
 use std::ops::Range;
 
-use super::Rows;
 use super::cell::sealed::{Cell, Private};
 use super::cell::{pack, unpack};
+use super::rows::Rows;
 use crate::error::{Error, Result};
 use crate::rule::Rule;
 use crate::simd::{InstructionSet, Task, Vector};
@@ -18,6 +18,7 @@ use crate::{bits, kernel, reference};
 const STRIP: usize = 4096;
 /// Words for a strip's row and the cell on each side, in whole vectors.
 const LONGEST_ROW: usize = (STRIP + 2).next_multiple_of(512) / 64;
+/// Words for the rows that are packed at one time.
 const BLOCK_WORDS: usize = 8 * LONGEST_ROW;
 
 #[repr(align(64))]
@@ -53,6 +54,7 @@ impl<B: Rows> Task for Step<'_, B> {
             self.strip::<V>(left..width.min(left + STRIP), width);
         }
         if width > STRIP {
+            // Pass two: the columns that carried both values keep only the new one.
             for y in 0..self.board.height() {
                 let row = self.row(y);
                 for x in (STRIP - 1..width - 1).step_by(STRIP).chain([0]) {
@@ -70,7 +72,7 @@ impl<B: Rows> Step<'_, B> {
         Cell::raw(self.board.row(y), Private)
     }
 
-    /// Gives the width.
+    /// Fails unless the rows are equally long and hold only 0s and 1s. Gives the width.
     #[inline(always)]
     fn check(&mut self) -> Result<usize> {
         let width = if self.board.height() == 0 { 0 } else { self.row(0).len() };
@@ -79,6 +81,7 @@ impl<B: Rows> Step<'_, B> {
             if row.len() != width {
                 return Err(reference::ragged(y, row.len(), width));
             }
+            // ORing the whole row vectorises, which a search that can stop early does not.
             if row.iter().fold(0.into(), |any: <B::Cell as Cell>::Raw, &cell| any | cell).into() > 1 {
                 let x = row.iter().position(|&cell| cell.into() > 1).unwrap_or(0);
                 return Err(reference::not_a_cell(y, x, self.board.row(y)[x]));
@@ -87,6 +90,10 @@ impl<B: Rows> Step<'_, B> {
         Ok(width)
     }
 
+    /// Steps these `columns` of every row, a batch of rows at a time.
+    ///
+    /// The block holds the old values of a batch, with one more row above it and one below. The kernel writes each new
+    /// row one place up, and leaves the last two old rows intact. Those become the first two of the next batch.
     #[inline(always)]
     fn strip<V: Vector>(&mut self, columns: Range<usize>, width: usize) {
         let height = self.board.height();
@@ -128,12 +135,14 @@ impl<B: Rows> Step<'_, B> {
     fn load<V: Vector>(&mut self, y: usize, columns: &Range<usize>, words: &mut [u64]) {
         let wraps = self.wraps;
         let row = self.row(y);
+        // The old value in column `x`. Past the edge, that is the `opposite` column's if the edges wrap, and else 0.
         let beside = |x: usize, opposite: usize| match row.get(x) {
             Some(&cell) => cell.into() & 1,
             None => row[opposite].into() & u64::from(wraps),
         };
-        let (mut carry, after) =
-            (beside(columns.start.wrapping_sub(1), row.len() - 1), beside(columns.end, 0));
+        // The cell on the left goes in bit 0, so each word moves up one place and carries its top bit to the next.
+        let mut carry = beside(columns.start.wrapping_sub(1), row.len() - 1);
+        let after = beside(columns.end, 0);
         pack::<V, _>(&row[columns.clone()], words, |packed| {
             packed << 1 | std::mem::replace(&mut carry, packed >> 63)
         });
@@ -143,6 +152,7 @@ impl<B: Rows> Step<'_, B> {
         bits::write(words, columns.len() + 1, 1, after);
     }
 
+    /// Unpacks the new values of `columns`. A cell that a later strip will read keeps its old value too.
     #[inline(always)]
     fn store<V: Vector>(&mut self, y: usize, columns: &Range<usize>, width: usize, words: &[u64]) {
         let row = self.row(y);
@@ -158,7 +168,8 @@ impl<B: Rows> Step<'_, B> {
     }
 }
 
-/// Rules other than B/S have kernels that need memory of their own, so here they go by their definition.
+/// The kernels for rules other than B/S allocate, which this module promises not to do. So those rules are run by
+/// their plain definition. As with a kernel, each result goes to the top-left corner of its 3×3 square.
 fn step_cell_by_cell(rule: &Rule, block: &mut [u64], stride: usize, width: usize, height: usize) {
     for (y, x) in (0..height).flat_map(|y| (0..width).map(move |x| (y, x))) {
         let place = |column: i32, row: i32| (y + row as usize) * stride * 64 + x + column as usize;
@@ -169,8 +180,8 @@ fn step_cell_by_cell(rule: &Rule, block: &mut [u64], stride: usize, width: usize
 
 #[cfg(test)]
 mod tests {
-    use super::super::Nested;
     use super::*;
+    use crate::matrix::rows::Nested;
     use crate::testing::Random;
 
     #[test]

@@ -1,10 +1,12 @@
 //! Small patterns as sorted lists of cells: their connected components, their orientations and their canonical forms.
 
+mod cell;
 mod components;
 mod orientation;
 pub(crate) mod wechsler;
 
-pub(crate) use components::{Sets, components};
+pub(crate) use cell::Cell;
+pub(crate) use components::{UnionFind, components};
 pub(crate) use orientation::Orientation;
 
 use crate::bits;
@@ -12,20 +14,6 @@ use crate::geometry::Area;
 use crate::int::Int;
 use crate::pattern::tree::Sketch;
 use crate::pattern::{Cells, Pattern};
-
-/// Lists of these sort into reading order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Cell {
-    pub y: i64,
-    pub x: i64,
-    pub state: u8,
-}
-
-impl Cell {
-    pub fn shifted(self, dx: i64, dy: i64) -> Self {
-        Self { x: self.x + dx, y: self.y + dy, ..self }
-    }
-}
 
 /// The cells, counted from the corner of their bounding box, unless they are too far apart for that.
 pub(crate) fn cells_of(pattern: &Pattern) -> Option<Vec<Cell>> {

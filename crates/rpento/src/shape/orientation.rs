@@ -17,7 +17,7 @@ use crate::rule::Rule;
 pub(crate) struct Orientation([[i64; 2]; 2]);
 
 impl Orientation {
-    const SAME: Self = Self([[1, 0], [0, 1]]);
+    const IDENTITY: Self = Self([[1, 0], [0, 1]]);
     const QUARTER_TURN: Self = Self([[0, -1], [1, 0]]);
     const SIXTH_OF_A_TURN: Self = Self([[1, -1], [1, 0]]);
     /// The diagonal is a mirror of both grids.
@@ -28,19 +28,17 @@ impl Orientation {
         Cell { x, y, ..cell }
     }
 
-    /// This one, and then `next`.
+    /// This one, and then `next`: the product of the two matrices.
     fn then(self, next: Self) -> Self {
-        Self(
-            next.0
-                .map(|[of_x, of_y]| [0, 1].map(|column| of_x * self.0[0][column] + of_y * self.0[1][column])),
-        )
+        let [x_row, y_row] = self.0;
+        Self(next.0.map(|[of_x, of_y]| [0, 1].map(|column| of_x * x_row[column] + of_y * y_row[column])))
     }
 
-    /// Those in which an object is still the same object under `rule`.
+    /// The symmetries of `rule`: the orientations in which an object is still the same object.
     pub fn all_under(rule: &Rule) -> Vec<Self> {
         let turn = if rule.is_hexagonal() { Self::SIXTH_OF_A_TURN } else { Self::QUARTER_TURN };
-        let turns = std::iter::successors(Some(Self::SAME), |so_far| {
-            Some(so_far.then(turn)).filter(|&next| next != Self::SAME)
+        let turns = std::iter::successors(Some(Self::IDENTITY), |so_far| {
+            Some(so_far.then(turn)).filter(|&next| next != Self::IDENTITY)
         });
         let keeps_the_rule = |orientation: &Self| {
             rule.is_unchanged_by(|dx, dy| {

@@ -15,6 +15,11 @@ use rustc_hash::FxHashMap;
 use super::Cell;
 use crate::error::{Error, Result};
 
+const STRIP_HEIGHT: i64 = 5;
+
+/// The most empty columns that one `y` can stand for, which is spelt `yz`.
+const LONGEST_GAP: i64 = 39;
+
 /// lifelib's numbers for 256 states take this many binary digits.
 const MOST_PLANES: usize = 10;
 
@@ -29,24 +34,21 @@ pub(crate) fn decode(data: &str, memory: usize) -> Result<FxHashMap<(i64, i64), 
         if plane == MOST_PLANES {
             return Err(Error::invalid(format!("it has over {MOST_PLANES} planes")));
         }
-        let (mut x, mut top, mut characters) = (0, 0, data.chars());
+        let (mut x, mut top) = (0, 0);
+        let mut characters = data.chars();
         while let Some(character) = characters.next() {
             match character {
                 'w' => x += 2,
                 'x' => x += 3,
                 'y' => {
-                    x += 4 + i64::from(
-                        characters
-                            .next()
-                            .and_then(value)
-                            .ok_or_else(|| Error::invalid("y needs a digit or a letter"))?,
-                    )
+                    let extra = characters.next().and_then(value);
+                    x += 4 + i64::from(extra.ok_or_else(|| Error::invalid("y needs a digit or a letter"))?);
                 }
-                'z' => (x, top) = (0, top + 5),
+                'z' => (x, top) = (0, top + STRIP_HEIGHT),
                 _ => {
                     let column = value(character)
                         .ok_or_else(|| Error::invalid(format!("'{character}' has no meaning in it")))?;
-                    for row in (0..5).filter(|row| column >> row & 1 == 1) {
+                    for row in (0..STRIP_HEIGHT).filter(|row| column >> row & 1 == 1) {
                         *numbers.entry((x, top + row)).or_default() |= 1 << plane;
                     }
                     x += 1;
@@ -63,32 +65,39 @@ pub(crate) fn decode(data: &str, memory: usize) -> Result<FxHashMap<(i64, i64), 
 /// The code of `cells`, which may be in any order and anywhere.
 pub(crate) fn encode(cells: impl Iterator<Item = Cell>) -> String {
     let digit = |value: i64| char::from_digit(value as u32, 36).expect("the value is below 36");
-    let mut cells: Vec<_> = cells.map(|Cell { x, y, state }| ((x, y), state)).collect();
-    let (left, top) =
-        cells.iter().fold((i64::MAX, i64::MAX), |(left, top), ((x, y), _)| (left.min(*x), top.min(*y)));
-    let column = |&((x, y), _): &((i64, i64), u8)| ((y - top) / 5, x - left);
-    cells.sort_unstable_by_key(column);
-    let planes = cells.iter().fold(1, |any, (_, state)| any | state).ilog2() + 1;
+    let mut cells: Vec<Cell> = cells.collect();
+    let left = cells.iter().map(|cell| cell.x).min().unwrap_or(0);
+    let top = cells.iter().map(|cell| cell.y).min().unwrap_or(0);
+    let strip_and_column = |cell: &Cell| ((cell.y - top) / STRIP_HEIGHT, cell.x - left);
+    cells.sort_unstable_by_key(strip_and_column);
+    let planes = cells.iter().fold(1, |any, cell| any | cell.state).ilog2() + 1;
     let mut code = String::new();
     for plane in 0..planes {
-        code.extend((plane > 0).then_some('_'));
-        let mut next = (0, 0);
-        for cells in cells.chunk_by(|a, b| column(a) == column(b)) {
-            let (strip, x) = column(&cells[0]);
-            let value: i64 =
-                cells.iter().map(|((_, y), state)| i64::from(state >> plane & 1) << ((y - top) % 5)).sum();
+        if plane > 0 {
+            code.push('_');
+        }
+        // This is where the next character would go.
+        let (mut current_strip, mut current_column) = (0, 0);
+        for cells in cells.chunk_by(|a, b| strip_and_column(a) == strip_and_column(b)) {
+            let (strip, column) = strip_and_column(&cells[0]);
+            let bit = |cell: &Cell| i64::from(cell.state >> plane & 1) << ((cell.y - top) % STRIP_HEIGHT);
+            let value: i64 = cells.iter().map(bit).sum();
             if value == 0 {
                 continue;
             }
-            code.extend((next.0..strip).map(|_| 'z'));
-            let gap = x - if strip == next.0 { next.1 } else { 0 };
-            code.extend((0..gap / 39).map(|_| "yz"));
-            match gap % 39 {
+            while current_strip < strip {
+                code.push('z');
+                current_strip += 1;
+                current_column = 0;
+            }
+            let gap = column - current_column;
+            code.extend((0..gap / LONGEST_GAP).map(|_| "yz"));
+            match gap % LONGEST_GAP {
                 short @ 0..4 => code.push_str(["", "0", "w", "x"][short as usize]),
                 long => code.extend(['y', digit(long - 4)]),
             }
             code.push(digit(value));
-            next = (strip, x + 1);
+            current_column = column + 1;
         }
     }
     code
