@@ -18,7 +18,8 @@ pub(crate) fn read(words: &[u64], start: usize) -> u64 {
 /// Replaces the `count` bits from `start` on, at most 64, with the low bits of `value`.
 #[inline(always)]
 pub(crate) fn write(words: &mut [u64], start: usize, count: usize, value: u64) {
-    let (index, shift, mask) = (start / 64, start % 64, low_mask(count));
+    let (index, shift) = (start / 64, start % 64);
+    let mask = low_mask(count);
     words[index] = words[index] & !(mask << shift) | (value & mask) << shift;
     if shift + count > 64 {
         words[index + 1] = words[index + 1] & !(mask >> (64 - shift)) | (value & mask) >> (64 - shift);
@@ -28,6 +29,7 @@ pub(crate) fn write(words: &mut [u64], start: usize, count: usize, value: u64) {
 /// Copies `count` bits, and leaves the bits around them as they were.
 #[inline(always)]
 pub(crate) fn copy(to: &mut [u64], to_start: usize, from: &[u64], from_start: usize, count: usize) {
+    // The copy has three parts: a head that reaches a word boundary in `to`, whole words, and a tail.
     let head = if count <= 64 { count } else { to_start.wrapping_neg() % 64 };
     if head > 0 {
         write(to, to_start, head, read(from, from_start));
@@ -54,7 +56,8 @@ pub(crate) fn copy(to: &mut [u64], to_start: usize, from: &[u64], from_start: us
 #[inline(always)]
 pub(crate) fn masks(mut range: Range<usize>) -> impl Iterator<Item = (usize, u64)> {
     std::iter::from_fn(move || {
-        let (start, count) = (range.start, range.len().min(64 - range.start % 64));
+        let start = range.start;
+        let count = range.len().min(64 - start % 64);
         range.start += count;
         (count > 0).then(|| (start / 64, low_mask(count) << (start % 64)))
     })
@@ -76,7 +79,8 @@ pub(crate) fn ones(mut word: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Mirrors 64×64 bits in their diagonal, by exchanging two quarters of ever smaller squares.
+/// Transposes a matrix of 64×64 bits. Each round exchanges the top-right and the bottom-left quarter of every square of
+/// one size, from the whole matrix down to squares of 2×2.
 pub(crate) fn transpose(rows: &mut [u64; 64]) {
     let mut left_halves = low_mask(32);
     for side in [32, 16, 8, 4, 2, 1] {

@@ -68,6 +68,7 @@ impl Rect {
         Self::new(&self.x + dx, &self.y + dy, &self.width, &self.height)
     }
 
+    /// The rectangle with `margin` more cells on every side.
     pub(crate) fn grown(&self, margin: impl Into<Int>) -> Self {
         let margin = margin.into();
         Self::between(&self.x - &margin, &self.y - &margin, self.right() + &margin, self.bottom() + &margin)
@@ -137,7 +138,7 @@ impl Area {
         Self::new(self.top, self.left, self.height(), self.width())
     }
 
-    /// Cuts it up, by rows from the top. The last in each direction may be smaller.
+    /// Cuts it into tiles of this size, in reading order. Those on the right and at the bottom may be smaller.
     pub fn tiles(self, width: i64, height: i64) -> impl Iterator<Item = Self> {
         let corners = (self.top..self.bottom)
             .step_by(height as usize)
@@ -145,17 +146,21 @@ impl Area {
         corners.filter_map(move |(x, y)| Self::new(x, y, width, height).intersection(&self))
     }
 
-    /// Cuts it into strips of at most `cells`, which is 64 or more, in the order of its rows. A row that is longer
-    /// is cut at multiples of 64.
+    /// Cuts it into strips of at most so many `cells`, in reading order. `cells` must be 64 or more. A strip is some
+    /// whole rows, unless one row is too long. Then each row is cut at multiples of 64.
     pub fn strips(self, cells: i64) -> impl Iterator<Item = Self> {
-        let width = if self.width() > cells { cells / 64 * 64 } else { self.width().max(1) };
-        self.tiles(width, if self.width() > cells { 1 } else { cells / width })
+        if self.width() > cells {
+            return self.tiles(cells / 64 * 64, 1);
+        }
+        let width = self.width().max(1);
+        self.tiles(width, cells / width)
     }
 
     pub fn shifted(&self, dx: i64, dy: i64) -> Self {
         Self::new(self.left + dx, self.top + dy, self.width(), self.height())
     }
 
+    /// The area with `margin` more cells on every side.
     pub fn grown(&self, margin: i64) -> Self {
         Self::new(
             self.left - margin,

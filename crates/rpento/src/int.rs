@@ -57,12 +57,12 @@ impl Int {
         self.0.bit(index as usize)
     }
 
-    /// `None` for zero.
+    /// The number of zeros below the lowest set bit. It is `None` for zero.
     pub(crate) fn trailing_zeros(&self) -> Option<u32> {
         self.0.trailing_zeros().map(|zeros| zeros as u32)
     }
 
-    /// 1 if it is odd.
+    /// 1 if it is odd, and 0 if it is even.
     pub(crate) fn parity(&self) -> usize {
         usize::from(self.trailing_zeros() == Some(0))
     }
@@ -92,6 +92,8 @@ impl FromStr for Int {
 }
 
 impl Int {
+    /// Parses a number of at most so many `digits`. A short text can spell a huge number, so the size is estimated
+    /// before each costly step, and checked exactly only at the end.
     pub(crate) fn parse_up_to(text: &str, digits: usize) -> Result<Self> {
         let text = text.trim();
         let too_long = || Error::too_large(format!("{} has over {digits} digits", excerpt(text)));
@@ -101,13 +103,14 @@ impl Int {
         let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text).replace("**", "^");
         let mut value = IBig::from(if text.starts_with('-') { -1 } else { 1 });
         for factor in unsigned.split('*') {
-            let (coefficient, base, exponent) = parse_power(factor).ok_or_else(|| {
+            let Power { coefficient, base, exponent } = parse_power(factor).ok_or_else(|| {
                 Error::invalid(format!("'{}' is not a whole number such as 1000, 1e6 or 2^40", excerpt(text)))
             })?;
             if base.to_f64().value().log10() * exponent as f64 > digits as f64 {
                 return Err(too_long());
             }
             value *= coefficient * base.pow(exponent);
+            // A decimal digit holds between 3 and 4 bits.
             if value.bit_len() > 4 * digits {
                 return Err(too_long());
             }
@@ -119,22 +122,30 @@ impl Int {
     }
 }
 
-/// Reads a number as `coefficient * base^exponent`, without working out the power.
-fn parse_power(text: &str) -> Option<(IBig, IBig, usize)> {
+/// The number `coefficient * base^exponent`, not yet worked out.
+struct Power {
+    coefficient: IBig,
+    base: IBig,
+    exponent: usize,
+}
+
+/// Reads one factor, such as `1000`, `2.5e6` or `2^40`.
+fn parse_power(text: &str) -> Option<Power> {
     let exponent = |text: &str| {
         let exponent = parse_digits(text.strip_prefix('+').unwrap_or(text))?;
         Some(u32::try_from(exponent).unwrap_or(u32::MAX) as usize)
     };
     if let Some((base, power)) = text.split_once('^') {
-        return Some((IBig::ONE, parse_digits(base)?, exponent(power)?));
+        return Some(Power { coefficient: IBig::ONE, base: parse_digits(base)?, exponent: exponent(power)? });
     }
     let Some((mantissa, power)) = text.split_once(['e', 'E']) else {
-        return Some((parse_digits(text)?, IBig::ONE, 0));
+        return Some(Power { coefficient: parse_digits(text)?, base: IBig::ONE, exponent: 0 });
     };
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
     let fraction = fraction.trim_end_matches('0');
-    let power = exponent(power)?.checked_sub(fraction.len())?;
-    Some((parse_digits(&format!("{whole}{fraction}"))?, IBig::from(10), power))
+    // 2.5e6 is 25e5. If the exponent would go below 0, the number is not whole.
+    let exponent = exponent(power)?.checked_sub(fraction.len())?;
+    Some(Power { coefficient: parse_digits(&format!("{whole}{fraction}"))?, base: IBig::from(10), exponent })
 }
 
 /// Commas must set off groups of three, so that `1,5` is never taken for 15.
@@ -142,7 +153,7 @@ fn parse_digits(text: &str) -> Option<IBig> {
     let well_formed = text.starts_with(|c: char| c.is_ascii_digit())
         && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'_' | b','))
         && text.split(',').skip(1).all(|group| group.len() == 3);
-    well_formed.then(|| text.replace(['_', ','], "").parse().ok())?
+    if well_formed { text.replace(['_', ','], "").parse().ok() } else { None }
 }
 
 impl fmt::Display for Int {
@@ -239,6 +250,10 @@ impl Shl<u32> for Int {
 }
 
 /// Rounds towards minus infinity, as `>>` does on the built-in types.
+///
+/// ```
+/// assert_eq!(rpento::Int::from(-5) >> 1, -3);
+/// ```
 impl Shr<u32> for Int {
     type Output = Int;
     fn shr(self, bits: u32) -> Int {
@@ -280,10 +295,5 @@ mod tests {
         for text in ["1e1000", "9^99999999999999", &"9".repeat(1001), &"9".repeat(100_000)] {
             assert_eq!(text.parse::<Int>().unwrap_err().kind(), ErrorKind::TooLarge);
         }
-    }
-
-    #[test]
-    fn shifting_right_rounds_down() {
-        assert_eq!(Int::from(-5) >> 1, -3);
     }
 }

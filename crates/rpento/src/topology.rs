@@ -41,18 +41,16 @@ pub struct Topology {
 /// How the edges are joined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Seams {
+    /// They are not joined, and beyond them is dead.
     None,
     /// Crossing the bottom edge moves a cell `shift_x` columns, and crossing the right edge `shift_y` rows.
-    Torus {
-        shift_x: i64,
-        shift_y: i64,
-    },
+    Torus { shift_x: i64, shift_y: i64 },
     /// Crossing the top or bottom mirrors x if `mirror_x`; otherwise crossing a side mirrors y.
-    Klein {
-        mirror_x: bool,
-        shifted: bool,
-    },
+    /// If it is `shifted`, the mirror image is also moved by one cell.
+    Klein { mirror_x: bool, shifted: bool },
+    /// Crossing the top or bottom mirrors x, and crossing a side mirrors y.
     CrossSurface,
+    /// The top is joined to the left side, and the bottom to the right.
     Sphere,
 }
 
@@ -156,24 +154,28 @@ impl Topology {
         if grid.contains(u, v) {
             return Some((u, v));
         }
-        let (w, h) = (grid.right, grid.bottom);
+        let (width, height) = (grid.right, grid.bottom);
         // How many times each seam is crossed on the way to the grid.
-        let laps = |at: i64, side: Option<i64>| side.map_or(Some(0), |side| at.checked_div_euclid(side));
-        let (across, down) = (laps(u, self.width)?, laps(v, self.height)?);
+        let crossings = |at: i64, side: Option<i64>| side.map_or(Some(0), |side| at.checked_div_euclid(side));
+        let (across, down) = (crossings(u, self.width)?, crossings(v, self.height)?);
         // Crossing a twisted seam twice undoes the twist.
         let (is_odd_across, is_odd_down) = (across % 2 != 0, down % 2 != 0);
         let mirror = |at: i64, side: i64, is_mirrored: bool| if is_mirrored { side - 1 - at } else { at };
         let (u, v) = match self.seams {
             Seams::None => return None,
             Seams::Torus { shift_x, shift_y } => (u + down * shift_x, v + across * shift_y),
-            Seams::Klein { mirror_x: true, shifted } => (mirror(u, w - i64::from(shifted), is_odd_down), v),
+            Seams::Klein { mirror_x: true, shifted } => {
+                (mirror(u, width - i64::from(shifted), is_odd_down), v)
+            }
             Seams::Klein { mirror_x: false, shifted } => {
-                (u, mirror(v, h - i64::from(shifted), is_odd_across))
+                (u, mirror(v, height - i64::from(shifted), is_odd_across))
             }
             Seams::Sphere if is_odd_across != is_odd_down => {
-                (mirror(v, w, is_odd_down), mirror(u, h, is_odd_across))
+                (mirror(v, width, is_odd_down), mirror(u, height, is_odd_across))
             }
-            Seams::CrossSurface | Seams::Sphere => (mirror(u, w, is_odd_down), mirror(v, h, is_odd_across)),
+            Seams::CrossSurface | Seams::Sphere => {
+                (mirror(u, width, is_odd_down), mirror(v, height, is_odd_across))
+            }
         };
         let wrap = |at: i64, side: Option<i64>| side.map_or(at, |side| at.rem_euclid(side));
         Some((wrap(u, self.width), wrap(v, self.height)))
@@ -187,19 +189,22 @@ impl Topology {
             return;
         }
         if let Seams::Torus { shift_x, shift_y } = self.seams {
-            // Copies of the grid cover the plane like bricks, in courses that slide if there is a shift.
+            // A shift in y is a shift in x on the transposed grid.
             if shift_y != 0 {
-                let mut pieces = Vec::new();
-                self.transposed()
-                    .for_each_brick(view.transposed(), shift_y, &mut |piece, at| pieces.push((piece, at)));
-                return pieces.into_iter().for_each(|(piece, (y, x))| visit(piece.transposed(), (x, y)));
+                let mut visit_transposed = |piece: Area, (y, x)| visit(piece.transposed(), (x, y));
+                return self.transposed().for_each_piece_of_torus(
+                    view.transposed(),
+                    shift_y,
+                    &mut visit_transposed,
+                );
             }
-            return self.for_each_brick(view, shift_x, &mut visit);
+            return self.for_each_piece_of_torus(view, shift_x, &mut visit);
         }
         if let Some(inside) = view.intersection(&grid) {
             visit(inside, (inside.left - view.left, inside.top - view.top));
         }
         if self.is_twisted() {
+            // Only the ring of cells just outside the grid is given, and one cell at a time.
             let sides = [
                 Area::new(-1, -1, grid.right + 2, 1),
                 Area::new(-1, grid.bottom, grid.right + 2, 1),
@@ -217,15 +222,18 @@ impl Topology {
         }
     }
 
-    fn for_each_brick(&self, view: Area, shift_x: i64, visit: &mut impl FnMut(Area, (i64, i64))) {
+    /// Copies of a torus cover the plane in rows. Each row of copies is offset by `shift_x` from the one before, like
+    /// bricks in a wall.
+    fn for_each_piece_of_torus(&self, view: Area, shift_x: i64, visit: &mut impl FnMut(Area, (i64, i64))) {
         let grid = self.area();
-        let laps = |first: i64, end: i64, side: Option<i64>| {
+        // The numbers of the copies that the cells `first..end` fall in, along one axis.
+        let copies = |first: i64, end: i64, side: Option<i64>| {
             side.map_or(0..=0, |side| first.div_euclid(side)..=(end - 1).div_euclid(side))
         };
-        for down in laps(view.top, view.bottom, self.height) {
-            let course = view.shifted(down * shift_x, -down * grid.bottom);
-            for across in laps(course.left, course.right, self.width) {
-                let moved = course.shifted(-across * grid.right, 0);
+        for down in copies(view.top, view.bottom, self.height) {
+            let row_of_copies = view.shifted(down * shift_x, -down * grid.bottom);
+            for across in copies(row_of_copies.left, row_of_copies.right, self.width) {
+                let moved = row_of_copies.shifted(-across * grid.right, 0);
                 if let Some(piece) = moved.intersection(&grid) {
                     visit(piece, (piece.left - moved.left, piece.top - moved.top));
                 }
@@ -243,6 +251,11 @@ struct Side {
 }
 
 impl Side {
+    /// The shift, less any whole turns around the grid.
+    fn reduced_shift(self) -> i64 {
+        self.shift.checked_rem(self.length).unwrap_or(0)
+    }
+
     fn parse(text: &str) -> Result<Self, String> {
         let (head, shift) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
         let digits = head.strip_suffix('*').unwrap_or(head);
@@ -273,39 +286,50 @@ fn parse_suffix(text: &str) -> Result<Topology, String> {
     if !sides.contains(|c: char| c.is_ascii_digit()) {
         return Err(format!("the size is missing, as in :{letter}64"));
     }
-    let reduced = |side: Side| side.shift.checked_rem(side.length).unwrap_or(0);
-    let (w, h) = match sides.split_once(',') {
+    let (width, height) = match sides.split_once(',') {
         Some(_) if letter == 'S' => return Err("a sphere takes one size".into()),
         Some((width, height)) => (Side::parse(width)?, Side::parse(height)?),
         None => Side::parse(sides).map(|side| (side, Side { starred: false, shift: 0, ..side }))?,
     };
-    let shifted = w.shift != 0 || h.shift != 0;
-    let fault = if (w.starred || h.starred) && letter != 'K' || w.starred && h.starred {
-        Some("a * goes on one side of a Klein bottle")
-    } else if (w.length == 0 || h.length == 0) && (shifted || !"PT".contains(letter)) {
-        Some("only a plane, or a torus with no shift, can have an infinite side")
-    } else if shifted && !"TK".contains(letter) || reduced(w) != 0 && reduced(h) != 0 {
-        Some("a shift goes on one side of a torus or a Klein bottle")
-    } else if letter == 'K' && (if w.starred { h.shift } else { w.shift }) != 0 {
-        Some("a Klein bottle's shift goes on the side with the *")
-    } else {
-        None
-    };
-    if let Some(fault) = fault {
-        return Err(fault.into());
-    }
+    check_sides(letter, width, height)?;
     let seams = match letter {
-        'T' if w.length > 0 || h.length > 0 => Seams::Torus { shift_x: reduced(w), shift_y: reduced(h) },
+        'T' if width.length > 0 || height.length > 0 => {
+            Seams::Torus { shift_x: width.reduced_shift(), shift_y: height.reduced_shift() }
+        }
         'K' => {
-            let twisted = if w.starred { w } else { h };
-            Seams::Klein { mirror_x: w.starred, shifted: reduced(twisted) != 0 && twisted.length % 2 == 0 }
+            // As in Golly, any shift counts as a shift of 1, and only on a side of even length.
+            let twisted = if width.starred { width } else { height };
+            let shifted = twisted.reduced_shift() != 0 && twisted.length % 2 == 0;
+            Seams::Klein { mirror_x: width.starred, shifted }
         }
         'C' => Seams::CrossSurface,
         'S' => Seams::Sphere,
         _ => Seams::None,
     };
     let finite = |side: Side| (side.length > 0).then_some(side.length);
-    Ok(Topology { width: finite(w), height: finite(h), seams })
+    Ok(Topology { width: finite(width), height: finite(height), seams })
+}
+
+/// Fails if the type of grid that has this `letter` cannot have these sides.
+fn check_sides(letter: char, width: Side, height: Side) -> Result<(), &'static str> {
+    let stars = u8::from(width.starred) + u8::from(height.starred);
+    if stars > u8::from(letter == 'K') {
+        return Err("a * goes on one side of a Klein bottle");
+    }
+    let has_shift = width.shift != 0 || height.shift != 0;
+    let has_infinite_side = width.length == 0 || height.length == 0;
+    if has_infinite_side && (has_shift || !matches!(letter, 'P' | 'T')) {
+        return Err("only a plane, or a torus with no shift, can have an infinite side");
+    }
+    let has_two_shifts = width.reduced_shift() != 0 && height.reduced_shift() != 0;
+    if has_two_shifts || (has_shift && !matches!(letter, 'T' | 'K')) {
+        return Err("a shift goes on one side of a torus or a Klein bottle");
+    }
+    let untwisted = if width.starred { height } else { width };
+    if letter == 'K' && untwisted.shift != 0 {
+        return Err("a Klein bottle's shift goes on the side with the *");
+    }
+    Ok(())
 }
 
 impl FromStr for Topology {
