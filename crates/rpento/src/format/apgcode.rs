@@ -32,6 +32,7 @@ pub(super) fn read(code: &str, context: &Context<'_>) -> Result<Document> {
         .map_err(|fault| fault.about(format_args!("apgcode {}", excerpt(code))))?;
     let rule = context.rule();
     let highest = numbers.values().copied().max().unwrap_or(0);
+    // The numbers may be states, as rpento writes them, or lifelib's encoding of the states. Ours wins if both fit.
     let is_ours = highest < rule.states();
     let is_lifelibs =
         rule.has_ages() && numbers.values().all(|&number| from_lifelib(number, &rule).is_some());
@@ -40,17 +41,18 @@ pub(super) fn read(code: &str, context: &Context<'_>) -> Result<Document> {
     }
     let mut canvas = Canvas::new(context.memory);
     for (&(x, y), &number) in &numbers {
-        canvas.put(x, y, 1, from_lifelib(number, &rule).filter(|_| !is_ours).unwrap_or(number) as u8)?;
+        let state = if is_ours { number } else { from_lifelib(number, &rule).unwrap_or(number) };
+        canvas.put(x, y, 1, state as u8)?;
     }
     let is_in_doubt =
         is_ours && is_lifelibs && numbers.values().any(|&number| from_lifelib(number, &rule) != Some(number));
     let cells = canvas.finish(&Int::ZERO, &Int::ZERO);
     let pattern = Pattern { cells, rule, placement: Placement::Loose, ..Pattern::new() };
     let mut document = Document::new(pattern, Format::Apgcode);
-    document.warnings.extend(is_in_doubt.then(|| {
-        "the code is read as rpento's, whose planes are the digits of the states; as lifelib's it would be other cells"
-            .into()
-    }));
+    if is_in_doubt {
+        let doubt = "the code is read as rpento's, whose planes are the digits of the states; as lifelib's it would be other cells";
+        document.warnings.push(doubt.into());
+    }
     Ok(document)
 }
 

@@ -5,7 +5,7 @@ use super::rle;
 use crate::pattern::Pattern;
 use crate::rule::Rule;
 
-/// Each one's name, what it is with whose it is, and its cells.
+/// Each one's name, a description that credits its discoverer, and its cells in RLE.
 const PATTERNS: &[(&str, &str, &str)] = &[
     ("block", "The commonest still life.", "2o$2o!"),
     ("beehive", "A still life.", "b2o$o2bo$b2o!"),
@@ -40,8 +40,8 @@ impl Pattern {
     pub fn builtin(name: &str) -> Option<Self> {
         let simplify = |name: &str| name.to_lowercase().replace(['-', '_', ' '], "");
         let (name, about, cells) = PATTERNS.iter().find(|(known, ..)| simplify(known) == simplify(name))?;
-        let (text, context) =
-            (format!("#N {name}\n#C {about}\n{cells}"), Context::under(Rule::LIFE, usize::MAX));
+        let text = format!("#N {name}\n#C {about}\n{cells}");
+        let context = Context::under(Rule::LIFE, usize::MAX);
         Some(rle::read(Text::new(&text), None, &context).expect("the built-in patterns are valid").pattern)
     }
 

@@ -12,10 +12,17 @@ const MOST_BLOCKS: usize = 64;
 /// Gives the documents in some text, or none if it is in no known format.
 type Parse<'a> = &'a dyn Fn(&Context<'_>) -> Result<Vec<Document>>;
 
-/// The reader's part: it runs a parser in the context of some embedded rules, and finishes the documents.
+/// A callback from the reader. It makes a [`Context`] that knows some embedded rules, runs a parser in it, and applies
+/// the caller's options to the documents.
 type Run<'a> = &'a dyn Fn(&[EmbeddedRule<'_>], Parse<'_>) -> Result<Vec<Document>>;
 
-/// Gives at least one document.
+/// A block of code that looks like a pattern but cannot be read.
+struct BadBlock {
+    first_line: usize,
+    fault: Error,
+}
+
+/// Gives at least one document. It tries the text as a file, then the blocks of code in it, and then all of it as prose.
 pub(super) fn read(text: Text<'_>, run: Run<'_>) -> Result<Vec<Document>> {
     let start = text.without_blank_start();
     if start.body.trim().is_empty() {
@@ -26,18 +33,22 @@ pub(super) fn read(text: Text<'_>, run: Run<'_>) -> Result<Vec<Document>> {
         return run(&rle::embedded_rules(start.body), &|context| parse(start, start, context));
     }
     let blocks = Vec::from_iter(clean::code_blocks(text).take(MOST_BLOCKS));
-    let (mut documents, faults) = read_blocks(&blocks, run);
+    let (mut documents, bad_blocks) = read_blocks(&blocks, run);
     if let Some(first) = documents.first_mut() {
         first.has_surroundings = true;
         read_between_blocks(text, &blocks, first);
-        for (line, fault) in faults {
-            first.warn(line, format_args!("the block that starts here is left out: {fault}"));
+        for BadBlock { first_line, fault } in bad_blocks {
+            first.warn(first_line, format_args!("the block that starts here is left out: {fault}"));
         }
         return Ok(documents);
     }
-    let whole = read_quoted(text, &[], run)
-        .and_then(|documents| if documents.is_empty() { Err(nothing_found(start)) } else { Ok(documents) });
-    whole.map_err(|error| faults.into_iter().next().map_or(error, |(_, fault)| fault))
+    let error = match read_quoted(text, &[], run) {
+        Ok(documents) if !documents.is_empty() => return Ok(documents),
+        Ok(_) => nothing_found(start),
+        Err(error) => error,
+    };
+    // What is wrong inside a block says more than what is wrong with the prose around it.
+    Err(bad_blocks.into_iter().next().map_or(error, |block| block.fault))
 }
 
 fn starts_like_a_file(text: Text<'_>) -> bool {
@@ -47,12 +58,12 @@ fn starts_like_a_file(text: Text<'_>) -> bool {
         || summary::is_summary(text.body)
 }
 
-/// The first pattern in some blocks of code, or all their boards in brackets. Also gives the first line of each block
-/// that looks like a pattern but cannot be read, and why.
-fn read_blocks(blocks: &[Text<'_>], run: Run<'_>) -> (Vec<Document>, Vec<(usize, Error)>) {
+/// The first pattern in some blocks of code, or all their boards in brackets. Also gives the blocks that failed.
+fn read_blocks(blocks: &[Text<'_>], run: Run<'_>) -> (Vec<Document>, Vec<BadBlock>) {
     // A post often has its rule in one block and its pattern in another.
     let rules = Vec::from_iter(blocks.iter().flat_map(|block| rle::embedded_rules(block.body)));
-    let (mut documents, mut faults) = (Vec::<Document>::new(), Vec::new());
+    let mut documents: Vec<Document> = Vec::new();
+    let mut bad_blocks = Vec::new();
     for block in blocks {
         let is_a_rule = block.body.trim_start().starts_with("@RULE");
         if is_a_rule && !block.body.lines().any(|line| rle::header_in(line).is_some()) {
@@ -60,15 +71,15 @@ fn read_blocks(blocks: &[Text<'_>], run: Run<'_>) -> (Vec<Document>, Vec<(usize,
         }
         match (read_quoted(*block, &rules, run), documents.first_mut()) {
             (Ok(more), Some(first))
-                if more.iter().any(|next| [first.format, next.format] != [Format::Json; 2]) =>
+                if more.iter().any(|next| first.format != Format::Json || next.format != Format::Json) =>
             {
                 first.warn_of_second_pattern(block.without_blank_start().first_line);
             }
             (Ok(more), _) => documents.extend(more),
-            (Err(error), _) => faults.push((block.first_line, error)),
+            (Err(fault), _) => bad_blocks.push(BadBlock { first_line: block.first_line, fault }),
         }
     }
-    (documents, faults)
+    (documents, bad_blocks)
 }
 
 fn is_part_of_a_pattern(line: &str) -> bool {
@@ -89,18 +100,16 @@ fn read_between_blocks(text: Text<'_>, blocks: &[Text<'_>], first: &mut Document
     }
 }
 
-/// Reads the lines that are quoted with `>`. Those may be only talk, and then it reads the whole text.
+/// Reads the lines that are quoted with `>`. If they hold no pattern, it reads the whole text.
 fn read_quoted(text: Text<'_>, rules: &[EmbeddedRule<'_>], run: Run<'_>) -> Result<Vec<Document>> {
     let Some(quoted) = clean::unquoted(text.body) else { return read_indented(text, rules, run) };
     let outcome = read_indented(Text { body: &quoted, ..text }, rules, run);
     let mut documents = match outcome {
         Ok(documents) if !documents.is_empty() => documents,
-        _ => {
-            return read_indented(text, rules, run)
-                .ok()
-                .filter(|found| !found.is_empty())
-                .map_or(outcome, Ok);
-        }
+        _ => match read_indented(text, rules, run) {
+            Ok(documents) if !documents.is_empty() => return Ok(documents),
+            _ => return outcome,
+        },
     };
     documents[0].has_surroundings = true;
     let is_a_reply = |line: &str| !line.trim_start().starts_with('>') && is_part_of_a_pattern(line);
@@ -110,6 +119,7 @@ fn read_quoted(text: Text<'_>, rules: &[EmbeddedRule<'_>], run: Run<'_>) -> Resu
     Ok(documents)
 }
 
+/// Reads a text that may have been indented as a whole.
 fn read_indented(text: Text<'_>, rules: &[EmbeddedRule<'_>], run: Run<'_>) -> Result<Vec<Document>> {
     let unindented = clean::unindented(text.body);
     let flush = Text { body: unindented.as_deref().unwrap_or(text.body), ..text }.without_blank_start();
@@ -120,7 +130,6 @@ fn read_indented(text: Text<'_>, rules: &[EmbeddedRule<'_>], run: Run<'_>) -> Re
 /// lines may be cells.
 fn parse(text: Text<'_>, as_saved: Text<'_>, context: &Context<'_>) -> Result<Vec<Document>> {
     let body = text.body;
-    let mut content = body.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
     let document = if body.trim().is_empty() {
         return Ok(Vec::new());
     } else if body.starts_with(macrocell::TITLE) {
@@ -141,9 +150,7 @@ fn parse(text: Text<'_>, as_saved: Text<'_>, context: &Context<'_>) -> Result<Ve
         || picture::is_picture(body) && !table::is_crosses_between_tabs(as_saved.body)
     {
         picture::read(text, context)
-    } else if let (Some(code), None) =
-        (content.next().filter(|line| apgcode::is_apgcode(line)), content.next())
-    {
+    } else if let Some(code) = only_line(body).filter(|line| apgcode::is_apgcode(line)) {
         apgcode::read(code, context)
     } else if rle::is_headerless(body) {
         rle::read(text, None, context)
@@ -159,10 +166,19 @@ fn parse(text: Text<'_>, as_saved: Text<'_>, context: &Context<'_>) -> Result<Ve
     Ok(vec![document?])
 }
 
+/// The one line of `text` that is neither blank nor a comment, if there is exactly one.
+fn only_line(text: &str) -> Option<&str> {
+    let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let first = lines.next()?;
+    lines.next().is_none().then_some(first)
+}
+
+/// The most helpful error for a text that no parser recognises.
 fn nothing_found(text: Text<'_>) -> Error {
     let first = text.body.lines().next().unwrap_or("");
     let sample = || text.body.chars().take(1000);
-    if sample().filter(|c| c.is_control() && !c.is_whitespace()).count() > sample().count() / 20 + 1 {
+    let control_characters = sample().filter(|c| c.is_control() && !c.is_whitespace()).count();
+    if control_characters > sample().count() / 20 + 1 {
         return clean::binary(text.body.as_bytes());
     }
     // If it starts like a picture, the fault is more likely one stray character.

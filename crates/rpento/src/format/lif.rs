@@ -12,14 +12,16 @@ pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Document> {
     let format = if text.body.starts_with("#Life 1.06") { Format::Life106 } else { Format::Life105 };
     let canvas = Canvas::new(context.memory);
     let mut parser = Parser { notes: Pattern::new(), canvas, origin: Origin::default(), cursor: None };
-    let (mut stated_rule, mut second) = (None, None);
+    let mut stated_rule = None;
+    let mut second_pattern = None;
     for (number, line) in text.lines().map(|(number, line)| (number, line.trim())) {
         match line.split_at_checked(2) {
             Some(("#R", rule)) => stated_rule = Some((number, rule)),
+            // A bare `#N` asks for the normal rule, which is Life.
             Some(("#N", "")) => stated_rule = None,
             _ if number == text.first_line && line.starts_with(TITLE) => {}
             _ if line.starts_with("#Life 1.0") => {
-                second = Some(number);
+                second_pattern = Some(number);
                 break;
             }
             _ => parser.line(line).map_err(|error| error.on_line(number))?,
@@ -28,14 +30,14 @@ pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Document> {
     let mut document = context.start(format, stated_rule)?;
     let Parser { notes: Pattern { name, comments, .. }, canvas, origin, .. } = parser;
     document.pattern = Pattern { cells: origin.finish(canvas), name, comments, ..document.pattern };
-    if let Some(number) = second {
+    if let Some(number) = second_pattern {
         document.warn_of_second_pattern(number);
     }
     Ok(document)
 }
 
 struct Parser {
-    /// It has the name and the comments.
+    /// An empty pattern that collects the name and the comments.
     notes: Pattern,
     canvas: Canvas,
     origin: Origin,

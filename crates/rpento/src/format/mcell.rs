@@ -20,8 +20,8 @@ const HISTORY_TABLE: &str =
 pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Document> {
     let second = text.lines().skip(1).find(|(_, line)| line.starts_with(TITLE));
     let text = second.map_or(text, |(_, line)| text.up_to(text.offset_of(line)));
-    let (stated_rule, renumber) = rule_of(text, context)?;
-    let mut document = context.start(Format::Mcell, stated_rule)?;
+    let StatedRule { spelling, renumber } = rule_of(text, context)?;
+    let mut document = context.start(Format::Mcell, spelling)?;
     let rule = document.pattern.rule.clone();
 
     let board = tagged(text, "#BOARD").next();
@@ -40,7 +40,9 @@ pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Document> {
     let mut first_stray = None;
     for (number, data) in tagged(text, "#L") {
         decoder.decode(data.as_bytes()).map_err(|(_, error)| error.on_line(number))?;
-        first_stray = first_stray.or(decoder.first_stray.map(|_| number));
+        if decoder.first_stray.is_some() {
+            first_stray.get_or_insert(number);
+        }
     }
     if decoder.has_dangling_count() {
         let last_line = tagged(text, "#L").last().map_or(text.first_line, |(number, _)| number);
@@ -59,7 +61,10 @@ pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Document> {
 
     let pattern = &mut document.pattern;
     pattern.cells = decoder.canvas.finish(&pattern.grid.x, &pattern.grid.y);
-    if let (Some(_), Some(rect)) = (board, pattern.bounding_box()) {
+    if board.is_some()
+        && let Some(rect) = pattern.bounding_box()
+    {
+        // The file gives no position, and the cells go in the middle of the board.
         let centring = |side: Option<u64>, used: Int| (Int::from(side.unwrap_or(0)) + 1 - used) >> 1;
         let (width, height) = (pattern.topology().width(), pattern.topology().height());
         pattern.cells = pattern.cells.shifted(centring(width, rect.width), centring(height, rect.height));
@@ -78,37 +83,54 @@ fn tagged<'a>(text: Text<'a>, tag: &'static str) -> impl Iterator<Item = (usize,
     })
 }
 
-/// What a state of the file is in Golly's numbering.
-type Renumbering = fn(usize) -> usize;
+/// The rule that a file states.
+struct StatedRule<'a> {
+    /// The number of its line, and Golly's spelling of it. It is `None` if the file has no rule that can be used.
+    spelling: Option<(usize, &'a str)>,
+    /// Takes a state of the file to the same state in Golly's numbering.
+    renumber: fn(usize) -> usize,
+}
 
-/// The file's rule in Golly's spelling, with its line.
-fn rule_of<'a>(text: Text<'a>, context: &Context<'_>) -> Result<(Option<(usize, &'a str)>, Renumbering)> {
+impl<'a> StatedRule<'a> {
+    fn new(spelling: Option<(usize, &'a str)>) -> Self {
+        Self { spelling, renumber: |state| state }
+    }
+}
+
+/// MCell's longer table for History, which has marked cells, numbers those differently from LifeHistory.
+fn to_life_history(state: usize) -> usize {
+    match state {
+        3 => 5,
+        5 => 3,
+        8 => 4,
+        _ => state,
+    }
+}
+
+/// A file may give its rule for Golly in `#GOLLY`, and for MCell in `#RULE`. The one that comes first is used.
+fn rule_of<'a>(text: Text<'a>, context: &Context<'_>) -> Result<StatedRule<'a>> {
     let first = |tag| tagged(text, tag).next().map(|(number, value)| (number, value.trim()));
     let (for_golly, own) = (first("#GOLLY"), first("#RULE"));
     if for_golly.is_some_and(|(line, _)| own.is_none_or(|(own_line, _)| line < own_line)) {
-        return Ok((for_golly, |state| state));
+        return Ok(StatedRule::new(for_golly));
     }
-    if let Some((number, rule)) = own {
-        match rule.strip_prefix(HISTORY_TABLE) {
-            Some("") => return Ok((Some((number, "LifeHistory")), |state| state)),
-            // The table with marked cells numbers them differently from LifeHistory.
-            Some(_) => {
-                let renumber = |state| {
-                    [(3, 5), (5, 3), (8, 4)].iter().find(|pair| pair.0 == state).map_or(state, |pair| pair.1)
-                };
-                return Ok((Some((number, "LifeHistory")), renumber));
-            }
-            None if rule == LIFE_TABLE => return Ok((Some((number, "B3/S23")), |state| state)),
-            None => {}
+    match own {
+        Some((number, LIFE_TABLE)) => return Ok(StatedRule::new(Some((number, "B3/S23")))),
+        Some((number, HISTORY_TABLE)) => return Ok(StatedRule::new(Some((number, "LifeHistory")))),
+        Some((number, table)) if table.starts_with(HISTORY_TABLE) => {
+            return Ok(StatedRule { spelling: Some((number, "LifeHistory")), renumber: to_life_history });
         }
+        _ => {}
     }
-    match first("#GAME").filter(|(_, game)| !GAMES.iter().any(|known| known.eq_ignore_ascii_case(game))) {
+    let unknown_game =
+        first("#GAME").filter(|(_, game)| !GAMES.iter().any(|known| known.eq_ignore_ascii_case(game)));
+    match unknown_game {
         Some((number, game)) if context.new_rule.is_none() => Err(Error::unsupported(format!(
             "this rule of MCell's game '{}' is not supported; give a rule to read the cells under",
             excerpt(game)
         ))
         .on_line(number)),
-        Some(_) => Ok((None, |state| state)),
-        None => Ok((own, |state| state)),
+        Some(_) => Ok(StatedRule::new(None)),
+        None => Ok(StatedRule::new(own)),
     }
 }

@@ -11,7 +11,7 @@ use crate::pattern::{Board, Pattern};
 pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
 
 /// Values that are handled at a time.
-const PIECE: usize = 4096;
+const CHUNK_VALUES: usize = 4096;
 
 /// The text of the value of `key` in the header, from its start to the end of the header.
 fn field<'a>(header: &'a str, key: &str) -> Result<&'a str> {
@@ -68,6 +68,7 @@ pub(super) fn read_head(input: &mut impl BufRead) -> Result<Head> {
     Ok(Head { encoding: Encoding::Values(element), lines, by_columns, notes: Pattern::new() })
 }
 
+/// Reads `count` values into the current row of `packer`. `bytes` is a buffer that the caller keeps between rows.
 pub(super) fn read_values(
     input: &mut impl BufRead,
     element: Element,
@@ -75,12 +76,13 @@ pub(super) fn read_values(
     bytes: &mut Vec<u8>,
     packer: &mut Packer,
 ) -> Result<()> {
-    for first in (0..count).step_by(PIECE) {
-        let values = (count - first).min(PIECE);
+    for first in (0..count).step_by(CHUNK_VALUES) {
+        let values = (count - first).min(CHUNK_VALUES);
         bytes.resize(values * element.size, 0);
         input.read_exact(bytes)?;
+        // Bytes that are all 0 or 1 are states already, and need no decoding.
         if element.size > 1 || bytes.iter().fold(0, |any, byte| any | byte) > 1 {
-            // Each state takes the place of a value that has been read.
+            // The states overwrite the start of the buffer. Each lands on a value that has already been decoded.
             for index in 0..values {
                 bytes[index] =
                     packer.state(index, element.decode(&bytes[index * element.size..][..element.size]))?;
@@ -91,16 +93,21 @@ pub(super) fn read_values(
     Ok(())
 }
 
-/// With no `comments` it is 128 bytes, whatever the shape, so that it can be written again in place.
+/// With no `comments` the head is 128 bytes whatever the shape, so that it can be rewritten in place.
 pub(super) fn write_head(
     element: Element,
     shape: &str,
     comments: &[String],
     out: &mut dyn Write,
 ) -> Result<()> {
-    let fields = format!("{{'descr': '{element}', 'fortran_order': False, 'shape': ({shape}), }}");
-    let text = comments.iter().fold(fields, |text, comment| format!("{text}\n# {comment}"))
-        + if comments.is_empty() { "" } else { "\n#" };
+    let mut text = format!("{{'descr': '{element}', 'fortran_order': False, 'shape': ({shape}), }}");
+    for comment in comments {
+        text += &format!("\n# {comment}");
+    }
+    if !comments.is_empty() {
+        // This keeps the padding off the last comment.
+        text += "\n#";
+    }
     // The 10 bytes before the text, and the line break after it, count towards a multiple of 64.
     let length = (10 + text.len() + 1).next_multiple_of(64).max(128) - 10;
     let stated = u16::try_from(length).map_err(|_| Error::too_large("the comments are too long for .npy"))?;

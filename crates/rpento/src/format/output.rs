@@ -50,7 +50,9 @@ impl OutputFile {
                 .suffix(".tmp")
                 .make_in(folder, create)?
                 .into_parts();
-            existing.map(|metadata| file.set_permissions(metadata.permissions())).transpose()?;
+            if let Some(metadata) = existing {
+                file.set_permissions(metadata.permissions())?;
+            }
             (file, Some((temporary, target)))
         };
         let sink = if is_gzip(path) {
@@ -64,7 +66,10 @@ impl OutputFile {
     /// The file that is replaced, beside which the new one is written.
     pub fn target(path: &Path) -> PathBuf {
         let end = links_from(path).last().unwrap_or_default();
-        folder_of(&end).zip(end.file_name()).map_or(end.clone(), |(folder, name)| folder.join(name))
+        match (folder_of(&end), end.file_name()) {
+            (Some(folder), Some(name)) => folder.join(name),
+            _ => end,
+        }
     }
 
     /// Whether `path` is not a file to replace: it is a device, a pipe, or something that this process has open
@@ -101,7 +106,8 @@ impl OutputFile {
     }
 }
 
-/// `path`, and then where each symbolic link leads. The last may not be there yet. A loop of links is given up on.
+/// `path`, and then where each symbolic link leads. The last need not exist yet.
+/// It stops after 40, in case the links form a loop.
 fn links_from(path: &Path) -> impl Iterator<Item = PathBuf> {
     let next = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
     std::iter::successors(Some(path.to_owned()), next).take(40)
@@ -120,7 +126,8 @@ fn descriptor_at(path: &Path) -> Option<u32> {
     })
 }
 
-/// Opening a descriptor by its name starts at the top of its file again. A copy of it carries on where it is.
+/// Opening a descriptor by its name would start at the top of its file, and overwrite earlier output. A duplicate of
+/// the descriptor shares its position, so standard output and standard error are duplicated.
 fn open_descriptor(descriptor: u32, path: &Path) -> io::Result<File> {
     #[cfg(unix)]
     use std::os::fd::AsFd;

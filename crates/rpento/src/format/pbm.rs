@@ -8,8 +8,12 @@ use crate::geometry::Area;
 use crate::limits;
 use crate::pattern::{Board, Pattern};
 
-/// Bytes of a row that are handled at a time.
-const PIECE: usize = 8192;
+/// TextReader of a row that are handled at a time.
+const CHUNK_BYTES: usize = 8192;
+
+/// The most comments that are kept, and the most bytes of each. They bound the memory that a header can take.
+const MOST_COMMENTS: usize = 8192;
+const LONGEST_COMMENT: usize = 8192;
 
 /// The format allows no longer line in a plain file.
 const LONGEST_LINE: usize = 70;
@@ -18,14 +22,14 @@ pub(super) fn is_pbm(start: &[u8]) -> bool {
     matches!(start, [b'P', b'1' | b'4', next, ..] if next.is_ascii_whitespace() || *next == b'#')
 }
 
-/// The parts of a file that are text.
-struct Bytes<'a, R> {
+/// Reads the parts of a file that are text, a byte at a time.
+struct TextReader<'a, R> {
     input: &'a mut R,
     /// Where comments go. Those after the header are passed over.
     notes: Option<&'a mut Pattern>,
 }
 
-impl<R: BufRead> Bytes<'_, R> {
+impl<R: BufRead> TextReader<'_, R> {
     fn next(&mut self) -> Result<Option<u8>> {
         let byte = self.input.fill_buf()?.first().copied();
         self.input.consume(byte.is_some().into());
@@ -40,9 +44,11 @@ impl<R: BufRead> Bytes<'_, R> {
         }
         let mut comment = Vec::new();
         while let Some(byte) = self.next()?.filter(|byte| !b"\r\n".contains(byte)) {
-            comment.extend((comment.len() < PIECE).then_some(byte));
+            if comment.len() < LONGEST_COMMENT {
+                comment.push(byte);
+            }
         }
-        if let Some(notes) = self.notes.as_mut().filter(|notes| notes.comments.len() < PIECE) {
+        if let Some(notes) = self.notes.as_mut().filter(|notes| notes.comments.len() < MOST_COMMENTS) {
             notes.add_comment(&String::from_utf8_lossy(&comment));
         }
         Ok(Some(b'\n'))
@@ -59,7 +65,8 @@ impl<R: BufRead> Bytes<'_, R> {
 
     /// Reads a number, and the one blank after it.
     fn size(&mut self, what: &str) -> Result<i64> {
-        let (mut byte, mut size) = (self.next_visible()?, None);
+        let mut byte = self.next_visible()?;
+        let mut size = None;
         while let Some(digit @ b'0'..=b'9') = byte {
             size = Some(size.unwrap_or(0u64).min(limits::EXTENT as u64) * 10 + u64::from(digit - b'0'));
             byte = self.next_outside_comments()?;
@@ -75,15 +82,15 @@ impl<R: BufRead> Bytes<'_, R> {
 
 pub(super) fn read_head(input: &mut impl BufRead) -> Result<Head> {
     let mut notes = Pattern::new();
-    let mut bytes = Bytes { input, notes: Some(&mut notes) };
-    let encoding =
-        if (bytes.next()?, bytes.next()?).1 == Some(b'1') { Encoding::Digits } else { Encoding::Bits };
+    let mut bytes = TextReader { input, notes: Some(&mut notes) };
+    let magic = [bytes.next()?, bytes.next()?];
+    let encoding = if magic == [Some(b'P'), Some(b'1')] { Encoding::Digits } else { Encoding::Bits };
     let lines = Area::new(0, 0, bytes.size("width")?, bytes.size("height")?);
     Ok(Head { encoding, lines, by_columns: false, notes })
 }
 
 pub(super) fn read_digits(input: &mut impl BufRead, count: usize, packer: &mut Packer) -> Result<()> {
-    let mut bytes = Bytes { input, notes: None };
+    let mut bytes = TextReader { input, notes: None };
     (0..count).try_for_each(|_| match bytes.next_visible()? {
         Some(digit @ (b'0' | b'1')) => packer.push_bits(&[(digit - b'0').into()], 1),
         Some(other) => {
@@ -99,8 +106,8 @@ pub(super) fn read_bits(
     buffer: &mut Vec<u8>,
     packer: &mut Packer,
 ) -> Result<()> {
-    for left in (0..count).step_by(8 * PIECE) {
-        let cells = (count - left).min(8 * PIECE);
+    for left in (0..count).step_by(8 * CHUNK_BYTES) {
+        let cells = (count - left).min(8 * CHUNK_BYTES);
         buffer.resize(8 * cells.div_ceil(64), 0);
         input.read_exact(&mut buffer[..cells.div_ceil(8)])?;
         for (x, eight) in (0..cells).step_by(64).zip(buffer.as_chunks().0) {
@@ -111,7 +118,7 @@ pub(super) fn read_bits(
 }
 
 pub(super) fn has_more(input: &mut impl BufRead) -> Result<bool> {
-    Ok(Bytes { input, notes: None }.next_visible()?.is_some())
+    Ok(TextReader { input, notes: None }.next_visible()?.is_some())
 }
 
 pub(super) fn write_head(pattern: &Pattern, is_plain: bool, out: &mut dyn Write) -> Result<()> {
@@ -130,7 +137,7 @@ pub(super) fn write_head(pattern: &Pattern, is_plain: bool, out: &mut dyn Write)
     Ok(writeln!(out, "{} {}", rect.width, rect.height)?)
 }
 
-/// Writes a `strip` of rows that are `width` long in all. A row that is too long for a line takes several.
+/// Writes a `strip` of a board that is `width` cells wide. A row that is too long for a line takes several.
 pub(super) fn write_digits(strip: &Board, width: u64, out: &mut dyn Write) -> Result<()> {
     let has_short_lines = width > LONGEST_LINE as u64 / 2;
     write_rows(
@@ -142,12 +149,13 @@ pub(super) fn write_digits(strip: &Board, width: u64, out: &mut dyn Write) -> Re
 
 pub(super) fn write_bits(board: &Board, out: &mut dyn Write) -> Result<()> {
     let bitmap = &board.planes()[0];
-    let mut bytes = Vec::with_capacity(8 * PIECE + 8);
+    let mut bytes = Vec::with_capacity(8 * CHUNK_BYTES + 8);
     for y in 0..bitmap.height() {
         for x in (0..bitmap.width()).step_by(64) {
             bytes.extend(bitmap.read(x, y).reverse_bits().to_be_bytes());
+            // The last word of a row may need fewer than its eight bytes.
             bytes.truncate(bytes.len() - 8 + (bitmap.width() - x).min(64).div_ceil(8));
-            if bytes.len() >= 8 * PIECE {
+            if bytes.len() >= 8 * CHUNK_BYTES {
                 out.write_all(&bytes)?;
                 bytes.clear();
             }

@@ -25,9 +25,11 @@ pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Document> {
         |row: &str| row.trim_end().bytes().enumerate().all(|(at, byte)| (byte == b' ') == (at % 2 == 1));
     let spaces_are_padding = text.body.starts_with('!') || rows.clone().all(is_spaced);
     let spaces_are_dead = !spaces_are_padding || !rows.clone().any(|row| row.contains('.'));
-    let (longest, count) = (rows.clone().map(str::len).max().unwrap_or(0), rows.count());
-    let mut canvas = Canvas::expecting(longest as u64, count as u64, 1, text.body.len(), context.memory)?;
-    let (mut width, mut y) = (0, 0);
+    let longest = rows.clone().map(str::len).max().unwrap_or(0);
+    let mut canvas =
+        Canvas::expecting(longest as u64, rows.count() as u64, 1, text.body.len(), context.memory)?;
+    let mut width = 0;
+    let mut y = 0;
     for (number, line) in text.lines() {
         if let Some(comment) = line.strip_prefix('!') {
             pattern.add_comment(comment);
@@ -35,10 +37,8 @@ pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Document> {
         }
         // dblife's cursor line sets no cells, but counts as a row.
         if !line.trim_end().ends_with("@!") {
-            width = width.max(
-                read_row(line, &mut canvas, (0, y), spaces_are_dead)
-                    .map_err(|error| error.on_line(number))?,
-            );
+            let length = read_row(line, &mut canvas, (0, y), spaces_are_dead);
+            width = width.max(length.map_err(|error| error.on_line(number))?);
         }
         y += 1;
     }
@@ -51,11 +51,12 @@ pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Document> {
     Ok(document)
 }
 
-/// The line that gives a name after some rows, if more rows follow it.
+/// The line at which a second pattern starts. It is a `!Name:` line that has rows both before and after it.
 fn second_pattern(text: Text<'_>) -> Option<(usize, &str)> {
     let is_row = |(_, line): &(usize, &str)| !line.starts_with('!') && !line.trim().is_empty();
     let mut lines = text.lines().skip_while(|line| !is_row(line));
-    lines.find(|(_, line)| line.starts_with("!Name:")).filter(|_| lines.any(|line| is_row(&line)))
+    let name = lines.find(|(_, line)| line.starts_with("!Name:"))?;
+    lines.any(|line| is_row(&line)).then_some(name)
 }
 
 pub(super) fn write(pattern: &Pattern, board: &Board, out: &mut dyn Write) -> Result<()> {

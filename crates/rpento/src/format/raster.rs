@@ -41,7 +41,8 @@ impl Head {
     /// Reads `part` of the lines, and nothing else, from `input`. The board has a row for each line.
     fn read_lines(&self, input: &mut impl BufRead, part: Area, rule: &Rule, memory: usize) -> Result<Board> {
         let mut packer = Packer::new(rule.clone(), Some(part.width() as usize), memory)?;
-        (packer.is_transposed, packer.origin) = (self.by_columns, (part.left as usize, part.top as usize));
+        packer.is_transposed = self.by_columns;
+        packer.origin = (part.left as usize, part.top as usize);
         let mut buffer = Vec::new();
         for line in part.top..part.bottom {
             let read = match self.encoding {
@@ -82,7 +83,7 @@ impl Head {
     }
 
     /// A warning if there is anything in the `rest` of the file, after the cells.
-    fn excess(&self, rest: &mut impl BufRead) -> Result<Option<String>> {
+    fn warning_of_excess(&self, rest: &mut impl BufRead) -> Result<Option<String>> {
         let has_more = match self.encoding {
             Encoding::Values(_) => rest.fill_buf()?.first() == npy::MAGIC.first(),
             _ => pbm::has_more(rest)?,
@@ -92,7 +93,7 @@ impl Head {
             .then(|| format!("there is more data than {width} by {height} cells, and the rest is left out")))
     }
 
-    /// The matrix with none of its cells.
+    /// A document that has the size, the format and the comments of the file, but none of its cells.
     fn outline(&self, rule: Rule) -> Result<Document> {
         let (format, style) = match self.encoding {
             Encoding::Digits => (Format::Pbm, Style::PlainPbm),
@@ -103,10 +104,13 @@ impl Head {
         let mut pattern = Pattern { rule, name, comments, ..Pattern::blank_matrix(self.area().into()) };
         pattern.bound(crate::Edges::Dead)?;
         let is_checkpoint = pattern.comments.first().is_some_and(|line| line.starts_with(CHECKPOINT_TITLE));
-        let warnings = Vec::from_iter(is_checkpoint.then(|| {
-            "this is a checkpoint, and only its cells are read, without its rule, edges and generation".into()
-        }));
-        Ok(Document { style, warnings, ..Document::new(pattern, format) })
+        let mut document = Document { style, ..Document::new(pattern, format) };
+        if is_checkpoint {
+            let warning =
+                "this is a checkpoint, and only its cells are read, without its rule, edges and generation";
+            document.warnings.push(warning.into());
+        }
+        Ok(document)
     }
 }
 
@@ -126,7 +130,7 @@ pub(super) fn read(
     let board = head.read_lines(input, head.lines, &document.pattern.rule, context.memory)?;
     document.pattern.cells =
         crate::pattern::Cells::Board(if head.by_columns { board.transposed()? } else { board });
-    document.warnings.extend(head.excess(input)?);
+    document.warnings.extend(head.warning_of_excess(input)?);
     Ok(Some(document))
 }
 
@@ -137,10 +141,11 @@ pub(crate) struct Unread {
     rest: Rest,
 }
 
+/// What follows the head.
 enum Rest {
-    /// It is at its first cell.
+    /// A binary file, positioned at its first cell.
     Seekable(BufReader<File>),
-    /// Gzip, or digits with any spacing.
+    /// Gzip, or digits with any spacing. A cell's offset cannot be worked out, so these must be read from the start.
     InOrder(Box<dyn BufRead>),
 }
 
@@ -166,19 +171,21 @@ impl Unread {
         matches!(self.rest, Rest::Seekable(_))
     }
 
-    /// What can be read only in order is copied to a file in `folder`. It gives any warning too.
+    /// Makes any part of the board readable. A file that can be read only in order is first copied to a scratch file
+    /// in `folder`. Also gives a warning if the file has more data than cells.
     pub fn into_raster(self, folder: &Path) -> Result<(Raster, Option<String>)> {
         let Self { head, rest, outline: Document { pattern: Pattern { rule, .. }, .. } } = self;
         match rest {
             Rest::Seekable(mut input) => {
-                let (start, line_bytes) = (input.stream_position()?, head.offset(head.lines.right));
+                let start = input.stream_position()?;
+                let line_bytes = head.offset(head.lines.right);
                 let whole_lines =
                     input.get_ref().metadata()?.len().saturating_sub(start).checked_div(line_bytes);
                 if let Some(whole_lines) = whole_lines.filter(|&lines| lines < head.lines.height() as u64) {
                     return Err(head.ends_early(whole_lines));
                 }
                 input.seek(SeekFrom::Start(start + line_bytes * head.lines.height() as u64))?;
-                let warning = head.excess(&mut input)?;
+                let warning = head.warning_of_excess(&mut input)?;
                 Ok((Raster { file: input.into_inner(), start, head, rule, name: None }, warning))
             }
             Rest::InOrder(mut input) => {
@@ -189,7 +196,7 @@ impl Unread {
                     copy.write(&board, strip)?;
                 }
                 copy.head.by_columns = head.by_columns;
-                let warning = head.excess(&mut input).map_err(explain_gzip)?;
+                let warning = head.warning_of_excess(&mut input).map_err(explain_gzip)?;
                 clean::read_to_the_checksum(input).map_err(explain_gzip)?;
                 Ok((copy, warning))
             }
@@ -226,20 +233,21 @@ impl Raster {
         self.head.by_columns
     }
 
-    /// Calls `visit` with the file at the start of each unbroken stretch of `part`, and with its share of `bytes`.
-    fn for_each_stretch(
+    /// An extent is a contiguous range of the file. `part` is one extent if it has whole lines, and otherwise one for
+    /// each line. For each, this seeks to its start and calls `visit` with the file and that extent's share of `bytes`.
+    fn for_each_extent(
         &self,
         part: Area,
         bytes: &mut [u8],
         mut visit: impl FnMut(&File, &mut [u8]) -> io::Result<()>,
     ) -> Result<()> {
         let line_bytes = self.head.offset(self.head.lines.right);
-        let stretch = if part.width() == self.head.lines.width() {
+        let extent = if part.width() == self.head.lines.width() {
             bytes.len()
         } else {
             self.head.offset(part.width()) as usize
         };
-        for (line, bytes) in (part.top as u64..).zip(bytes.chunks_mut(stretch)) {
+        for (line, bytes) in (part.top as u64..).zip(bytes.chunks_mut(extent)) {
             (&self.file)
                 .seek(SeekFrom::Start(self.start + line * line_bytes + self.head.offset(part.left)))?;
             visit(&self.file, bytes)?;
@@ -251,10 +259,11 @@ impl Raster {
         let part = if self.head.by_columns { area.transposed() } else { area };
         let mut bytes = vec![0; self.head.offset(part.width()) as usize * part.height() as usize];
         let board = self
-            .for_each_stretch(part, &mut bytes, |mut file, bytes| file.read_exact(bytes))
+            .for_each_extent(part, &mut bytes, |mut file, bytes| file.read_exact(bytes))
             .and_then(|()| self.head.read_lines(&mut &bytes[..], part, &self.rule, usize::MAX))
-            .map_err(|error| {
-                self.name.iter().fold(error, |error, name| error.about(format_args!("reading {name}")))
+            .map_err(|error| match &self.name {
+                Some(name) => error.about(format_args!("reading {name}")),
+                None => error,
             })?;
         if self.head.by_columns { board.transposed() } else { Ok(board) }
     }
@@ -266,7 +275,7 @@ impl Raster {
             Encoding::Values(element) => npy::write_values(board, element, &mut bytes)?,
             _ => pbm::write_bits(board, &mut bytes)?,
         }
-        self.for_each_stretch(place, &mut bytes, |mut file, bytes| file.write_all(bytes))
+        self.for_each_extent(place, &mut bytes, |mut file, bytes| file.write_all(bytes))
             .map_err(about_scratch)
     }
 }

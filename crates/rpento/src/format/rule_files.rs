@@ -33,6 +33,15 @@ pub struct RuleFiles<'a> {
     pub folders: &'a [PathBuf],
 }
 
+/// A file that has the name that is looked for.
+struct Candidate {
+    /// Where it is, for messages.
+    place: String,
+    file: Result<RuleFile>,
+    /// Whether it is one of those that come with Golly.
+    is_supplied: bool,
+}
+
 impl RuleFiles<'_> {
     /// Reads a rule that has no grid suffix.
     ///
@@ -51,13 +60,14 @@ impl RuleFiles<'_> {
 
     /// Reads a rule, and its grid if it has a suffix.
     pub fn parse_with_grid(&self, text: &str) -> Result<(Rule, Option<Topology>)> {
-        let (name, suffix) = text.split_once(':').map_or((text, None), |(name, suffix)| (name, Some(suffix)));
+        let Some((name, suffix)) = text.split_once(':') else { return Ok((self.parse(text)?, None)) };
         let rule = self.parse(name)?;
-        let grid = suffix.map(|suffix| rule.fit_grid(suffix.parse()?)).transpose()?;
-        Ok((rule, grid))
+        let grid = rule.fit_grid(suffix.parse()?)?;
+        Ok((rule, Some(grid)))
     }
 
-    /// The first file of this `name` that defines a rule. One before it may give only colours, which then count.
+    /// The first file of this `name` that defines a rule. An earlier file may give only colours, and
+    /// then the rule takes those.
     fn find(&self, name: &str, supplied_folders: &[&str]) -> Result<Option<Rule>> {
         // The name comes from a pattern file, so it must not be able to point outside the folders.
         let is_plain = |c: char| c.is_alphanumeric() || "-_+.,()=".contains(c);
@@ -65,18 +75,25 @@ impl RuleFiles<'_> {
             return Ok(None);
         }
         let embedded = self.embedded.iter().filter(|rule| rule.name == name);
-        let embedded =
-            embedded.map(|rule| (format!("the embedded rule {name}"), RuleFile::new(rule.text), false));
+        let embedded = embedded.map(|rule| Candidate {
+            place: format!("the embedded rule {name}"),
+            file: RuleFile::new(rule.text),
+            is_supplied: false,
+        });
         let personal = PERSONAL_FOLDERS.iter().filter_map(|folder| Some(std::env::home_dir()?.join(folder)));
         let own = self.folders.iter().cloned().chain(personal).map(|folder| (folder, false));
         let folders = own.chain(supplied_folders.iter().map(|folder| (PathBuf::from(folder), true)));
         let on_the_disk = folders.filter_map(|(folder, is_supplied)| {
             let path = folder.join(format!("{name}.rule"));
-            path.is_file().then(|| (path.display().to_string(), read(&path), is_supplied))
+            path.is_file().then(|| Candidate {
+                place: path.display().to_string(),
+                file: read(&path),
+                is_supplied,
+            })
         });
 
         let mut colours_only: Option<(String, RuleFile)> = None;
-        for (place, file, is_supplied) in embedded.chain(on_the_disk) {
+        for Candidate { place, file, is_supplied } in embedded.chain(on_the_disk) {
             let mut file = file.map_err(|fault| fault.about(&place))?;
             if file.has_definition() {
                 if let Some((_, colours)) = &colours_only {

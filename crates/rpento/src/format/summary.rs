@@ -12,8 +12,8 @@ use crate::rule::Rule;
 use crate::topology::{Edges, Topology};
 
 /// Every summary has these. With fewer, an object's `cells` are the rows of a matrix, and not coordinates.
-const ALWAYS_THERE: [&str; 4] = ["generation", "population", "rule", "bbox"];
-const SOMETIMES_THERE: [&str; 8] =
+const REQUIRED_KEYS: [&str; 4] = ["generation", "population", "rule", "bbox"];
+const OPTIONAL_KEYS: [&str; 8] =
     ["board", "complete", "cells", "format", "name", "comments", "literal_b0", "rule_file"];
 
 /// The values are left as text, since a number may be of any size, and the list of cells is long.
@@ -24,14 +24,16 @@ pub(super) fn is_summary(text: &str) -> bool {
 }
 
 pub(super) fn has_the_keys(text: &str) -> bool {
-    ALWAYS_THERE
+    REQUIRED_KEYS
         .iter()
         .all(|name| memchr::memmem::find(text.as_bytes(), format!("\"{name}\":").as_bytes()).is_some())
 }
 
 /// What comes before, between and after the objects is passed over, so they may be in a list.
 pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Vec<Document>> {
-    let (mut documents, mut rest, mut memory) = (Vec::new(), text, context.memory);
+    let mut documents = Vec::new();
+    let mut rest = text;
+    let mut memory_left = context.memory;
     while let Some(start) = rest.body.find('{') {
         rest = rest.from(start);
         let mut objects = serde_json::Deserializer::from_str(rest.body).into_iter::<Object<'_>>();
@@ -43,7 +45,7 @@ pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Vec<Document
         let document =
             read_one(&object, rest.first_line, context).map_err(|error| error.on_line(rest.first_line))?;
         let bytes = document.pattern.cells.bytes() + size_of::<Document>();
-        memory = memory
+        memory_left = memory_left
             .checked_sub(bytes)
             .ok_or_else(|| Error::over_memory("the list of boards", context.memory))?;
         documents.push(document);
@@ -92,7 +94,7 @@ fn read_one(object: &Object<'_>, line: usize, context: &Context<'_>) -> Result<D
         },
     };
     let mut document = Document::new(pattern, Format::Summary);
-    let is_known = |key: &str| ALWAYS_THERE.contains(&key) || SOMETIMES_THERE.contains(&key);
+    let is_known = |key: &str| REQUIRED_KEYS.contains(&key) || OPTIONAL_KEYS.contains(&key);
     if let Some(key) = object.keys().find(|key| !is_known(key)) {
         document.warn(line, format_args!("the key '{}' is not read", excerpt(key)));
     }
@@ -123,7 +125,8 @@ fn grid(object: &Object<'_>, suffix: &str) -> Result<Grid> {
 
 /// Reads a `list` of `[x,y]` or `[x,y,state]`, which is known to be good JSON.
 fn read_cells(list: &str, rule: &Rule, memory: usize) -> Result<Cells> {
-    let (mut canvas, mut origin) = (Canvas::new(memory), Origin::default());
+    let mut canvas = Canvas::new(memory);
+    let mut origin = Origin::default();
     let inside =
         list.strip_prefix('[').and_then(|list| list.strip_suffix(']')).ok_or_else(|| bad_field("cells"))?;
     for cell in inside.trim().split_terminator(']') {

@@ -2,6 +2,7 @@
 //!
 //! The text may be a whole program, so it is searched for the brackets that hold a board. Nested square brackets or
 //! braces always do. Tuples and plain lists have many other uses, so they count only where there are none of those.
+//! They are the *fallback* spellings, along with rows as strings.
 
 mod parser;
 mod scanner;
@@ -36,7 +37,7 @@ pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Option<Vec<D
 
 /// The brackets that open at some place, one straight after another.
 struct Opening<'a> {
-    /// How many they are, up to one over the limit.
+    /// How many they are. Counting stops at one over the limit.
     depth: usize,
     has_tuple: bool,
     /// What follows them.
@@ -76,21 +77,24 @@ struct Search<'a> {
     text: Text<'a>,
     context: &'a Context<'a>,
     scanner: Scanner<'a>,
-    /// Those in nested square brackets or braces.
+    /// The boards in nested square brackets or braces.
     boards: Vec<Document>,
-    /// Those in other spellings, each with its offset.
-    lesser_boards: Vec<(usize, Document)>,
+    /// The boards in the fallback spellings, each with its offset.
+    fallback_boards: Vec<(usize, Document)>,
     /// How many more of those could not be read, and the first fault with its offset.
-    lesser_faults: usize,
-    first_lesser_fault: Option<(usize, Error)>,
-    /// The keys of the objects around the boards, but for those that hold one, and the offset of the first.
+    fallback_faults: usize,
+    first_fallback_fault: Option<(usize, Error)>,
+    /// The keys of the objects around the boards, each with its offset. A key that leads to a board is left out.
     keys: Vec<(usize, &'a str)>,
-    /// Whether there is anything but boards, and whether some of that starts a line as a row of a table would.
+    /// Whether the text has anything but boards.
     has_surroundings: bool,
+    /// Whether some line outside the boards starts as a row of a table would.
     has_bare_rows: bool,
-    /// The offsets of the first line outside the boards that looks like cells, and of the first operator on a board.
+    /// The offset of the first line outside the boards that looks like cells.
     other_cells: Option<usize>,
+    /// The offset of the first operator that is applied to a board.
     operator: Option<usize>,
+    /// Whether a quote opened before the board. The quote after it then closes a string, and transposes nothing.
     is_in_a_string: bool,
 }
 
@@ -101,9 +105,9 @@ impl<'a> Search<'a> {
             context,
             scanner: Scanner::new(text.body),
             boards: Vec::new(),
-            lesser_boards: Vec::new(),
-            lesser_faults: 0,
-            first_lesser_fault: None,
+            fallback_boards: Vec::new(),
+            fallback_faults: 0,
+            first_fallback_fault: None,
             keys: Vec::new(),
             has_surroundings: false,
             has_bare_rows: false,
@@ -118,7 +122,9 @@ impl<'a> Search<'a> {
     }
 
     fn run(&mut self) -> Result<()> {
-        let (mut previous, mut is_in_an_object, mut follows_a_board) = (Token::End, false, false);
+        let mut previous = Token::End;
+        let mut is_in_an_object = false;
+        let mut follows_a_board = false;
         loop {
             let before = self.scanner;
             let token = self.scanner.next();
@@ -132,8 +138,10 @@ impl<'a> Search<'a> {
                     continue;
                 }
                 Token::Open(b'{') if self.scanner.is_at_a_key() => {
-                    // A key whose value is another object is only the way to that one.
-                    self.keys.pop_if(|_| previous == Token::Colon);
+                    // A key whose value is another object needs no warning. That object's own keys will get one.
+                    if previous == Token::Colon {
+                        self.keys.pop();
+                    }
                     is_in_an_object = true;
                 }
                 Token::Open(bracket) => {
@@ -142,7 +150,7 @@ impl<'a> Search<'a> {
                         || matches!(previous, Token::Word(word) if word.ends_with('='));
                     let is_under_a_key = is_in_an_object && previous == Token::Colon;
                     let opening = Opening::at(before);
-                    // Bare rows may follow one another, but only a line each.
+                    // A flat list may follow a board only if the two are rows of a table, on a line each.
                     if follows_a_board && opening.is_a_row() && !(starts_line && self.boards.is_empty()) {
                         return Err(Error::invalid(
                             "a row is outside the board; put all the rows in one pair of brackets",
@@ -150,7 +158,9 @@ impl<'a> Search<'a> {
                     }
                     is_a_board = self.read_boards(bracket, opening, is_a_value, is_under_a_key)?;
                     if is_a_board {
-                        self.keys.pop_if(|_| is_under_a_key);
+                        if is_under_a_key {
+                            self.keys.pop();
+                        }
                         self.look_for_an_operator();
                     }
                 }
@@ -167,13 +177,14 @@ impl<'a> Search<'a> {
                 _ => {}
             }
             if starts_line && !is_a_board && !matches!(token, Token::Open(_)) && self.other_cells.is_none() {
-                let line = self.text.body[..self.scanner.at].rfind('\n').map_or(0, |end| end + 1);
-                self.other_cells =
-                    self.text.body[line..].lines().next().filter(|line| looks_like_cells(line)).map(|_| line);
+                let line_start = self.text.body[..self.scanner.at].rfind('\n').map_or(0, |end| end + 1);
+                if self.text.body[line_start..].lines().next().is_some_and(looks_like_cells) {
+                    self.other_cells = Some(line_start);
+                }
             }
             self.has_surroundings |= !is_a_board && token != Token::Comma;
             follows_a_board =
-                is_a_board || follows_a_board && matches!(token, Token::Comma | Token::Semicolon);
+                is_a_board || (follows_a_board && matches!(token, Token::Comma | Token::Semicolon));
             previous = token;
         }
     }
@@ -189,8 +200,8 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Reads what `bracket`, which has just been passed, opens, if that is a board or a list of them. Says whether it was.
-    /// It `is_a_value` if it stands where a program would have one, and not in the middle of a sentence.
+    /// The scanner has just passed `bracket`. If that opens a board or a list of boards, this reads them and gives true.
+    /// The bracket `is_a_value` if it stands where a program would have a value, and not in the middle of a sentence.
     fn read_boards(
         &mut self,
         bracket: u8,
@@ -203,7 +214,7 @@ impl<'a> Search<'a> {
         let is_empty_board = scanner.at == 1 && ["[]", "{}"].contains(&scanner.text.trim_end());
         let first_word = if let Token::Word(word) = opening.first { word } else { "" };
         let starts_with_a_number = opening.starts_with_a_number();
-        let (found, is_lesser) = match opening.depth {
+        let (found, is_fallback) = match opening.depth {
             _ if is_empty_board => (nested_boards(scanner, bracket, 2, context), false),
             2.. if !opening.has_tuple => (nested_boards(scanner, bracket, opening.depth, context), false),
             // Brackets around a nested list, as in `([[0, 1]])`, are passed over.
@@ -223,41 +234,44 @@ impl<'a> Search<'a> {
             _ => return Ok(false),
         };
         match found {
-            Ok(boards) if is_lesser => {
-                self.lesser_boards.extend(boards.into_iter().map(|board| (start.at, board)))
+            Ok(boards) if is_fallback => {
+                self.fallback_boards.extend(boards.into_iter().map(|board| (start.at, board)))
             }
-            Err(error) if is_lesser => {
-                self.lesser_faults += 1;
-                self.first_lesser_fault.get_or_insert((self.scanner.at, error));
+            Err(error) if is_fallback => {
+                self.fallback_faults += 1;
+                self.first_fallback_fault.get_or_insert((self.scanner.at, error));
                 self.scanner = start;
                 self.scanner.skip_list();
                 return Ok(false);
             }
             boards => self.boards.extend(boards?),
         }
-        check_count(self.boards.len() + self.lesser_boards.len(), self.context).map(|()| true)
+        check_count(self.boards.len() + self.fallback_boards.len(), self.context)?;
+        Ok(true)
     }
 
+    /// Chooses among the boards that were found, and warns of all that is left out.
     fn finish(mut self) -> Result<Option<Vec<Document>>> {
         let is_flat = |board: &Document| {
             matches!(board.style, Style::Brackets(BracketStyle { rows: RowStyle::Flat, .. }))
         };
         let mut boards = std::mem::take(&mut self.boards);
         if boards.is_empty() {
-            // Several flat lists are the rows of one table, and one among bare rows is a title. Those are left to it.
-            let flat_lists = self.lesser_boards.iter().filter(|(_, board)| is_flat(board)).count();
-            let others = self.lesser_boards.len() - flat_lists;
-            if others == 0 && (self.has_bare_rows || flat_lists + self.lesser_faults > 1) {
+            // Several flat lists are the rows of one table, and a flat list among bare rows is a title. Both cases are
+            // left to the parser of tables.
+            let flat_lists = self.fallback_boards.iter().filter(|(_, board)| is_flat(board)).count();
+            let others = self.fallback_boards.len() - flat_lists;
+            if others == 0 && (self.has_bare_rows || flat_lists + self.fallback_faults > 1) {
                 return Ok(None);
-            } else if let Some((at, error)) = self.first_lesser_fault.take() {
+            } else if let Some((at, error)) = self.first_fallback_fault.take() {
                 return Err(error.on_line(self.line_at(at)));
             }
-            self.lesser_boards.retain(|(_, board)| others == 0 || !is_flat(board));
-            boards.extend(self.lesser_boards.drain(..).map(|(_, board)| board));
+            self.fallback_boards.retain(|(_, board)| others == 0 || !is_flat(board));
+            boards.extend(self.fallback_boards.drain(..).map(|(_, board)| board));
         }
         let Some(first) = boards.first_mut() else { return Ok(None) };
         first.has_surroundings = self.has_surroundings || self.scanner.has_met_a_comment;
-        if let Some((at, _)) = self.lesser_boards.iter().find(|(_, board)| !is_flat(board)) {
+        if let Some((at, _)) = self.fallback_boards.iter().find(|(_, board)| !is_flat(board)) {
             first.warn(
                 self.line_at(*at),
                 "this may be another board, in another spelling, and it is left out",
@@ -305,10 +319,10 @@ fn nested_boards(
 }
 
 fn check_count(boards: usize, context: &Context<'_>) -> Result<()> {
-    match boards > 1 + context.memory / BYTES_PER_BOARD {
-        true => Err(Error::over_memory("the list of boards", context.memory)),
-        false => Ok(()),
+    if boards > 1 + context.memory / BYTES_PER_BOARD {
+        return Err(Error::over_memory("the list of boards", context.memory));
     }
+    Ok(())
 }
 
 pub(super) fn write(board: &Board, style: BracketStyle, out: &mut dyn Write) -> Result<()> {

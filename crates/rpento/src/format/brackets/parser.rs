@@ -24,6 +24,7 @@ pub fn items(
     }
 }
 
+/// Fails unless `token` is the bracket that closes `open`.
 fn check_closing(open: u8, token: Token<'_>) -> Result<()> {
     let bracket = char::from(open);
     Err(Error::invalid(match token {
@@ -44,10 +45,11 @@ pub fn row_in(word: &str) -> Option<&str> {
     (inside.len() > 1 && (is_made_of("0123456789") || is_made_of(".Oo*Xx#"))).then_some(inside)
 }
 
-/// Adds values to the row, up to the first token that is no part of one, which it gives. With `ends_at_a_line`
-/// it stops before a value on a new line, and gives a semicolon, since in MATLAB the two mean the same.
+/// Adds values to the row until it meets a token that is neither a value nor a comma, and gives that token.
+/// With `ends_at_a_line` it also stops at a line break, and gives a semicolon, since in MATLAB the two mean the same.
 fn values<'a>(scanner: &mut Scanner<'a>, packer: &mut Packer, ends_at_a_line: bool) -> Result<Token<'a>> {
-    let (mut states, mut needs_value) = (Vec::new(), true);
+    let mut states = Vec::new();
+    let mut needs_value = true;
     let end = loop {
         let before = *scanner;
         match scanner.next() {
@@ -63,7 +65,7 @@ fn values<'a>(scanner: &mut Scanner<'a>, packer: &mut Packer, ends_at_a_line: bo
                 }));
             }
             Token::Word(word) => states.push(packer.parse_state(states.len(), word)?),
-            Token::Comma if needs_value => _ = packer.parse_state(states.len(), "")?,
+            Token::Comma if needs_value => return Err(packer.missing_value(states.len())),
             Token::Comma => {
                 needs_value = true;
                 continue;
@@ -72,12 +74,14 @@ fn values<'a>(scanner: &mut Scanner<'a>, packer: &mut Packer, ends_at_a_line: bo
         }
         needs_value = false;
     };
-    packer.push_states(&states).map(|()| end)
+    packer.push_states(&states)?;
+    Ok(end)
 }
 
 /// Reads a board whose rows are each in brackets.
 pub fn nested(scanner: &mut Scanner<'_>, open: u8, context: &Context<'_>) -> Result<Document> {
-    let (start, mut inner) = (scanner.at, open);
+    let start = scanner.at;
+    let mut inner = open;
     let mut packer = Packer::new(context.rule(), None, context.memory)?;
     items(scanner, open, |scanner, bracket| {
         inner = bracket;
@@ -89,7 +93,8 @@ pub fn nested(scanner: &mut Scanner<'_>, open: u8, context: &Context<'_>) -> Res
 
 /// Reads a board whose rows are each a string.
 pub fn strings(scanner: &mut Scanner<'_>, open: u8, context: &Context<'_>) -> Result<Document> {
-    let (start, mut live_mark) = (scanner.at, None);
+    let start = scanner.at;
+    let mut live_mark = None;
     let mut packer = Packer::new(context.rule(), None, context.memory)?;
     loop {
         match scanner.next() {

@@ -42,7 +42,7 @@ impl<'a> Scanner<'a> {
         self.is_on_a_new_line = self.at == 0;
         loop {
             let rest = &self.text[self.at..];
-            let comment = match rest.as_bytes() {
+            let comment_length = match rest.as_bytes() {
                 [blank @ (b' ' | b'\t' | b'\n' | b'\\'), ..] => {
                     self.is_on_a_new_line |= *blank == b'\n';
                     self.at += 1;
@@ -53,7 +53,8 @@ impl<'a> Scanner<'a> {
                 [b'/', b'*', ..] => rest[2..].find("*/").map_or(rest.len(), |end| end + 4),
                 _ => return,
             };
-            (self.at, self.has_met_a_comment) = (self.at + comment, true);
+            self.at += comment_length;
+            self.has_met_a_comment = true;
         }
     }
 
@@ -64,7 +65,7 @@ impl<'a> Scanner<'a> {
             None => (Token::End, 0),
             Some(&byte @ (b'[' | b'{' | b'(')) => (Token::Open(byte), 1),
             Some(&byte @ (b']' | b'}' | b')')) => (Token::Close(byte), 1),
-            // This closes a string that was looked into, or else transposes a matrix in MATLAB.
+            // This closes a string that holds a board, or else transposes a matrix in MATLAB.
             Some(b'"' | b'\'') if self.text[..self.at].ends_with([']', '}']) => (Token::Word(&rest[..1]), 1),
             Some(b',') => (Token::Comma, 1),
             Some(b';') => (Token::Semicolon, 1),
@@ -85,7 +86,13 @@ impl<'a> Scanner<'a> {
     pub fn next_structure(&mut self) -> Token<'a> {
         match self.next() {
             Token::Word("vec!") => self.next(),
-            Token::Word("new") => (self.next(), self.next(), self.next(), self.next()).3,
+            Token::Word("new") => {
+                // Skip the type and its two brackets.
+                for _ in 0..3 {
+                    self.next();
+                }
+                self.next()
+            }
             token => token,
         }
     }
@@ -109,31 +116,35 @@ impl<'a> Scanner<'a> {
     }
 }
 
-/// The token that `text` starts with, which is no punctuation, and its length.
+/// The token that `text` starts with, and its length. The text does not start with punctuation.
 fn word_or_call(text: &str) -> (Token<'_>, usize) {
     let bytes = text.as_bytes();
-    let find = |from: usize, is_wanted: fn(u8, u8) -> bool| {
-        (from..bytes.len()).find(|&at| is_wanted(bytes[at], bytes[0])).unwrap_or(bytes.len())
-    };
     let word = |length: usize| (Token::Word(&text[..length]), length);
     if matches!(bytes[0], b'"' | b'\'') {
-        let end = find(1, |byte, quote| byte == quote || byte == b'\n');
-        // A string that holds a whole board is looked into, as if it had no quotes.
+        let end = find(bytes, 1, |byte| byte == bytes[0] || byte == b'\n');
+        // A string that holds a whole board is scanned as if it had no quotes.
         if bytes.get(end) == Some(&bytes[0])
             && !["[[", "[ [", "{{"].iter().any(|nest| text[..end].contains(nest))
         {
             return word(end + 1);
         }
     }
-    let end = find(1, |byte, _| {
+    let end = find(bytes, 1, |byte| {
         matches!(
             byte,
             b'[' | b']' | b'{' | b'}' | b'(' | b')' | b',' | b';' | b':' | b' ' | b'\t' | b'\n' | b'#' | b'/'
         )
     });
-    if bytes.get(end) != Some(&b'(') || !(bytes[end - 1].is_ascii_alphanumeric() || bytes[end - 1] == b'_') {
+    let ends_like_a_name = bytes[end - 1].is_ascii_alphanumeric() || bytes[end - 1] == b'_';
+    if bytes.get(end) != Some(&b'(') || !ends_like_a_name {
         return word(end);
     }
-    let close = find(end + 1, |byte, _| matches!(byte, b'(' | b')' | b'[' | b'{' | b',' | b'\n'));
+    // A call with one plain argument, such as `np.int64(1)`, is a value. Any other may have a board inside.
+    let close = find(bytes, end + 1, |byte| matches!(byte, b'(' | b')' | b'[' | b'{' | b',' | b'\n'));
     if bytes.get(close) == Some(&b')') { word(close + 1) } else { (Token::Call, end + 1) }
+}
+
+/// The offset of the first wanted byte at or after `from`, or else the end.
+fn find(bytes: &[u8], from: usize, is_wanted: impl Fn(u8) -> bool) -> usize {
+    (from..bytes.len()).find(|&at| is_wanted(bytes[at])).unwrap_or(bytes.len())
 }

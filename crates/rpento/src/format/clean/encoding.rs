@@ -6,13 +6,14 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
 use crate::error::{Error, Result};
 
-/// A country whose old files are in Windows-1252. With a word or two to go on, the detector then prefers that.
+/// The detector takes a top-level domain as a hint. This one makes it prefer Windows-1252 when there is little to go on.
 const WESTERN_EUROPE: &[u8] = b"uk";
 
 /// What web pages and word processors leave in text that is copied from them, and what it stands for.
 const ODD_SPACES: [(&str, &str); 5] =
     [("\u{a0}", " "), ("\u{202f}", " "), ("\u{2009}", " "), ("\u{feff}", ""), ("\u{200b}", "")];
 
+/// Guesses the encoding and decodes it, and then makes line ends and spaces plain.
 pub fn to_text(bytes: Vec<u8>) -> Result<String> {
     // The detector is slow, and ASCII tells it nothing, so it is shown a sample of the rest.
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
@@ -20,7 +21,7 @@ pub fn to_text(bytes: Vec<u8>) -> Result<String> {
     let is_ascii = samples.is_empty();
     detector.feed(&samples.concat(), false);
     let mut text = match detector.guess(Some(WESTERN_EUROPE), Utf8Detection::Allow).decode(&bytes).0 {
-        // Most files need no change, and a large one is not to be in memory twice.
+        // Most files need no change, and reusing the bytes avoids a second copy of a large one.
         Cow::Borrowed(same) if same.len() == bytes.len() => {
             String::from_utf8(bytes).map_err(Error::invalid)?
         }
@@ -34,8 +35,8 @@ pub fn to_text(bytes: Vec<u8>) -> Result<String> {
         }
         text = with_plain_line_ends(&text);
     }
-    for (odd, plain) in ODD_SPACES.into_iter().filter(|_| !is_ascii) {
-        if memchr::memmem::find(text.as_bytes(), odd.as_bytes()).is_some() {
+    for (odd, plain) in ODD_SPACES {
+        if !is_ascii && memchr::memmem::find(text.as_bytes(), odd.as_bytes()).is_some() {
             text = text.replace(odd, plain);
         }
     }

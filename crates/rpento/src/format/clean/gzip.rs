@@ -20,13 +20,14 @@ pub fn gunzip(input: impl Read) -> impl Read {
     flate2::read::MultiGzDecoder::new(input)
 }
 
-/// Has a stream check its checksum. That comes last, and a binary format stops reading before it.
+/// Reads a gzip stream to its end, which is where its checksum is verified. The parser of a binary format stops after
+/// the last cell, so it would not notice corruption.
 pub fn read_to_the_checksum(input: impl Read) -> Result<()> {
     io::copy(&mut input.take(limits::TEXT_BYTES as u64), &mut io::sink())?;
     Ok(())
 }
 
-/// Says that a failure to read came from the gzip data, if it did.
+/// Rewords an I/O error that the gzip decoder raised, so that it blames the data. Other errors are unchanged.
 pub fn explain_gzip(error: Error) -> Error {
     match error.io_error().map(io::Error::kind) {
         Some(io::ErrorKind::UnexpectedEof) => Error::invalid("the gzip data ends early"),

@@ -23,27 +23,36 @@ pub fn code_blocks(mut text: Text<'_>) -> impl Iterator<Item = Text<'_>> {
         text = text.from(text.body.find(open)? + open.len());
         let inside = Text { body: text.body.split(close).next()?, ..text };
         text = text.from((inside.body.len() + close.len()).min(text.body.len()));
-        // A tag goes on to its bracket. A fence names a language on its own line, unless it is all on one line.
+        // Skip the rest of the opening. For a tag that is up to its closing bracket, as in `<pre class=x>`. For a fence
+        // it is the rest of the line, which may name a language, unless the whole block is on that line.
         let end_of_opening = if open == close { '\n' } else { close.chars().last()? };
         Some(inside.from(inside.body.find(end_of_opening).map_or(0, |at| at + 1)))
     })
 }
 
-/// The lines that are quoted with `>`, without that, if there are any. The other lines become empty.
+/// The lines that are quoted with `>`, with those marks removed. The other lines become empty.
+/// It is `None` if no line is quoted.
 pub fn unquoted(text: &str) -> Option<String> {
-    // Three of them are Python's prompt.
+    // `>>> ` is Python's prompt, and not a quotation.
     let is_quoted = |line: &str| line.trim_start().starts_with('>') && !line.trim_start().starts_with(">>> ");
-    let lines = text.lines().map(|line| match is_quoted(line) {
-        true => line.trim_start().trim_start_matches("> >").trim_start_matches('>'),
-        false => "",
-    });
-    (text.contains('>') && text.lines().any(is_quoted)).then(|| lines.flat_map(|line| [line, "\n"]).collect())
+    if !text.contains('>') || !text.lines().any(is_quoted) {
+        return None;
+    }
+    let mut quoted = String::new();
+    for line in text.lines() {
+        if is_quoted(line) {
+            quoted += line.trim_start().trim_start_matches("> >").trim_start_matches('>');
+        }
+        quoted.push('\n');
+    }
+    Some(quoted)
 }
 
 /// The text without the indentation that all its lines share, if they share any.
 pub fn unindented(text: &str) -> Option<String> {
     let indentation = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
     let mut indentations = text.lines().filter(|line| !line.trim().is_empty()).map(indentation);
+    // This stops at the first line that is not indented, which in most files is the first of all.
     let shared = indentations.try_fold(usize::MAX, |least, own| (own > 0).then_some(least.min(own)))?;
     Some(text.lines().flat_map(|line| [&line[shared.min(indentation(line))..], "\n"]).collect())
 }

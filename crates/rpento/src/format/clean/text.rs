@@ -1,4 +1,4 @@
-//! Text that knows which lines of the input it is.
+//! A piece of the input that remembers its line number, for messages.
 
 /// Text, with the number of its first line in the whole input.
 #[derive(Clone, Copy)]
@@ -13,6 +13,7 @@ impl<'a> Text<'a> {
         Self { body, first_line: 1 }
     }
 
+    /// Each line, with its number.
     pub fn lines(self) -> impl Iterator<Item = (usize, &'a str)> + Clone {
         (self.first_line..).zip(self.body.lines())
     }
@@ -22,10 +23,12 @@ impl<'a> Text<'a> {
         self.first_line + memchr::memchr_iter(b'\n', &self.body.as_bytes()[..offset]).count()
     }
 
+    /// The text from byte `offset` on.
     pub fn from(self, offset: usize) -> Self {
         Self { body: &self.body[offset..], first_line: self.line_of(offset) }
     }
 
+    /// The text before byte `offset`.
     pub fn up_to(self, offset: usize) -> Self {
         Self { body: &self.body[..offset], ..self }
     }

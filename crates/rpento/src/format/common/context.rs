@@ -20,10 +20,14 @@ pub struct Context<'a> {
 impl<'a> Context<'a> {
     /// The `replacement` is a rule, perhaps with a grid's suffix.
     pub fn new(files: RuleFiles<'a>, replacement: Option<&str>, memory: usize) -> Result<Self> {
-        let (new_rule, new_grid) = replacement.map(|text| files.parse_with_grid(text)).transpose()?.unzip();
-        Ok(Self { files, new_rule, new_grid: new_grid.flatten(), memory })
+        let Some(text) = replacement else {
+            return Ok(Self { files, new_rule: None, new_grid: None, memory });
+        };
+        let (rule, new_grid) = files.parse_with_grid(text)?;
+        Ok(Self { files, new_rule: Some(rule), new_grid, memory })
     }
 
+    /// A context in which every input is read under `rule`.
     pub fn under(rule: Rule, memory: usize) -> Self {
         Self { files: RuleFiles::default(), new_rule: Some(rule), new_grid: None, memory }
     }
@@ -40,11 +44,10 @@ impl<'a> Context<'a> {
         match &self.new_rule {
             None => own.parse(name),
             // The marks of a History or a Super pattern have to be read, for the reader to take them off.
-            Some(new_rule) if new_rule.states() == 2 => Ok(own
-                .parse(name)
-                .ok()
-                .filter(|own| own.base().is_some())
-                .unwrap_or_else(|| new_rule.clone())),
+            Some(new_rule) if new_rule.states() == 2 => match own.parse(name) {
+                Ok(stated) if stated.base().is_some() => Ok(stated),
+                _ => Ok(new_rule.clone()),
+            },
             // A rule that is being replaced need not be one that we know.
             Some(new_rule) => Ok(new_rule.clone()),
         }
@@ -60,14 +63,14 @@ impl<'a> Context<'a> {
         document.pattern.rule = self.rule_for(name, None).map_err(|error| error.on_line(line))?;
         let own_rule = Rule::from_notation(name.trim()).unwrap_or_default();
         match suffix.parse().and_then(|grid| place_grid(&mut document, grid, &own_rule, line)) {
-            // Nor need a grid that is being replaced be one that we know.
+            // A bad grid does not matter if it is about to be replaced.
             Err(error) if self.new_grid.is_none() => Err(error.on_line(line)),
             _ => Ok(document),
         }
     }
 }
 
-/// Gives `document` the grid that Golly makes of the one that its file asks for on `line`, under `rule`.
+/// Gives `document` the grid that its file asks for on `line`. Like Golly, it enlarges one that is too small for `rule`.
 pub fn place_grid(document: &mut Document, asked: Topology, rule: &Rule, line: usize) -> Result<()> {
     let grid = rule.fit_grid(asked)?;
     if grid != asked {

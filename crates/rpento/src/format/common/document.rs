@@ -114,7 +114,7 @@ impl Document {
     }
 
     pub(in crate::format) fn warn(&mut self, line: usize, warning: impl fmt::Display) {
-        // Warnings quote the input, and an error is what makes that safe to print.
+        // A warning may quote the input. Passing it through `Error` escapes any control characters.
         self.warnings.push(Error::invalid(warning).on_line(line).to_string());
     }
 
@@ -139,12 +139,13 @@ impl Document {
 /// How a matrix was spelt, so that it can be written back the same way.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(in crate::format) enum Style {
+    /// The format's usual spelling.
     Standard,
     Brackets(BracketStyle),
     Delimiter(&'static str),
     PlainPbm,
     Npy(Element),
-    /// Bytes, with the comments in the header.
+    /// An array of bytes, with the pattern's comments in the header.
     CommentedNpy,
 }
 

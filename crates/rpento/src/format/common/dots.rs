@@ -4,7 +4,7 @@ use super::Canvas;
 use crate::error::{Error, Result};
 use crate::limits;
 
-/// All that a bare picture may hold. The first three are dead.
+/// All that a bare picture may hold. The dot and the blanks are dead.
 pub const PICTURE_CHARACTERS: &str = ". \tOo*Xx#";
 
 pub fn stray_in_a_picture(column: usize, character: char) -> Error {
@@ -12,15 +12,16 @@ pub fn stray_in_a_picture(column: usize, character: char) -> Error {
 }
 
 /// Draws one row from `(x, y)`, and gives its width. A count may come before a cell, as in dblife.
-/// `spaces_are_dead` unless they are only there to be looked at.
+/// A space is a dead cell if `spaces_are_dead`, and is otherwise skipped.
 pub fn read_row(row: &str, canvas: &mut Canvas, (x, y): (i64, i64), spaces_are_dead: bool) -> Result<i64> {
-    let (mut width, mut count) = (0, None);
+    let mut width = 0;
+    let mut count = None;
     for (column, character) in (1..).zip(row.trim_end().chars()) {
         match character {
             '0'..='9' => {
-                count = Some(
-                    count.unwrap_or(0i64).min(limits::EXTENT / 2) * 10 + i64::from(character as u8 - b'0'),
-                )
+                // The cap prevents overflow, and a count that reaches it is refused below.
+                let so_far = count.unwrap_or(0i64).min(limits::EXTENT / 2);
+                count = Some(so_far * 10 + i64::from(character as u8 - b'0'));
             }
             ' ' | '\t' if !spaces_are_dead => {}
             _ if PICTURE_CHARACTERS.contains(character) => {
@@ -28,7 +29,7 @@ pub fn read_row(row: &str, canvas: &mut Canvas, (x, y): (i64, i64), spaces_are_d
                 if width + length > limits::EXTENT / 2 {
                     return Err(Error::too_large("run count too large"));
                 }
-                if !PICTURE_CHARACTERS[..3].contains(character) {
+                if !matches!(character, '.' | ' ' | '\t') {
                     canvas.run(x + width, y, length, 1)?;
                 }
                 width += length;

@@ -5,23 +5,35 @@ use std::fmt;
 /// The type of the values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Element {
-    /// `b`, `i`, `u` or `f`.
-    kind: char,
+    kind: Kind,
+    /// In bytes.
     pub size: usize,
     is_big_endian: bool,
 }
 
-impl Element {
-    pub const BYTE: Self = Self { kind: 'u', size: 1, is_big_endian: false };
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Kind {
+    Bool,
+    Signed,
+    Unsigned,
+    Float,
+}
 
+impl Element {
+    pub const BYTE: Self = Self { kind: Kind::Unsigned, size: 1, is_big_endian: false };
+
+    /// Reads numpy's description of a type, such as `<f8`: a byte order, a kind and a size.
     pub fn parse(descr: &str) -> Option<Self> {
-        let (kind, size) = descr.trim_start_matches(['<', '>', '|', '=']).split_at_checked(1)?;
-        let (kind, size) = (kind.chars().next()?, size.parse().ok()?);
-        matches!((kind, size), ('b', 1) | ('i' | 'u', 1 | 2 | 4 | 8) | ('f', 2 | 4 | 8)).then_some(Self {
-            kind,
-            size,
-            is_big_endian: descr.starts_with('>'),
-        })
+        let (letter, size) = descr.trim_start_matches(['<', '>', '|', '=']).split_at_checked(1)?;
+        let size = size.parse().ok()?;
+        let kind = match (letter, size) {
+            ("b", 1) => Kind::Bool,
+            ("i", 1 | 2 | 4 | 8) => Kind::Signed,
+            ("u", 1 | 2 | 4 | 8) => Kind::Unsigned,
+            ("f", 2 | 4 | 8) => Kind::Float,
+            _ => return None,
+        };
+        Some(Self { kind, size, is_big_endian: descr.starts_with('>') })
     }
 
     #[inline(always)]
@@ -31,24 +43,26 @@ impl Element {
             if self.is_big_endian { bytes.iter().fold(0, append) } else { bytes.iter().rfold(0, append) };
         match (self.kind, self.size) {
             // Any byte but 0 is True. Pillow stores it as 255.
-            ('b', _) => (bits != 0).into(),
-            ('f', 8) => f64::from_bits(bits),
-            ('f', 4) => f32::from_bits(bits as u32).into(),
-            // A half float's fields fit the low end of a single's, which then is 2^112 too small.
-            ('f', _) => {
+            (Kind::Bool, _) => (bits != 0).into(),
+            (Kind::Float, 8) => f64::from_bits(bits),
+            (Kind::Float, 4) => f32::from_bits(bits as u32).into(),
+            // Move the sign, exponent and fraction of a half float to their places in an `f32`. The exponent's bias is
+            // 15 in one and 127 in the other, so the result is 2^112 too small.
+            (Kind::Float, _) => {
                 f64::from(f32::from_bits((bits as u32 & 0x8000) << 16 | (bits as u32 & 0x7fff) << 13))
                     * 2f64.powi(112)
             }
-            ('i', size) => ((bits << (64 - 8 * size)) as i64 >> (64 - 8 * size)) as f64,
+            // Shifting up and back down extends the sign.
+            (Kind::Signed, size) => ((bits << (64 - 8 * size)) as i64 >> (64 - 8 * size)) as f64,
             _ => bits as f64,
         }
     }
 
     pub fn encode(self, state: u8) -> Vec<u8> {
         let bits = match (self.kind, self.size) {
-            ('f', 8) => f64::from(state).to_bits(),
-            ('f', 4) => f32::from(state).to_bits().into(),
-            ('f', _) => ((f32::from(state) * 2f32.powi(-112)).to_bits() >> 13).into(),
+            (Kind::Float, 8) => f64::from(state).to_bits(),
+            (Kind::Float, 4) => f32::from(state).to_bits().into(),
+            (Kind::Float, _) => ((f32::from(state) * 2f32.powi(-112)).to_bits() >> 13).into(),
             _ => state.into(),
         };
         if self.is_big_endian {
@@ -60,12 +74,11 @@ impl Element {
 
     /// Whether every state below `states` can be written.
     pub fn holds(self, states: usize) -> bool {
-        states
-            <= match (self.kind, self.size) {
-                ('b', _) => 2,
-                ('i', 1) => 128,
-                _ => 256,
-            }
+        match (self.kind, self.size) {
+            (Kind::Bool, _) => states <= 2,
+            (Kind::Signed, 1) => states <= 128,
+            _ => states <= 256,
+        }
     }
 }
 
@@ -77,6 +90,12 @@ impl fmt::Display for Element {
             (_, true) => '>',
             (_, false) => '<',
         };
-        write!(f, "{order}{}{}", self.kind, self.size)
+        let letter = match self.kind {
+            Kind::Bool => 'b',
+            Kind::Signed => 'i',
+            Kind::Unsigned => 'u',
+            Kind::Float => 'f',
+        };
+        write!(f, "{order}{letter}{}", self.size)
     }
 }

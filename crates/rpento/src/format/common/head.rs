@@ -7,8 +7,11 @@ use crate::pattern::Pattern;
 /// How the cells are stored.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Encoding {
+    /// Plain PBM: the characters 0 and 1.
     Digits,
+    /// Binary PBM: eight cells to a byte.
     Bits,
+    /// `.npy`: a number for each cell.
     Values(Element),
 }
 
@@ -16,10 +19,10 @@ pub enum Encoding {
 #[derive(Clone)]
 pub struct Head {
     pub encoding: Encoding,
-    /// The cells as the file has them, a line to each row.
+    /// The cells in the order of the file. A *line* is a row of this area, and may be a row or a column of the board.
     pub lines: Area,
     /// Whether a line is a column of the board.
     pub by_columns: bool,
-    /// It has the name and the comments.
+    /// An empty pattern that carries the name and the comments.
     pub notes: Pattern,
 }

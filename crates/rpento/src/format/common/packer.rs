@@ -19,7 +19,7 @@ pub struct Packer {
     memory: usize,
     /// Whether the values come column by column.
     pub is_transposed: bool,
-    /// Where the first value is in the file, for errors.
+    /// The `(x, y)` in the file of the first value, for errors.
     pub origin: (usize, usize),
 }
 
@@ -45,7 +45,8 @@ impl Packer {
         Ok(Self { rule, width, planes, x: 0, y: 0, memory, is_transposed: false, origin: (0, 0) })
     }
 
-    /// The fault `what` in the value that comes `ahead` values after those pushed so far.
+    /// An error in the value that comes `ahead` values after those pushed so far. `what` is given the words for its
+    /// row and column, and makes the message.
     pub fn fault(&self, ahead: usize, what: impl FnOnce(String) -> String) -> Error {
         let (x, y) = (self.origin.0 + self.x + ahead, self.origin.1 + self.y);
         let (row, column) = if self.is_transposed { (x, y) } else { (y, x) };
@@ -72,12 +73,14 @@ impl Packer {
         match parse_value(word) {
             Some(value) => self.state(ahead, value),
             None if ["...", "…"].contains(&word) => Err(abbreviated()),
-            None if word.trim().is_empty() => {
-                Err(self
-                    .fault(ahead, |place| format!("there is no value at {place}; write 0 for a dead cell")))
-            }
+            None if word.trim().is_empty() => Err(self.missing_value(ahead)),
             None => Err(self.fault(ahead, |place| format!("'{}' at {place} is not a number", excerpt(word)))),
         }
+    }
+
+    /// The error for a value that was left out.
+    pub fn missing_value(&self, ahead: usize) -> Error {
+        self.fault(ahead, |place| format!("there is no value at {place}; write 0 for a dead cell"))
     }
 
     /// Adds up to 64 cells to the row. `planes` may be fewer than the rule has.
@@ -122,11 +125,12 @@ impl Packer {
 
     pub fn end_row(&mut self) -> Result<()> {
         self.check_row_length(self.x)?;
-        (self.x, self.y) = (0, self.y + 1);
+        self.x = 0;
+        self.y += 1;
         Ok(())
     }
 
-    /// Ends as many rows of no cells at once.
+    /// Adds `count` rows to a board whose width is 0.
     pub fn skip_empty_rows(&mut self, count: usize) {
         self.y += count;
     }
@@ -145,6 +149,7 @@ impl Packer {
     }
 }
 
+/// The error for a printout of numpy's that has `...` in place of some cells.
 pub fn abbreviated() -> Error {
     Error::invalid(
         "the printout is abbreviated with ...; save the array with numpy.save, or print its tolist()",
@@ -162,7 +167,8 @@ impl Task for PushStates<'_> {
     #[inline(always)]
     fn run<V: Vector>(self) -> Result<()> {
         for chunk in self.states.chunks(64) {
-            let (mut bytes, mut planes) = ([0; 64], [0; 8]);
+            let mut bytes = [0; 64];
+            let mut planes = [0; 8];
             bytes[..chunk.len()].copy_from_slice(chunk);
             for plane in &mut planes[..self.packer.planes.len()] {
                 *plane = V::pack_bytes(&bytes);
@@ -188,7 +194,10 @@ impl Pattern {
         for row in states.chunks(width.max(1)) {
             let highest = row.iter().fold(0, |most, &state| state.max(most));
             if usize::from(highest) >= rule.states() {
-                row.iter().enumerate().try_for_each(|(x, &state)| packer.state(x, state.into()).map(drop))?;
+                // Only now is it worth finding which cell is at fault.
+                for (x, &state) in row.iter().enumerate() {
+                    packer.state(x, state.into())?;
+                }
             }
             packer.push_states(row)?;
             packer.end_row()?;

@@ -14,24 +14,27 @@ use crate::{bits, limits};
 pub struct Decoder<'a> {
     pub canvas: Canvas,
     rule: &'a Rule,
-    /// The rule's, kept here since each run asks.
+    /// The rule's number of states. It is copied here because every run needs it.
     states: usize,
-    /// MCell has other letters for high states, and turns a state that the rule lacks into 1.
+    /// For an MCell file, the function from its states to Golly's. MCell also has other letters for high states, and
+    /// turns a state that the rule lacks into 1.
     mcell: Option<fn(usize) -> usize>,
     x: i64,
     y: i64,
+    /// The digits read so far of the next run's length.
     count: Option<i64>,
-    /// The bytes that meant nothing. As in Golly, each was skipped with its count.
+    /// How many bytes meant nothing. As in Golly, each was skipped with its count.
     pub strays: usize,
     /// The offset of the first of those, in the part that had it.
     pub first_stray: Option<usize>,
 }
 
 /// Where decoding stopped.
-pub enum Stop {
+pub enum Ending {
+    /// At the end of the data.
     End,
     /// At the `!`, which is at this offset.
-    Bang(usize),
+    Terminator(usize),
     /// At a line that starts with `#`, `@` or `x =`, at this offset.
     OtherLine(usize),
 }
@@ -66,42 +69,52 @@ impl<'a> Decoder<'a> {
     }
 
     /// An error comes with its offset in `data`.
-    pub fn decode(&mut self, data: &[u8]) -> Result<Stop, (usize, Error)> {
+    pub fn decode(&mut self, data: &[u8]) -> Result<Ending, (usize, Error)> {
         InstructionSet::detect().run(Decode { decoder: self, data })
     }
 
-    /// Decodes as many of 64 bytes as are line breaks, or `b` and `o` with counts of one digit, which is most of a dense file.
-    /// Gives how many they were.
+    /// The fast path. Most of a dense file is `b` and `o` with counts of one digit, and line breaks. This decodes the
+    /// longest prefix of `bytes` that has only those, and gives its length.
+    ///
+    /// It first classifies all 64 bytes at once, into masks that have a bit for each byte.
     #[inline(always)]
     fn short_runs<V: Vector>(&mut self, bytes: &[u8; 64]) -> Result<usize> {
         let mut is_digit = [0; 64];
         is_digit.iter_mut().zip(bytes).for_each(|(flag, byte)| *flag = u8::from(matches!(byte, b'1'..=b'9')));
         let live = V::match_bytes(bytes, b'o');
         let letters = live | V::match_bytes(bytes, b'b');
+        // A digit qualifies only if a letter comes straight after it.
         let counts = V::pack_bytes(&is_digit) & letters >> 1;
         let length = (letters | counts | V::match_bytes(bytes, b'\n')).trailing_ones() as usize;
         let taken = bits::low_mask(length);
         if counts & taken == 0 {
+            // With no counts, each letter is one cell, so the mask of the `o`s is the cells themselves.
             let length = letters.trailing_ones() as usize;
             self.canvas.put(self.x, self.y, live & bits::low_mask(length), 1)?;
             self.x += length as i64;
             return Ok(length);
         }
         // For each byte, how many cells it stands for, and whether they are alive.
-        let (mut runs, mut is_counted, mut is_alive, mut before) = ([0; 64], [0; 64], [0; 64], [0; 64]);
+        let [mut runs, mut is_counted, mut is_alive, mut before] = [[0; 64]; 4];
         V::unpack_bytes(letters & taken, &mut runs);
         V::unpack_bytes((counts & taken) << 1, &mut is_counted);
         V::unpack_bytes(live & taken, &mut is_alive);
         before[1..].copy_from_slice(&bytes[..63]);
         for at in 0..64 {
+            // The low four bits of an ASCII digit are its value.
             runs[at] = if is_counted[at] == 0 { runs[at] } else { before[at] % 16 };
         }
-        // Eight bytes stand for 45 cells at most, and 64 for 288.
-        let (mut words, mut filled) = ([0; 8], 0);
+        // Eight bytes stand for at most 45 cells, which fit in a word. All 64 stand for at most 288.
+        // The remainders below change no value. They let the compiler drop its checks of shifts and bounds.
+        let mut words = [0; 8];
+        let mut filled = 0;
         for (runs, is_alive) in runs.as_chunks::<8>().0.iter().zip(is_alive.as_chunks::<8>().0) {
-            let (mut cells, mut end) = (0u64, 0);
+            let mut cells = 0u64;
+            let mut end = 0;
             for (&run, &is_alive) in runs.iter().zip(is_alive) {
-                cells |= ((u64::from(is_alive) << (run % 64)) - u64::from(is_alive)) << (end % 64);
+                // This is `run` ones if the cells are alive, and 0 if they are dead, with no branch.
+                let ones = (u64::from(is_alive) << (run % 64)) - u64::from(is_alive);
+                cells |= ones << (end % 64);
                 end += usize::from(run);
             }
             let spread = u128::from(cells) << (filled % 64);
@@ -120,6 +133,7 @@ impl<'a> Decoder<'a> {
     #[inline(always)]
     fn token(&mut self, at: usize, byte: u8, next: Option<u8>) -> Result<usize> {
         let too_large = || Error::too_large("run count too large");
+        // The letters A to X are the states 1 to 24, and each prefix adds another 24.
         let prefixes = if self.mcell.is_some() { b'a'..=b'j' } else { b'p'..=b'y' };
         let (state, length) = match (byte, next) {
             (b'0'..=b'9', _) => {
@@ -129,7 +143,8 @@ impl<'a> Decoder<'a> {
             }
             (b' ' | b'\t' | b'\n', _) => return Ok(1),
             (b'$', _) => {
-                (self.x, self.y) = (0, self.y + self.count.take().unwrap_or(1));
+                self.x = 0;
+                self.y += self.count.take().unwrap_or(1);
                 return if self.y > limits::EXTENT { Err(too_large()) } else { Ok(1) };
             }
             (b'.', _) => (0, 1),
@@ -140,7 +155,8 @@ impl<'a> Decoder<'a> {
             (b'b', _) => (0, 1),
             (b'o' | b'p'..=b'y', _) => (1, 1),
             _ => {
-                (self.count, self.strays) = (None, self.strays + 1);
+                self.count = None;
+                self.strays += 1;
                 self.first_stray.get_or_insert(at);
                 return Ok(1);
             }
@@ -166,7 +182,7 @@ struct Decode<'a, 'b> {
 }
 
 impl Task for Decode<'_, '_> {
-    type Output = Result<Stop, (usize, Error)>;
+    type Output = Result<Ending, (usize, Error)>;
 
     #[inline(always)]
     fn run<V: Vector>(self) -> Self::Output {
@@ -174,7 +190,10 @@ impl Task for Decode<'_, '_> {
         let has_short_runs = decoder.mcell.is_none() && decoder.states == 2;
         let mut at = 0;
         while at < data.len() {
-            if let (true, None, Some(bytes)) = (has_short_runs, decoder.count, data[at..].first_chunk()) {
+            if has_short_runs
+                && decoder.count.is_none()
+                && let Some(bytes) = data[at..].first_chunk()
+            {
                 let length = decoder.short_runs::<V>(bytes).map_err(|error| (at, error))?;
                 at += length;
                 if length == 64 {
@@ -182,14 +201,16 @@ impl Task for Decode<'_, '_> {
                 }
             }
             match data[at] {
-                b'!' => return Ok(Stop::Bang(at)),
-                b'#' | b'@' | b'x' | b'X' if starts_another_line(data, at) => return Ok(Stop::OtherLine(at)),
+                b'!' => return Ok(Ending::Terminator(at)),
+                b'#' | b'@' | b'x' | b'X' if starts_another_line(data, at) => {
+                    return Ok(Ending::OtherLine(at));
+                }
                 byte => {
                     at += decoder.token(at, byte, data.get(at + 1).copied()).map_err(|error| (at, error))?
                 }
             }
         }
-        Ok(Stop::End)
+        Ok(Ending::End)
     }
 }
 
@@ -200,7 +221,8 @@ fn starts_another_line(data: &[u8], at: usize) -> bool {
         && (b"#@".contains(&data[at]) || data[at + 1..].iter().find(is_visible) == Some(&b'='))
 }
 
-const LINE: usize = 70;
+/// The format allows no longer line.
+const LONGEST_LINE: usize = 70;
 
 /// Writes the cells in `rect` as runs, through the closing `!`.
 pub fn encode(cells: &Cells, rect: &Rect, rule: &Rule, out: &mut dyn Write) -> Result<()> {
@@ -217,9 +239,11 @@ pub fn encode(cells: &Cells, rect: &Rect, rule: &Rule, out: &mut dyn Write) -> R
     for word in cells.words(rect.clone()) {
         let [x, row] =
             [&word.x - &rect.x, &word.y - &rect.y].map(|offset| offset.clamp_to(-64, limits::EXTENT));
-        let (planes, occupied) = (&word.planes[..rule.planes()], word.occupied());
+        let planes = &word.planes[..rule.planes()];
+        let occupied = word.occupied();
         let (first, last) = (occupied.trailing_zeros(), occupied.ilog2());
         if (row, x + i64::from(first)) != (y, end) {
+            // There is a gap before this word. End the run in progress, and start one of dead cells.
             encoder.push(end - start, symbols[state]);
             if row != y {
                 encoder.push(row - y, Symbol::new(b"$"));
@@ -227,10 +251,11 @@ pub fn encode(cells: &Cells, rect: &Rect, rule: &Rule, out: &mut dyn Write) -> R
             }
             (start, state) = (end, 0);
         }
+        // A run starts at each cell that differs from the one on its left.
         let changes =
             planes.iter().fold(0, |any, plane| any | plane ^ plane << 1) & bits::low_mask(last as usize + 1);
-        let goes_on = usize::from(bits::state(planes, first as usize)) == state;
-        for place in bits::ones(changes & !(u64::from(goes_on) << first)) {
+        let continues_the_run = usize::from(bits::state(planes, first as usize)) == state;
+        for place in bits::ones(changes & !(u64::from(continues_the_run) << first)) {
             encoder.push(x + place as i64 - start, symbols[state]);
             start = x + place as i64;
             state = if let [only] = planes {
@@ -240,7 +265,7 @@ pub fn encode(cells: &Cells, rect: &Rect, rule: &Rule, out: &mut dyn Write) -> R
             };
         }
         end = x + i64::from(last) + 1;
-        // One word cannot make more than this.
+        // The runs of one word take under 1024 bytes, so the next word is sure to fit.
         if encoder.len > encoder.bytes.len() - 1024 {
             out.write_all(&encoder.bytes[..std::mem::take(&mut encoder.len)])?;
         }
@@ -289,23 +314,27 @@ impl Encoder<'_> {
     /// Appends the first `len` bytes of `text`, on a new line if they would not fit on this one.
     #[inline(always)]
     fn append<const N: usize>(&mut self, text: &[u8; N], len: usize) {
-        if self.column + len > LINE {
+        if self.column + len > LONGEST_LINE {
             self.bytes[self.len] = b'\n';
-            (self.len, self.column) = (self.len + 1, 0);
+            self.len += 1;
+            self.column = 0;
         }
+        // Copying a fixed size is faster than copying `len`. The next run overwrites the excess.
         self.bytes[self.len..][..N].copy_from_slice(text);
-        (self.len, self.column) = (self.len + len, self.column + len);
+        self.len += len;
+        self.column += len;
     }
 }
 
-/// A run of any length, and how many bytes that takes. A run of no cells takes none.
+/// The text of a run of any length, and how many of its bytes are used. A run of no cells takes none.
 #[inline(never)]
 fn spell(count: i64, symbol: Symbol) -> ([u8; 24], usize) {
     let mut text = [0; 24];
     let Some(digits) = count.checked_ilog10().map(|power| power as usize + 1) else { return (text, 0) };
     let mut rest = count;
     for digit in text[..digits].iter_mut().rev() {
-        (*digit, rest) = (b'0' + (rest % 10) as u8, rest / 10);
+        *digit = b'0' + (rest % 10) as u8;
+        rest /= 10;
     }
     text[digits..][..4].copy_from_slice(&symbol.letters.to_le_bytes());
     (text, digits + symbol.len)

@@ -16,13 +16,14 @@ pub fn integer(text: &str) -> Result<Int> {
     Int::parse_up_to(text, limits::DIGITS_IN_A_FILE)
 }
 
-/// Whether a line that is no part of the pattern being read is, all the same, the last of some RLE runs.
+/// Whether a line looks like the last line of some RLE runs. It is asked of the text around a pattern, so that cells
+/// are never left out without a warning.
 pub fn looks_like_runs(line: &str) -> bool {
     let runs = line.trim().strip_suffix('!').unwrap_or("");
     is_made_of(runs, "bo$0123456789") && runs.contains(['b', 'o']) && !is_made_of(runs, "bo")
 }
 
-/// Whether such a line is runs, or a row of a picture or of a matrix, rather than prose.
+/// Whether a line looks like runs, or a row of a picture or of a matrix, rather than prose.
 pub fn looks_like_cells(line: &str) -> bool {
     let line = line.trim();
     let is_picture =
@@ -35,7 +36,7 @@ fn is_made_of(text: &str, characters: &str) -> bool {
     text.chars().all(|character| characters.contains(character))
 }
 
-/// A comment or a name with nothing in it that a terminal would act on.
+/// A comment or a name with its control characters replaced, so that it is safe to print on a terminal.
 pub fn tidy(text: &str) -> String {
     text.trim_end()
         .chars()
@@ -53,7 +54,7 @@ impl Pattern {
         }
     }
 
-    /// The comments as clean lines, after the name in the form that [`Self::add_comment`] reads if `with_name`.
+    /// The comments, as lines that are safe to print. If `with_name`, a `Name: ...` line comes first.
     pub(in crate::format) fn comment_lines(&self, with_name: bool) -> impl Iterator<Item = String> {
         let name = self.name.iter().filter(move |_| with_name).map(|name| format!("Name: {}", tidy(name)));
         name.chain(self.comments.iter().flat_map(|comment| comment.split('\n')).map(tidy))

@@ -29,8 +29,8 @@ pub fn split_at_next_field(text: &str) -> (&str, &str) {
     let starts_a_field = |&at: &usize| {
         text[at + 1..].starts_with(|c: char| c.is_ascii_alphabetic()) && field(&text[at..]).is_some()
     };
-    let places = text.match_indices(SEPARATORS).map(|(at, _)| at);
-    let end = text.contains('=').then(|| places.into_iter().find(starts_a_field)).flatten();
+    let mut separators = text.match_indices(SEPARATORS).map(|(at, _)| at);
+    let end = if text.contains('=') { separators.find(starts_a_field) } else { None };
     text.split_at(text[..end.unwrap_or(text.len())].trim_end_matches(SEPARATORS).len())
 }
 
@@ -39,7 +39,11 @@ fn size<'a>(text: &'a str, wanted: &str) -> Option<(u64, &'a str)> {
     let (_, value) = field(text).filter(|(name, _)| name.eq_ignore_ascii_case(wanted))?;
     let digits = value.trim_start_matches('-');
     let rest = digits.trim_start_matches(|c: char| c.is_ascii_digit());
-    (rest.len() < digits.len()).then(|| (value[..value.len() - rest.len()].parse().unwrap_or(0), rest))
+    if rest.len() == digits.len() {
+        return None;
+    }
+    let number = &value[..value.len() - rest.len()];
+    Some((number.parse().unwrap_or(0), rest))
 }
 
 /// The first header in `text` that starts a line. Failing that, it is the first that follows some prose.
@@ -49,6 +53,7 @@ pub fn find_header(text: &str) -> Option<Header<'_>> {
     if first.starts_line { Some(first) } else { headers.find(|header| header.starts_line).or(Some(first)) }
 }
 
+/// The header on this line, if it has one.
 pub fn header_in(line: &str) -> Option<Header<'_>> {
     // This is asked of every line of a file in another format, so it has to say no quickly.
     memchr::memchr(b'=', line.as_bytes())?;

@@ -15,7 +15,7 @@ use std::io::Write;
 
 pub(super) use header::{Header, find_header, header_in};
 
-use super::common::runs::{self, Decoder, Stop};
+use super::common::runs::{self, Decoder, Ending};
 use super::common::{
     Canvas, Context, Document, EmbeddedRule, Format, Text, integer, looks_like_cells, looks_like_runs, tidy,
 };
@@ -33,7 +33,8 @@ const OTHER_TITLES: [&str; 4] = ["#CXRLE", "[M2]", "#Life 1.0", "#MCell"];
 
 /// Whether `text` is two-state runs with no header, perhaps with comments.
 pub(super) fn is_headerless(text: &str) -> bool {
-    let (mut has_cells, mut has_structure) = (false, false);
+    let mut has_cells = false;
+    let mut has_structure = false;
     for byte in text.lines().filter(|line| !line.trim_start().starts_with('#')).flat_map(str::bytes) {
         match byte {
             b'!' => return has_cells,
@@ -48,7 +49,8 @@ pub(super) fn is_headerless(text: &str) -> bool {
 
 /// The rule files in `text`. Each goes on to the next, or to a pattern that follows its table.
 pub(super) fn embedded_rules(text: &str) -> Vec<EmbeddedRule<'_>> {
-    let (mut starts, mut margin) = (Vec::new(), usize::MAX);
+    let mut starts = Vec::new();
+    let mut margin = usize::MAX;
     // The runs end at the first `!` that is not in a comment.
     let end_of_runs = LazyCell::new(|| {
         let line = text.lines().find(|line| !line.trim_start().starts_with('#') && line.contains('!'))?;
@@ -56,7 +58,8 @@ pub(super) fn embedded_rules(text: &str) -> Vec<EmbeddedRule<'_>> {
     });
     for at in memchr::memmem::find_iter(text.as_bytes(), RULE_TITLE) {
         let before = text[..at].trim_end_matches([' ', '\t']);
-        // A title starts a line, where lines start as far in as the first title. That may also follow the `!`.
+        // A title starts a line, and is indented no more than the title before it. One that is farther in is part of
+        // a description. The first title may also come straight after the `!` of the runs.
         let starts_line = before.is_empty() || before.ends_with('\n');
         let is_title = if starts_line {
             at - before.len() <= margin
@@ -85,9 +88,10 @@ pub(super) fn embedded_rules(text: &str) -> Vec<EmbeddedRule<'_>> {
 /// What the lines that start with `#` say.
 #[derive(Default)]
 struct Remarks<'a> {
-    /// It has the name, the comments and the generation.
+    /// An empty pattern that collects the name, the comments and the generation.
     notes: Pattern,
     position: Option<(Int, Int)>,
+    /// The number of the first `#r` line, and the rule on it.
     rule: Option<(usize, &'a str)>,
 }
 
@@ -141,9 +145,9 @@ impl<'a> Remarks<'a> {
 /// The letter after the `#` of a remark, and the rest, unless the letter is only the start of a word.
 fn tag_and_text(remark: &str) -> Option<(&str, &str)> {
     let (tag, text) = remark.strip_prefix('#')?.split_at_checked(1)?;
-    (["C", "c", "D"].contains(&tag) && !remark.starts_with("#CXRLE")
-        || !text.starts_with(char::is_alphabetic))
-    .then_some((tag, text))
+    // A comment may follow its letter with no space.
+    let is_a_comment = ["C", "c", "D"].contains(&tag) && !remark.starts_with("#CXRLE");
+    (is_a_comment || !text.starts_with(char::is_alphabetic)).then_some((tag, text))
 }
 
 pub(super) fn read(text: Text<'_>, header: Option<Header<'_>>, context: &Context<'_>) -> Result<Document> {
@@ -159,16 +163,7 @@ pub(super) fn read(text: Text<'_>, header: Option<Header<'_>>, context: &Context
         }
     }
     let data = text.from(header.as_ref().map_or(preamble.body.len(), |header| text.offset_of(header.data)));
-    let first_word = data.body.trim_start_matches([',', ' ', '\t', '\n']).get(..4);
-    let is_a_rule =
-        |line: &str| header::field(line).is_some_and(|(name, _)| name.eq_ignore_ascii_case("rule"));
-    let has_no_rule = header.as_ref().is_some_and(|header| header.rule.is_none());
-    if first_word.is_some_and(|word| word.eq_ignore_ascii_case("rule"))
-        || has_no_rule && preamble.body.lines().any(is_a_rule)
-    {
-        return Err(Error::invalid("write the header on one line, as x = 3, y = 3, rule = B3/S23")
-            .on_line(data.first_line));
-    }
+    check_for_a_split_header(header.as_ref(), preamble, data)?;
 
     let stated_rule =
         header.as_ref().and_then(|header| Some((data.first_line, header.rule?))).or(remarks.rule);
@@ -191,6 +186,7 @@ pub(super) fn read(text: Text<'_>, header: Option<Header<'_>>, context: &Context
     let Pattern { rule, grid, .. } = document.pattern;
     let fits = |stated: u64, side: Option<u64>| stated > 0 && side.is_none_or(|side| stated <= side);
     let placement = if remarks.position.is_some() { Placement::Fixed } else { Placement::Loose };
+    // With no position, the cells are centred on a bounded grid if they fit, and otherwise start at its corner.
     let (x, y) = match remarks.position {
         Some(position) => position,
         None if grid.is_bounded()
@@ -207,6 +203,22 @@ pub(super) fn read(text: Text<'_>, header: Option<Header<'_>>, context: &Context
     Ok(document)
 }
 
+/// Fails if the `rule` field is on a line of its own, before or after the header. Passing over it would run the
+/// pattern under the wrong rule.
+fn check_for_a_split_header(header: Option<&Header<'_>>, preamble: Text<'_>, data: Text<'_>) -> Result<()> {
+    let first_word = data.body.trim_start_matches([',', ' ', '\t', '\n']).get(..4);
+    let is_a_rule =
+        |line: &str| header::field(line).is_some_and(|(name, _)| name.eq_ignore_ascii_case("rule"));
+    let has_no_rule = header.is_some_and(|header| header.rule.is_none());
+    if first_word.is_some_and(|word| word.eq_ignore_ascii_case("rule"))
+        || has_no_rule && preamble.body.lines().any(is_a_rule)
+    {
+        return Err(Error::invalid("write the header on one line, as x = 3, y = 3, rule = B3/S23")
+            .on_line(data.first_line));
+    }
+    Ok(())
+}
+
 /// Reads the runs at the start of `data`, and the comments among them. Also gives the offset of what follows.
 fn read_runs(
     data: Text<'_>,
@@ -218,14 +230,15 @@ fn read_runs(
     let rule = document.pattern.rule.clone();
     let canvas = Canvas::expecting(width, height, rule.planes(), data.body.len(), memory)?;
     let mut decoder = Decoder::new(canvas, &rule);
-    let (mut offset, mut first_stray) = (0, None);
-    let (end, has_bang) = loop {
-        let stop = decoder.decode(&data.body.as_bytes()[offset..]);
+    let mut offset = 0;
+    let mut first_stray = None;
+    let (end, has_terminator) = loop {
+        let ending = decoder.decode(&data.body.as_bytes()[offset..]);
         first_stray = first_stray.or(decoder.first_stray.map(|at| offset + at));
-        match stop.map_err(|(at, error)| error.on_line(data.line_of(offset + at)))? {
-            Stop::Bang(at) => break (offset + at, true),
-            Stop::End => break (data.body.len(), false),
-            Stop::OtherLine(at) => {
+        match ending.map_err(|(at, error)| error.on_line(data.line_of(offset + at)))? {
+            Ending::Terminator(at) => break (offset + at, true),
+            Ending::End => break (data.body.len(), false),
+            Ending::OtherLine(at) => {
                 let line = data.body[offset + at..].lines().next().unwrap_or("");
                 if line.starts_with(RULE_TITLE) || is_header(line) {
                     break (offset + at, false);
@@ -240,6 +253,35 @@ fn read_runs(
     };
 
     let runs = data.up_to(end);
+    check_for_another_format(runs, &decoder, (width, height))?;
+    if let Some(at) = first_stray {
+        let stray = data.body[at..].chars().next().unwrap_or_default();
+        document.warn(
+            data.line_of(at),
+            format_args!("'{stray}' means nothing in RLE, and is skipped with its count"),
+        );
+    }
+    let (x, y) = decoder.position();
+    if !has_terminator {
+        let last_line = runs.line_of(runs.body.trim_end().len());
+        if decoder.has_dangling_count() {
+            return Err(
+                Error::invalid("the data ends with a count; the file may be cut short").on_line(last_line)
+            );
+        } else if (x as u64, y as u64 + 1) != (width, height) {
+            // If the runs had reached the last cell of the stated size, nothing could be missing.
+            document.warn(last_line, "the runs end with no !, so the file may be cut short");
+        }
+    }
+    Ok((decoder.canvas, end + usize::from(has_terminator)))
+}
+
+/// Fails if the `runs` that `decoder` has read are really a matrix, a picture or prose under an RLE header.
+fn check_for_another_format(
+    runs: Text<'_>,
+    decoder: &Decoder<'_>,
+    (width, height): (u64, u64),
+) -> Result<()> {
     let symbols = || {
         let lines = runs.body.lines().filter(|line| !line.trim_start().starts_with('#'));
         lines.flat_map(str::bytes).filter(|byte| !byte.is_ascii_whitespace())
@@ -248,9 +290,10 @@ fn read_runs(
     let is_noise = match decoder.strays {
         // Rows of digits, or of dots and stars, have no letters. A count alone is no run, and none starts with 0.
         0 => !has_cells && (decoder.has_dangling_count() || symbols().next() == Some(b'0')),
-        strays => !has_cells || strays > 1 && 4 * strays >= symbols().count(),
+        // Text in which a quarter of the characters mean nothing is not runs with a few slips.
+        strays => !has_cells || (strays > 1 && 4 * strays >= symbols().count()),
     };
-    // A picture in dots and letters is runs too, but would make one long row.
+    // A picture in dots and letters is valid as runs too. It shows itself by making one row of all the stated cells.
     let rows = || runs.body.lines().map(str::trim).filter(|line| !line.is_empty());
     let is_a_picture = decoder.position() == ((width.saturating_mul(height)) as i64, 0)
         && height > 1
@@ -264,26 +307,7 @@ fn read_runs(
         );
         return Err(Error::invalid(fault).on_line(start.first_line));
     }
-    if let Some(at) = first_stray {
-        let stray = data.body[at..].chars().next().unwrap_or_default();
-        document.warn(
-            data.line_of(at),
-            format_args!("'{stray}' means nothing in RLE, and is skipped with its count"),
-        );
-    }
-    let (x, y) = decoder.position();
-    if !has_bang {
-        let last_line = runs.line_of(runs.body.trim_end().len());
-        if decoder.has_dangling_count() {
-            return Err(
-                Error::invalid("the data ends with a count; the file may be cut short").on_line(last_line)
-            );
-        } else if (x as u64, y as u64 + 1) != (width, height) {
-            // Runs that have reached the last cell of the stated size have nothing more to say.
-            document.warn(last_line, "the runs end with no !, so the file may be cut short");
-        }
-    }
-    Ok((decoder.canvas, end + usize::from(has_bang)))
+    Ok(())
 }
 
 fn is_header(line: &str) -> bool {

@@ -19,17 +19,19 @@ impl<'a> Table<'a> {
             !blanks_are_dead && self.splitter.fields(line).all(|field| field.kind == Kind::Blank)
         };
         let lines = || self.splitter.lines(*rows).skip_while(is_margin);
-        let top = self.splitter.summary(lines().next().unwrap_or((rows.first_line, "")));
+        let top = self.splitter.summarise(lines().next().unwrap_or((rows.first_line, "")));
         let bottom = lines().filter(|line| !is_margin(line)).last().map_or(0, |(number, _)| number);
 
         let left = survey.filled.start + usize::from(*has_labels);
+        // The cells are the columns under the header if there is one. Otherwise the top row decides.
         let columns = match (names.len(), blanks_are_dead) {
             (0, true) => 0..top.length - usize::from(survey.ends_blank),
             (0, false) => left..survey.filled.end.min(top.length),
             (named, _) => left..left + named,
         };
         let mut packer = Packer::new(self.context.rule(), Some(columns.len()), self.context.memory)?;
-        let (mut states, mut dead_cells) = (Vec::new(), 0);
+        let mut states = Vec::new();
+        let mut dead_cells = 0;
         for (number, line) in lines().take_while(|(number, _)| *number <= bottom) {
             let mut read_row = || {
                 states.clear();
@@ -39,7 +41,9 @@ impl<'a> Table<'a> {
                         // Blanks beyond the last column are padding, but a sheet has as many in every row.
                         let is_padding =
                             field.kind == Kind::Blank && (!blanks_are_dead || column < top.length);
-                        length = if is_padding { length } else { column + 1 - columns.start };
+                        if !is_padding {
+                            length = column + 1 - columns.start;
+                        }
                         continue;
                     }
                     let state = match field.kind {
@@ -51,8 +55,9 @@ impl<'a> Table<'a> {
                     let name = names.get(states.len());
                     states.push(state.map_err(|error| self.explain(error, *rows, column, name))?);
                 }
-                dead_cells +=
-                    if blanks_are_dead { states.iter().filter(|&&state| state == 0).count() } else { 0 };
+                if blanks_are_dead {
+                    dead_cells += states.iter().filter(|&&state| state == 0).count();
+                }
                 packer.check_row_length(length.max(states.len()))?;
                 packer.push_states(&states)?;
                 packer.end_row()
@@ -82,7 +87,7 @@ impl<'a> Table<'a> {
     /// Adds to the `error` in a cell what is known of its `column`: that it may be labels, or what its header is.
     fn explain(&self, error: Error, rows: Text<'a>, column: usize, name: Option<&Field<'_>>) -> Error {
         let fields = self.splitter.lines(rows).filter_map(|(_, line)| self.splitter.fields(line).nth(column));
-        let is_like_labels = self.model.filled.len() > 1
+        let is_like_labels = self.sample_row.filled.len() > 1
             && self.splitter.delimiter != NO_DELIMITER
             && Column::of(fields.filter(|field| field.kind != Kind::Blank)).rises_past(self.states);
         match name {
@@ -102,9 +107,8 @@ impl<'a> Table<'a> {
             |line: &str| line.trim().is_empty() && self.splitter.lines(Text::new(line)).next().is_none();
         let lines = || rows.lines().filter(|(number, _)| (numbers.start..=numbers.end).contains(number));
         let (gap, _) = lines().find(|(_, line)| is_empty(line))?;
-        lines()
-            .zip(lines().skip(1))
-            .any(|(above, below)| !is_empty(above.1) && !is_empty(below.1))
-            .then_some(gap)
+        let mut pairs = lines().zip(lines().skip(1));
+        let has_adjacent_rows = pairs.any(|((_, above), (_, below))| !is_empty(above) && !is_empty(below));
+        has_adjacent_rows.then_some(gap)
     }
 }

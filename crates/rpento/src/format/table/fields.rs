@@ -16,7 +16,7 @@ const DELIMITERS: [&str; 5] = [";", "\t", ",", " ", NO_DELIMITER];
 /// The delimiter is chosen from this many lines, and this many fields of each.
 const SAMPLE: usize = 100;
 
-/// What a spreadsheet writes in place of a value that it cannot work out. These are no comments.
+/// What a spreadsheet writes in place of a value that it cannot work out. They start with `#`, but are not comments.
 const SPREADSHEET_ERRORS: [&str; 10] =
     ["#N/A", "#NV", "#VALUE!", "#REF!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#ERROR!"];
 
@@ -88,8 +88,9 @@ pub struct Line<'a> {
     pub filled: Range<usize>,
     /// The first of those.
     pub first: Option<Field<'a>>,
-    /// How many are values or crosses, how many of those are crosses, and how many are words.
+    /// How many fields are values or crosses.
     pub values: usize,
+    /// How many of those are crosses.
     pub crosses: usize,
     pub words: usize,
     /// Whether a field after the first is 0.
@@ -111,9 +112,10 @@ fn contents(text: Text<'_>) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
+/// Cuts lines into fields at one delimiter.
 pub struct Splitter {
     pub delimiter: &'static str,
-    /// It knows CSV's quoting. It is set back at the start of each line, so a stray quote spoils only its own.
+    /// This handles CSV's quoting. It is reset at the start of each line, so a stray quote spoils only its own line.
     csv: RefCell<csv_core::Reader>,
 }
 
@@ -147,6 +149,7 @@ impl Splitter {
             };
             sample.iter().map(in_line).sum()
         };
+        // `max_by_key` takes the last of equals, so the list is reversed to prefer the first.
         let candidates = DELIMITERS.into_iter().filter(is_there).map(Self::new);
         candidates.rev().max_by_key(cells_found).unwrap_or_else(|| Self::new(","))
     }
@@ -190,11 +193,12 @@ impl Splitter {
         if let Some(tab) = first_blank.filter(|&at| text[at..].starts_with('\t')) {
             return (&text[..tab], Some(&text[tab + 1..]));
         }
-        // The field is also copied to here without its quotes, which is of no use, since values have none inside.
-        let (mut copy, mut taken) = ([0; 32], 0);
+        // The CSV reader insists on copying the field without its quotes. Only the field's length is needed here.
+        let mut unused_copy = [0; 32];
+        let mut taken = 0;
         let csv = &mut *self.csv.borrow_mut();
         while taken < text.len() {
-            let (outcome, read, _) = csv.read_field(&text.as_bytes()[taken..], &mut copy);
+            let (outcome, read, _) = csv.read_field(&text.as_bytes()[taken..], &mut unused_copy);
             taken += read;
             if matches!(outcome, ReadFieldResult::Field { .. }) {
                 return (&text[..taken - 1], Some(&text[taken..]));
@@ -217,7 +221,8 @@ impl Splitter {
         matches!(last, [b'0'..=b'9']) && pairs.iter().all(is_a_field)
     }
 
-    pub fn summary<'a>(&self, (number, text): (usize, &'a str)) -> Line<'a> {
+    /// Counts the kinds of field on a numbered line.
+    pub fn summarise<'a>(&self, (number, text): (usize, &'a str)) -> Line<'a> {
         let mut line = Line {
             number,
             text,
@@ -231,7 +236,8 @@ impl Splitter {
         };
         if self.has_only_single_digits(text) {
             let length = text.len().div_ceil(2);
-            let (first, has_later_zero) = (Some(Field::new(&text[..1])), text[1..].contains('0'));
+            let first = Some(Field::new(&text[..1]));
+            let has_later_zero = text[1..].contains('0');
             return Line { length, filled: 0..length, first, values: length, has_later_zero, ..line };
         }
         for (column, field) in self.fields(text).enumerate() {
@@ -244,7 +250,10 @@ impl Splitter {
             line.crosses += usize::from(field.kind == Kind::Cross);
             line.filled.end = column + 1;
             match line.first {
-                None => (line.first, line.filled.start) = (Some(field), column),
+                None => {
+                    line.first = Some(field);
+                    line.filled.start = column;
+                }
                 Some(_) => line.has_later_zero |= field.kind == Kind::Value(0.0),
             }
         }

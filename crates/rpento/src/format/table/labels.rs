@@ -12,15 +12,18 @@
 
 use super::fields::{Field, Kind};
 
-/// How the first column of the rows goes on, from row to row.
+/// A summary of a sequence of fields, such as the first column, that says whether they look like labels.
 #[derive(Clone, Copy)]
 pub struct Column {
     pub rows: u64,
+    /// The first and the last field, where those are whole numbers.
     first: Option<u64>,
     last: Option<u64>,
-    /// Whether each is one more than the one above, whether each is more, and whether each is a word.
+    /// Whether each field is one more than the one before.
     is_counting: bool,
+    /// Whether each field is greater than the one before.
     is_rising: bool,
+    /// Whether each field is a word.
     is_words: bool,
 }
 
@@ -98,7 +101,7 @@ impl<'a> Header<'a> {
         let is_labels = column.counts_up() || column.is_words;
         match self.corner {
             Corner::Field(Field { kind: Kind::Blank, .. }) if is_labels => Verdict::Labels,
-            // `,10,20` is no row, and so is a header, but of what?
+            // `,10,20` cannot be a row, so it is a header. But the column under its corner does not look like labels.
             Corner::Field(Field { kind: Kind::Blank, .. })
                 if !self.names.iter().all(|name| name.is_cell(states)) =>
             {
@@ -112,7 +115,8 @@ impl<'a> Header<'a> {
             Corner::Field(corner @ Field { kind: Kind::Word | Kind::Cross, .. })
                 if column.counts_up() && column.reaches(2) =>
             {
-                // If the labels could be states, it takes a corner that stands out from a series to settle it.
+                // The column may hold only valid states. Then it is labels only if its name is not part of the series that
+                // names the other columns, as with `id` before `c0` and `c1`.
                 let stands_out =
                     is_one_series(&self.names) && !is_one_series(&[&[corner], &self.names[..]].concat());
                 if stands_out || column.reaches(states) { Verdict::Labels } else { Verdict::Unclear }

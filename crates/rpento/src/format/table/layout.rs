@@ -14,12 +14,13 @@ pub struct Survey {
     pub filled: Range<usize>,
     /// The first of those columns.
     pub column: Column,
-    /// Whether there is a 0 in that column, and whether there is one to its right.
+    /// Whether there is a 0 in that column.
     pub has_zero_in_column: bool,
+    /// Whether there is a 0 to the right of that column.
     pub has_zero_elsewhere: bool,
     /// Whether every row ends with a delimiter.
     pub ends_blank: bool,
-    /// Whether the rows have no blanks but spare delimiters at their ends, and differ in how many of those.
+    /// Whether the only blanks are spare delimiters at the ends of rows, and the rows differ in how many they have.
     pub is_ragged_but_full: bool,
 }
 
@@ -61,10 +62,11 @@ impl<'a> Table<'a> {
             is_ragged_but_full: true,
         };
         let mut length = None;
-        let mut is_even = true;
+        let mut are_equally_long = true;
         for line in self.lines(rows) {
-            is_even &= line.length == *length.get_or_insert(line.length);
-            survey.is_ragged_but_full &= line.values == self.model.values && line.filled == (0..line.values);
+            are_equally_long &= line.length == *length.get_or_insert(line.length);
+            survey.is_ragged_but_full &=
+                line.values == self.sample_row.values && line.filled == (0..line.values);
             survey.ends_blank &= line.filled.end < line.length;
             let Some(first) = line.first else { continue };
             if survey.filled.is_empty() {
@@ -72,14 +74,14 @@ impl<'a> Table<'a> {
             }
             survey.widen_to(line.filled.start);
             survey.filled.end = survey.filled.end.max(line.filled.end);
-            let (is_in_column, is_zero) =
-                (line.filled.start == survey.filled.start, first.kind == Kind::Value(0.0));
-            survey.column = survey.column.with(Some(first).filter(|_| is_in_column));
+            let is_in_column = line.filled.start == survey.filled.start;
+            let is_zero = first.kind == Kind::Value(0.0);
+            survey.column = survey.column.with(is_in_column.then_some(first));
             survey.has_zero_in_column |= is_zero && is_in_column;
             survey.has_zero_elsewhere |= is_zero && !is_in_column || line.has_later_zero;
         }
         // Rows of ones may lack a spare delimiter here and there. The rows of a sheet all have the same length.
-        survey.is_ragged_but_full &= !is_even;
+        survey.is_ragged_but_full &= !are_equally_long;
         survey
     }
 
@@ -87,16 +89,16 @@ impl<'a> Table<'a> {
     fn as_header(&self, line: &Line<'a>, survey: &Survey) -> Option<Header<'a>> {
         let fields = self.fields(line);
         let (corner, names) = fields.get(survey.filled.start..)?.split_first()?;
-        let header = if fields.len() + 1 == survey.filled.end && line.length < self.model.length {
+        let header = if fields.len() + 1 == survey.filled.end && line.length < self.sample_row.length {
             Header { corner: Corner::Missing, names: fields[survey.filled.start..].to_vec() }
-        } else if fields.len() >= survey.filled.end && fields.len() <= self.model.length {
+        } else if fields.len() >= survey.filled.end && fields.len() <= self.sample_row.length {
             Header { corner: Corner::Field(*corner), names: names.to_vec() }
         } else {
             return None;
         };
         let are_names = header.names.iter().all(|name| name.kind != Kind::Blank)
             && header.names.windows(2).all(|pair| pair[0].text != pair[1].text);
-        // Spaces also part the words of any title, so there only a series of names is a header.
+        // Any title has spaces between its words. So where spaces are the delimiter, only a series of names is a header.
         let is_no_phrase = self.splitter.has_blanks()
             || self.splitter.delimiter == " " && labels::is_one_series(&header.names);
         (are_names && !header.names.is_empty() && is_no_phrase).then_some(header)
@@ -122,16 +124,22 @@ impl<'a> Table<'a> {
         {
             return Ok(layout);
         }
-        if let Some(layout) =
-            title.map(|title| self.layout_under(title, text, false, warnings)).transpose()?.flatten()
+        if let Some(title) = title
+            && let Some(layout) = self.layout_under(title, text, false, warnings)?
         {
             return Ok(layout);
         }
-        let (survey, names) = (self.survey(text), Vec::new());
-        Ok(Layout { rows: text, survey, header_line: None, has_labels: false, names })
+        Ok(Layout {
+            rows: text,
+            survey: self.survey(text),
+            header_line: None,
+            has_labels: false,
+            names: Vec::new(),
+        })
     }
 
-    /// The layout of `rows` if `line` is their header, and `None` if it is not. It may be `like_a_row` instead.
+    /// The layout of `rows` if `line` is their header, and `None` if it is not.
+    /// If the line is `like_a_row`, it takes more evidence to call it a header.
     fn layout_under(
         &self,
         line: &Line<'a>,
@@ -154,7 +162,8 @@ impl<'a> Table<'a> {
             return Ok(None);
         }
         let layout = Layout { rows, survey, header_line: Some(line.number), has_labels, names };
-        check_names(&layout, line.number, warnings).map(|()| Some(layout))
+        check_names(&layout, line.number, warnings)?;
+        Ok(Some(layout))
     }
 
     /// Whether the `header` on `line` marks the first column of the rows in this `survey` as labels.
@@ -186,13 +195,14 @@ impl<'a> Table<'a> {
     ) -> bool {
         let counts_up =
             |names: &[Field<'a>]| names.len() > 1 && Column::of(names.iter().copied()).counts_up();
-        // pandas writes the header `0,1` above any two columns, even of `True` or `1.0`, which no row would do.
+        // pandas writes the header `0,1` above any two columns. If the rows are spelt like `True` or `1.0`, a line of
+        // bare digits is that header and not one of them.
         let is_spelt_out = |field: Field<'_>| {
             field.text.contains(|c: char| !c.is_ascii_digit()) && field.kind != Kind::Cross
         };
-        let is_spelt_apart =
+        let is_spelt_unlike_the_rows =
             !is_spelt_out(names[0]) && self.lines(rows).all(|row| row.first.is_some_and(is_spelt_out));
-        let could_be_cells = names.iter().all(|name| name.is_cell(self.states)) && !is_spelt_apart;
+        let could_be_cells = names.iter().all(|name| name.is_cell(self.states)) && !is_spelt_unlike_the_rows;
         let (is_a_header, doubt) = match counts_up(names) {
             true if !could_be_cells => {
                 (true, "this counts up, so it is taken for a header, and not for a row")

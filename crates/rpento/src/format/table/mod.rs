@@ -8,7 +8,8 @@
 //! 4. The first row, or the title above it, may be a header, with labels under its corner ([`Table::layout`]).
 //! 5. If any cell is 0, blanks around the cells are padding. If none is, blanks are dead cells ([`Table::pack`]).
 //!
-//! Where two readings remain, a message names both.
+//! Where two readings remain, a message names both. A *sheet* is a table whose blanks are dead cells, as people draw
+//! one in a spreadsheet.
 
 mod cells;
 mod fields;
@@ -42,15 +43,15 @@ pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Option<Docum
             .lines()
             .rev()
             .flat_map(|line| splitter.lines(Text::new(line)))
-            .map(|line| splitter.summary(line))
+            .map(|line| splitter.summarise(line))
     };
     let is_blank_row = |line: &Line<'_>| line.filled.is_empty() && splitter.has_blanks();
-    let Some(model) =
+    let Some(sample_row) =
         from_the_end().find(|line| line.values > 0).or_else(|| from_the_end().next().filter(is_blank_row))
     else {
         return Ok(None);
     };
-    Table { splitter: &splitter, context, states, model }.read(text)
+    Table { splitter: &splitter, context, states, sample_row }.read(text)
 }
 
 /// Whether what could be a picture is a sheet: it has only lone crosses, and tabs for the other cells.
@@ -65,20 +66,20 @@ fn size_of_an_empty_board(text: &str) -> Option<(usize, usize)> {
     (width.min(height) == 0 && width.max(height) <= limits::EMPTY_ROWS).then_some((width, height))
 }
 
-/// Each has the number of its line.
+/// Each warning, after the number of its line.
 type Warnings = Vec<(usize, String)>;
 
 struct Table<'a> {
     splitter: &'a Splitter,
     context: &'a Context<'a>,
     states: usize,
-    /// A line that is taken to be a row.
-    model: Line<'a>,
+    /// A line that is taken to be a row. Other lines are compared with it.
+    sample_row: Line<'a>,
 }
 
 impl<'a> Table<'a> {
     fn lines(&self, text: Text<'a>) -> impl Iterator<Item = Line<'a>> {
-        self.splitter.lines(text).map(|line| self.splitter.summary(line))
+        self.splitter.lines(text).map(|line| self.splitter.summarise(line))
     }
 
     fn fields(&self, line: &Line<'a>) -> Vec<Field<'a>> {
@@ -88,7 +89,7 @@ impl<'a> Table<'a> {
     fn read(&self, whole: Text<'a>) -> Result<Option<Document>> {
         let is_start = |line: &Line<'_>| self.is_row(line) || size_in(line).is_some();
         let first = self.lines(whole).find(is_start);
-        if first.is_none() && self.model.values > 0 {
+        if first.is_none() && self.sample_row.values > 0 {
             return Ok(None);
         }
         let titles = || {
@@ -102,9 +103,11 @@ impl<'a> Table<'a> {
         let (text, note) = self.without_notes(text);
 
         let mut warnings = Vec::new();
-        let sized =
-            first.as_ref().map(|first| self.read_under_size_line(text, first, &mut warnings)).transpose()?;
-        let (mut document, header, is_a_sheet) = match sized.flatten() {
+        let under_a_size_line = match &first {
+            Some(first) => self.read_under_size_line(text, first, &mut warnings)?,
+            None => None,
+        };
+        let (mut document, header, is_a_sheet) = match under_a_size_line {
             Some(document) => (document, None, false),
             None => {
                 let layout = self.layout(text, last_title.as_ref(), first.as_ref(), &mut warnings)?;
@@ -113,19 +116,22 @@ impl<'a> Table<'a> {
         };
         let doubtful_title =
             titles().find(|title| Some(title.number) != header && self.is_like_a_row(title, is_a_sheet));
-        warnings.extend(doubtful_title.map(|title| {
-            (title.number, "this is taken for a title, though it may be a row with mistakes in it".into())
-        }));
-        let top = self.lines(text).next().filter(|top| top.filled.is_empty());
-        if let Some(top) =
-            top.filter(|_| is_a_sheet && header.is_none() && last_title.is_some() && warnings.is_empty())
+        if let Some(title) = doubtful_title {
+            let doubt = "this is taken for a title, though it may be a row with mistakes in it";
+            warnings.push((title.number, doubt.into()));
+        }
+        let is_a_sheet_under_a_title = is_a_sheet && header.is_none() && last_title.is_some();
+        if is_a_sheet_under_a_title
+            && warnings.is_empty()
+            && let Some(top) = self.lines(text).next()
+            && top.filled.is_empty()
         {
             let doubt = "this is taken for a row of dead cells, though it may be only a gap under the title";
             warnings.push((top.number, doubt.into()));
         }
-        warnings.extend(
-            note.map(|line| (line, "this is taken for a note under the table, and not for a row".into())),
-        );
+        if let Some(line) = note {
+            warnings.push((line, "this is taken for a note under the table, and not for a row".into()));
+        }
         warnings.sort();
         for (line, warning) in warnings {
             document.warn(line, warning);
@@ -139,26 +145,27 @@ impl<'a> Table<'a> {
     fn is_row(&self, line: &Line<'_>) -> bool {
         let marks = || line.text.chars().filter(|mark| !",;\t ".contains(*mark));
         let others = marks().filter(|mark| !matches!(mark, '0' | '1')).take(2).count();
-        let is_nearly_bits = others == 0 && line.values > 0 || others == 1 && marks().nth(2).is_some();
+        // A line is nearly bits if it has only 0s and 1s, or one slip among three or more characters.
+        let is_nearly_bits = (others == 0 && line.values > 0) || (others == 1 && marks().nth(2).is_some());
         let is_a_lone_number =
-            line.length == 1 && self.model.length > 1 && self.splitter.delimiter != NO_DELIMITER;
+            line.length == 1 && self.sample_row.length > 1 && self.splitter.delimiter != NO_DELIMITER;
         let is_all_values = line.words == 0 && line.values > 0 && !is_a_lone_number;
         // Beside words, as in `x,y`, a cross is one more word.
-        let is_half_values = line.filled.len() == self.model.filled.len()
+        let is_half_values = line.filled.len() == self.sample_row.filled.len()
             && line.values - line.crosses >= (line.words + line.crosses).max(1);
         let has_an_error =
             line.text.contains('#') && self.splitter.fields(line.text).any(Field::is_spreadsheet_error);
-        is_all_values || is_half_values || has_an_error || is_nearly_bits && line.text.contains(['0', '1'])
+        is_all_values || is_half_values || has_an_error || (is_nearly_bits && line.text.contains(['0', '1']))
     }
 
     /// Whether a `title` is as long as a row, and is half made of cells or of what people type for them.
-    /// If the table `is_a_sheet` whose blanks are dead, it is enough to start with one of those.
+    /// If the table `is_a_sheet`, a title of that length that starts with a blank is like a row too.
     fn is_like_a_row(&self, title: &Line<'a>, is_a_sheet: bool) -> bool {
         let is_a_mark =
             |field: &Field<'_>| ["O", "o", "I", "l", "*", "#", ".", "-", "?"].contains(&field.text);
         let marks = self.splitter.fields(title.text).filter(is_a_mark).count();
         let is_half_cells = 2 * (title.values + marks) >= title.values + title.words;
-        title.length == self.model.length && (is_half_cells || is_a_sheet && title.filled.start > 0)
+        title.length == self.sample_row.length && (is_half_cells || is_a_sheet && title.filled.start > 0)
     }
 
     /// The text without the lines at its end that are a single phrase each, and the number of the first of those.
@@ -168,7 +175,7 @@ impl<'a> Table<'a> {
             match self.lines(Text::new(raw)).next().filter(|line| !line.filled.is_empty()) {
                 None => {}
                 Some(Line { values: 0, words: 1, first: Some(field), .. })
-                    if self.model.length > 1
+                    if self.sample_row.length > 1
                         && field.text.len() > 1
                         && field.text.starts_with(char::is_alphabetic) =>
                 {
