@@ -50,7 +50,8 @@ pub(super) fn read(code: &str, context: &Context<'_>) -> Result<Document> {
     let pattern = Pattern { cells, rule, placement: Placement::Loose, ..Pattern::new() };
     let mut document = Document::new(pattern, Format::Apgcode);
     if is_in_doubt {
-        let doubt = "the code is read as rpento's, whose planes are the digits of the states; as lifelib's it would be other cells";
+        let doubt = "the code is read as rpento's, whose planes are the digits of the states; \
+                     as lifelib's it would be other cells";
         document.warnings.push(doubt.into());
     }
     Ok(document)

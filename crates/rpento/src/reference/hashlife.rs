@@ -34,7 +34,7 @@ const ROOT_LEVEL: u32 = 67;
 /// It fails under a B0 rule, if a cell of the result is outside `i64`'s range, and if the run needs more than
 /// 4,000,000 distinct squares or ends with more than that many cells.
 pub fn advance(live: &HashSet<(i64, i64)>, rule: &Rule, generations: u64) -> Result<HashSet<(i64, i64)>> {
-    let mut tree = Quadtree::new(counts_without_b0(rule)?, LIMIT);
+    let mut tree = Quadtree::new(counts_without_b0(rule, "the plain HashLife")?, LIMIT);
     let corner = -side(ROOT_LEVEL) / 2;
     let cells = live.iter().map(|&(x, y)| (i128::from(x) - corner, i128::from(y) - corner));
     let root = tree.build(ROOT_LEVEL, cells.collect())?;

@@ -65,11 +65,13 @@ pub(crate) fn counts(rule: &Rule) -> Result<Counts> {
         .ok_or_else(|| Error::unsupported(format!("the textbook algorithms take B/S rules, not {rule}")))
 }
 
-/// As [`counts`], for an algorithm that looks only near live cells.
-fn counts_without_b0(rule: &Rule) -> Result<Counts> {
+/// As [`counts`], for an `algorithm` that needs empty space to stay empty.
+fn counts_without_b0(rule: &Rule, algorithm: &str) -> Result<Counts> {
     let counts = counts(rule)?;
     if counts.lives(false, 0) {
-        return Err(Error::unsupported("a set cannot run a B0 rule: infinitely many cells would be born"));
+        return Err(Error::unsupported(format!(
+            "{algorithm} cannot run a B0 rule: infinitely many cells would be born"
+        )));
     }
     Ok(counts)
 }

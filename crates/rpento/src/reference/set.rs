@@ -18,7 +18,7 @@ use crate::{Error, Result, Rule};
 ///
 /// It fails under a B0 rule, which would bring infinitely many cells to life, and at the end of `i64`'s range.
 pub fn step(live: &HashSet<(i64, i64)>, rule: &Rule) -> Result<HashSet<(i64, i64)>> {
-    let rule = counts_without_b0(rule)?;
+    let rule = counts_without_b0(rule, "a set")?;
     let mut next = HashSet::new();
     for (cell, neighbours) in neighbour_counts(live)? {
         if rule.lives(live.contains(&cell), neighbours) {

@@ -115,8 +115,8 @@ impl<'a> Header<'a> {
             Corner::Field(corner @ Field { kind: Kind::Word | Kind::Cross, .. })
                 if column.counts_up() && column.reaches(2) =>
             {
-                // The column may hold only valid states. Then it is labels only if its name is not part of the series that
-                // names the other columns, as with `id` before `c0` and `c1`.
+                // The column may hold only valid states. Then it is labels only if its name is not part of the series
+                // that names the other columns, as with `id` before `c0` and `c1`.
                 let stands_out =
                     is_one_series(&self.names) && !is_one_series(&[&[corner], &self.names[..]].concat());
                 if stands_out || column.reaches(states) { Verdict::Labels } else { Verdict::Unclear }
