@@ -1,4 +1,6 @@
-//! Benchmarks that are too short to time as whole processes. Each prints rows of a Markdown table.
+//! Benchmarks that are too short to time as whole processes. All but `costs` print rows of a Markdown table.
+
+mod costs;
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
@@ -14,7 +16,8 @@ fn main() -> Result<()> {
         Some("branches") => branches(),
         Some("files") => files(),
         Some("frames") => frames(),
-        _ => Err(std::io::Error::other("usage: rpento-bench in-place|branches|files|frames").into()),
+        Some("costs") => costs::measure(),
+        _ => Err(std::io::Error::other("usage: rpento-bench in-place|branches|files|frames|costs").into()),
     }
 }
 

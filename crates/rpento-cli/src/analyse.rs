@@ -38,9 +38,11 @@ fn for_each_pattern<T>(
     ask: fn(&Analyser, &Pattern, &mut Control<'_>) -> rpento::Result<T>,
     print: impl Fn(&Pattern, &T) -> io::Result<()>,
 ) -> Outcome {
-    let documents = input::read(arguments.input.as_deref(), &arguments.reading, quiet)?;
+    let documents = input::read(arguments.input.as_deref(), &arguments.reading, &arguments.resources, quiet)?;
     let mut analyser = Analyser::new().universe_options(arguments.resources.builder(&arguments.reading));
-    analyser = arguments.max_generations.into_iter().fold(analyser, Analyser::max_generations);
+    if let Some(generations) = arguments.max_generations {
+        analyser = analyser.max_generations(generations);
+    }
     let interrupted = signals::catch()?;
     print_each(&documents, arguments.json, |document| {
         let progress = Progress::new("generation", &Int::ZERO, !quiet);

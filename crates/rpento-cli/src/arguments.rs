@@ -9,6 +9,7 @@ use rpento::analysis::Symmetry;
 use rpento::format::{Format, OutputFile};
 use rpento::{Control, Edges, Engine, Int, Universe, UniverseBuilder};
 
+use crate::clock::{self, Watchdog};
 use crate::failure::{Failure, Outcome};
 use crate::progress::Progress;
 
@@ -34,8 +35,7 @@ pub struct Reading {
     /// The share of a soup's cells that are alive [default: 0.5]
     #[arg(long, value_name = "P", value_parser = density)]
     pub density: Option<f64>,
-    /// The most memory to use, such as 512M or 4G [default: half of what is available]
-    #[arg(long, value_name = "SIZE", value_parser = size)]
+    #[arg(long, help = MEMORY, value_name = "SIZE", value_parser = size)]
     pub memory: Option<usize>,
 }
 
@@ -57,6 +57,8 @@ impl EdgesChoice {
 }
 
 pub const INPUT: &str = "A file, - for standard input, a built-in name (see `rpento list`), an apgcode, a pattern's text, soup:WxH, or hashsoup:SYMMETRY:TEXT";
+
+const MEMORY: &str = "The most memory to use, such as 512M or 4G [default: half of what is available]";
 
 const MPI: &str = "Share the work among the ranks that mpirun has started";
 
@@ -131,23 +133,32 @@ pub struct Resources {
 
 impl Resources {
     pub fn builder(&self, reading: &Reading) -> UniverseBuilder {
-        let builder = self
-            .threads
-            .into_iter()
-            .fold(Universe::builder(), |builder, count| builder.threads(count.into()));
-        reading.memory.into_iter().fold(builder, UniverseBuilder::memory_limit)
+        let mut builder = Universe::builder();
+        if let Some(count) = self.threads {
+            builder = builder.threads(count.into());
+        }
+        if let Some(bytes) = reading.memory {
+            builder = builder.memory_limit(bytes);
+        }
+        builder
     }
 
     pub fn is_out_of_time(&self) -> bool {
-        self.time_limit.is_some_and(|limit| crate::STARTED.elapsed() >= limit)
+        self.time_limit.is_some_and(|limit| clock::elapsed() >= limit)
+    }
+
+    /// Holds the reading of the input to the time limit, until the result is dropped.
+    pub fn watch_reading(&self) -> Option<Watchdog> {
+        self.time_limit.map(Watchdog::new)
     }
 
     /// Stops at the time limit or when `interrupted`, and moves the progress bar.
     pub fn control<'a>(&self, interrupted: &'a AtomicBool, progress: &'a Progress) -> Control<'a> {
         let control = Control::new().cancel_flag(interrupted).on_progress(|now| progress.update(now));
-        self.time_limit.into_iter().fold(control, |control, limit| {
-            control.time_limit(limit.saturating_sub(crate::STARTED.elapsed()))
-        })
+        match self.time_limit {
+            Some(limit) => control.time_limit(limit.saturating_sub(clock::elapsed())),
+            None => control,
+        }
     }
 }
 
@@ -200,6 +211,8 @@ pub struct Search {
     pub json: bool,
     #[command(flatten)]
     pub resources: Resources,
+    #[arg(long, help = MEMORY, value_name = "SIZE", value_parser = size, help_heading = "Resources")]
+    pub memory: Option<usize>,
     #[command(flatten)]
     pub saving: Saving,
     #[arg(long, help = MPI, help_heading = "Resources")]
@@ -219,7 +232,7 @@ pub struct Convert {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    reading: Reading,
+    pub reading: Reading,
 }
 
 impl From<Convert> for Run {

@@ -86,6 +86,24 @@ pub enum Command {
     Man,
 }
 
+impl Command {
+    /// The value of `--memory`.
+    pub fn memory(&self) -> Option<usize> {
+        match self {
+            Self::Run(arguments) => arguments.reading.memory,
+            Self::Convert(arguments) => arguments.reading.memory,
+            Self::Info(arguments) => arguments.reading.memory,
+            Self::Identify(arguments) | Self::Lifespan(arguments) => arguments.reading.memory,
+            Self::Search(arguments) => arguments.memory,
+            Self::Render(arguments) => arguments.reading.memory,
+            Self::Plot(arguments) => arguments.reading.memory,
+            Self::Play(arguments) => arguments.reading.memory,
+            Self::View(arguments) => arguments.reading.memory,
+            Self::List { .. } | Self::Completions { .. } | Self::Man => None,
+        }
+    }
+}
+
 /// The description of the whole command line.
 pub fn describe() -> clap::Command {
     Arguments::command().version(format!(

@@ -4,14 +4,15 @@ use std::io::{self, Write};
 
 use rpento::{Pattern, Rule};
 
-use crate::arguments::Info;
+use crate::arguments::{Info, Resources};
 use crate::failure::Outcome;
 use crate::json::{or_null, quoted};
 use crate::table::{print_each, print_facts};
 use crate::{input, summary};
 
 pub fn info(arguments: &Info, quiet: bool) -> Outcome {
-    let documents = input::read(arguments.input.as_deref(), &arguments.reading, quiet)?;
+    let documents =
+        input::read(arguments.input.as_deref(), &arguments.reading, &Resources::default(), quiet)?;
     print_each(&documents, arguments.json, |document| {
         let pattern = &document.pattern;
         if arguments.json {

@@ -4,10 +4,10 @@ use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use rpento::format::{Document, Reader};
-use rpento::large::{LargeBoard, LargeBoardBuilder, Team};
+use rpento::large::{LargeBoard, Team};
 use rpento::{Engine, ErrorKind, Pattern, Topology};
 
-use crate::arguments::{EdgesChoice, Reading, Run};
+use crate::arguments::{EdgesChoice, Reading, Resources, Run};
 use crate::failure::{Failure, Outcome, tell};
 
 pub fn is_soup(input: Option<&Path>) -> bool {
@@ -16,16 +16,20 @@ pub fn is_soup(input: Option<&Path>) -> bool {
 
 /// A reader that leaves an input's rule as it is.
 pub fn plain_reader(flags: &Reading) -> Reader {
-    flags
-        .memory
-        .into_iter()
-        .fold(flags.rules.iter().fold(Reader::new(), Reader::rules_folder), Reader::memory_limit)
+    let reader = flags.rules.iter().fold(Reader::new(), Reader::rules_folder);
+    match flags.memory {
+        Some(bytes) => reader.memory_limit(bytes),
+        None => reader,
+    }
 }
 
 fn reader(flags: &Reading) -> Reader {
     let reader =
         plain_reader(flags).clip(flags.clip).soup(flags.seed.unwrap_or(0), flags.density.unwrap_or(0.5));
-    flags.rule.iter().fold(reader, Reader::rule)
+    match &flags.rule {
+        Some(rule) => reader.rule(rule),
+        None => reader,
+    }
 }
 
 /// What `rpento run` works on.
@@ -68,11 +72,18 @@ pub fn read_for_run<'a>(arguments: &Run, team: Option<&'a dyn Team>, quiet: bool
         ));
     }
     let mut builder = LargeBoard::builder();
-    builder = team.into_iter().fold(builder, LargeBoardBuilder::team);
-    builder =
-        arguments.resources.threads.into_iter().fold(builder, |builder, count| builder.threads(count.into()));
-    builder = arguments.output_folder().into_iter().fold(builder, LargeBoardBuilder::scratch_folder);
-    builder = flags.edges.and_then(EdgesChoice::bounded).into_iter().fold(builder, LargeBoardBuilder::edges);
+    if let Some(team) = team {
+        builder = builder.team(team);
+    }
+    if let Some(count) = arguments.resources.threads {
+        builder = builder.threads(count.into());
+    }
+    if let Some(folder) = arguments.output_folder() {
+        builder = builder.scratch_folder(folder);
+    }
+    if let Some(edges) = flags.edges.and_then(EdgesChoice::bounded) {
+        builder = builder.edges(edges);
+    }
 
     let is_unbounded = matches!(flags.edges, Some(EdgesChoice::None));
     if let Some(path) = path.filter(|_| is_dense && !is_unbounded && !arguments.cells)
@@ -98,7 +109,13 @@ pub fn read_for_run<'a>(arguments: &Run, team: Option<&'a dyn Team>, quiet: bool
     Ok(Input::Large(board?.into()))
 }
 
-pub fn read(input: Option<&Path>, flags: &Reading, quiet: bool) -> Outcome<Vec<Document>> {
+pub fn read(
+    input: Option<&Path>,
+    flags: &Reading,
+    resources: &Resources,
+    quiet: bool,
+) -> Outcome<Vec<Document>> {
+    let _watchdog = resources.watch_reading();
     check(input, flags, quiet).and_then(|()| read_whole(input, flags, quiet))
 }
 
@@ -129,6 +146,11 @@ fn read_whole(input: Option<&Path>, flags: &Reading, quiet: bool) -> Outcome<Vec
 }
 
 /// For the commands that take one pattern.
-pub fn read_one(input: Option<&Path>, flags: &Reading, quiet: bool) -> Outcome<Pattern> {
-    Ok(Document::only(read(input, flags, quiet)?)?.pattern)
+pub fn read_one(
+    input: Option<&Path>,
+    flags: &Reading,
+    resources: &Resources,
+    quiet: bool,
+) -> Outcome<Pattern> {
+    Ok(Document::only(read(input, flags, resources, quiet)?)?.pattern)
 }

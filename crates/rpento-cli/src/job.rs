@@ -1,39 +1,38 @@
-//! The two kinds of thing that `rpento run` advances, behind one face.
+//! The jobs that `--checkpoint` can save.
 
+use rpento::analysis::SearchJob;
 use rpento::checkpoint::Checkpoint;
+use rpento::driver::Job;
 use rpento::large::LargeBoard;
-use rpento::{Control, Int, Result, Universe};
+use rpento::{Result, Universe};
 
-pub trait Job {
-    fn generation(&self) -> &Int;
-    fn advance_to(&mut self, generation: &Int, control: &mut Control<'_>) -> Result<()>;
+pub trait Saveable: Job {
+    /// Finishes any bookkeeping that is put off between turns. Every rank calls it, even one with no checkpoint.
+    fn catch_up(&mut self) -> Result<()> {
+        Ok(())
+    }
+
     fn save_in(&mut self, checkpoint: &mut Checkpoint) -> Result<()>;
 }
 
-impl Job for Universe {
-    fn generation(&self) -> &Int {
-        self.generation()
-    }
-
-    fn advance_to(&mut self, generation: &Int, control: &mut Control<'_>) -> Result<()> {
-        self.advance_with(generation - self.generation(), control)
-    }
-
+impl Saveable for Universe {
     fn save_in(&mut self, checkpoint: &mut Checkpoint) -> Result<()> {
         checkpoint.save(&self.snapshot()?)
     }
 }
 
-impl Job for LargeBoard<'_> {
-    fn generation(&self) -> &Int {
-        self.generation()
+impl Saveable for LargeBoard<'_> {
+    fn save_in(&mut self, checkpoint: &mut Checkpoint) -> Result<()> {
+        checkpoint.save_large(self)
     }
+}
 
-    fn advance_to(&mut self, generation: &Int, control: &mut Control<'_>) -> Result<()> {
-        self.advance_with(generation - self.generation(), control)
+impl Saveable for SearchJob<'_> {
+    fn catch_up(&mut self) -> Result<()> {
+        SearchJob::catch_up(self)
     }
 
     fn save_in(&mut self, checkpoint: &mut Checkpoint) -> Result<()> {
-        checkpoint.save_large(self)
+        checkpoint.save_search(self.search())
     }
 }

@@ -4,6 +4,7 @@
 
 mod analyse;
 mod arguments;
+mod clock;
 mod commands;
 mod failure;
 mod info;
@@ -29,20 +30,21 @@ mod view;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
-use std::sync::LazyLock;
-use std::time::Instant;
 
 use clap::FromArgMatches;
 use commands::{Arguments, Command};
 use failure::{Failure, Outcome};
+use rpento::budget::{self, CountingAllocator};
 use rpento::large::Team;
 
-static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
+/// With this, `--memory` holds for all that any command allocates.
+#[global_allocator]
+static ALLOCATOR: CountingAllocator = CountingAllocator;
 
 /// Runs a command line, whose first word is the program's name, and gives the exit status.
 #[doc(hidden)]
 pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
-    LazyLock::force(&STARTED);
+    clock::start();
     let words = Vec::from_iter(words);
     // This comes before the words are parsed, so that only one rank complains of them.
     let outcome = if words.iter().any(|word| word == "--mpi") {
@@ -63,6 +65,8 @@ fn execute(words: Vec<OsString>, team: Option<&dyn Team>) -> Outcome {
     let Arguments { command, quiet } = Arguments::from_arg_matches(&matches)?;
     let quiet = quiet || team.is_some_and(|team| team.rank() > 0);
     arguments::check_environment()?;
+    // With no `--memory` the engines plan for half of what is available, and the whole job may take all of it.
+    budget::set_limit(command.memory().unwrap_or_else(|| rpento::default_memory_limit().saturating_mul(2)));
     match command {
         Command::Run(arguments) => run::run(&arguments, team, quiet),
         Command::Convert(arguments) => run::run(&arguments.into(), None, quiet),

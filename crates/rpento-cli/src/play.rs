@@ -33,7 +33,7 @@ pub struct Arguments {
     #[command(flatten)]
     resources: Resources,
     #[command(flatten)]
-    reading: Reading,
+    pub reading: Reading,
 }
 
 /// The terminal, taken over until this is dropped, as it is on an error or a panic too.
@@ -83,7 +83,7 @@ pub fn play(arguments: &Arguments, quiet: bool) -> Outcome {
     if !io::stdout().is_terminal() {
         return Err(Failure::usage("play needs a terminal; for a pipe or a file, use run --every"));
     }
-    let start = input::read_one(arguments.input.as_deref(), &arguments.reading, quiet)?;
+    let start = input::read_one(arguments.input.as_deref(), &arguments.reading, &arguments.resources, quiet)?;
     let builder = arguments.resources.builder(&arguments.reading);
     let mut universe = builder.build(start.clone())?;
     let interrupted = signals::catch_with_hangups()?;
@@ -232,7 +232,7 @@ impl Player {
                 <(u8, u8, u8)>::from(palette.colours[usize::from(sample)]).into()
             }
         };
-        let (mut out, mut pen) = (Vec::new(), (0, 0));
+        let (mut out, mut in_use) = (Vec::new(), Inks::default());
         for row in 0..self.rows {
             queue!(out, cursor::MoveTo(0, row as u16))?;
             for column in 0..self.columns {
@@ -241,8 +241,8 @@ impl Player {
                 };
                 let (character, inks) =
                     if self.is_braille { braille(at) } else { half_blocks(at((0, 0)), at((0, 1))) };
-                if has_colours && std::mem::replace(&mut pen, inks) != inks {
-                    queue!(out, SetColors(Colors::new(colour(inks.0), colour(inks.1))))?;
+                if has_colours && std::mem::replace(&mut in_use, inks) != inks {
+                    queue!(out, SetColors(Colors::new(colour(inks.foreground), colour(inks.background))))?;
                 }
                 queue!(out, Print(character))?;
             }
@@ -279,21 +279,30 @@ impl Player {
     }
 }
 
-/// A character, with the samples whose colours go in front and behind.
-fn half_blocks(upper: u8, lower: u8) -> (char, (u8, u8)) {
-    match (upper, lower) {
-        (0, 0) => (' ', (0, 0)),
-        (0, _) => ('▄', (lower, 0)),
-        (_, 0) => ('▀', (upper, 0)),
-        _ if upper == lower => ('█', (upper, 0)),
-        _ => ('▀', (upper, lower)),
-    }
+/// The samples whose colours a character is drawn in.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Inks {
+    foreground: u8,
+    background: u8,
 }
 
-/// As [`half_blocks`]. Unicode gives the dots their bits in the order below.
-fn braille(at: impl Fn((usize, usize)) -> u8) -> (char, (u8, u8)) {
+/// The character that shows two samples, one above the other.
+fn half_blocks(upper: u8, lower: u8) -> (char, Inks) {
+    let (character, foreground, background) = match (upper, lower) {
+        (0, 0) => (' ', 0, 0),
+        (0, _) => ('▄', lower, 0),
+        (_, 0) => ('▀', upper, 0),
+        _ if upper == lower => ('█', upper, 0),
+        _ => ('▀', upper, lower),
+    };
+    (character, Inks { foreground, background })
+}
+
+/// The character that shows 2×4 samples. Unicode gives the dots their bits in the order below.
+fn braille(at: impl Fn((usize, usize)) -> u8) -> (char, Inks) {
     let dots = [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)].map(at);
     let bits = dots.iter().rfold(0, |bits, &dot| bits << 1 | u32::from(dot != 0));
     let character = char::from_u32(0x2800 + bits).filter(|_| bits != 0).unwrap_or(' ');
-    (character, (dots.into_iter().filter(|&dot| dot != 0).min().unwrap_or(0), 0))
+    let foreground = dots.into_iter().filter(|&dot| dot != 0).min().unwrap_or(0);
+    (character, Inks { foreground, background: 0 })
 }

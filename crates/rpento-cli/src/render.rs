@@ -48,7 +48,7 @@ pub struct Arguments {
     #[command(flatten)]
     resources: Resources,
     #[command(flatten)]
-    reading: Reading,
+    pub reading: Reading,
 }
 
 fn scale(text: &str) -> Result<f64, &'static str> {
@@ -95,12 +95,22 @@ pub fn render(arguments: &Arguments, quiet: bool) -> Outcome {
         .grid_lines(arguments.grid)
         .follow(arguments.follow)
         .universe_options(builder.clone());
-    renderer = arguments.scale.into_iter().fold(renderer, Renderer::scale);
-    renderer = arguments.region.clone().into_iter().fold(renderer, Renderer::region);
-    renderer = arguments.fps.into_iter().fold(renderer, Renderer::frames_per_second);
+    if let Some(pixels) = arguments.scale {
+        renderer = renderer.scale(pixels);
+    }
+    if let Some(region) = &arguments.region {
+        renderer = renderer.region(region.clone());
+    }
+    if let Some(rate) = arguments.fps {
+        renderer = renderer.frames_per_second(rate);
+    }
 
-    let mut universe =
-        builder.build(input::read_one(arguments.input.as_deref(), &arguments.reading, quiet)?)?;
+    let mut universe = builder.build(input::read_one(
+        arguments.input.as_deref(),
+        &arguments.reading,
+        &arguments.resources,
+        quiet,
+    )?)?;
     let (interrupted, progress) = (signals::catch()?, Progress::new("generation", &Int::ZERO, !quiet));
     let control = &mut arguments.resources.control(interrupted, &progress);
     output::write_file(path, |file| {
@@ -115,7 +125,7 @@ pub fn render(arguments: &Arguments, quiet: bool) -> Outcome {
                 file,
                 control,
             ),
-            false => renderer.picture(&pattern, format, file),
+            false => renderer.picture_with(&pattern, format, file, control),
         }?)
     })
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 
 use rpento::checkpoint::Checkpoint;
+use rpento::driver::Driver;
 use rpento::format::Document;
 use rpento::large::{LargeBoard, Team};
 use rpento::{Int, Pattern, Universe};
@@ -11,11 +12,11 @@ use rpento::{Int, Pattern, Universe};
 use crate::arguments::Run;
 use crate::failure::{Failure, Outcome, tell};
 use crate::input::{self, Input};
-use crate::job::Job;
+use crate::job::Saveable;
 use crate::output::{self, Output};
 use crate::progress::Progress;
 use crate::saving::Saver;
-use crate::{signals, summary, trace};
+use crate::{clock, signals, summary, trace};
 
 pub fn run(arguments: &Run, team: Option<&dyn Team>, quiet: bool) -> Outcome {
     if arguments.trace && !trace::can_show(arguments.engine) {
@@ -27,7 +28,10 @@ pub fn run(arguments: &Run, team: Option<&dyn Team>, quiet: bool) -> Outcome {
     if both_files.is_some_and(|(output, checkpoint)| output::could_replace(output, checkpoint)) {
         return Err(Failure::usage("--checkpoint needs a file that is not the output"));
     }
+    // One rank that ended on its own would leave the others waiting.
+    let watchdog = team.is_none().then(|| arguments.resources.watch_reading());
     let input = input::read_for_run(arguments, team, quiet)?;
+    drop(watchdog);
 
     let mut runner = Runner {
         arguments,
@@ -145,46 +149,37 @@ impl Runner<'_> {
         }
     }
 
-    /// With `--every` or `--trace` it goes in legs, and before each calls `look(job, whether --every is due)`.
-    fn advance<J: Job>(
+    /// With `--every` or `--trace`, calls `look(job, whether --every is due)` at each frame before the end.
+    fn advance<J: Saveable>(
         &mut self,
         job: &mut J,
         start: &Int,
         target: &Int,
         mut look: impl FnMut(&mut J, bool) -> Outcome,
     ) -> Outcome<Stop> {
-        let (arguments, interrupted) = (self.arguments, self.interrupted);
-        if job.generation() > start && !self.quiet {
-            tell(format_args!("carrying on from generation {}", job.generation()));
+        let arguments = self.arguments;
+        if job.reached() > *start && !self.quiet {
+            tell(format_args!("carrying on from generation {}", job.reached()));
         }
+        let mut driver = Driver::new(job, target - job.reached())?;
+        if let Some(gap) = arguments.trace.then(|| Int::from(1)).or(arguments.every.clone()) {
+            driver = driver.every(gap)?;
+        }
+
         let progress = Progress::new("generation", start, !self.quiet && !arguments.trace).up_to(target);
-        let explain = |decision: &str| {
-            progress
-                .aside(|| tell(format_args!("{:.3} s: {decision}", crate::STARTED.elapsed().as_secs_f64())))
-        };
-        let control = || {
-            let control = arguments.resources.control(interrupted, &progress);
-            if arguments.verbose { control.on_decision(explain) } else { control }
-        };
-        let leg = if arguments.trace { Some(Int::from(1)) } else { arguments.every.clone() };
-        while job.generation() < target {
-            let mut end = target.clone();
-            if let Some(leg) = &leg {
-                let is_due =
-                    arguments.every.as_ref().is_some_and(|every| (job.generation() - start) % every == 0);
-                progress.aside(|| look(job, is_due))?;
-                end = end.min(job.generation() + leg);
-            }
-            let work = |job: &mut J, control: &mut rpento::Control<'_>| job.advance_to(&end, control);
-            if let Some(cause) =
-                self.saver.drive(job, control, &progress, work, |checkpoint, job| job.save_in(checkpoint))?
-            {
-                return Ok(Some(
-                    Failure::from(cause).about(format_args!("stopped at generation {}", job.generation())),
-                ));
-            }
+        let mut control = arguments.resources.control(self.interrupted, &progress);
+        if arguments.verbose {
+            control = control.on_decision(|decision| {
+                progress.aside(|| tell(format_args!("{:.3} s: {decision}", clock::elapsed().as_secs_f64())))
+            });
         }
-        Ok(None)
+        let show = |job: &mut J| {
+            let is_due = arguments.every.as_ref().is_some_and(|every| (job.reached() - start) % every == 0);
+            look(job, is_due)
+        };
+        let cause = self.saver.drive(job, driver, &mut control, &progress, show)?;
+        Ok(cause
+            .map(|cause| Failure::from(cause).about(format_args!("stopped at generation {}", job.reached()))))
     }
 }
 

@@ -1,15 +1,16 @@
-//! `--checkpoint`: working in legs, with a save after each.
+//! `--checkpoint`: saving a job in the pauses between its turns.
 
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use rpento::checkpoint::Checkpoint;
+use rpento::driver::{Driver, Event};
 use rpento::large::Team;
-use rpento::{Control, ErrorKind, Int};
+use rpento::{Control, ErrorKind};
 
 use crate::arguments::Saving;
 use crate::failure::{Failure, Outcome, tell};
+use crate::job::Saveable;
 use crate::progress::Progress;
 use crate::signals;
 
@@ -42,62 +43,55 @@ impl<'a> Saver<'a> {
         Ok(job)
     }
 
-    /// Calls `work`, and again after each time that it is stopped for a save. If a signal or a limit stops it, it is
-    /// saved then too, and the cause is given. A save that fails on the way is only a warning: the last good one is
-    /// still there, and the disk may clear.
-    pub fn drive<'b, T>(
+    /// Drives `job` to its end, with a save when one is due, and a call of `show` at each frame before the end.
+    /// If a signal or a limit stops it, it is saved then too, and the cause is given.
+    pub fn drive<J: Saveable>(
         &mut self,
-        job: &mut T,
-        control: impl Fn() -> Control<'b>,
+        job: &mut J,
+        mut driver: Driver,
+        control: &mut Control<'_>,
         progress: &Progress,
-        work: impl Fn(&mut T, &mut Control<'_>) -> rpento::Result<()>,
-        save: impl Fn(&mut Checkpoint, &mut T) -> rpento::Result<()>,
+        mut show: impl FnMut(&mut J) -> Outcome,
     ) -> Outcome<Option<rpento::Error>> {
-        let (mut last_save, mut reached) = (Duration::ZERO, Int::ZERO);
+        let (mut last_save, mut saved, mut time_to_save) = (Instant::now(), job.reached(), Duration::ZERO);
         loop {
-            let wait = self.arguments.checkpoint_every.unwrap_or(Duration::from_secs(60).max(40 * last_save));
-            let (begun, is_due, is_saving) =
-                (Instant::now(), AtomicBool::new(false), self.checkpoint.is_some());
-            let poll = || is_due.load(Ordering::Relaxed);
-            // A save is due only just after the job has got somewhere, so no work is given up for it.
-            let watch = |now: &rpento::Progress<'_>| {
-                progress.update(now);
-                let has_moved = std::mem::replace(&mut reached, now.generation.clone()) != *now.generation;
-                is_due.fetch_or(is_saving && has_moved && begun.elapsed() >= wait, Ordering::Relaxed);
-            };
-            let cause = match work(job, &mut control().cancel_when(&poll).on_progress(watch)) {
-                Ok(()) => return Ok(None),
-                Err(cause)
-                    if matches!(
-                        cause.kind(),
-                        ErrorKind::Cancelled | ErrorKind::TimeLimit | ErrorKind::OutOfMemory
-                    ) =>
-                {
-                    cause
+            match driver.poll(job, control) {
+                Ok(Event::Done) => return Ok(job.catch_up().map(|()| None)?),
+                Ok(Event::Frame) => progress.aside(|| show(job))?,
+                Ok(_) if self.arguments.checkpoint.is_none() => {}
+                Ok(_) => {
+                    let interval = Duration::from_secs(60).max(40 * time_to_save);
+                    let is_time = last_save.elapsed() >= self.arguments.checkpoint_every.unwrap_or(interval);
+                    let is_worth_saving = job.reached() > saved && job.reached() < *driver.end();
+                    if self.most_of_any_rank((is_time && is_worth_saving).into())? > 0 {
+                        let started = Instant::now();
+                        self.save_on_the_way(job, progress)?;
+                        (last_save, saved, time_to_save) = (Instant::now(), job.reached(), started.elapsed());
+                    }
+                }
+                Err(cause) if is_a_stop(&cause) => {
+                    // A signal to one rank counts as one to all.
+                    signals::adopt(self.most_of_any_rank(signals::exit_status())?);
+                    job.catch_up()?;
+                    let save = |checkpoint: &mut Checkpoint| {
+                        job.save_in(checkpoint).and_then(|()| checkpoint.flush())
+                    };
+                    self.fault = self.checkpoint.iter_mut().try_for_each(save).err().map(Failure::from);
+                    return Ok(Some(cause));
                 }
                 Err(error) => return Err(error.into()),
-            };
-            let is_final = self.is_any_rank_signalled()? || cause.kind() != ErrorKind::Cancelled;
-            let started = Instant::now();
-            let saved = self.checkpoint.iter_mut().try_for_each(|checkpoint| {
-                save(checkpoint, job)?;
-                if is_final { checkpoint.flush() } else { Ok(()) }
-            });
-            last_save = started.elapsed();
-            if is_final {
-                self.fault = saved.err().map(Failure::from);
-                return Ok(Some(cause));
-            }
-            if let Err(error) = saved {
-                progress.aside(|| {
-                    tell(format_args!(
-                        "warning: {} could not be saved: {}",
-                        self.name(),
-                        Failure::from(error)
-                    ))
-                });
             }
         }
+    }
+
+    /// A save that fails is only a warning: the last good one is still there, and the disk may clear.
+    fn save_on_the_way(&mut self, job: &mut impl Saveable, progress: &Progress) -> Outcome {
+        job.catch_up()?;
+        if let Some(Err(error)) = self.checkpoint.as_mut().map(|checkpoint| job.save_in(checkpoint)) {
+            let (name, failure) = (self.name(), Failure::from(error));
+            progress.aside(|| tell(format_args!("warning: {name} could not be saved: {failure}")));
+        }
+        Ok(())
     }
 
     /// Saves a result that could not be written, so that the time spent on it is not lost.
@@ -116,12 +110,10 @@ impl<'a> Saver<'a> {
         }
     }
 
-    /// A signal to one rank counts as one to all.
-    fn is_any_rank_signalled(&self) -> Outcome<bool> {
-        if let Some(team) = self.team {
-            signals::adopt(team.gather(&[signals::exit_status()])?.concat().into_iter().max().unwrap_or(0));
-        }
-        Ok(signals::exit_status() != 0)
+    /// The highest `value` that any rank has.
+    fn most_of_any_rank(&self, value: u8) -> Outcome<u8> {
+        let Some(team) = self.team else { return Ok(value) };
+        Ok(team.gather(&[value])?.concat().into_iter().max().unwrap_or(value))
     }
 
     /// Ends a job whose result is written. Unless there was a `stop`, it has no more use for its checkpoint.
@@ -138,4 +130,9 @@ impl<'a> Saver<'a> {
             }
         }
     }
+}
+
+/// Whether the job has been stopped at a whole generation, and has not failed.
+fn is_a_stop(error: &rpento::Error) -> bool {
+    matches!(error.kind(), ErrorKind::Cancelled | ErrorKind::TimeLimit | ErrorKind::OutOfMemory)
 }

@@ -2,11 +2,11 @@
 
 use std::io::{self, Write};
 
-use rpento::analysis::{Search, common_name};
+use rpento::analysis::{Search, SearchJob, common_name};
 use rpento::checkpoint::Checkpoint;
 use rpento::format::Reader;
 use rpento::large::Team;
-use rpento::{Control, Int, Rule, Topology};
+use rpento::{Int, Rule, Topology};
 
 use crate::analyse::census_as_json;
 use crate::failure::{Failure, Outcome, tell};
@@ -29,21 +29,17 @@ pub fn search(arguments: &arguments::Search, team: Option<&dyn Team>, quiet: boo
     if search.totals().soups > 0 && !quiet {
         tell(format_args!("carrying on after {} soups", search.totals().soups));
     }
-    search =
-        arguments.resources.threads.into_iter().fold(search, |search, count| search.threads(count.into()));
+    if let Some(count) = arguments.resources.threads {
+        search = search.threads(count.into());
+    }
 
     let progress = Progress::new("soup", &Int::ZERO, !quiet);
-    let interrupted = signals::catch()?;
-    let work = |search: &mut Search, control: &mut Control<'_>| {
-        let left = arguments.soups.saturating_sub(search.totals().soups);
-        match team {
-            Some(team) => search.run_in(team, left, control),
-            None => search.run_with(left, control),
-        }
+    let stop = {
+        let control = &mut arguments.resources.control(signals::catch()?, &progress);
+        let job = &mut SearchJob::new(&mut search, team)?;
+        let driver = job.driver(arguments.soups.saturating_sub(job.search().totals().soups))?;
+        saver.drive(job, driver, control, &progress, |_| Ok(()))?
     };
-    let control = || arguments.resources.control(interrupted, &progress);
-    let stop = saver
-        .drive(&mut search, control, &progress, work, |checkpoint, search| checkpoint.save_search(search))?;
     drop(progress);
     match (is_leader, arguments.json) {
         (true, true) => as_json(&search, arguments, &rule).with("complete", stop.is_none()).print()?,

@@ -19,9 +19,11 @@ macro_rules! result {
 pub(crate) use result;
 
 pub fn analyser(max_generations: Option<u64>, threads: Option<i64>) -> PyResult<Analyser> {
-    Ok(max_generations
-        .into_iter()
-        .fold(Analyser::new().universe_options(convert::builder(threads)?), Analyser::max_generations))
+    let mut analyser = Analyser::new().universe_options(convert::builder(threads)?);
+    if let Some(most) = max_generations {
+        analyser = analyser.max_generations(most);
+    }
+    Ok(analyser)
 }
 
 pub fn identity(py: Python<'_>, rule: String, identity: Identity) -> PyResult<Bound<'_, PyAny>> {
@@ -67,8 +69,10 @@ pub fn search<'py>(
 ) -> PyResult<Bound<'py, PyAny>> {
     let (rule, seed): (Rule, _) = (rule.parse().or_raise()?, seed.unwrap_or_else(Search::random_seed));
     let symmetry: Symmetry = symmetry.parse().or_raise()?;
-    let search = Search::new(&rule, symmetry, &seed).or_raise()?;
-    let mut search = convert::thread_count(threads)?.into_iter().fold(search, Search::threads);
+    let mut search = Search::new(&rule, symmetry, &seed).or_raise()?;
+    if let Some(count) = convert::thread_count(threads)? {
+        search = search.threads(count);
+    }
     watch(py, progress, Int::ZERO, |control| search.run_with(soups, control))?;
     let (totals, names) =
         (search.totals(), |soups: &[u64]| Vec::from_iter(soups.iter().map(|&soup| search.soup_name(soup))));

@@ -9,11 +9,12 @@ use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyEllipsis};
 use rpento::Batch;
 
-use crate::convert::OrRaise;
+use crate::convert::{OrRaise, Shape};
+use crate::memory::Memory;
 
 pub struct Array<'py> {
     array: Bound<'py, PyUntypedArray>,
-    pub shape: (Option<usize>, usize, usize),
+    pub shape: Shape,
 }
 
 pub fn of_bytes<'py>(py: Python<'py>, bytes: Vec<u8>, shape: &[usize]) -> PyResult<Bound<'py, PyAny>> {
@@ -38,8 +39,8 @@ impl<'py> Array<'py> {
             _ => numpy.call_method1("asarray", (object,))?.cast_into()?,
         };
         let shape = match *array.shape() {
-            [height, width] => (None, height, width),
-            [count, height, width] => (Some(count), height, width),
+            [height, width] => Shape { count: None, height, width },
+            [count, height, width] => Shape { count: Some(count), height, width },
             ref other => {
                 return Err(PyValueError::new_err(format!(
                     "a board has the shape (h, w), and a batch (n, h, w), not {other:?}"
@@ -73,25 +74,13 @@ impl<'py> Array<'py> {
         }
     }
 
-    /// Calls `work` on the array's own memory, if that is already one byte of state after another.
-    pub fn with_own_bytes(&self, work: impl FnOnce(&mut [u8]) -> PyResult<()>) -> Option<PyResult<()>> {
-        let view = match self.array.dtype().kind() {
-            _ if !self.array.is_c_contiguous() => return None,
-            b'b' => self
-                .array
-                .call_method1(intern!(self.array.py(), "view"), (numpy::dtype::<u8>(self.array.py()),))
-                .ok()?,
-            _ => self.array.clone().into_any(),
-        };
-        let mut borrow = match view.cast::<PyArrayDyn<u8>>().ok()?.try_readwrite() {
-            Ok(borrow) => borrow,
-            Err(error) => return Some(Err(error.into())),
-        };
-        let bytes = borrow.as_slice_mut().ok()?;
-        let outcome = work(bytes);
-        // Any byte but 0 is True, and Pillow stores 255. The work has refused that, and changed nothing.
-        let has_other_trues = || self.array.dtype().kind() == b'b' && bytes.iter().any(|&byte| byte > 1);
-        if outcome.is_err() && has_other_trues() { None } else { Some(outcome) }
+    /// The array's own memory, if that is already one byte of state after another.
+    pub fn memory(&self) -> Option<Memory<'_>> {
+        Memory::of(&self.array)
+    }
+
+    pub fn is_bool(&self) -> bool {
+        self.array.dtype().kind() == b'b'
     }
 
     /// numpy lays the values out in rows, in a type that holds them all exactly.

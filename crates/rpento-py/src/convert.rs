@@ -110,9 +110,29 @@ pub fn thread_count(threads: Option<i64>) -> PyResult<Option<usize>> {
 }
 
 pub fn builder(threads: Option<i64>) -> PyResult<UniverseBuilder> {
-    Ok(thread_count(threads)?.into_iter().fold(Universe::builder(), UniverseBuilder::threads))
+    let mut builder = Universe::builder();
+    if let Some(count) = thread_count(threads)? {
+        builder = builder.threads(count);
+    }
+    Ok(builder)
 }
 
 pub fn reader(rule: Option<&str>, rules: Option<PathBuf>) -> Reader {
-    rules.into_iter().fold(rule.into_iter().fold(Reader::new(), Reader::rule), Reader::rules_folder)
+    let mut reader = Reader::new();
+    if let Some(rule) = rule {
+        reader = reader.rule(rule);
+    }
+    if let Some(folder) = rules {
+        reader = reader.rules_folder(folder);
+    }
+    reader
+}
+
+/// The size of a board or of a batch.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    /// `None` for a single board, which is not the same as a batch of one.
+    pub count: Option<usize>,
+    pub height: usize,
+    pub width: usize,
 }

@@ -4,7 +4,9 @@ mod analysis;
 mod array;
 mod boards;
 mod convert;
+mod functions;
 mod lists;
+mod memory;
 mod pattern;
 mod pattern_as_board;
 mod universe;
@@ -23,9 +25,9 @@ mod _native {
     #[pymodule_export]
     use super::analysis::search;
     #[pymodule_export]
-    use super::boards::{evolve, soup, step};
-    #[pymodule_export]
     use super::command;
+    #[pymodule_export]
+    use super::functions::{evolve, soup, step};
     #[pymodule_export]
     use super::pattern::Pattern;
     #[pymodule_export]

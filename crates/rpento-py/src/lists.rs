@@ -7,11 +7,13 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyFloat, PyInt, PyList, PyTuple};
 use rpento::Batch;
 
+use crate::convert::Shape;
+
 use crate::convert::exception;
 
 pub struct Lists<'py> {
     py: Python<'py>,
-    pub shape: (Option<usize>, usize, usize),
+    pub shape: Shape,
     /// Of all the boards.
     rows: Vec<Bound<'py, PyList>>,
 }
@@ -58,20 +60,23 @@ impl<'py> Lists<'py> {
                 }
             }
         }
-        let shape = (count, height.unwrap_or(0), rows.first().map_or(0, |row| row.len()));
+        let shape =
+            Shape { count, height: height.unwrap_or(0), width: rows.first().map_or(0, |row| row.len()) };
         let mut seen = HashSet::with_capacity(rows.len());
-        if let Some(at) = rows.iter().position(|row| in_place && shape.2 > 0 && !seen.insert(row.as_ptr())) {
-            let board = count.map_or(String::new(), |_| format!("board {}, ", at / shape.1));
+        if let Some(at) =
+            rows.iter().position(|row| in_place && shape.width > 0 && !seen.insert(row.as_ptr()))
+        {
+            let board = count.map_or(String::new(), |_| format!("board {}, ", at / shape.height));
             return Err(PyValueError::new_err(format!(
                 "{board}row {} is the same list as an earlier row, as in [[0] * w] * h; write [[0] * w for _ in range(h)]",
-                at % shape.1
+                at % shape.height
             )));
         }
         Ok(Some(Self { py: object.py(), shape, rows }))
     }
 
     pub fn states(&self, batch: &Batch<'_>) -> PyResult<Vec<u8>> {
-        let mut states = Vec::with_capacity(self.rows.len() * self.shape.2);
+        let mut states = Vec::with_capacity(self.rows.len() * self.shape.width);
         for cell in self.rows.iter().flatten() {
             let value = if cell.is_instance_of::<PyInt>() {
                 Some(cell.extract::<u8>().map_or(-1.0, f64::from))
@@ -110,7 +115,7 @@ impl<'py> Lists<'py> {
     }
 
     pub fn set(&self, states: &[u8]) -> PyResult<()> {
-        for (row, states) in self.rows.iter().zip(states.chunks(self.shape.2.max(1))) {
+        for (row, states) in self.rows.iter().zip(states.chunks(self.shape.width.max(1))) {
             for (x, (old, &state)) in row.iter().zip(states).enumerate() {
                 row.set_item(x, self.spell(state, Some(&old)))?;
             }

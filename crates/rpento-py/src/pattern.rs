@@ -12,7 +12,7 @@ use rpento::{Int, Rect, Topology};
 use crate::analysis::{self, result};
 use crate::array;
 use crate::boards::Boards;
-use crate::convert::{self, Big, OrRaise, Rectangle, rectangle};
+use crate::convert::{self, Big, OrRaise, Rectangle, Shape, rectangle};
 use crate::watch::watch;
 
 /// Cells on a grid, with their rule, generation, name and comments.
@@ -100,12 +100,14 @@ impl Pattern {
 }
 
 fn renderer(scale: Option<f64>, region: Option<Rectangle>, theme: &str, grid: bool) -> PyResult<Renderer> {
-    let renderer = scale
-        .into_iter()
-        .fold(Renderer::new().theme(theme.parse().or_raise()?).grid_lines(grid), Renderer::scale);
-    Ok(region.into_iter().fold(renderer, |renderer, (x, y, width, height)| {
-        renderer.region(Rect::new(x.0, y.0, width.0, height.0))
-    }))
+    let mut renderer = Renderer::new().theme(theme.parse().or_raise()?).grid_lines(grid);
+    if let Some(scale) = scale {
+        renderer = renderer.scale(scale);
+    }
+    if let Some((x, y, width, height)) = region {
+        renderer = renderer.region(Rect::new(x.0, y.0, width.0, height.0));
+    }
+    Ok(renderer)
 }
 
 fn image_format(name: &str) -> PyResult<ImageFormat> {
@@ -140,7 +142,7 @@ impl Pattern {
             }
             Some(source) => {
                 let boards = Boards::new(source, false)?;
-                let (None, height, width) = boards.shape() else {
+                let Shape { count: None, height, width } = boards.shape() else {
                     return Err(PyValueError::new_err("a pattern is one board, not a batch"));
                 };
                 let rules = [reader.parse_rule(rule.unwrap_or("B3/S23")).or_raise()?.0];
@@ -460,7 +462,11 @@ impl Pattern {
                 "a pattern's cells are packed, so an array of them is always a copy",
             ));
         }
-        dtype.into_iter().try_fold(self.to_numpy(py)?, |array, dtype| array.call_method1("astype", (dtype,)))
+        let array = self.to_numpy(py)?;
+        match dtype {
+            Some(dtype) => array.call_method1("astype", (dtype,)),
+            None => Ok(array),
+        }
     }
 
     fn __repr__(&self) -> String {

@@ -2,6 +2,7 @@
 
 use pyo3::exceptions::{PyMemoryError, PyValueError};
 use pyo3::prelude::*;
+use rpento::driver::Driver;
 use rpento::{Edges, Int, Pattern};
 
 use crate::array;
@@ -66,29 +67,20 @@ pub fn evolve(
 ) -> PyResult<Bound<'_, PyAny>> {
     let (rect, start) = (pattern.matrix_rect(), pattern.generation().clone());
     let mut shape = Vec::from([&rect.height, &rect.width].map(|side| side.to_f64() as usize));
-    let mut states = Vec::new();
-    if let Some(Big(every)) = &every {
-        if *every <= 0 || generations < 0 {
-            return Err(PyValueError::new_err("every must be positive, and generations cannot be negative"));
-        }
-        shape.insert(0, ((&generations + every - 1) / every + 1).to_f64() as usize);
+    let mut universe = convert::builder(threads)?.build(pattern).or_raise()?;
+    let (mut driver, mut states) = (Driver::new(&universe, generations).or_raise()?, Vec::new());
+    if let Some(Big(every)) = every {
+        driver = driver.every(every).or_raise()?;
+        shape.insert(0, driver.frame_count().to_f64() as usize);
         let size = shape.iter().fold(1, |size: usize, &side| size.saturating_mul(side));
         states
             .try_reserve_exact(size)
             .map_err(|_| PyMemoryError::new_err("the frames do not fit in memory"))?;
     }
-    let mut universe = convert::builder(threads)?.build(pattern).or_raise()?;
     watch(py, progress, start, |control| {
-        let mut left = generations;
-        if let Some(Big(every)) = every {
-            while left > 0 {
-                states.extend(universe.snapshot()?.states_in(&rect)?);
-                universe.advance_with((&every).min(&left), control)?;
-                left = (left - &every).max(Int::ZERO);
-            }
-        }
-        universe.advance_with(left, control)?;
-        universe.snapshot()?.states_in(&rect).map(|last| states.extend(last))
+        driver.for_each_frame(&mut universe, control, |universe| {
+            universe.snapshot()?.states_in(&rect).map(|frame| states.extend(frame))
+        })
     })?;
     array::of_bytes(py, states, &shape)
 }

@@ -15,7 +15,10 @@ use crate::watch::watch;
 #[pyclass(module = "rpento")]
 pub struct Universe {
     inner: rpento::Universe,
-    options: (String, Option<i64>, Option<usize>),
+    /// The options are kept for pickling.
+    engine: String,
+    threads: Option<i64>,
+    memory: Option<usize>,
 }
 
 #[pymethods]
@@ -28,11 +31,15 @@ impl Universe {
         threads: Option<i64>,
         memory: Option<usize>,
     ) -> PyResult<Self> {
-        let builder = convert::builder(threads)?.engine(engine.parse::<Engine>().or_raise()?);
-        let builder = memory.into_iter().fold(builder, rpento::UniverseBuilder::memory_limit);
+        let mut builder = convert::builder(threads)?.engine(engine.parse::<Engine>().or_raise()?);
+        if let Some(bytes) = memory {
+            builder = builder.memory_limit(bytes);
+        }
         Ok(Self {
             inner: builder.build(Pattern::new(source, None, None, None)?.0).or_raise()?,
-            options: (engine.into(), threads, memory),
+            engine: engine.into(),
+            threads,
+            memory,
         })
     }
 
@@ -52,7 +59,9 @@ impl Universe {
         let limit =
             time_limit.and_then(|seconds| std::time::Duration::try_from_secs_f64(seconds.max(0.0)).ok());
         watch(py, progress, self.inner.generation().clone(), |control| {
-            *control = limit.into_iter().fold(std::mem::take(control), rpento::Control::time_limit);
+            if let Some(limit) = limit {
+                *control = std::mem::take(control).time_limit(limit);
+            }
             self.inner.advance_with(generations.0, control)
         })
     }
@@ -94,10 +103,10 @@ impl Universe {
         &mut self,
         py: Python<'py>,
     ) -> PyResult<((Pattern,), Bound<'py, pyo3::types::PyDict>)> {
-        let (options, (engine, threads, memory)) = (pyo3::types::PyDict::new(py), self.options.clone());
-        options.set_item("engine", engine)?;
-        options.set_item("threads", threads)?;
-        options.set_item("memory", memory)?;
+        let options = pyo3::types::PyDict::new(py);
+        options.set_item("engine", &self.engine)?;
+        options.set_item("threads", self.threads)?;
+        options.set_item("memory", self.memory)?;
         Ok(((self.snapshot(py)?,), options))
     }
 }

@@ -139,3 +139,19 @@ def test_bad_input_is_named_and_untouched(board, options, error, cause):
     with pytest.raises(error, match=cause):
         rpento.step(board, **options)
     assert repr(board) == before
+
+
+@pytest.mark.parametrize("shape", [(1100, 1000), (3, 1100, 1000), (600, 20, 20)])
+@pytest.mark.parametrize("generations", [1, 3])
+@pytest.mark.parametrize("threads", [1, 2])
+def test_an_array_stepped_a_piece_at_a_time_equals_a_copy_stepped_whole(shape, generations, threads):
+    board = rpento.soup(shape)
+    expected = rpento.evolve(board, generations, edges="wrap", threads=1)
+    rpento.step(board, generations, edges="wrap", threads=threads)
+    assert np.array_equal(board, expected)
+
+    board.flat[-2] = 2
+    before = board.copy()
+    with pytest.raises(ValueError, match=f"row {shape[-2] - 1}, column {shape[-1] - 2}"):
+        rpento.step(board, generations, threads=threads)
+    assert np.array_equal(board, before)

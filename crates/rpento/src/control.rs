@@ -1,10 +1,12 @@
 //! Watching and stopping a long run.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use crate::budget;
 use crate::error::{Error, ErrorKind, Result};
 use crate::int::Int;
+use crate::sys::Deadline;
 
 /// Limits and callbacks for [`Universe::advance_with`](crate::Universe::advance_with).
 ///
@@ -67,7 +69,7 @@ impl<'a> Control<'a> {
 
     /// Stops with [`ErrorKind::TimeLimit`] once `limit` has passed, counted from this call.
     pub fn time_limit(mut self, limit: Duration) -> Self {
-        self.stop.deadline = Instant::now().checked_add(limit);
+        self.stop.deadline = Deadline::after(limit);
         self
     }
 
@@ -83,13 +85,31 @@ impl<'a> Control<'a> {
         self
     }
 
+    /// Fails if the work is to stop now. It lets a long loop of the caller's own keep to the same limits.
+    pub fn check(&self) -> Result<()> {
+        self.stop.check()
+    }
+
     pub(crate) fn stop(&self) -> Stop<'a> {
         self.stop
     }
 
     /// The same limits, with no callbacks.
     pub(crate) fn limits(&self) -> Self {
-        Self { stop: self.stop, ..Self::default() }
+        Self::with_stop(self.stop)
+    }
+
+    pub(crate) fn with_stop(stop: Stop<'a>) -> Self {
+        Self { stop, ..Self::default() }
+    }
+
+    /// The same limits, for one part of a job that is going to `target`. Progress is reported towards that.
+    pub(crate) fn for_a_part<'b>(&'b mut self, target: &'b Int) -> Control<'b> {
+        Control::with_stop(self.stop).on_progress(|now| self.report(now.generation, target))
+    }
+
+    pub(crate) fn wants_progress(&self) -> bool {
+        self.on_progress.is_some()
     }
 
     pub(crate) fn report(&mut self, generation: &Int, target: &Int) {
@@ -98,9 +118,9 @@ impl<'a> Control<'a> {
         }
     }
 
-    pub(crate) fn explain(&mut self, decision: &str) {
+    pub(crate) fn explain(&mut self, decision: std::fmt::Arguments<'_>) {
         if let Some(callback) = &mut self.on_decision {
-            callback(decision);
+            callback(&decision.to_string());
         }
     }
 }
@@ -111,23 +131,40 @@ impl std::fmt::Debug for Control<'_> {
     }
 }
 
-/// The part of a [`Control`] that any thread may poll.
+/// What every long loop polls, on any thread: the limits of a [`Control`], and the process's [`budget`] of memory.
+/// The default has only the budget.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Stop<'a> {
     poll: Option<&'a (dyn Fn() -> bool + Sync)>,
     flag: Option<&'a AtomicBool>,
-    deadline: Option<Instant>,
+    deadline: Option<Deadline>,
+    ignores_memory: bool,
 }
 
 impl Stop<'_> {
     pub fn check(&self) -> Result<()> {
-        if self.flag.is_some_and(|flag| flag.load(Ordering::Relaxed)) || self.poll.is_some_and(|poll| poll())
-        {
+        let is_cancelled = self.flag.is_some_and(|flag| flag.load(Ordering::Relaxed))
+            || self.poll.is_some_and(|poll| poll());
+        if is_cancelled {
             Err(Error::new(ErrorKind::Cancelled, "cancelled"))
-        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+        } else if self.deadline.is_some_and(Deadline::has_passed) {
             Err(Error::new(ErrorKind::TimeLimit, "the time limit was reached"))
-        } else {
+        } else if self.ignores_memory {
             Ok(())
+        } else {
+            budget::check(0, "the work")
         }
     }
+
+    /// As [`Self::check`], for a loop whose passes are too short to check each. `passes` counts them one by one.
+    #[inline]
+    pub fn check_now_and_then(&self, passes: usize) -> Result<()> {
+        if passes % 1024 == 1023 { self.check() } else { Ok(()) }
+    }
+}
+
+/// Runs `work`, which fails only if it is stopped, to its end. This is for calls that promise a result and not a
+/// [`Result`], and for work that is known to be small.
+pub(crate) fn unstoppable<T>(work: impl FnOnce(Stop<'static>) -> Result<T>) -> T {
+    work(Stop { ignores_memory: true, ..Stop::default() }).expect("nothing can stop it")
 }

@@ -7,6 +7,7 @@
 //! | run anything for any number of generations | a [`Pattern`] in a [`Universe`] |
 //! | read and write files | [`Pattern::open`], [`Pattern::save`], [`mod@format`] |
 //! | find what a pattern is, or becomes | [`Pattern::identify`], [`Pattern::lifespan`], [`analysis`] |
+//! | pause a run, or look at it every so often | [`driver`] |
 //! | outlast a crash | [`checkpoint`] |
 //! | learn how it is done | [`mod@reference`] |
 //!
@@ -31,19 +32,26 @@ mod error;
 mod limits;
 
 mod bits;
+#[doc(hidden)]
+pub mod budget;
+mod costs;
 mod int;
+mod work;
 
-mod control;
 mod geometry;
 mod team;
+
+mod simd;
+mod sys;
+
+mod control;
+pub mod driver;
 
 mod topology;
 
 mod rule;
 
 pub mod reference;
-mod simd;
-mod sys;
 
 mod kernel;
 
@@ -69,6 +77,8 @@ pub mod render;
 mod testing;
 
 pub use batch::Batch;
+#[doc(hidden)]
+pub use batch::SharedBytes;
 pub use control::{Control, Progress};
 pub use engine::Engine;
 pub use error::{Error, ErrorKind, Result};
@@ -78,6 +88,8 @@ pub use matrix::step_in_place;
 pub use pattern::Pattern;
 pub use rule::Rule;
 pub use simd::InstructionSet;
+#[doc(hidden)]
+pub use sys::default_memory_limit;
 pub use topology::{Edges, Topology};
 pub use universe::{Universe, UniverseBuilder};
 

@@ -5,7 +5,7 @@ use std::io;
 use crate::error::{Error, ErrorKind, Result};
 
 /// The link between the processes, or *members*, that share a [`LargeBoard`](crate::large::LargeBoard) or a
-/// [search](crate::analysis::Search::run_in). The `rpento` command implements it on MPI.
+/// [search](crate::analysis::SearchJob). The `rpento` command implements it on MPI.
 ///
 /// Every member makes the same calls in the same order, on the thread that it gave the team to. A member that
 /// meets an error of its own makes no more calls. The others' next [`Self::gather`] must then fail, and all

@@ -172,7 +172,7 @@ impl Random {
             topology.width().map_or(width, |side| side as usize),
             topology.height().map_or(height, |side| side as usize),
         );
-        let (mut sketch, sparseness) = (crate::pattern::tree::Sketch::default(), self.pick(&[2, 3, 6]));
+        let (mut builder, sparseness) = (crate::pattern::tree::TreeBuilder::default(), self.pick(&[2, 3, 6]));
         for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
             let state = if self.below(sparseness) > 0 {
                 0
@@ -181,9 +181,11 @@ impl Random {
             } else {
                 self.below(states)
             };
-            crate::bits::ones(state as u64).for_each(|plane| sketch.paste(x as i64, y as i64, plane, &[1]));
+            crate::bits::ones(state as u64).for_each(|plane| builder.paste(x as i64, y as i64, plane, &[1]));
         }
-        let cells = crate::pattern::Cells::Tree(sketch.finish(&empty.grid.x, &empty.grid.y));
+        let cells = crate::pattern::Cells::Tree(
+            builder.finish(&empty.grid.x, &empty.grid.y, Default::default()).unwrap(),
+        );
         Some(Pattern { cells, generation: self.below(2).into(), ..empty })
     }
 }

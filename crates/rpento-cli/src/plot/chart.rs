@@ -1,18 +1,40 @@
 //! Drawing a plot: the population above, and the sides of the bounding box below.
 
+use std::collections::BTreeSet;
 use std::io::Write;
 
 use plotters::coord::Shift;
 use plotters::prelude::*;
-use rpento::Int;
 use rpento::render::Theme;
+use rpento::{Int, Rect, Universe};
 
-use super::Point;
 use crate::failure::{Failure, Outcome};
 use crate::table::grouped;
 
 const SIZE: (u32, u32) = (960, 640);
 const FONT: &str = "sans-serif";
+
+/// A PNG is drawn at this many times the size and then halved, which smooths the lines.
+const ZOOM: u32 = 4;
+/// That is done in so many bands, to keep the memory down.
+const BANDS: u32 = 2;
+
+pub struct Point {
+    pub generation: Int,
+    pub population: Int,
+    pub bounds: Option<Rect>,
+}
+
+impl Point {
+    pub fn of(universe: &mut Universe) -> rpento::Result<Self> {
+        let state = universe.snapshot()?;
+        Ok(Self {
+            generation: state.generation().clone(),
+            population: state.population(),
+            bounds: state.bounding_box(),
+        })
+    }
+}
 
 pub struct Chart {
     title: String,
@@ -29,6 +51,33 @@ fn failed(error: impl std::fmt::Display) -> Failure {
     Failure::new(format!("the chart could not be drawn: {error}"))
 }
 
+/// One row of RGB pixels, each the mean of four in `two_rows`.
+fn halved(two_rows: &[u8]) -> Vec<u8> {
+    let (upper, lower) = two_rows.split_at(two_rows.len() / 2);
+    let mut row = Vec::with_capacity(upper.len() / 2);
+    for (above, below) in upper.as_chunks::<6>().0.iter().zip(lower.as_chunks::<6>().0) {
+        let sum = |at: usize| u16::from(above[at]) + u16::from(below[at]);
+        let mean = |channel: usize| ((sum(channel) + sum(channel + 3)) / 4) as u8;
+        row.extend_from_slice(&[mean(0), mean(1), mean(2)]);
+    }
+    row
+}
+
+/// Keeps the first, the lowest, the highest and the last point in each column of pixels, which draw the same line as
+/// all of them would. This is *M4 aggregation*.
+fn thinned(points: &[(f64, f64)]) -> Vec<(f64, f64)> {
+    let end = points.last().map_or(1.0, |&(x, _)| x.max(1.0));
+    let column = |&(x, _): &(f64, f64)| (x / end * f64::from(2 * SIZE.0)) as u32;
+    let mut kept = Vec::new();
+    for run in points.chunk_by(|a, b| column(a) == column(b)) {
+        let by_height = |a: &usize, b: &usize| run[*a].1.total_cmp(&run[*b].1);
+        let extremes = [(0..run.len()).min_by(by_height), (0..run.len()).max_by(by_height)];
+        let indices = BTreeSet::from_iter(extremes.into_iter().flatten().chain([0, run.len() - 1]));
+        kept.extend(indices.into_iter().map(|index| run[index]));
+    }
+    kept
+}
+
 impl Chart {
     pub fn new(points: &[Point], title: &str, is_logarithmic: bool, theme: Theme) -> Outcome<Self> {
         plotters::style::register_font(FONT, FontStyle::Normal, epaint_default_fonts::UBUNTU_LIGHT)
@@ -41,11 +90,8 @@ impl Chart {
                 .iter()
                 .map(|point| (&point.generation - start, of(point).unwrap_or(&Int::ZERO).clone()));
             // There is no 0 on a logarithmic axis.
-            Vec::from_iter(
-                pairs
-                    .filter(|(time, count)| !is_logarithmic || *time > 0 && *count > 0)
-                    .map(|(time, count)| (value(&time), value(&count))),
-            )
+            let shown = pairs.filter(|(time, count)| !is_logarithmic || *time > 0 && *count > 0);
+            thinned(&Vec::from_iter(shown.map(|(time, count)| (value(&time), value(&count)))))
         };
         let time_label = match start.to_f64() {
             0.0 => "Generation".into(),
@@ -74,23 +120,25 @@ impl Chart {
         Ok(svg)
     }
 
-    /// It is drawn at four times the size and then halved, which smooths the lines.
     pub fn write_png(&self, out: impl Write) -> Outcome {
-        let (width, height) = (4 * SIZE.0 as usize, 4 * SIZE.1 as usize);
-        let mut large = vec![0; 3 * width * height];
-        self.draw(BitMapBackend::with_buffer(&mut large, (4 * SIZE.0, 4 * SIZE.1)).into_drawing_area(), 4)
-            .map_err(failed)?;
-        let corners =
-            (0..height).step_by(2).flat_map(|y| (0..width).step_by(2).map(move |x| 3 * (y * width + x)));
-        let mean = |at: usize| {
-            ([0, 3, 3 * width, 3 * width + 3].iter().map(|offset| u32::from(large[at + offset])).sum::<u32>()
-                / 4) as u8
-        };
-        let pixels = Vec::from_iter(corners.flat_map(|at| at..at + 3).map(mean));
-        let mut encoder = png::Encoder::new(out, 2 * SIZE.0, 2 * SIZE.1);
+        let (width, height) = (ZOOM * SIZE.0, ZOOM * SIZE.1);
+        let mut encoder = png::Encoder::new(out, width / 2, height / 2);
         encoder.set_color(png::ColorType::Rgb);
         let mut writer = encoder.write_header().map_err(failed)?;
-        writer.write_image_data(&pixels).and_then(|()| writer.finish()).map_err(failed)
+        let mut rows = writer.stream_writer().map_err(failed)?;
+
+        let (band_height, row_bytes) = (height / BANDS, 3 * width as usize);
+        let mut band = vec![0; row_bytes * band_height as usize];
+        for top in (0..height as i32).step_by(band_height as usize) {
+            // The whole chart is drawn each time, moved up so that another part of it falls on the band.
+            let canvas = BitMapBackend::with_buffer(&mut band, (width, band_height)).into_drawing_area();
+            self.draw(canvas.shrink((0, -top), (width, height)), ZOOM).map_err(failed)?;
+            for two_rows in band.chunks(2 * row_bytes) {
+                rows.write_all(&halved(two_rows))?;
+            }
+        }
+        rows.finish().map_err(failed)?;
+        writer.finish().map_err(failed)
     }
 
     fn label(&self, value: f64) -> String {
@@ -173,5 +221,20 @@ impl Chart {
             }
         }
         root.present()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn thinning_keeps_both_ends_and_each_spike() {
+        let mut points = Vec::from_iter((0..100_000).map(|x| (f64::from(x), 5.0)));
+        (points[31_415].1, points[31_416].1) = (9.0, 1.0);
+        let kept = thinned(&points);
+        assert!(kept.len() < 4000);
+        assert!([0, 31_415, 31_416, 99_999].iter().all(|&index| kept.contains(&points[index])));
+        assert_eq!(thinned(&points[..1000]), points[..1000]);
     }
 }

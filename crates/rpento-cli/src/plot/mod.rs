@@ -2,15 +2,18 @@
 
 mod chart;
 
-use std::io::{BufWriter, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
+use rpento::driver::Driver;
 use rpento::render::Theme;
-use rpento::{Int, Rect};
+use rpento::{Int, Rect, budget};
 
+use self::chart::{Chart, Point};
 use crate::arguments::{INPUT, Reading, Resources, count, positive_count};
 use crate::failure::{Failure, Outcome};
 use crate::progress::Progress;
+use crate::signals::Interruptible;
 use crate::{input, output, signals};
 
 const MOST_POINTS: u64 = 1_000_000;
@@ -37,13 +40,7 @@ pub struct Arguments {
     #[command(flatten)]
     resources: Resources,
     #[command(flatten)]
-    reading: Reading,
-}
-
-struct Point {
-    generation: Int,
-    population: Int,
-    bounds: Option<Rect>,
+    pub reading: Reading,
 }
 
 pub fn plot(arguments: &Arguments, quiet: bool) -> Outcome {
@@ -53,17 +50,14 @@ pub fn plot(arguments: &Arguments, quiet: bool) -> Outcome {
         return Err(Failure::usage("the extension names no kind of plot; use .svg, .png or .csv")
             .about(path.display()));
     }
-    let mut step = arguments
-        .every
-        .clone()
-        .unwrap_or(if arguments.log { 1.into() } else { (end - 1) / 10_000 + 1 })
-        .max(1.into());
-    if !arguments.log && end / &step > MOST_POINTS {
+    let every = arguments.every.clone().unwrap_or_else(|| ((end - 1) / 10_000 + 1).max(1.into()));
+    if !arguments.log && end / &every > MOST_POINTS {
         return Err(Failure::usage(format!(
             "that is over {MOST_POINTS} points; give a larger --every, or --log"
         )));
     }
-    let pattern = input::read_one(arguments.input.as_deref(), &arguments.reading, quiet)?;
+    let pattern =
+        input::read_one(arguments.input.as_deref(), &arguments.reading, &arguments.resources, quiet)?;
     let (start, title) = (
         pattern.generation().clone(),
         pattern.name().map_or(pattern.rule_string(), |name| format!("{name} ({})", pattern.rule_string())),
@@ -74,43 +68,41 @@ pub fn plot(arguments: &Arguments, quiet: bool) -> Outcome {
     let control = &mut arguments.resources.control(interrupted, &progress);
 
     output::write_file(path, |file| {
-        let mut points = Vec::new();
-        loop {
-            let (state, done) = (universe.snapshot()?, universe.generation() - &start);
-            points.push(Point {
-                generation: state.generation().clone(),
-                population: state.population(),
-                bounds: state.bounding_box(),
-            });
-            drop(state);
-            if done == *end {
-                break;
-            }
-            // Eight steps to each doubling. They are powers of two, which HashLife likes best.
-            if arguments.log && done >= &step * 16 {
-                step = step * 2;
-            }
-            universe.advance_with((end - done).min(step.clone()), control)?;
+        let driver = Driver::new(&universe, end)?;
+        let driver = if arguments.log { driver.logarithmic() } else { driver.every(every)? };
+        let mut out = BufWriter::new(file);
+        if extension == "csv" {
+            writeln!(out, "generation,population,x,y,width,height")?;
+            driver.for_each_frame(&mut universe, control, |universe| {
+                Ok(write_row(&Point::of(universe)?, &mut out)?)
+            })?;
+            return Ok(out.flush()?);
         }
-        let chart = || chart::Chart::new(&points, &title, arguments.log, arguments.theme);
-        match extension.as_str() {
-            "csv" => write_table(&points, file),
-            "svg" => Ok(file.write_all(chart()?.to_svg()?.as_bytes())?),
-            _ => chart()?.write_png(file),
+
+        let count = driver.frame_count().to_f64() as usize;
+        budget::check(count.saturating_mul(size_of::<Point>()), format_args!("a chart of {count} points"))?;
+        let mut points = Vec::with_capacity(count);
+        driver.for_each_frame(&mut universe, control, |universe| {
+            Point::of(universe).map(|point| points.push(point))
+        })?;
+        drop(universe);
+        let chart = Chart::new(&points, &title, arguments.log, arguments.theme)?;
+        drop(points);
+        let mut out = Interruptible::new(out);
+        if extension == "svg" {
+            out.write_all(chart.to_svg()?.as_bytes())?;
+        } else {
+            chart.write_png(&mut out)?;
         }
+        Ok(out.flush()?)
     })
 }
 
-fn write_table(points: &[Point], out: impl Write) -> Outcome {
-    let mut out = BufWriter::new(out);
-    writeln!(out, "generation,population,x,y,width,height")?;
-    for Point { generation, population, bounds } in points {
-        match bounds {
-            Some(Rect { x, y, width, height }) => {
-                writeln!(out, "{generation},{population},{x},{y},{width},{height}")?
-            }
-            None => writeln!(out, "{generation},{population},,,0,0")?,
+fn write_row(Point { generation, population, bounds }: &Point, out: &mut impl Write) -> io::Result<()> {
+    match bounds {
+        Some(Rect { x, y, width, height }) => {
+            writeln!(out, "{generation},{population},{x},{y},{width},{height}")
         }
+        None => writeln!(out, "{generation},{population},,,0,0"),
     }
-    Ok(out.flush()?)
 }

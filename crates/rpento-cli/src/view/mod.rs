@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::PathBuf;
 
-use crate::arguments::{INPUT, Reading};
+use crate::arguments::{INPUT, Reading, Resources};
 use crate::failure::{Failure, Outcome};
 use crate::input;
 
@@ -23,13 +23,13 @@ pub struct Arguments {
     #[arg(long)]
     no_open: bool,
     #[command(flatten)]
-    reading: Reading,
+    pub reading: Reading,
 }
 
 pub fn view(arguments: &Arguments, quiet: bool) -> Outcome {
     let Arguments { input, reading, .. } = arguments;
     let source = input.as_deref().unwrap_or_else(|| if is_piped_to() { "-" } else { "r-pentomino" }.as_ref());
-    let pattern = input::read_one(Some(source), reading, quiet)?;
+    let pattern = input::read_one(Some(source), reading, &Resources::default(), quiet)?;
     let session = session::Session::new(pattern, reading)?;
 
     let port = arguments.port.unwrap_or(0);

@@ -1,5 +1,6 @@
 //! What the page can ask for. Integers travel as strings, since JavaScript's numbers would round them.
 
+use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -8,7 +9,7 @@ use rpento::analysis::Analyser;
 use rpento::format::{Reader, Writer};
 use rpento::reference::sign;
 use rpento::render::{Palette, Viewport};
-use rpento::{Control, Edges, ErrorKind, Int, Pattern, Rule, Topology, Universe, UniverseBuilder};
+use rpento::{Control, Edges, Int, Pattern, Rule, Topology, Universe, UniverseBuilder, budget};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -33,6 +34,8 @@ pub struct Session {
     /// For files from the page. It has the folders of rules, and no rule of its own.
     reader: Reader,
     builder: UniverseBuilder,
+    /// The past is forgotten as far as need be to leave this many bytes of the budget for the present.
+    reserve: usize,
 }
 
 struct Work {
@@ -85,6 +88,26 @@ enum Action {
     Choices,
 }
 
+/// A file for the page, which has to be whole in memory.
+struct Export(Vec<u8>);
+
+impl Write for Export {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.0.len() + bytes.len() > LONGEST_EXPORT {
+            return Err(io::Error::other(format!(
+                "that would be over {} MiB; choose macrocell",
+                LONGEST_EXPORT >> 20
+            )));
+        }
+        budget::check(bytes.len(), "the file").map_err(io::Error::other)?;
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
 /// A panic in one call is reported to the page, and need not end the session.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -110,6 +133,7 @@ impl Session {
             is_cancelled: false.into(),
             reader: input::plain_reader(flags),
             builder,
+            reserve: flags.memory.unwrap_or_else(rpento::default_memory_limit) / 2,
         })
     }
 
@@ -160,17 +184,9 @@ impl Session {
 
     /// The body names a format.
     pub fn export(&self, body: &[u8]) -> Outcome<Vec<u8>> {
-        // Pages that are never written cost nothing.
-        let mut file = std::io::Cursor::new(vec![0; LONGEST_EXPORT].into_boxed_slice());
-        Writer::new(String::from_utf8_lossy(body).parse()?).write(&self.pattern(), &mut file).map_err(
-            |error| match error.kind() {
-                ErrorKind::Io => {
-                    Failure::new(format!("that would be over {} MiB; choose macrocell", LONGEST_EXPORT >> 20))
-                }
-                _ => error.into(),
-            },
-        )?;
-        Ok(file.get_ref()[..file.position() as usize].to_vec())
+        let mut file = Export(Vec::new());
+        Writer::new(String::from_utf8_lossy(body).parse()?).write(&self.pattern(), &mut file)?;
+        Ok(file.0)
     }
 
     /// The body is a file.
@@ -194,6 +210,7 @@ impl Session {
     fn change(&self, job: impl FnOnce(&mut Work, &mut Control<'_>) -> Outcome<Value>) -> Outcome<Vec<u8>> {
         let work = &mut *lock(&self.work);
         self.is_cancelled.store(false, Ordering::Relaxed);
+        while budget::room() < self.reserve && work.timeline.forget_one_state() {}
         let control = Control::new().cancel_flag(&self.is_cancelled);
         let outcome = job(
             work,

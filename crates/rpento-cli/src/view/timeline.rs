@@ -63,6 +63,15 @@ impl Timeline {
         }
     }
 
+    /// Frees the oldest checkpoint, or else the oldest undo but for the last. Says whether there was one.
+    pub fn forget_one_state(&mut self) -> bool {
+        if self.checkpoints.is_empty() {
+            return self.undos.len() > 1 && self.undos.pop_front().is_some();
+        }
+        self.checkpoints.remove(0);
+        true
+    }
+
     /// The last state at or before `generation`, or else the first. What came later is forgotten, edits too.
     pub fn rewind(&mut self, generation: &Int) -> Pattern {
         let is_kept = |state: &Pattern| state.generation() <= generation;

@@ -3,6 +3,8 @@
 
 mod checkpoints;
 mod documentation;
+#[cfg(target_os = "linux")]
+mod every_command;
 mod inputs;
 mod limits;
 #[cfg(feature = "mpi")]

@@ -8,8 +8,9 @@ use std::fmt;
 
 use rustc_hash::FxHashMap;
 
-use super::object::{self, Object, Physics};
-use super::{Trial, common_name};
+use super::common_name;
+use super::object::{self, Object, RuleFacts};
+use super::replayer::Replayer;
 use crate::pattern::tree::{Operation, Tree};
 use crate::{Int, Pattern, Result, Topology, shape};
 
@@ -103,12 +104,14 @@ impl Cycle {
     }
 }
 
-pub(super) fn identify(trial: &mut Trial<'_, '_>) -> Result<Identity> {
-    let (first, start, period) = match find_cycle(trial)? {
-        Ok(found) => found,
-        Err(generations) => return Ok(Identity { kind: Kind::Unknown, cycle: None, generations }),
+pub(super) fn identify(replayer: &mut Replayer<'_, '_>) -> Result<Identity> {
+    let Repeat { first, start, period } = match find_cycle(replayer)? {
+        Outcome::Repeats(repeat) => *repeat,
+        Outcome::NoRepeatWithin(generations) => {
+            return Ok(Identity { kind: Kind::Unknown, cycle: None, generations });
+        }
     };
-    let cycle = measure(trial, &first, start, period)?;
+    let cycle = measure(replayer, &first, start, period)?;
     let kind = match cycle.period {
         _ if cycle.max_population == 0 => Kind::Empty,
         _ if (cycle.dx, cycle.dy) != (0, 0) => Kind::Spaceship,
@@ -118,105 +121,126 @@ pub(super) fn identify(trial: &mut Trial<'_, '_>) -> Result<Identity> {
     Ok(Identity { kind, generations: start + cycle.period, cycle: Some(cycle) })
 }
 
-/// The first state of the cycle, its generation and the period. Or else the generations in which there is no repeat.
-pub(super) fn find_cycle(trial: &mut Trial<'_, '_>) -> Result<Result<(Pattern, u64, u64), u64>> {
+/// The `first` state of a cycle, which is at the generation `start`.
+pub(super) struct Repeat {
+    pub first: Pattern,
+    pub start: u64,
+    pub period: u64,
+}
+
+pub(super) enum Outcome {
+    Repeats(Box<Repeat>),
+    NoRepeatWithin(u64),
+}
+
+/// Looks for a period of up to `reach` at the generation `reach`, with that four times as great each time.
+pub(super) fn find_cycle(replayer: &mut Replayer<'_, '_>) -> Result<Outcome> {
     let mut reach = 0;
-    while reach < trial.most.max(1) {
-        reach = (4 * reach).clamp(16.min(trial.most.max(1)), trial.most.max(1));
-        let late = trial.advance(reach.saturating_sub(trial.age()))?;
-        let age = trial.age();
-        if let Some(period) = find_period(trial, &late, reach)? {
-            let (first, start) = find_start(trial, period, age)?;
+    while reach < replayer.most.max(1) {
+        reach = (4 * reach).clamp(16.min(replayer.most.max(1)), replayer.most.max(1));
+        let late = replayer.advance(reach.saturating_sub(replayer.age()))?;
+        let age = replayer.age();
+        if let Some(period) = find_period(replayer, &late, reach)? {
+            let (first, start) = find_start(replayer, period, age)?;
             // That nothing is left is plain with no need to see it repeat.
             let is_within =
-                start + if first.population() == 0 && period <= 2 { 0 } else { period } <= trial.most;
-            return Ok(if is_within { Ok((first, start, period)) } else { Err(trial.most) });
+                start + if first.population() == 0 && period <= 2 { 0 } else { period } <= replayer.most;
+            let repeat = Repeat { first, start, period };
+            return Ok(if is_within {
+                Outcome::Repeats(repeat.into())
+            } else {
+                Outcome::NoRepeatWithin(replayer.most)
+            });
         }
-        if trial.has_exploded(&late) {
+        if replayer.has_exploded(&late) {
             break;
         }
     }
-    Ok(Err(reach.min(trial.most)))
+    Ok(Outcome::NoRepeatWithin(reach.min(replayer.most)))
 }
 
 /// The period, if the pattern is in a cycle now and that is no longer than `reach`.
-fn find_period(trial: &mut Trial<'_, '_>, now: &Pattern, reach: u64) -> Result<Option<u64>> {
+fn find_period(replayer: &mut Replayer<'_, '_>, now: &Pattern, reach: u64) -> Result<Option<u64>> {
     // The bound keeps the baby steps in memory. Past it, there are more giant steps.
     let stride = (reach.isqrt() + 1).min(1 << 20);
-    let mut babies: FxHashMap<u64, Vec<u64>> = FxHashMap::default();
+    let mut baby_steps: FxHashMap<u64, Vec<u64>> = FxHashMap::default();
     let mut state = now.clone();
     for time in (0..stride).chain((1..=reach.div_ceil(stride)).map(|giant| giant * stride)) {
         let left = (now.generation() + time - state.generation()).to_u64().expect("time goes forwards");
-        state = trial.advance(left)?;
-        let hint = hint(&state);
-        for earlier in babies.get(&hint).into_iter().flatten().rev() {
-            let later = trial.after(now, time - earlier)?;
-            if repeat(trial, now, &later).is_some() {
+        state = replayer.advance(left)?;
+        let fingerprint = fingerprint(&state);
+        for earlier in baby_steps.get(&fingerprint).into_iter().flatten().rev() {
+            let later = replayer.after(now, time - earlier)?;
+            if repeat(replayer, now, &later)?.is_some() {
                 return Ok(Some(time - earlier));
             }
-            trial.universe.return_to(&state);
+            replayer.universe.return_to(&state);
         }
         if time < stride {
-            babies.entry(hint).or_default().push(time);
+            baby_steps.entry(fingerprint).or_default().push(time);
         }
     }
     Ok(None)
 }
 
 /// Equal for two states if one repeats the other.
-fn hint(state: &Pattern) -> u64 {
+fn fingerprint(state: &Pattern) -> u64 {
     let (topology, bounds) = (state.topology(), state.bounding_box());
     let corner = bounds.map(|rect| (topology.width().map(|_| rect.x), topology.height().map(|_| rect.y)));
     std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, (state.cells.fingerprint(), corner))
 }
 
 /// How far `earlier` has moved, if `later` repeats it. Along a bounded side it must not have.
-fn repeat(trial: &Trial<'_, '_>, earlier: &Pattern, later: &Pattern) -> Option<(i64, i64)> {
-    let (dx, dy) = earlier.cells.displacement(&later.cells)?;
-    let is_in_step =
-        !trial.universe.setting().plan.alternates() || (later.generation() - earlier.generation()) % 2 == 0;
+fn repeat(replayer: &Replayer<'_, '_>, earlier: &Pattern, later: &Pattern) -> Result<Option<(i64, i64)>> {
+    let Some((dx, dy)) = earlier.cells.displacement(&later.cells, replayer.control.stop())? else {
+        return Ok(None);
+    };
+    let is_in_step = !replayer.universe.setting().plan.alternates()
+        || (later.generation() - earlier.generation()) % 2 == 0;
     let may_move = |shift: &Int, side: Option<u64>| *shift == 0 || side.is_none();
     let is_a_repeat =
         is_in_step && may_move(&dx, earlier.topology().width()) && may_move(&dy, earlier.topology().height());
-    dx.to_i64().zip(dy.to_i64()).filter(|_| is_a_repeat)
+    Ok(dx.to_i64().zip(dy.to_i64()).filter(|_| is_a_repeat))
 }
 
 /// The first state that repeats after `period`, and its generation, which is `latest` at most.
-fn find_start(trial: &mut Trial<'_, '_>, period: u64, mut latest: u64) -> Result<(Pattern, u64)> {
-    let (mut early, mut earliest) = (trial.start.clone(), 0);
-    let mut a_period_on = trial.after(&early, period)?;
-    if repeat(trial, &early, &a_period_on).is_some() {
+fn find_start(replayer: &mut Replayer<'_, '_>, period: u64, mut latest: u64) -> Result<(Pattern, u64)> {
+    let (mut early, mut earliest) = (replayer.start.clone(), 0);
+    let mut a_period_on = replayer.after(&early, period)?;
+    if repeat(replayer, &early, &a_period_on)?.is_some() {
         return Ok((early, 0));
     }
     while latest - earliest > 1 {
         let half = (latest - earliest) / 2;
-        let pair = (trial.after(&early, half)?, trial.after(&a_period_on, half)?);
-        if repeat(trial, &pair.0, &pair.1).is_some() {
+        let pair = (replayer.after(&early, half)?, replayer.after(&a_period_on, half)?);
+        if repeat(replayer, &pair.0, &pair.1)?.is_some() {
             latest = earliest + half;
         } else {
             ((early, a_period_on), earliest) = (pair, earliest + half);
         }
     }
-    Ok((trial.after(&early, 1)?, latest))
+    Ok((replayer.after(&early, 1)?, latest))
 }
 
-fn measure(trial: &mut Trial<'_, '_>, first: &Pattern, start: u64, period: u64) -> Result<Cycle> {
-    let last = trial.after(first, period)?;
-    let (dx, dy) = repeat(trial, first, &last).expect("the cycle was confirmed");
+fn measure(replayer: &mut Replayer<'_, '_>, first: &Pattern, start: u64, period: u64) -> Result<Cycle> {
+    let last = replayer.after(first, period)?;
+    let (dx, dy) = repeat(replayer, first, &last)?.expect("the cycle was confirmed");
     let (mut low, mut high, mut changes) = (first.population(), first.population(), Int::ZERO);
-    let (mut before, mut rotor) = (first.cells.to_tree(), Tree::default());
-    trial.universe.return_to(first);
+    // The *rotor* is the cells that change at some time in the cycle.
+    let stop = replayer.control.stop();
+    let (mut before, mut rotor) = (first.cells.to_tree(stop)?, Tree::default());
+    replayer.universe.return_to(first);
     for _ in 0..period {
-        let now = trial.advance(1)?.cells.to_tree();
-        let changed = before.combine(&now, Operation::Xor);
+        let now = replayer.advance(1)?.cells.to_tree(stop)?;
+        let changed = before.combine(&now, Operation::Xor, stop)?;
         (low, high) = (low.min(now.population()), high.max(now.population()));
         changes += changed.population();
         if (dx, dy) == (0, 0) {
-            rotor = changed.combine(&rotor, Operation::Union);
+            rotor = changed.combine(&rotor, Operation::Union, stop)?;
         }
         before = now;
     }
-    let ever_alive = before.combine(&rotor, Operation::Union).population();
+    let ever_alive = before.combine(&rotor, Operation::Union, stop)?.population();
     let mut cycle = Cycle {
         start,
         period: if high == 0 { 1 } else { period },
@@ -229,38 +253,41 @@ fn measure(trial: &mut Trial<'_, '_>, first: &Pattern, start: u64, period: u64) 
         max_population: high,
         apgcode: None,
     };
-    cycle.apgcode = apgcode(trial, first, &cycle)?;
+    cycle.apgcode = apgcode(replayer, first, &cycle)?;
     Ok(cycle)
 }
 
-fn apgcode(trial: &mut Trial<'_, '_>, first: &Pattern, cycle: &Cycle) -> Result<Option<String>> {
+fn apgcode(replayer: &mut Replayer<'_, '_>, first: &Pattern, cycle: &Cycle) -> Result<Option<String>> {
     if first.rule().states() > 2 || first.has_literal_b0() {
         return Ok(None);
     }
     if cycle.max_population == 0 {
         return Ok(Some("xs0_0".into()));
     }
-    let physics = Physics::new(first.rule());
-    let mut state = trial.after(first, (first.generation() % physics.beat != 0).into())?;
+    let facts = RuleFacts::new(first.rule());
+    let mut state = replayer.after(first, (first.generation() % facts.parity_period != 0).into())?;
     let mut on_the_plane = state.clone();
     on_the_plane.set_topology(Topology::INFINITE)?;
-    let mut universe = trial.analyser.builder.build(on_the_plane)?;
+    let mut universe = replayer.builder.build(on_the_plane)?;
     let is_small = &cycle.max_population * cycle.period <= object::MOST_CELLS_IN_ALL_PHASES;
+    if is_small {
+        object::check_room((&cycle.max_population * cycle.period).clamp_to(0, i64::MAX) as usize)?;
+    }
     let mut phases = Vec::new();
     // A grid's edges do not matter to something that does the same without them.
     for _ in 0..cycle.period {
-        phases.push(is_small.then(|| shape::cells_of(&state)).flatten());
-        state = trial.advance(1)?;
+        phases.extend(is_small.then(|| shape::cells_of(&state)));
+        state = replayer.advance(1)?;
         if state.grid.is_bounded() {
-            universe.advance(1)?;
-            if universe.snapshot()?.cells != state.cells {
+            universe.advance_with(1, &mut replayer.control.limits())?;
+            if !universe.snapshot()?.cells.equals(&state.cells, replayer.control.stop())? {
                 return Ok(None);
             }
         }
     }
     // The code does not depend on where each phase lies.
-    Ok(Some(match phases.into_iter().collect() {
-        Some(phases) => Object { phases, dx: cycle.dx, dy: cycle.dy }.apgcode(&physics),
+    Ok(Some(match phases.into_iter().collect::<Option<_>>().filter(|_| is_small) {
+        Some(phases) => Object { phases, dx: cycle.dx, dy: cycle.dy }.apgcode(&facts),
         None => {
             let (kind, number) =
                 object::kind_in_a_code(cycle.period, cycle.speed().is_some(), first.population());

@@ -3,10 +3,12 @@
 //! The pattern is run until it is [proven](super::ash) to be ash. Ash can be run backwards, so the pattern is then
 //! run again and compared with it, a generation at a time. The lifespan is just after they last differ.
 
-use super::ash::{self, Examiner, Specimen, Verdict};
+use super::ash::{self, AshProver, PlacedCluster, Verdict};
+use super::identify::{self, Outcome, Repeat};
 use super::long_periods::{self, Budget};
-use super::object::Physics;
-use super::{Census, Trial, identify, unroll};
+use super::object::RuleFacts;
+use super::replayer::Replayer;
+use super::{Census, unroll};
 use crate::control::Stop;
 use crate::engine::Setting;
 use crate::engine::tiled::{self, Tiled};
@@ -45,10 +47,11 @@ pub struct Settled {
     pub census: Option<Census>,
 }
 
-pub(super) fn lifespan(trial: &mut Trial<'_, '_>) -> Result<Fate> {
-    let is_compact = trial.start.bounding_box().is_none_or(|rect| rect.width.max(rect.height) < 1u64 << 56);
-    if trial.start.grid.is_bounded() || Engine::Tiled.check(trial.universe.setting()).is_err() {
-        return as_a_whole(trial, is_compact);
+pub(super) fn lifespan(replayer: &mut Replayer<'_, '_>) -> Result<Fate> {
+    let is_compact =
+        replayer.start.bounding_box().is_none_or(|rect| rect.width.max(rect.height) < 1u64 << 56);
+    if replayer.start.grid.is_bounded() || !Engine::Tiled.can_run(replayer.universe.setting()) {
+        return as_a_whole(replayer, is_compact);
     }
     if !is_compact {
         let too_wide = || {
@@ -56,40 +59,41 @@ pub(super) fn lifespan(trial: &mut Trial<'_, '_>) -> Result<Fate> {
                 "the pattern is over 2^56 cells across, and its objects cannot be followed one by one",
             )
         };
-        return Some(as_a_whole(trial, false)?).filter(|fate| fate.settled.is_some()).ok_or_else(too_wide);
+        return Some(as_a_whole(replayer, false)?).filter(|fate| fate.settled.is_some()).ok_or_else(too_wide);
     }
-    if let Some(rect) = trial.start.bounding_box() {
-        trial.start = trial.start.shifted(-rect.x, -rect.y);
-        trial.universe.return_to(&trial.start);
+    if let Some(rect) = replayer.start.bounding_box() {
+        replayer.start = replayer.start.shifted(-rect.x, -rect.y);
+        replayer.universe.return_to(&replayer.start);
     }
-    let mut examiner = Examiner::new(Physics::new(trial.start.rule()));
-    let mut growth = vec![(0, trial.start.population())];
-    let (mut age, mut next_long_look, mut was_starved) = (0, 1024, false);
+    let mut prover = AshProver::new(RuleFacts::new(replayer.start.rule()));
+    let mut growth = vec![(0, replayer.start.population())];
+    let (mut age, mut next_long_look, mut was_out_of_memory) = (0, 1024, false);
     loop {
-        let odd = (trial.start.generation() + age) % examiner.physics.beat != 0;
-        let state = trial.advance((age + u64::from(odd)).saturating_sub(trial.age()))?;
-        age = trial.age();
-        let (population, is_last) = (state.population(), age >= trial.most || trial.has_exploded(&state));
+        let odd = (replayer.start.generation() + age) % prover.facts.parity_period != 0;
+        let state = replayer.advance((age + u64::from(odd)).saturating_sub(replayer.age()))?;
+        age = replayer.age();
+        let (population, is_last) =
+            (state.population(), age >= replayer.most || replayer.has_exploded(&state));
         growth.extend((age > 0).then(|| (age, population.clone())));
 
-        let has_common_periods = trial.advance(COMMON_PERIODS)?.population() == population;
-        let (setting, stop) = (trial.universe.setting(), trial.control.stop());
+        let has_common_periods = replayer.advance(COMMON_PERIODS)?.population() == population;
+        let (setting, stop) = (replayer.universe.setting(), replayer.control.stop());
         let mut verdict = Verdict::Unproven;
         if has_common_periods {
-            verdict = film(&mut examiner, &state, setting, COMMON_PERIODS, stop)?;
+            verdict = recording(&mut prover, &state, setting, COMMON_PERIODS, stop)?;
         }
         let is_growing = growth.len() > LOOKS_OF_GROWTH
             && growth.windows(2).rev().take(LOOKS_OF_GROWTH).all(|pair| pair[0].1 < pair[1].1);
         let is_due = is_last || age >= next_long_look && !is_growing;
-        if is_due && matches!(verdict, Verdict::Unproven | Verdict::Starved) {
+        if is_due && matches!(verdict, Verdict::Unproven | Verdict::OutOfMemory) {
             // The search for long periods is kept in proportion to the generations run.
             let generations = age.min(1 << 24) as usize;
             let budget = Budget {
                 generations: if is_last { generations } else { generations / 8 },
-                changes: Examiner::MOST_CELLS + if is_growing { 0 } else { 300 * generations },
+                changes: AshProver::MOST_CELLS + if is_growing { 0 } else { 300 * generations },
             };
-            verdict = starved_if_out_of_memory(long_periods::examine(
-                &mut examiner,
+            verdict = out_of_memory_as_a_verdict(long_periods::examine(
+                &mut prover,
                 &state.cells,
                 setting,
                 budget,
@@ -97,80 +101,83 @@ pub(super) fn lifespan(trial: &mut Trial<'_, '_>) -> Result<Fate> {
             ))?;
             next_long_look = 2 * age;
         }
-        was_starved |= matches!(verdict, Verdict::Starved);
+        was_out_of_memory |= matches!(verdict, Verdict::OutOfMemory);
         if let Verdict::Ash(ash, later) = verdict {
-            let mut tiled = Tiled::new(&trial.start.cells, setting, stop)?;
-            let mut settled = pinpoint(
+            let mut tiled = Tiled::new(&replayer.start.cells, setting, stop)?;
+            let mut settled = find_lifespan(
                 &mut tiled,
                 setting,
-                usize::from(trial.start.generation() % 2 != 0),
+                usize::from(replayer.start.generation() % 2 != 0),
                 &ash,
                 age + later,
                 stop,
             )?;
             settled.census = Some(census(&ash));
             return Ok(Fate {
-                settled: Some(settled).filter(|settled| settled.lifespan <= trial.most),
+                settled: Some(settled).filter(|settled| settled.lifespan <= replayer.most),
                 growth,
             });
         }
-        if is_last && was_starved {
+        if is_last && was_out_of_memory {
             return Err(Error::over_memory("a record of the pattern's changes", setting.memory));
         } else if is_last {
-            // A period too long to film may still be found in the pattern as a whole.
-            trial.universe.return_to(&trial.start);
-            let cycle = identify::find_cycle(trial)?.ok();
-            return Ok(Fate {
-                settled: cycle.map(|cycle| from_cycle(trial, cycle, true)).transpose()?,
-                growth,
-            });
+            // A period too long to record may still be found in the pattern as a whole.
+            replayer.universe.return_to(&replayer.start);
+            let settled = match identify::find_cycle(replayer)? {
+                Outcome::Repeats(cycle) => Some(from_cycle(replayer, *cycle, true)?),
+                Outcome::NoRepeatWithin(_) => None,
+            };
+            return Ok(Fate { settled, growth });
         }
-        age = (age + (age / 4).max(COMMON_PERIODS)).min(trial.most);
-        if age < trial.age() {
-            trial.universe.return_to(&state);
+        age = (age + (age / 4).max(COMMON_PERIODS)).min(replayer.most);
+        if age < replayer.age() {
+            replayer.universe.return_to(&state);
         }
     }
 }
 
 /// Looks for periods of up to `horizon` in `state`, which is at an even generation if that matters.
-fn film(
-    examiner: &mut Examiner,
+fn recording(
+    prover: &mut AshProver,
     state: &Pattern,
     setting: &Setting,
     horizon: u64,
     stop: Stop<'_>,
 ) -> Result<Verdict> {
+    if !AshProver::has_room(state.population().clamp_to(0, i64::MAX) as usize, setting) {
+        return Ok(Verdict::OutOfMemory);
+    }
     let attempt = Tiled::new(&state.cells, setting, stop)
-        .and_then(|mut tiled| examiner.examine(&mut tiled, setting, horizon.min(1 << 20) as usize, stop));
-    starved_if_out_of_memory(attempt.map(|(verdict, _)| verdict))
+        .and_then(|mut tiled| prover.examine(&mut tiled, setting, horizon.min(1 << 20) as usize, stop));
+    out_of_memory_as_a_verdict(attempt.map(|(verdict, _)| verdict))
 }
 
 /// A later look may need less memory than this one did, so it is too soon to give up.
-fn starved_if_out_of_memory(outcome: Result<Verdict>) -> Result<Verdict> {
+fn out_of_memory_as_a_verdict(outcome: Result<Verdict>) -> Result<Verdict> {
     match outcome {
-        Err(error) if error.kind() == ErrorKind::OutOfMemory => Ok(Verdict::Starved),
+        Err(error) if error.kind() == ErrorKind::OutOfMemory => Ok(Verdict::OutOfMemory),
         outcome => outcome,
     }
 }
 
-fn census(ash: &[Specimen]) -> Census {
+fn census(ash: &[PlacedCluster]) -> Census {
     let mut census = Census::default();
-    ash.iter().flat_map(|specimen| &specimen.species.parts).for_each(|code| census.add(code, 1));
+    ash.iter().flat_map(|placed| &placed.cluster.parts).for_each(|code| census.add(code, 1));
     census
 }
 
 /// Runs `tiled`, which starts at a generation of this `parity` and is `ash` after `age` more. It leaves out the census.
-pub(super) fn pinpoint(
+pub(super) fn find_lifespan(
     tiled: &mut Tiled,
     setting: &Setting,
     parity: usize,
-    ash: &[Specimen],
+    ash: &[PlacedCluster],
     age: u64,
     stop: Stop<'_>,
 ) -> Result<Settled> {
     let (steady, changing): (Vec<_>, Vec<_>) = ash
         .iter()
-        .map(|specimen| &specimen.species.object)
+        .map(|placed| &placed.cluster.object)
         .partition(|object| object.phases.iter().all(|cells| cells.len() == object.phases[0].len()));
     let steady: usize = steady.iter().map(|object| object.phases[0].len()).sum();
     let mut population = 0;
@@ -192,7 +199,7 @@ pub(super) fn pinpoint(
         tiled.step(setting, (parity + generation as usize) % 2, 1)?;
         let (births, deaths) = tiled.turnover();
         population = population + births - deaths;
-        if generation.is_multiple_of(64) {
+        if generation.is_multiple_of(64) || population > 10_000 {
             stop.check()?;
         }
     }
@@ -208,46 +215,46 @@ pub(super) fn pinpoint(
 }
 
 /// For where ships cannot be followed one by one: the pattern has settled when all of it repeats.
-fn as_a_whole(trial: &mut Trial<'_, '_>, is_compact: bool) -> Result<Fate> {
-    let start = trial.start.clone();
+fn as_a_whole(replayer: &mut Replayer<'_, '_>, is_compact: bool) -> Result<Fate> {
+    let start = replayer.start.clone();
     let mut growth = vec![(0, start.population())];
-    let cycle = match identify::find_cycle(trial)? {
-        Ok(cycle) => cycle,
-        Err(generations) => {
-            growth.push((generations / 2, trial.after(&start, generations / 2)?.population()));
-            growth.push((generations, trial.advance(generations - generations / 2)?.population()));
+    let cycle = match identify::find_cycle(replayer)? {
+        Outcome::Repeats(cycle) => *cycle,
+        Outcome::NoRepeatWithin(generations) => {
+            growth.push((generations / 2, replayer.after(&start, generations / 2)?.population()));
+            growth.push((generations, replayer.advance(generations - generations / 2)?.population()));
             return Ok(Fate { settled: None, growth });
         }
     };
-    growth.extend((cycle.1 > 0).then(|| (cycle.1, cycle.0.population())));
-    Ok(Fate { settled: Some(from_cycle(trial, cycle, is_compact)?), growth })
+    growth.extend((cycle.start > 0).then(|| (cycle.start, cycle.first.population())));
+    Ok(Fate { settled: Some(from_cycle(replayer, cycle, is_compact)?), growth })
 }
 
 fn from_cycle(
-    trial: &mut Trial<'_, '_>,
-    (first, lifespan, period): (Pattern, u64, u64),
+    replayer: &mut Replayer<'_, '_>,
+    Repeat { first, start: lifespan, period }: Repeat,
     is_compact: bool,
 ) -> Result<Settled> {
-    let start = trial.start.clone();
+    let start = replayer.start.clone();
     let mut peak = (start.population(), 0);
-    trial.universe.return_to(&start);
+    replayer.universe.return_to(&start);
     for generation in 1..=lifespan {
-        let population = trial.advance(1)?.population();
+        let population = replayer.advance(1)?.population();
         if population > peak.0 {
             peak = (population, generation);
         }
     }
 
-    let mut examiner = Examiner::new(Physics::new(start.rule()));
-    let even = trial.after(&first, (first.generation() % examiner.physics.beat != 0).into())?;
+    let mut prover = AshProver::new(RuleFacts::new(start.rule()));
+    let even = replayer.after(&first, (first.generation() % prover.facts.parity_period != 0).into())?;
     let ash = match even.bounding_box() {
         _ if even.has_literal_b0() || even.rule().range() > tiled::LONGEST_RANGE => None,
         None => Some(Vec::new()),
-        Some(_) if even.grid.is_bounded() => unroll::objects(trial, &mut examiner, &even, period)?,
+        Some(_) if even.grid.is_bounded() => unroll::objects(replayer, &mut prover, &even, period)?,
         Some(_) if !is_compact => None,
         Some(rect) => {
-            let (setting, stop) = (trial.universe.setting(), trial.control.stop());
-            match film(&mut examiner, &even.shifted(-rect.x, -rect.y), setting, period.max(4), stop)? {
+            let (setting, stop) = (replayer.universe.setting(), replayer.control.stop());
+            match recording(&mut prover, &even.shifted(-rect.x, -rect.y), setting, period.max(4), stop)? {
                 Verdict::Ash(objects, _) => Some(objects),
                 _ => None,
             }

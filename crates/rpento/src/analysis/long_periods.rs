@@ -1,13 +1,13 @@
-//! Proving [ash](super::ash) whose periods are too long to film.
+//! Proving [ash](super::ash) whose periods are too long to record.
 //!
-//! A film keeps every change. This keeps only the *envelope*, which is the places that have ever been alive, and so
+//! A recording keeps every change. This keeps only the *envelope*, which is the places that have ever been alive, and so
 //! it can watch for far longer. The envelope falls into clusters, and each cluster is then run alone until it repeats.
 //! One that does so without leaving its own part of the envelope can never touch another. So each is proven by its
 //! own period, however long the whole pattern would take to repeat.
 
 use rustc_hash::FxHashMap;
 
-use super::ash::{Examiner, Specimen, Verdict};
+use super::ash::{AshProver, PlacedCluster, Verdict};
 use super::object::Object;
 use crate::control::Stop;
 use crate::engine::Setting;
@@ -21,7 +21,7 @@ const FIRST_WATCH: usize = 64;
 
 /// Two oscillators that lie close make one cluster, whose period is a multiple of both of theirs. So a cluster
 /// is followed for this many times as long as the watch.
-const PATIENCE: usize = 16;
+const WATCHES_TO_FOLLOW: usize = 16;
 
 /// The most effort that a proof may take.
 #[derive(Clone, Copy)]
@@ -36,17 +36,20 @@ type Envelope = FxHashMap<(i64, i64), u32>;
 
 /// Judges `cells`, which are at an even generation if that matters.
 pub(super) fn examine(
-    examiner: &mut Examiner,
+    prover: &mut AshProver,
     cells: &Cells,
     setting: &Setting,
     budget: Budget,
     stop: Stop<'_>,
 ) -> Result<Verdict> {
+    if !AshProver::has_room(cells.population().clamp_to(0, i64::MAX) as usize, setting) {
+        return Ok(Verdict::OutOfMemory);
+    }
     let (mut tiled, mut envelope) = (Tiled::new(cells, setting, stop)?, Envelope::default());
     tiled.for_each_cell(|x, y, _| _ = envelope.insert((y, x), 0));
     let (mut length, mut generation, mut changes) = (FIRST_WATCH, 0, 0);
     loop {
-        // As with a film, the cells are taken from the middle, when each loose spark has been seen to leave its ship.
+        // As with a recording, the cells are taken from the middle, when each loose spark has been seen to leave its ship.
         let mut middle = Vec::new();
         while generation < length {
             if generation == length / 2 {
@@ -59,13 +62,13 @@ pub(super) fn examine(
                 changes += 1;
             });
             generation += 1;
-            if envelope.len() > setting.memory / Examiner::BYTES_PER_ENTRY {
-                return Ok(Verdict::Starved);
+            if !AshProver::has_room(envelope.len(), setting) {
+                return Ok(Verdict::OutOfMemory);
             } else if changes > budget.changes {
                 return Ok(Verdict::Unproven);
             }
         }
-        match judge(examiner, &mut envelope, &middle, length, setting, stop)? {
+        match judge(prover, &mut envelope, &middle, length, setting, stop)? {
             Verdict::Unproven if 2 * length <= budget.generations && 2 * changes <= budget.changes => {
                 length *= 2
             }
@@ -76,7 +79,7 @@ pub(super) fn examine(
 
 /// Judges the cells from the `middle` of a watch of this `length`.
 fn judge(
-    examiner: &mut Examiner,
+    prover: &mut AshProver,
     envelope: &mut Envelope,
     middle: &[Cell],
     length: usize,
@@ -85,7 +88,7 @@ fn judge(
 ) -> Result<Verdict> {
     let mut places = Vec::from_iter(envelope.keys().copied());
     places.sort_unstable();
-    let (cluster_of, count) = shape::components(&places, examiner.physics.reach());
+    let (cluster_of, count) = shape::components(&places, prover.facts.reach());
     envelope.extend(places.into_iter().zip(cluster_of));
     let mut clusters = vec![Vec::new(); count];
     middle.iter().for_each(|cell| clusters[envelope[&(cell.y, cell.x)] as usize].push(*cell));
@@ -94,38 +97,39 @@ fn judge(
     // Taking a cluster apart is slow, so that waits until all are known to repeat.
     let mut periods = Vec::new();
     for cells in &clusters {
-        let known = examiner.known(&shape::at_origin(cells).0).map(|species| species.object.period());
-        let longest = (PATIENCE * length).min(Examiner::MOST_CELLS / cells.len());
+        let known = prover.known(&shape::at_origin(cells).0).map(|cluster| cluster.object.period());
+        let longest = (WATCHES_TO_FOLLOW * length).min(AshProver::MOST_CELLS / cells.len());
         periods.push(match known.filter(|&period| period <= length / 2) {
             Some(period) => period,
-            None => match period_within(cells, envelope, longest, examiner.physics.beat, setting, stop)? {
-                Some(period) if period * cells.len() > setting.memory / Examiner::BYTES_PER_ENTRY => {
-                    return Ok(Verdict::Starved);
+            None => match period_within(cells, envelope, longest, prover.facts.parity_period, setting, stop)?
+            {
+                Some(period) if !AshProver::has_room(period * cells.len(), setting) => {
+                    return Ok(Verdict::OutOfMemory);
                 }
                 Some(period) => period,
                 None => return Ok(Verdict::Unproven),
             },
         });
     }
-    let mut specimens = Vec::new();
+    let mut objects = Vec::new();
     for (cells, period) in clusters.iter().zip(periods) {
         let (first, (x, y)) = shape::at_origin(cells);
-        let species = match examiner.known(&first) {
-            Some(species) => species,
-            None => examiner.learn(record(first, period, setting, stop)?),
+        let cluster = match prover.known(&first) {
+            Some(cluster) => cluster,
+            None => prover.learn(record(first, period, setting, stop)?, stop)?,
         };
-        specimens.push(Specimen { species, x, y });
+        objects.push(PlacedCluster { cluster, x, y });
     }
-    Ok(examiner.judge_the_ships(specimens, length / 2, length / 2 + 1))
+    prover.judge_the_ships(objects, length / 2, length / 2 + 1, stop)
 }
 
 /// The period of the cluster `first` on its own, unless that is over `longest`, or it leaves its part of the
-/// `envelope` before it repeats. Only multiples of `beat` count.
+/// `envelope` before it repeats. Only multiples of `parity_period` count.
 fn period_within(
     first: &[Cell],
     envelope: &Envelope,
     longest: usize,
-    beat: usize,
+    parity_period: usize,
     setting: &Setting,
     stop: Stop<'_>,
 ) -> Result<Option<usize>> {
@@ -138,10 +142,10 @@ fn period_within(
         tiled.for_each_change(|x, y, _| is_inside &= envelope.get(&(y, x)) == own);
         let (births, deaths) = tiled.turnover();
         population = population + births - deaths;
-        if !is_inside || population == 0 && generation.is_multiple_of(beat) {
+        if !is_inside || population == 0 && generation.is_multiple_of(parity_period) {
             break;
         }
-        let may_repeat = population == first.len() && generation.is_multiple_of(beat);
+        let may_repeat = population == first.len() && generation.is_multiple_of(parity_period);
         if may_repeat && shape::displacement(first, &sorted_cells(&tiled)).is_some() {
             return Ok(Some(generation));
         }

@@ -4,6 +4,7 @@
 //! Unless there is a boundary the marks never change which cells live, so the live cells can be judged alone.
 
 use super::{Fate, Identity, Kind};
+use crate::control::Stop;
 use crate::pattern::Placement;
 use crate::rule::BOUNDARY;
 use crate::{Pattern, Result};
@@ -42,14 +43,19 @@ impl Answer for Fate {
 /// What `analyse` says of the whole pattern, or of its live cells if a ship's trail keeps the whole from an answer.
 pub(super) fn answer<A: Answer>(
     pattern: &Pattern,
+    stop: Stop<'_>,
     mut analyse: impl FnMut(&Pattern) -> Result<A>,
 ) -> Result<A> {
     // On a finite grid every trail comes to an end.
-    let may_trail = || !pattern.topology().is_finite() && pattern.boundary_cells() == 0;
-    let Some(base) = pattern.rule().base().filter(|_| may_trail()) else { return analyse(pattern) };
+    let Some(base) = pattern.rule().base().filter(|_| !pattern.topology().is_finite()) else {
+        return analyse(pattern);
+    };
+    if pattern.boundary_cells(stop)? > 0 {
+        return analyse(pattern);
+    }
     // These rules read B0 by Golly's convention, even on a matrix.
     let of_live_cells =
-        analyse(&Pattern { placement: Placement::Fixed, ..pattern.without_marks(base.clone()) })?;
+        analyse(&Pattern { placement: Placement::Fixed, ..pattern.without_marks(base.clone(), stop)? })?;
     if !of_live_cells.has_a_ship() {
         return analyse(pattern);
     }

@@ -8,22 +8,28 @@ use crate::shape::{self, Cell, Orientation, wechsler};
 const LONGEST_SIDE: i64 = 1000;
 pub(super) const MOST_CELLS_IN_ALL_PHASES: usize = 1_000_000;
 
+/// Fails if the memory budget has no room to work on an object with so many `cells` in all its phases. Splitting it
+/// and finding its code each make a few copies of them.
+pub(super) fn check_room(cells: usize) -> crate::Result<()> {
+    crate::budget::check(cells * 3 * size_of::<Cell>(), "a list of an object's cells")
+}
+
 /// What the analysis needs to know of a rule.
-pub(super) struct Physics {
+pub(super) struct RuleFacts {
     pub rule: Rule,
     /// 2 if the stored cells are inverted at odd generations, so that only even ones can be compared. Otherwise 1.
-    pub beat: usize,
+    pub parity_period: usize,
     pub orientations: Vec<Orientation>,
     /// The `(dx, dy)` of the cells that a cell sees.
     pub neighbourhood: Vec<(i32, i32)>,
 }
 
-impl Physics {
+impl RuleFacts {
     pub fn new(rule: &Rule) -> Self {
-        let beat = if rule.alternates() { 2 } else { 1 };
+        let parity_period = if rule.alternates() { 2 } else { 1 };
         Self {
             rule: rule.clone(),
-            beat,
+            parity_period,
             orientations: Orientation::all_under(rule),
             neighbourhood: rule.neighbourhood(),
         }
@@ -69,8 +75,8 @@ pub(super) struct Object {
 
 impl Object {
     /// The object that goes through `phases`, if the first comes round again among them.
-    pub fn among(phases: &[Vec<Cell>], physics: &Physics) -> Option<Self> {
-        let mut repeats = (physics.beat..phases.len()).step_by(physics.beat);
+    pub fn among(phases: &[Vec<Cell>], facts: &RuleFacts) -> Option<Self> {
+        let mut repeats = (facts.parity_period..phases.len()).step_by(facts.parity_period);
         let (period, (dx, dy)) =
             repeats.find_map(|period| Some((period, shape::displacement(&phases[0], &phases[period])?)))?;
         Some(Self { phases: phases[..period].to_vec(), dx, dy })
@@ -91,35 +97,35 @@ impl Object {
     }
 
     /// A rectangle that always holds the object, if it glides along at the object's mean velocity.
-    pub fn lane(&self) -> Area {
+    pub fn moving_bounds(&self) -> Area {
         let period = self.period() as i64;
         let phases = (0..).zip(&self.phases).filter(|(_, cells)| !cells.is_empty());
-        let lanes = phases.map(|(time, cells)| {
+        let rectangles = phases.map(|(time, cells)| {
             shape::bounds(cells).shifted(-time * self.dx / period, -time * self.dy / period)
         });
         // The divisions above were rounded.
-        lanes.reduce(|all, one| all.hull(&one)).expect("an object has cells").grown(self.moves().into())
+        rectangles.reduce(|all, one| all.hull(&one)).expect("an object has cells").grown(self.moves().into())
     }
 
     /// The shortest code over all phases and orientations, and of those the first in ASCII order.
-    pub fn apgcode(&self, physics: &Physics) -> String {
+    pub fn apgcode(&self, facts: &RuleFacts) -> String {
         let (kind, number) = kind_in_a_code(self.period() as u64, self.moves(), self.phases[0].len().into());
         // A turn of hexagons changes the size of the rectangle around them, which must not change the code.
         let side = |orientation: &Orientation| {
-            let lane = self.oriented(*orientation).lane();
-            lane.width().max(lane.height())
+            let moving_bounds = self.oriented(*orientation).moving_bounds();
+            moving_bounds.width().max(moving_bounds.height())
         };
         if self.phases.iter().map(Vec::len).sum::<usize>() > MOST_CELLS_IN_ALL_PHASES
-            || physics.orientations.iter().all(|orientation| side(orientation) > LONGEST_SIDE)
+            || facts.orientations.iter().all(|orientation| side(orientation) > LONGEST_SIDE)
         {
             return format!("ov_{kind}{number}");
         }
-        let phases = self.phases.iter().step_by(physics.beat).map(Vec::as_slice);
-        format!("x{kind}{number}_{}", shape::canonical_code(phases, &physics.orientations))
+        let phases = self.phases.iter().step_by(facts.parity_period).map(Vec::as_slice);
+        format!("x{kind}{number}_{}", shape::canonical_code(phases, &facts.orientations))
     }
 
     /// The object whose apgcode is `code`, if there is one under a rule of two states.
-    pub fn from_apgcode(code: &str, physics: &Physics) -> Option<Self> {
+    pub fn from_apgcode(code: &str, facts: &RuleFacts) -> Option<Self> {
         let (prefix, data) = code.strip_prefix('x')?.split_once('_')?;
         let period = if prefix.starts_with('s') { 1 } else { prefix.get(1..)?.parse().ok()? };
         let places = wechsler::decode(data, usize::MAX).ok()?.into_keys();
@@ -128,18 +134,18 @@ impl Object {
         let mut room = MOST_CELLS_IN_ALL_PHASES;
         for generation in 0..period {
             room = room.checked_sub(phases[generation].len().max(1))?;
-            phases.push(physics.step(&phases[generation], generation));
+            phases.push(facts.step(&phases[generation], generation));
         }
-        Self::among(&phases, physics)
+        Self::among(&phases, facts)
     }
 
     /// The object in a phase and an orientation that do not depend on those that it has now.
-    pub fn in_a_standard_position(&self, physics: &Physics) -> Self {
-        let starts = (0..self.period()).step_by(physics.beat);
+    pub fn in_a_standard_position(&self, facts: &RuleFacts) -> Self {
+        let starts = (0..self.period()).step_by(facts.parity_period);
         let fewest = starts.clone().map(|start| self.phases[start].len()).min();
         let starts = starts.filter(|&start| Some(self.phases[start].len()) == fewest);
-        let choices = starts
-            .flat_map(|start| physics.orientations.iter().map(move |&orientation| (start, orientation)));
+        let choices =
+            starts.flat_map(|start| facts.orientations.iter().map(move |&orientation| (start, orientation)));
         let code = |&(start, orientation): &(usize, Orientation)| {
             wechsler::encode(self.phases[start].iter().map(|&cell| orientation.apply(cell)))
         };

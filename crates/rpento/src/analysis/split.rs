@@ -7,7 +7,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::object::{Object, Physics};
+use super::object::{Object, RuleFacts};
+use crate::budget;
+use crate::control::Stop;
+use crate::error::Result;
 use crate::shape::{Cell, UnionFind};
 
 /// The search for the best split stops improving on it after this many tries.
@@ -25,18 +28,18 @@ struct Neighbour {
 }
 
 /// The parts, each in some orientation and phase.
-pub(super) fn split(whole: &Object, physics: &Physics) -> Vec<Object> {
-    match split_as_it_lies(whole, physics) {
+pub(super) fn split(whole: &Object, facts: &RuleFacts, stop: Stop<'_>) -> Result<Vec<Object>> {
+    let (parts, had_a_choice) = split_as_it_lies(whole, facts, stop)?;
+    if had_a_choice && parts.len() > 1 {
         // Two splits may be as good as each other, and which is found must not depend on how the cluster lies.
-        (parts, true) if parts.len() > 1 => {
-            split_as_it_lies(&whole.in_a_standard_position(physics), physics).0
-        }
-        (parts, _) => parts,
+        return Ok(split_as_it_lies(&whole.in_a_standard_position(facts), facts, stop)?.0);
     }
+    Ok(parts)
 }
 
 /// Also says whether there was any choice in how to split it.
-fn split_as_it_lies(whole: &Object, physics: &Physics) -> (Vec<Object>, bool) {
+fn split_as_it_lies(whole: &Object, facts: &RuleFacts, stop: Stop<'_>) -> Result<(Vec<Object>, bool)> {
+    // The cells of all the phases are numbered in one series. These are the numbers at which the phases start.
     let firsts: Vec<usize> =
         whole.phases.iter().scan(0, |sum, cells| Some(std::mem::replace(sum, *sum + cells.len()))).collect();
     let period = whole.period();
@@ -44,7 +47,9 @@ fn split_as_it_lies(whole: &Object, physics: &Physics) -> (Vec<Object>, bool) {
     for (time, cells) in whole.phases.iter().enumerate() {
         let mut seen: FxHashMap<(i64, i64), Vec<Neighbour>> = FxHashMap::default();
         for (owner, cell) in (firsts[time]..).zip(cells) {
-            for &offset in &physics.neighbourhood {
+            stop.check_now_and_then(owner)?;
+            for &offset in &facts.neighbourhood {
+                budget::check_growth(&seen, "a map of an object's cells")?;
                 let viewer = (cell.x - i64::from(offset.0), cell.y - i64::from(offset.1));
                 seen.entry(viewer).or_default().push(Neighbour { offset, state: cell.state, owner });
             }
@@ -58,7 +63,7 @@ fn split_as_it_lies(whole: &Object, physics: &Physics) -> (Vec<Object>, bool) {
         let is_shared = |around: &Vec<Neighbour>| {
             around.iter().any(|other| islands.find(other.owner) != islands.find(around[0].owner))
         };
-        sites.extend(seen.into_values().filter(is_shared).map(|around| (time % physics.beat, around)));
+        sites.extend(seen.into_values().filter(is_shared).map(|around| (time % facts.parity_period, around)));
     }
 
     let (island_of, count) = islands.numbered();
@@ -68,64 +73,67 @@ fn split_as_it_lies(whole: &Object, physics: &Physics) -> (Vec<Object>, bool) {
         .for_each(|neighbour| neighbour.owner = island_of[neighbour.owner] as usize);
     let mut sites = Vec::from_iter(FxHashSet::from_iter(sites));
     sites.sort_unstable();
-    let mut splitter = Splitter { sites, physics, best: (vec![0; count], 1), tries: 0 };
-    splitter.improve(UnionFind::new(count), count);
+    let mut splitter =
+        Splitter { sites, facts, stop, part_of_island: vec![0; count], most_parts: 1, tries: 0 };
+    splitter.improve(UnionFind::new(count), count)?;
 
-    let (part_of, parts) = splitter.best;
-    let part = |part: usize| {
-        let phase = |time: usize| -> Vec<Cell> {
-            let cells = (firsts[time % period]..).zip(whole.at(time as i64));
-            cells
-                .filter(|(number, _)| part_of[island_of[*number] as usize] as usize == part)
-                .map(|(_, cell)| cell)
-                .collect()
-        };
-        Object::among(&Vec::from_iter((0..=period).map(phase)), physics)
-            .expect("a part repeats when the whole does")
-    };
-    ((0..parts).map(part).collect(), splitter.tries > 0)
+    // Each part's phases, with the first again at the end.
+    let mut parts = vec![vec![Vec::new(); period + 1]; splitter.most_parts];
+    for time in 0..=period {
+        for (number, cell) in (firsts[time % period]..).zip(whole.at(time as i64)) {
+            parts[splitter.part_of_island[island_of[number] as usize] as usize][time].push(cell);
+        }
+    }
+    let object =
+        |phases: Vec<Vec<Cell>>| Object::among(&phases, facts).expect("a part repeats when the whole does");
+    Ok((parts.into_iter().map(object).collect(), splitter.tries > 0))
 }
 
+/// A branch and bound search for the most parts.
 struct Splitter<'a> {
     sites: Vec<Site>,
-    physics: &'a Physics,
-    /// The part that each island is in, and how many parts there are.
-    best: (Vec<u32>, usize),
+    facts: &'a RuleFacts,
+    stop: Stop<'a>,
+    /// The best split so far.
+    part_of_island: Vec<u32>,
+    most_parts: usize,
     tries: u32,
 }
 
 impl Splitter<'_> {
     /// Joins `parts`, of which there are `count`, in each way that could make them independent.
-    fn improve(&mut self, mut parts: UnionFind, mut count: usize) {
-        while count > self.best.1 {
-            let Some((needy, helpers)) = self.neediest(&mut parts) else {
-                self.best = parts.numbered();
-                return;
+    fn improve(&mut self, mut parts: UnionFind, mut count: usize) -> Result<()> {
+        while count > self.most_parts {
+            self.stop.check()?;
+            let Some((dependent, suppressors)) = self.most_constrained(&mut parts) else {
+                (self.part_of_island, self.most_parts) = parts.numbered();
+                return Ok(());
             };
             count -= 1;
-            for &helper in &helpers[1..] {
+            for &suppressor in &suppressors[1..] {
                 self.tries += 1;
                 if self.tries < MOST_TRIES {
                     let mut parts = parts.clone();
-                    parts.join(needy, helper);
-                    crate::sys::descend(self.tries, || self.improve(parts, count));
+                    parts.join(dependent, suppressor);
+                    crate::sys::descend(self.tries, || self.improve(parts, count))?;
                 }
             }
-            parts.join(needy, helpers[0]);
+            parts.join(dependent, suppressors[0]);
         }
+        Ok(())
     }
 
     /// A part beside which, if it were alone, a cell would be born, and the other parts that see that cell.
     /// It has to be joined to one of them, so the fewer they are the better.
-    fn neediest(&self, parts: &mut UnionFind) -> Option<(usize, Vec<usize>)> {
-        let mut neediest: Option<(usize, Vec<usize>)> = None;
+    fn most_constrained(&self, parts: &mut UnionFind) -> Option<(usize, Vec<usize>)> {
+        let mut most_constrained: Option<(usize, Vec<usize>)> = None;
         for (parity, around) in &self.sites {
             let owners: Vec<usize> = around.iter().map(|neighbour| parts.find(neighbour.owner)).collect();
             let mut present = owners.clone();
             present.sort_unstable();
             present.dedup();
             if present.len() == 1
-                || neediest.as_ref().is_some_and(|(_, helpers)| helpers.len() < present.len())
+                || most_constrained.as_ref().is_some_and(|(_, suppressors)| suppressors.len() < present.len())
             {
                 continue;
             }
@@ -134,12 +142,12 @@ impl Splitter<'_> {
                 let at = |dx, dy| {
                     own.clone().find(|(cell, _)| cell.offset == (dx, dy)).map_or(0, |(cell, _)| cell.state)
                 };
-                self.physics.rule.next_stored_state(*parity, at) != 0
+                self.facts.rule.next_stored_state(*parity, at) != 0
             };
             if let Some(index) = present.iter().position(gives_birth) {
-                neediest = Some((present.remove(index), present));
+                most_constrained = Some((present.remove(index), present));
             }
         }
-        neediest
+        most_constrained
     }
 }

@@ -18,15 +18,15 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Trial;
-use super::ash::{Examiner, Specimen};
-use super::object::{Object, Physics};
+use super::ash::{AshProver, PlacedCluster};
+use super::object::{Object, RuleFacts};
+use super::replayer::Replayer;
 use crate::engine::tiled::Tiled;
 use crate::shape::{self, Cell};
 use crate::{Int, Pattern, Rect, Result, Topology};
 
-/// The frames in the first film, after its first. Each later film is twice as long.
-const FIRST_FILM: usize = 2;
+/// The frames in the first recording, after its first. Each later recording is twice as long.
+const FIRST_RECORDING: usize = 2;
 
 /// About what a node takes, with its share of the parts.
 const BYTES_PER_NODE: usize = 200;
@@ -47,17 +47,17 @@ type Part = FxHashMap<usize, Vec<Cell>>;
 /// The objects that make up `first`, which is at an even generation if that matters, and repeats after `period`.
 /// `None` if it depends on the edges of its grid, or is too large to take apart.
 pub(super) fn objects(
-    trial: &mut Trial<'_, '_>,
-    examiner: &mut Examiner,
+    replayer: &mut Replayer<'_, '_>,
+    prover: &mut AshProver,
     first: &Pattern,
     period: u64,
-) -> Result<Option<Vec<Specimen>>> {
-    // A film costs each cell in each frame, so what never changes gets a short one to itself.
-    let Some((busy, quiet)) = busy_and_quiet(trial, first, period, examiner.physics.reach())? else {
+) -> Result<Option<Vec<PlacedCluster>>> {
+    // A recording costs each cell in each frame, so what never changes gets a short one to itself.
+    let Some((busy, quiet)) = busy_and_quiet(replayer, first, period, prover.facts.reach())? else {
         return Ok(None);
     };
-    let Some(mut objects) = objects_by_film(trial, examiner, &busy, period)? else { return Ok(None) };
-    let Some(still_lifes) = objects_by_film(trial, examiner, &quiet, 1)? else { return Ok(None) };
+    let Some(mut objects) = objects_by_recording(replayer, prover, &busy, period)? else { return Ok(None) };
+    let Some(still_lifes) = objects_by_recording(replayer, prover, &quiet, 1)? else { return Ok(None) };
     objects.extend(still_lifes);
     Ok(Some(objects))
 }
@@ -72,17 +72,17 @@ fn cells_from(state: &Pattern, corner: &Rect, most: usize) -> Option<Vec<Cell>> 
 /// Parts `first` in two: the clusters that come within `reach` of a change at some time in the `period`, and the rest.
 /// Neither ever touches the other. `None` if they are too large.
 fn busy_and_quiet(
-    trial: &Trial<'_, '_>,
+    replayer: &Replayer<'_, '_>,
     first: &Pattern,
     period: u64,
     reach: i64,
 ) -> Result<Option<(Pattern, Pattern)>> {
-    let (topology, setting, stop) = (first.topology(), trial.universe.setting(), trial.control.stop());
+    let (topology, setting, stop) = (first.topology(), replayer.universe.setting(), replayer.control.stop());
     // Along an infinite side the whole may move, and then nothing is quiet.
     if !topology.is_finite() {
         return Ok(Some((first.clone(), first.difference(first))));
     }
-    let (corner, most) = (first.matrix_rect(), Examiner::MOST_CELLS.min(setting.memory / BYTES_PER_NODE));
+    let (corner, most) = (first.matrix_rect(), AshProver::MOST_CELLS.min(setting.memory / BYTES_PER_NODE));
     let Some(cells) = cells_from(first, &corner, most) else { return Ok(None) };
     let (mut tiled, mut changed) = (Tiled::new(&first.cells, setting, stop)?, FxHashSet::default());
     for generation in 0..period {
@@ -95,7 +95,9 @@ fn busy_and_quiet(
     }
     let mut unreached = FxHashSet::from_iter(cells.iter().map(|cell| (cell.x, cell.y)));
     let mut to_visit = Vec::from_iter(changed);
-    while let Some((x, y)) = to_visit.pop() {
+    for visits in 0.. {
+        let Some((x, y)) = to_visit.pop() else { break };
+        stop.check_now_and_then(visits)?;
         let around = (-reach..=reach).flat_map(|dy| (-reach..=reach).map(move |dx| (x + dx, y + dy)));
         to_visit.extend(
             around.filter_map(|(x, y)| topology.locate(x, y)).filter(|place| unreached.remove(place)),
@@ -110,48 +112,51 @@ fn busy_and_quiet(
     Ok(Some((pattern(&busy), pattern(&quiet))))
 }
 
-/// As [`objects`], from longer and longer films of all the cells.
-fn objects_by_film(
-    trial: &mut Trial<'_, '_>,
-    examiner: &mut Examiner,
+/// As [`objects`], from longer and longer recordings of all the cells.
+fn objects_by_recording(
+    replayer: &mut Replayer<'_, '_>,
+    prover: &mut AshProver,
     first: &Pattern,
     period: u64,
-) -> Result<Option<Vec<Specimen>>> {
+) -> Result<Option<Vec<PlacedCluster>>> {
     let (topology, corner) = (first.topology(), first.matrix_rect());
     if first.population() == 0 {
         return Ok(Some(Vec::new()));
     }
-    let most_nodes = (Examiner::MOST_CELLS * 9 / examiner.physics.neighbourhood.len().max(9))
-        .min(trial.universe.setting().memory / BYTES_PER_NODE);
+    let most_nodes = (AshProver::MOST_CELLS * 9 / prover.facts.neighbourhood.len().max(9))
+        .min(replayer.universe.setting().memory / BYTES_PER_NODE);
 
-    let (mut film, mut room, mut length) = (Vec::<Frame>::new(), most_nodes, FIRST_FILM);
+    let (mut recording, mut room, mut length) = (Vec::<Frame>::new(), most_nodes, FIRST_RECORDING);
     loop {
-        let mut state = trial.after(first, film.len() as u64)?;
-        while film.len() <= length {
+        let mut state = replayer.after(first, recording.len() as u64)?;
+        while recording.len() <= length {
             let Some(cells) = cells_from(&state, &corner, room) else { return Ok(None) };
             room -= cells.len();
             let node = |cell: Cell| ((cell.x, cell.y), Node { state: cell.state, unrolled: None });
-            film.push(cells.into_iter().map(node).collect());
-            state = trial.advance(1)?;
+            recording.push(cells.into_iter().map(node).collect());
+            state = replayer.advance(1)?;
         }
         // The objects are taken from an even frame in the middle, when each loose spark has been seen to leave.
         let middle = length / 4 * 2;
-        let Some(parts) = parts(trial, &mut film, topology, &examiner.physics)? else { return Ok(None) };
-        if let Some(objects) = objects_from(&parts, middle, length, &examiner.physics) {
-            // A short film may have missed a meeting, so the objects are held to the grid's whole cycle.
-            let mut state = trial.after(first, middle as u64)?;
+        let Some(parts) = parts(replayer, &mut recording, topology, &prover.facts)? else { return Ok(None) };
+        if let Some(objects) = objects_from(&parts, middle, length, &prover.facts) {
+            // A short recording may have missed a meeting, so the objects are held to the grid's whole cycle.
+            let mut state = replayer.after(first, middle as u64)?;
             let mut time = 0;
             while time <= period
                 && cells_from(&state, &corner, usize::MAX) == rolled_up(&objects, time as i64, topology)
             {
-                (state, time) = (trial.advance(1)?, time + 1);
+                (state, time) = (replayer.advance(1)?, time + 1);
             }
             if time > period && keep_together(&objects, topology) {
-                let specimen = |(object, (x, y)): (Object, _)| {
-                    let species = examiner.known(&object.phases[0]).unwrap_or_else(|| examiner.learn(object));
-                    Specimen { species, x, y }
+                let placed = |(object, (x, y)): (Object, _)| {
+                    let cluster = match prover.known(&object.phases[0]) {
+                        Some(cluster) => cluster,
+                        None => prover.learn(object, replayer.control.stop())?,
+                    };
+                    Ok(PlacedCluster { cluster, x, y })
                 };
-                return Ok(Some(objects.into_iter().map(specimen).collect()));
+                return objects.into_iter().map(placed).collect::<Result<_>>().map(Some);
             }
         }
         // An object may take twice as long to repeat as the grid does, if it changes places with its mirror image.
@@ -162,30 +167,30 @@ fn objects_by_film(
     }
 }
 
-/// The parts of a film, each of which would go on just the same if it were alone on the plane.
+/// The parts of a recording, each of which would go on just the same if it were alone on the plane.
 fn parts(
-    trial: &Trial<'_, '_>,
-    film: &mut [Frame],
+    replayer: &Replayer<'_, '_>,
+    recording: &mut [Frame],
     topology: Topology,
-    physics: &Physics,
+    facts: &RuleFacts,
 ) -> Result<Option<Vec<Part>>> {
     // Most parts are the same few objects, so each distinct frame is stepped only once.
     let mut steps: FxHashMap<(usize, Vec<Cell>), Vec<Cell>> = FxHashMap::default();
     loop {
-        film.iter_mut().flat_map(Frame::values_mut).for_each(|node| node.unrolled = None);
+        recording.iter_mut().flat_map(Frame::values_mut).for_each(|node| node.unrolled = None);
         let (mut parts, mut binding, mut is_complete) = (Vec::new(), Vec::new(), true);
         // Every cell has parents, so every part has a cell in the first frame.
-        for start in Vec::from_iter(film[0].keys().copied()) {
-            if film[0][&start].unrolled.is_some() {
+        for start in Vec::from_iter(recording[0].keys().copied()) {
+            if recording[0][&start].unrolled.is_some() {
                 continue;
             }
-            trial.control.stop().check()?;
-            let Some(part) = unroll(film, start, topology, physics) else { return Ok(None) };
-            for (&time, cells) in part.iter().filter(|(time, _)| **time + 1 < film.len()) {
+            replayer.control.stop().check()?;
+            let Some(part) = unroll(recording, start, topology, facts) else { return Ok(None) };
+            for (&time, cells) in part.iter().filter(|(time, _)| **time + 1 < recording.len()) {
                 let (moved, (x, y)) = shape::at_origin(cells);
                 let alone = steps
-                    .entry((time % physics.beat, moved))
-                    .or_insert_with_key(|(_, cells)| physics.step(cells, time));
+                    .entry((time % facts.parity_period, moved))
+                    .or_insert_with_key(|(_, cells)| facts.step(cells, time));
                 let together = part.get(&(time + 1)).map_or(&[][..], Vec::as_slice);
                 let alone = alone.iter().map(|cell| cell.shifted(x, y));
                 is_complete &= alone.clone().eq(together.iter().copied());
@@ -201,7 +206,7 @@ fn parts(
         for (time, place) in binding {
             // It is a dead edge that keeps this cell from being born.
             let Some(place) = place else { return Ok(None) };
-            if let Entry::Vacant(entry) = film[time].entry(place) {
+            if let Entry::Vacant(entry) = recording[time].entry(place) {
                 entry.insert(Node { state: 0, unrolled: None });
                 has_bound_more = true;
             }
@@ -214,12 +219,12 @@ fn parts(
 
 /// The part that has the cell at `start` in the first frame, by a flood fill through space and time.
 /// `None` if it meets itself round the grid.
-fn unroll(film: &mut [Frame], start: (i64, i64), topology: Topology, physics: &Physics) -> Option<Part> {
+fn unroll(recording: &mut [Frame], start: (i64, i64), topology: Topology, facts: &RuleFacts) -> Option<Part> {
     let mut part = Part::default();
     // Each has a frame, a place on the plane, and whether only a live cell counts there.
     let mut to_visit = vec![(0, start, true)];
     while let Some((time, (x, y), must_live)) = to_visit.pop() {
-        let node = topology.locate(x, y).and_then(|place| film[time].get_mut(&place));
+        let node = topology.locate(x, y).and_then(|place| recording[time].get_mut(&place));
         let Some(node) = node.filter(|node| node.state != 0 || !must_live) else { continue };
         match node.unrolled.replace((x, y)) {
             Some(before) if before == (x, y) => continue,
@@ -227,13 +232,13 @@ fn unroll(film: &mut [Frame], start: (i64, i64), topology: Topology, physics: &P
             None => {}
         }
         let state = node.state;
-        let offsets = || physics.neighbourhood.iter().map(|&(dx, dy)| (i64::from(dx), i64::from(dy)));
+        let offsets = || facts.neighbourhood.iter().map(|&(dx, dy)| (i64::from(dx), i64::from(dy)));
         if time > 0 {
             to_visit.extend(offsets().map(|(dx, dy)| (time - 1, (x + dx, y + dy), true)));
         }
         if state != 0 {
             part.entry(time).or_default().push(Cell { x, y, state });
-            if time + 1 < film.len() {
+            if time + 1 < recording.len() {
                 to_visit.extend(offsets().map(|(dx, dy)| (time + 1, (x - dx, y - dy), false)));
             }
         }
@@ -246,13 +251,13 @@ fn unroll(film: &mut [Frame], start: (i64, i64), topology: Topology, physics: &P
 type Placed = (Object, (i64, i64));
 
 /// Each part as an object, if all repeat between the frames `first` and `last`. A part that is gone by the first
-/// was a spark that had left its object before the film began.
-fn objects_from(parts: &[Part], first: usize, last: usize, physics: &Physics) -> Option<Vec<Placed>> {
+/// was a spark that had left its object before the recording began.
+fn objects_from(parts: &[Part], first: usize, last: usize, facts: &RuleFacts) -> Option<Vec<Placed>> {
     let object = |part: &Part| {
         let Cell { x, y, .. } = part[&first][0];
         let phase =
             |time| Vec::from_iter(part.get(&time).into_iter().flatten().map(|cell| cell.shifted(-x, -y)));
-        Some((Object::among(&Vec::from_iter((first..=last).map(phase)), physics)?, (x, y)))
+        Some((Object::among(&Vec::from_iter((first..=last).map(phase)), facts)?, (x, y)))
     };
     parts.iter().filter(|part| part.contains_key(&first)).map(object).collect()
 }
@@ -269,7 +274,7 @@ fn rolled_up(objects: &[Placed], time: i64, topology: Topology) -> Option<Vec<Ce
 /// Whether the objects all have the same velocity along any infinite side, as they must if the whole is to repeat.
 fn keep_together(objects: &[Placed], topology: Topology) -> bool {
     objects.windows(2).all(|pair| {
-        let [across, down] = super::ash::relative_velocity(&pair[0].0, &pair[1].0);
+        let [across, down] = super::meetings::relative_velocity(&pair[0].0, &pair[1].0);
         (across == 0 || topology.width().is_some()) && (down == 0 || topology.height().is_some())
     })
 }

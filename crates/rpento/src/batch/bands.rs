@@ -3,6 +3,7 @@
 //! Each band of rows is stepped as if it were a whole board, which is right but for its first and last row. Those
 //! are mended from small boards of the four old rows around each seam.
 
+use super::bytes::{Bytes, try_for_each};
 use crate::sys::Threads;
 use crate::{Edges, Result, Rule, matrix};
 
@@ -11,7 +12,7 @@ const BAND_BYTES: usize = 256 << 10;
 
 /// The cells are all 0 or 1.
 pub(super) fn step(
-    cells: &mut [u8],
+    cells: &mut Bytes<'_>,
     width: usize,
     rule: &Rule,
     edges: Edges,
@@ -26,20 +27,18 @@ pub(super) fn step(
         for (offset, copy) in
             rows.chunks_mut(width).enumerate().filter(|(offset, _)| is_on_the_board(*seam, *offset))
         {
-            copy.copy_from_slice(&cells[row(*seam, offset)..][..width]);
+            let start = row(*seam, offset);
+            copy.copy_from_slice(&cells.read(start..start + width));
         }
     }
 
-    let boards = cells.chunks_mut(band * width).chain(seams.iter_mut().map(|(_, rows)| &mut rows[..]));
-    let mut jobs = Vec::from_iter(boards.map(|board| (board, Ok(()))));
-    threads.for_each(&mut jobs, |(board, outcome)| {
-        *outcome = matrix::step_flat(board, width, board.len() / width, width, rule, edges)
-    });
-    jobs.into_iter().try_for_each(|(_, outcome)| outcome)?;
+    let step = |board: &mut [u8]| matrix::step_flat(board, width, board.len() / width, width, rule, edges);
+    try_for_each(seams.iter_mut(), threads, |(_, rows)| step(rows))?;
+    cells.change_pieces(band * width, threads, &|_, band| step(band))?;
 
     for (seam, rows) in &seams {
         for offset in [1, 2].into_iter().filter(|&offset| is_on_the_board(*seam, offset)) {
-            cells[row(*seam, offset)..][..width].copy_from_slice(&rows[offset * width..][..width]);
+            cells.write(row(*seam, offset), &rows[offset * width..][..width]);
         }
     }
     Ok(())
@@ -60,7 +59,7 @@ mod tests {
             let mut cells = soup.states_in(&crate::Rect::new(0, 0, width, height)).unwrap();
             let (mut expected, rule) = (cells.clone(), "B036/S23".parse().unwrap());
             matrix::step_flat(&mut expected, width, height, width, &rule, edges).unwrap();
-            step(&mut cells, width, &rule, edges, &Threads::new(Some(3))).unwrap();
+            step(&mut Bytes::Borrowed(&mut cells), width, &rule, edges, &Threads::new(Some(3))).unwrap();
             assert!(cells == expected, "{height} {edges:?}");
         }
     }

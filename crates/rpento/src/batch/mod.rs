@@ -1,21 +1,22 @@
 //! Many boards of one size, in the caller's own bytes.
 
 mod bands;
+mod bytes;
+mod groups;
 
-use std::time::Instant;
+use bytes::Bytes;
+pub use bytes::SharedBytes;
+use groups::{Groups, Shape};
 
-use crate::kernel::Sliced;
+use crate::driver::{self, Driver, Job};
 use crate::sys::Threads;
-use crate::universe::TURN;
-use crate::{
-    Control, Edges, Error, ErrorKind, InstructionSet, Int, Pattern, Rect, Result, Rule, Universe, matrix,
-    reference,
-};
+use crate::{Control, Edges, Error, InstructionSet, Int, Result, Rule, budget, reference};
 
-/// Boards are sliced only up to this many cells, so that they stay in the cache, and generations, since a
-/// [`Universe`] can skip cycles.
-const MOST_SLICED_CELLS: usize = 160 * 160;
-const MOST_SLICED_GENERATIONS: u64 = 100_000;
+/// A call with fewer cell updates than this stays on one thread. Finding how many cores there are would take longer.
+const FEW_UPDATES: f64 = 2e6;
+
+/// A copy of this many cells stays in the cache.
+const CHECKED_AT_ONCE: usize = 1 << 17;
 
 /// Advances boards of one size that lie one after another, row by row, with a byte for each cell's state.
 /// Small boards under B/S rules share the vectors, so that thousands of them run as fast as one large one.
@@ -41,20 +42,41 @@ pub struct Batch<'a> {
     instructions: InstructionSet,
 }
 
-/// Some boards, and the generations that they have done.
-struct Job {
-    first: usize,
-    count: usize,
-    done: Int,
-    state: State,
-    outcome: Result<()>,
+/// A batch on its way. The caller's cells change only when all the boards have arrived where they were going.
+struct Run<'a> {
+    shape: Shape<'a>,
+    threads: Threads,
+    cells: Bytes<'a>,
+    /// The generation that `cells` are at.
+    generation: Int,
+    /// The boards that have set out from there.
+    groups: Option<Groups>,
 }
 
-enum State {
-    Waiting,
-    Sliced(Sliced),
-    Running(Box<Universe>),
-    Finished(Box<Pattern>),
+impl Job for Run<'_> {
+    fn reached(&self) -> Int {
+        self.generation.clone()
+    }
+
+    fn take_turn(&mut self, until: &Int, control: &mut Control<'_>) -> Result<()> {
+        let Self { shape, threads, cells, groups, .. } = self;
+        let generations = until - &self.generation;
+        if groups.is_none() && shape.step_in_place_if_brief(cells, &generations, threads)? {
+            self.generation = until.clone();
+            return Ok(());
+        }
+        let on_their_way = groups.get_or_insert_with(|| Groups::new(shape, generations));
+        on_their_way.take_turn(shape, cells, threads, control.stop())?;
+        if let Some(arrived) = groups.take_if(|groups| groups.have_arrived()) {
+            arrived.write_to(shape, cells, threads)?;
+            self.generation = until.clone();
+        }
+        Ok(())
+    }
+
+    fn progress(&self) -> Int {
+        &self.generation + self.groups.as_ref().map_or(Int::ZERO, Groups::mean_generation)
+    }
 }
 
 impl<'a> Batch<'a> {
@@ -99,78 +121,36 @@ impl<'a> Batch<'a> {
         generations: impl Into<Int>,
         control: &mut Control<'_>,
     ) -> Result<()> {
-        let (Self { count, width, height, .. }, generations) = (*self, generations.into());
-        // Finding how many cores there are takes longer than a small job does.
-        let threads = Threads::new(if cells.len() as f64 * generations.to_f64() < 2e6 {
-            Some(1)
-        } else {
-            self.threads
-        });
-        self.check(cells, &generations, &threads)?;
-        if cells.is_empty() || generations == 0 {
-            return Ok(());
-        }
-        let are_counts = self.rules.iter().all(|rule| rule.counts().is_some());
-        // Sliced, a generation costs a vector for each cell. Alone, it costs each board a few vectors a row.
-        let bits = self.instructions.bits();
-        let is_sliced = are_counts
-            && generations <= MOST_SLICED_GENERATIONS
-            && width * height <= MOST_SLICED_CELLS
-            && count > 1
-            && count.div_ceil(bits) * width < 4 * count;
-        let is_brief = generations == 1 || generations <= 32 && cells.len() <= 1 << 14;
-        if are_counts && is_brief && !is_sliced {
-            for (board, cells) in cells.chunks_mut(width * height).enumerate() {
-                for _ in 0..generations.clamp_to(1, 32) {
-                    match threads.count() > 1 && cells.len() >= 1 << 20 && height >= 64 {
-                        true => bands::step(cells, width, self.rule(board), self.edges, &threads)?,
-                        false => {
-                            matrix::step_flat(cells, width, height, width, self.rule(board), self.edges)?
-                        }
-                    }
-                }
-            }
-            control.report(&generations, &generations);
-            return Ok(());
-        }
-
-        let size = if is_sliced { bits } else { 1 };
-        let job = |first: usize| Job {
-            first,
-            count: size.min(count - first),
-            done: Int::ZERO,
-            state: State::Waiting,
-            outcome: Ok(()),
-        };
-        let mut jobs = Vec::from_iter((0..count).step_by(size).map(job));
-        let threads_each = (threads.count() / jobs.len()).max(1);
-        loop {
-            control.stop().check()?;
-            let (pause, mut busy) =
-                (Instant::now() + TURN, Vec::from_iter(jobs.iter_mut().filter(|job| job.done < generations)));
-            if busy.is_empty() {
-                break;
-            }
-            threads.for_each(&mut busy, |job| {
-                job.outcome = self.work(job, cells, &generations, is_sliced, threads_each, pause)
-            });
-            busy.into_iter().try_for_each(|job| std::mem::replace(&mut job.outcome, Ok(())))?;
-            control
-                .report(&(jobs.iter().map(|job| &job.done * job.count).sum::<Int>() / count), &generations);
-        }
-
-        let mut results = Vec::from_iter(
-            jobs.into_iter().map(|job| job.state).zip(cells.chunks_mut(size * width * height)),
-        );
-        threads.for_each(&mut results, |(state, cells)| match std::mem::replace(state, State::Waiting) {
-            State::Sliced(sliced) => sliced.write_to(cells),
-            State::Finished(pattern) => pattern.cells.write_states(&Rect::new(0, 0, width, height), cells),
-            _ => unreachable!("every job is finished"),
-        });
-        Ok(())
+        self.advance_bytes(Bytes::Borrowed(cells), generations.into(), control)
     }
 
-    fn check(&self, cells: &[u8], generations: &Int, threads: &Threads) -> Result<()> {
+    /// As [`Self::advance`], for cells that cannot be borrowed.
+    #[doc(hidden)]
+    pub fn advance_shared(
+        &self,
+        cells: &dyn SharedBytes,
+        generations: Int,
+        control: &mut Control<'_>,
+    ) -> Result<()> {
+        self.advance_bytes(Bytes::Shared(cells), generations, control)
+    }
+
+    fn advance_bytes(&self, cells: Bytes<'_>, generations: Int, control: &mut Control<'_>) -> Result<()> {
+        let mut run = self.start(cells, &generations)?;
+        Driver::new(&run, generations)?.finish(&mut run, control)
+    }
+
+    /// Checks the `cells`, which are to be advanced by `generations` at a time.
+    fn start<'b>(&'b self, cells: Bytes<'b>, generations: &Int) -> Result<Run<'b>> {
+        let Self { count, width, height, rules, edges, instructions, .. } = *self;
+        let is_small = cells.len() as f64 * generations.to_f64() < FEW_UPDATES;
+        let threads = Threads::new(if is_small { Some(1) } else { self.threads });
+        self.check(&cells, generations, &threads)?;
+        let shape = Shape { count, width, height, rules, edges, instructions };
+        Ok(Run { shape, threads, cells, generation: Int::ZERO, groups: None })
+    }
+
+    fn check(&self, cells: &Bytes<'_>, generations: &Int, threads: &Threads) -> Result<()> {
         let Self { count, width, height, .. } = *self;
         if count.checked_mul(width).and_then(|cells| cells.checked_mul(height)) != Some(cells.len()) {
             return Err(Error::invalid(format!(
@@ -184,23 +164,23 @@ impl<'a> Batch<'a> {
                 self.rules.len()
             )));
         }
-        Universe::check_forwards(generations)?;
-        if threads.count() > 1 {
-            let mut pieces = Vec::from_iter(cells.chunks(1 << 20).map(|piece| (piece, 0)));
-            threads.for_each(&mut pieces, |(piece, any)| *any = piece.iter().fold(0, |any, cell| any | cell));
+        driver::check_forwards(generations)?;
+        bytes::try_for_each(cells.pieces(CHECKED_AT_ONCE), threads, |range| {
+            let piece = cells.read(range.clone());
             // 0 and 1 are states of every rule.
-            if pieces.iter().all(|(_, any)| *any <= 1) {
+            let highest = piece.iter().fold(0, |highest, &cell| cell.max(highest));
+            let boards = range.start / (width * height)..range.end.div_ceil(width * height);
+            if highest <= 1
+                || boards.into_iter().all(|board| usize::from(highest) < self.rule(board).states())
+            {
                 return Ok(());
             }
-        }
-        for (board, cells) in cells.chunks((width * height).max(1)).enumerate() {
-            let highest = (self.rule(board).states() - 1) as u8;
-            if cells.iter().fold(0, |most, &cell| cell.max(most)) > highest {
-                let at = cells.iter().position(|&cell| cell > highest).unwrap_or(0);
-                return Err(self.bad_value(board * width * height + at, cells[at]));
-            }
-        }
-        Ok(())
+            let is_no_state = |&(index, &cell): &(usize, &u8)| {
+                usize::from(cell) >= self.rule(index / (width * height)).states()
+            };
+            let first = range.clone().zip(piece.iter()).find(is_no_state);
+            first.map_or(Ok(()), |(index, cell)| Err(self.bad_value(index, cell)))
+        })
     }
 
     /// The error for a `value` that is no state, at this index among all the cells. It is for callers who convert
@@ -220,72 +200,14 @@ impl<'a> Batch<'a> {
             .at_cell(row, column)
     }
 
-    fn work(
-        &self,
-        job: &mut Job,
-        cells: &[u8],
-        generations: &Int,
-        is_sliced: bool,
-        threads: usize,
-        pause: Instant,
-    ) -> Result<()> {
-        let Self { width, height, instructions, .. } = *self;
-        let cells = &cells[job.first * width * height..][..job.count * width * height];
-        while job.done < *generations && Instant::now() < pause {
-            let left = generations - &job.done;
-            match &mut job.state {
-                State::Waiting if is_sliced => {
-                    let rules =
-                        (job.first..).take(job.count).filter_map(|board| self.rule(board).counts()).collect();
-                    job.state = State::Sliced(Sliced::new(
-                        cells,
-                        width,
-                        height,
-                        rules,
-                        self.edges == Edges::Wrap,
-                        instructions,
-                    )?);
-                }
-                State::Waiting => {
-                    let mut pattern = Pattern::from_states(cells, width, height, self.rule(job.first))?;
-                    pattern.bound(self.edges)?;
-                    job.state = State::Running(
-                        Universe::builder()
-                            .threads(threads)
-                            .instruction_set(instructions)
-                            .build(pattern)?
-                            .into(),
-                    );
-                }
-                State::Sliced(sliced) => {
-                    let leg = left.clamp_to(1, (4_000_000 / (width * height)) as i64);
-                    sliced.advance(leg as usize)?;
-                    job.done += leg;
-                }
-                State::Running(universe) => {
-                    match universe.advance_with(left, &mut Control::new().time_limit(TURN)) {
-                        Err(error) if error.kind() == ErrorKind::TimeLimit => {}
-                        outcome => outcome?,
-                    }
-                    job.done = universe.generation().clone();
-                    if job.done == *generations {
-                        job.state = State::Finished(universe.snapshot()?.into());
-                    }
-                }
-                State::Finished(_) => unreachable!("it has done all its generations"),
-            }
-        }
-        Ok(())
-    }
-
     /// The boards at the start, after `every` generations and each multiple of that, and after `generations`.
     /// All the frames of the first board come first, and then all those of the next. Also gives how many each has.
     ///
     /// ```
     /// use rpento::{Batch, Control};
     ///
-    /// let (film, frames) = Batch::new(1, 3, 1).record(&[1, 1, 1], 2, 1, &mut Control::new())?;
-    /// assert_eq!((film, frames), (vec![1, 1, 1, 0, 1, 0, 0, 0, 0], 3));
+    /// let (recording, frames) = Batch::new(1, 3, 1).record(&[1, 1, 1], 2, 1, &mut Control::new())?;
+    /// assert_eq!((recording, frames), (vec![1, 1, 1, 0, 1, 0, 0, 0, 0], 3));
     /// # Ok::<(), rpento::Error>(())
     /// ```
     pub fn record(
@@ -296,27 +218,24 @@ impl<'a> Batch<'a> {
         control: &mut Control<'_>,
     ) -> Result<(Vec<u8>, usize)> {
         let (generations, every) = (generations.into(), every.into());
-        self.check(cells, &generations, &Threads::new(Some(1)))?;
-        let frames = crate::universe::frame_count(&generations, &every)?;
-        let memory = crate::sys::default_memory_limit();
-        if &frames * cells.len().max(1) > memory {
-            return Err(Error::over_memory(format_args!("a film of {frames} frames"), memory));
+        let mut now = cells.to_vec();
+        let mut run = self.start(Bytes::Borrowed(&mut now), (&generations).min(&every).max(&Int::ZERO))?;
+        let driver = Driver::new(&run, generations)?.every(every)?;
+        let (frames, memory) = (driver.frame_count(), crate::sys::default_memory_limit());
+        if &frames * cells.len().max(1) > memory.min(budget::room()) {
+            return Err(Error::over_memory(format_args!("a recording of {frames} frames"), memory));
         }
         let (frames, size) = (frames.clamp_to(1, i64::MAX) as usize, (self.width * self.height).max(1));
-        let (mut now, mut film, mut done) = (cells.to_vec(), vec![0; frames * cells.len()], Int::ZERO);
-        for frame in 0..frames {
-            let leg = (&every * frame).min(generations.clone()) - &done;
-            control.stop().check()?;
-            self.advance(&mut now, &leg, &mut control.limits())?;
-            done += leg;
-            control.report(&done, &generations);
-            film.chunks_mut(size)
-                .skip(frame)
-                .step_by(frames)
-                .zip(now.chunks(size))
-                .for_each(|(to, from)| to.copy_from_slice(from));
-        }
-        Ok((film, frames))
+        let (mut recording, mut frame) = (vec![0; frames * cells.len()], 0);
+        driver.for_each_frame(&mut run, control, |run| {
+            let places = recording.chunks_mut(size).skip(frame).step_by(frames);
+            places
+                .zip(run.cells.pieces(size))
+                .for_each(|(to, from)| to.copy_from_slice(&run.cells.read(from)));
+            frame += 1;
+            Ok(())
+        })?;
+        Ok((recording, frames))
     }
 }
 

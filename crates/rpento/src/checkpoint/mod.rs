@@ -28,6 +28,7 @@ use std::io::Read;
 use std::path::Path;
 
 use store::Store;
+use sum::damaged;
 
 use crate::format::CHECKPOINT_TITLE as TITLE;
 use crate::team::Team;
@@ -62,10 +63,6 @@ impl Header {
             .find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))
             .ok_or_else(|| damaged(format_args!("it has no {name}")))
     }
-}
-
-fn damaged(cause: impl std::fmt::Display) -> Error {
-    Error::invalid(format!("the checkpoint is damaged: {cause}; move it away to start again"))
 }
 
 impl Checkpoint {

@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use super::{Checkpoint, Header, Job, damaged, describe};
-use crate::format::{Format, Writer, read_checkpoint_cells, write_checkpoint_tree};
+use crate::format::{Writer, nodes_checksum, read_checkpoint_cells, write_checkpoint_tree};
 use crate::large::LargeBoard;
 use crate::pattern::{Board, Cells, Placement};
 use crate::team::Solo;
@@ -22,7 +22,7 @@ impl Checkpoint {
                 checkpoint.read_cells(&start.rule, start.topology())?.shifted(&start.grid.x, &start.grid.y);
             let generation = header.generation()?;
             if generation != start.generation {
-                start.forget_the_source();
+                start.clear_file_layout_hints();
             }
             start.generation = generation;
         }
@@ -115,13 +115,5 @@ fn digest(start: &Pattern) -> Result<String> {
     if let (Placement::Matrix, Cells::Board(board)) = (start.placement, &start.cells) {
         return Ok(format!("{:016x}", board.digest()));
     }
-
-    let cells = Pattern { cells: start.cells.clone(), rule: start.rule.stand_in(), ..Pattern::new() };
-    let mut file = Vec::new();
-    Writer::new(Format::Macrocell).write(&cells, &mut file)?;
-    // Only the nodes count: the first line names the program.
-    let nodes = file.split_inclusive(|&byte| byte == b'\n').filter(|line| !matches!(line[0], b'[' | b'#'));
-    let mut sum = crc32fast::Hasher::new();
-    nodes.for_each(|line| sum.update(line));
-    Ok(format!("{:08x}", sum.finalize()))
+    Ok(format!("{:08x}", nodes_checksum(&start.cells, start.rule.states())?))
 }

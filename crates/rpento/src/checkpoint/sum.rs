@@ -6,7 +6,6 @@ use std::ops::Range;
 
 use crc32fast::Hasher;
 
-use super::damaged;
 use crate::team::Team;
 use crate::{Error, Result};
 
@@ -16,6 +15,10 @@ pub(super) const LONGEST_HEADER: usize = 1 << 16;
 /// The CRC-32 of a file is taken with this line in it, and then replaces its zeros.
 pub(super) const BLANK_CHECKSUM: &str = "checksum: 00000000";
 const DIGITS: usize = 8;
+
+pub(super) fn damaged(cause: impl std::fmt::Display) -> Error {
+    Error::invalid(format!("the checkpoint is damaged: {cause}; move it away to start again"))
+}
 
 /// Where the checksum's digits are in the `start` of a file.
 fn place_in(start: &[u8]) -> Option<Range<usize>> {

@@ -13,6 +13,7 @@
 //! ```
 
 use super::{Setting, Stepper, Turn};
+use crate::costs::Unit;
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
 use crate::int::Int;
@@ -20,6 +21,7 @@ use crate::kernel::Lookup;
 use crate::pattern::{Board, Cells};
 use crate::simd::{Task, Vector};
 use crate::sys::Buffer;
+use crate::work::Work;
 
 const ASLEEP: u8 = 0;
 const AWAKE: u8 = 1;
@@ -28,7 +30,7 @@ const FENCE: u8 = 2;
 /// A state, a mark, and at worst a place in both lists, which may be half empty.
 const BYTES_PER_CELL: usize = 2 + 2 * (size_of::<u32>() + size_of::<(u32, u8)>());
 
-/// About how many changes are made between two looks at the clock.
+/// About how many changes are made in one step of a turn.
 const BATCH: usize = 256;
 
 /// A cell's *place* is its number in `rect`, row by row.
@@ -38,12 +40,13 @@ pub(crate) struct Changes {
     width: usize,
     states: Buffer<u8>,
     marks: Buffer<u8>,
-    /// From a cell to those that see it.
-    watchers: Vec<isize>,
+    /// What to add to a cell's place to reach each of the cells that see it.
+    neighbours: Vec<isize>,
     awake: Vec<u32>,
     /// The places and new states that make the next generation, unless the fence has been reached.
     pending: Vec<(u32, u8)>,
     has_reached_the_fence: bool,
+    work: Work,
 }
 
 impl Changes {
@@ -59,16 +62,18 @@ impl Changes {
         marks[..width].fill(FENCE);
         marks[area - width..].fill(FENCE);
         marks.chunks_mut(width).for_each(|row| (row[0], row[width - 1]) = (FENCE, FENCE));
-        let watchers = lookup.offsets().iter().map(|&(dx, dy)| -(dy as isize * width as isize + dx as isize));
+        let neighbours =
+            lookup.offsets().iter().map(|&(dx, dy)| -(dy as isize * width as isize + dx as isize));
         let mut engine = Self {
             rect,
             width,
             states,
             marks,
-            watchers: watchers.collect(),
+            neighbours: neighbours.collect(),
             awake: Vec::new(),
             pending: Vec::new(),
             has_reached_the_fence: false,
+            work: Work::of(Unit::ListWord, area / 64),
         };
         // Empty space stays empty, so it is as if just the live cells had changed.
         for first in (0..area).step_by(64) {
@@ -94,22 +99,35 @@ impl Changes {
         self.states.len() as f64
     }
 
+    /// The estimated seconds for a generation in which so many cells change.
+    pub fn seconds_per_generation(changes: f64, setting: &Setting) -> f64 {
+        let lookup = lookup(setting);
+        let mut for_one_cell = Work::of(Unit::ListedCell, 1);
+        lookup.count_cells(&mut for_one_cell, 1);
+        // Changes come in clumps, and so share about half of the cells that see them.
+        let woken = changes * lookup.offsets().len() as f64 / 2.0;
+        Unit::ListGeneration.seconds(1.0) + woken * for_one_cell.seconds()
+    }
+
     /// Makes the pending changes, and finds the next.
     fn step(&mut self, lookup: &Lookup) {
         for (place, state) in self.pending.drain(..) {
             self.states[place as usize] = state;
-            for &offset in &self.watchers {
-                let watcher = (place as usize).wrapping_add_signed(offset);
-                match self.marks[watcher] {
+            for &offset in &self.neighbours {
+                let neighbour = (place as usize).wrapping_add_signed(offset);
+                match self.marks[neighbour] {
                     ASLEEP => {
-                        self.marks[watcher] = AWAKE;
-                        self.awake.push(watcher as u32);
+                        self.marks[neighbour] = AWAKE;
+                        self.awake.push(neighbour as u32);
                     }
                     FENCE => self.has_reached_the_fence = true,
                     _ => {}
                 }
             }
         }
+        self.work.add(Unit::ListGeneration, 1);
+        self.work.add(Unit::ListedCell, self.awake.len());
+        lookup.count_cells(&mut self.work, self.awake.len());
         for place in self.awake.drain(..) {
             self.marks[place as usize] = ASLEEP;
             let state = lookup.next_state(&self.states[place as usize - self.width - 1..], self.width);
@@ -124,7 +142,9 @@ impl Changes {
         if self.has_reached_the_fence {
             // The old rectangle stays until the new one is whole, but its lists are of no more use.
             (self.awake, self.pending) = Default::default();
-            *self = Self::new(&self.cells(setting)?, setting)?;
+            let mut larger = Self::new(&self.cells(setting)?, setting)?;
+            larger.work += self.work.take();
+            *self = larger;
         }
         let (lookup, mut done, mut changes) = (lookup(setting), 0, 0);
         while done < most && changes < BATCH && !self.has_reached_the_fence {
@@ -145,12 +165,17 @@ fn lookup(setting: &Setting) -> &Lookup {
 
 impl Stepper for Changes {
     fn advance(&mut self, setting: &Setting, turn: &Turn<'_>) -> Result<Int> {
-        turn.repeat(|_, most| self.run_batch(setting, most))
+        turn.repeat(self, |engine, _, most| engine.run_batch(setting, most))
     }
 
     fn cells(&mut self, setting: &Setting) -> Result<Cells> {
         let board = Board::blank(&self.rect, setting.plan.planes, setting.memory)?;
+        self.work.add(Unit::ListWord, self.states.len() / 64);
         setting.plan.instructions.run(Pack { states: &self.states, board }).map(Cells::Board)
+    }
+
+    fn work(&mut self) -> &mut Work {
+        &mut self.work
     }
 }
 

@@ -3,18 +3,21 @@
 use std::collections::HashSet;
 
 use super::{Engine, Setting, Stepper, Turn};
+use crate::costs::Unit;
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
 use crate::int::Int;
 use crate::limits;
 use crate::pattern::{Cells, Pattern};
 use crate::reference::{copy, plus_two, set, sign};
+use crate::work::Work;
 
 pub(crate) struct Textbook {
     form: Form,
     /// Where the form's (0, 0) is.
     x: Int,
     y: Int,
+    work: Work,
 }
 
 enum Form {
@@ -57,7 +60,7 @@ impl Textbook {
             live.for_each(|(x, y)| rows[y as usize][x as usize] = 1);
             Form::Matrix(engine, rows)
         };
-        Ok(Self { form, x: rect.x, y: rect.y })
+        Ok(Self { form, x: rect.x, y: rect.y, work: Work::default() })
     }
 }
 
@@ -65,8 +68,14 @@ impl Stepper for Textbook {
     fn advance(&mut self, setting: &Setting, turn: &Turn<'_>) -> Result<Int> {
         let (rule, topology) = (&setting.rule, setting.grid.topology);
         let edges = topology.edges().unwrap_or_default();
-        turn.repeat(|_, _| {
-            match &mut self.form {
+        turn.repeat(self, |engine, _, _| {
+            let cells = match &engine.form {
+                Form::Matrix(_, board) => board.len() * board.first().map_or(0, Vec::len),
+                // Each live cell is looked up in a map once for each cell of its square.
+                Form::Set(live) => 9 * live.len(),
+            };
+            engine.work.add(Unit::TextbookCell, cells + 1);
+            match &mut engine.form {
                 Form::Matrix(Engine::Sign, board) => sign::step(board, rule, edges)?,
                 Form::Matrix(Engine::PlusTwo, board) => plus_two::step(board, rule, edges)?,
                 Form::Matrix(_, board) => copy::step(board, rule, edges)?,
@@ -88,5 +97,9 @@ impl Stepper for Textbook {
             Form::Set(live) => Pattern::from_cells(live.iter().copied()),
         };
         Ok(pattern.cells.shifted(&self.x, &self.y))
+    }
+
+    fn work(&mut self) -> &mut Work {
+        &mut self.work
     }
 }

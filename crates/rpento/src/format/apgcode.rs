@@ -46,7 +46,7 @@ pub(super) fn read(code: &str, context: &Context<'_>) -> Result<Document> {
     }
     let is_in_doubt =
         is_ours && is_lifelibs && numbers.values().any(|&number| from_lifelib(number, &rule) != Some(number));
-    let cells = canvas.finish(&Int::ZERO, &Int::ZERO);
+    let cells = canvas.finish(&Int::ZERO, &Int::ZERO)?;
     let pattern = Pattern { cells, rule, placement: Placement::Loose, ..Pattern::new() };
     let mut document = Document::new(pattern, Format::Apgcode);
     if is_in_doubt {

@@ -29,7 +29,7 @@ pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Document> {
     }
     let mut document = context.start(format, stated_rule)?;
     let Parser { notes: Pattern { name, comments, .. }, canvas, origin, .. } = parser;
-    document.pattern = Pattern { cells: origin.finish(canvas), name, comments, ..document.pattern };
+    document.pattern = Pattern { cells: origin.finish(canvas)?, name, comments, ..document.pattern };
     if let Some(number) = second_pattern {
         document.warn_of_second_pattern(number);
     }

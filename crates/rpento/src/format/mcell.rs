@@ -60,7 +60,7 @@ pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Document> {
     }
 
     let pattern = &mut document.pattern;
-    pattern.cells = decoder.canvas.finish(&pattern.grid.x, &pattern.grid.y);
+    pattern.cells = decoder.canvas.finish(&pattern.grid.x, &pattern.grid.y)?;
     if board.is_some()
         && let Some(rect) = pattern.bounding_box()
     {

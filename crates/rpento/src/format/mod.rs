@@ -54,6 +54,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 pub use common::{Document, Format};
+pub(crate) use macrocell::nodes_checksum;
 #[doc(hidden)]
 pub use npy::Stack;
 #[doc(hidden)]

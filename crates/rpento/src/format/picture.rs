@@ -42,7 +42,7 @@ pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Document> {
         }
         y += 1;
     }
-    pattern.cells = canvas.finish(&Int::ZERO, &Int::ZERO);
+    pattern.cells = canvas.finish(&Int::ZERO, &Int::ZERO)?;
     pattern.stated_size = (width > 0).then(|| Rect::new(0, 0, width, y));
     let mut document = Document::new(pattern, Format::Cells);
     if let Some((number, _)) = second {

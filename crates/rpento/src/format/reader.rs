@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::common::{Context, Document, Format, Text};
 use super::rule_files::{EmbeddedRule, RuleFiles};
 use super::{Unread, Writer, apgcode, clean, detect, raster};
+use crate::control::Stop;
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::Rect;
 use crate::int::Int;
@@ -76,29 +77,30 @@ impl Reader {
     /// Reads what a user might type: the path of a file if there is one, and otherwise the name of a
     /// [built-in pattern](Pattern::builtin), an apgcode, `soup:WxH`, `hashsoup:SYMMETRY:TEXT`, or a pattern's own text.
     pub fn load(&self, source: impl AsRef<Path>) -> Result<Vec<Document>> {
-        let path = source.as_ref();
+        self.load_path(source.as_ref())
+    }
+
+    // Each generic method hands over at once to one that is not, so that the parsers are compiled only once.
+    fn load_path(&self, path: &Path) -> Result<Vec<Document>> {
         let Some(name) = path.to_str().filter(|_| !path.exists() || path.is_dir()) else {
             return self.open(path);
         };
-        let document = if let Some(size) = name.strip_prefix("soup:") {
+        let pattern = if let Some(size) = name.strip_prefix("soup:") {
             let (width, height) = soup_size(size)?;
-            Document::new(
-                Pattern::soup_within(width, height, self.seed, self.density, self.memory())?,
-                Format::Rle,
-            )
+            Pattern::soup_within(width, height, self.seed, self.density, self.memory())?
         } else if let Some(soup) = name.strip_prefix("hashsoup:") {
             let (symmetry, text) = soup
                 .split_once(':')
                 .ok_or_else(|| Error::invalid("a searched soup is written like hashsoup:C1:rpento17"))?;
-            Document::new(Pattern::hashsoup(symmetry.parse()?, text), Format::Rle)
+            Pattern::hashsoup(symmetry.parse()?, text)
         } else if let Some(pattern) = Pattern::builtin(name) {
-            Document::new(pattern, Format::Rle)
+            pattern
         } else if apgcode::is_apgcode(name) || is_a_pattern_itself(name) && !path.is_dir() {
             return self.read(name.as_bytes());
         } else {
             return self.open(path);
         };
-        Ok(vec![self.finish(document, &self.context(&[])?)?])
+        Ok(vec![self.convert(pattern)?])
     }
 
     /// Gives a pattern that is already in memory this reader's [rule](Self::rule), as if it had just been read.
@@ -145,20 +147,20 @@ impl Reader {
 
     /// Reads a file.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Vec<Document>> {
-        let file = File::open(&path)?;
+        let mut file = File::open(&path)?;
         let length = file.metadata().map_or(0, |metadata| metadata.len());
-        self.beside(path.as_ref()).read_sized(file, length)
+        self.beside(path.as_ref()).read_sized(&mut file, length)
     }
 
     /// Reads to the end of `input`.
-    pub fn read(&self, input: impl Read) -> Result<Vec<Document>> {
-        self.read_sized(input, 0)
+    pub fn read(&self, mut input: impl Read) -> Result<Vec<Document>> {
+        self.read_sized(&mut input, 0)
     }
 
-    fn read_sized(&self, input: impl Read, length: u64) -> Result<Vec<Document>> {
-        let (magic, input) = clean::peek(input)?;
+    fn read_sized(&self, input: &mut dyn Read, length: u64) -> Result<Vec<Document>> {
+        let (magic, mut input) = clean::peek(input)?;
         if !clean::is_gzip(&magic) {
-            return self.read_plain(&magic, input, length);
+            return self.read_plain(&magic, &mut input, length);
         }
         let inflate = || {
             let (magic, mut input) = clean::peek(clean::gunzip(input))?;
@@ -168,7 +170,7 @@ impl Reader {
         inflate().map_err(clean::explain_gzip)
     }
 
-    fn read_plain(&self, magic: &[u8], input: impl Read, length: u64) -> Result<Vec<Document>> {
+    fn read_plain(&self, magic: &[u8], input: &mut dyn Read, length: u64) -> Result<Vec<Document>> {
         let input = &mut BufReader::with_capacity(64 << 10, input);
         if raster::is_raster(magic) {
             return self.read_raster(magic, input);
@@ -186,9 +188,9 @@ impl Reader {
         })
     }
 
-    fn read_raster(&self, magic: &[u8], input: &mut impl BufRead) -> Result<Vec<Document>> {
+    fn read_raster(&self, magic: &[u8], mut input: &mut dyn BufRead) -> Result<Vec<Document>> {
         let context = self.context(&[])?;
-        raster::read(magic, input, &context)?
+        raster::read(magic, &mut input, &context)?
             .into_iter()
             .map(|document| self.finish(document, &context))
             .collect()
@@ -197,7 +199,7 @@ impl Reader {
     fn read_text(&self, input: &mut impl BufRead, length: u64) -> Result<Vec<u8>> {
         clean::refuse_binary(input.fill_buf()?)?;
         // The fixed allowance keeps a small limit on cells from refusing an ordinary file.
-        let most = limits::TEXT_BYTES.min(self.memory().saturating_add(24 << 20));
+        let most = limits::TEXT_BYTES.min(self.memory().saturating_add(20 << 20));
         let mut bytes = Vec::new();
         let _ = bytes.try_reserve_exact(length.min(most as u64) as usize + 1);
         sys::prefer_huge_pages(bytes.spare_capacity_mut());
@@ -212,7 +214,11 @@ impl Reader {
                 Err(Error::too_large(format!("the text is over {} MiB", limits::TEXT_BYTES >> 20)))
             }
             len if len > most => Err(Error::over_memory("the input", self.memory())),
-            _ => Ok(bytes),
+            _ => {
+                // Text from a pipe has been read into a buffer that grew by doubling.
+                bytes.shrink_to(bytes.len() + 1);
+                Ok(bytes)
+            }
         }
     }
 
@@ -226,14 +232,14 @@ impl Reader {
         let Document { pattern, warnings, .. } = &mut document;
         if let Some(rule) = &context.new_rule {
             if pattern.rule.base().is_some() && rule.states() == 2 {
-                let boundary = pattern.boundary_cells();
+                let boundary = pattern.boundary_cells(Stop::default())?;
                 warnings.extend((boundary > 0).then(|| {
                     format!(
                         "{rule} has no boundary, so state 6 is dropped from {boundary} of the cells, and what touched \
                          them will evolve differently"
                     )
                 }));
-                *pattern = pattern.without_marks(rule.clone());
+                *pattern = pattern.without_marks(rule.clone(), Stop::default())?;
             }
             pattern.rule = rule.clone();
         }

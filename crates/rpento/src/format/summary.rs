@@ -146,5 +146,5 @@ fn read_cells(list: &str, rule: &Rule, memory: usize) -> Result<Cells> {
         let (x, y) = origin.locate(x?, y?);
         canvas.put(x, y, 1, state as u8)?;
     }
-    Ok(origin.finish(canvas))
+    origin.finish(canvas)
 }

@@ -109,7 +109,7 @@ impl Writer {
                 2 * pattern.rule.range()
             )
         } else if pattern.rule.has_b0() && is_literal != format.is_matrix() {
-            let (here, there) = ("literally", "by Golly's convention");
+            let (here, there) = ("with its cells as they are", "by Golly's convention, which inverts cells");
             let (here, there) = if is_literal { (here, there) } else { (there, here) };
             format!(
                 "this B0 pattern is meant {here}, and {format} would be read {there}, which gives other cells"
@@ -123,7 +123,11 @@ impl Writer {
     /// Writes `pattern`. A refusal comes before any output.
     ///
     /// Golly centres its grids on (0, 0), so a bounded pattern is moved there in the formats that have coordinates.
-    pub fn write(&self, pattern: &Pattern, out: impl Write) -> Result<()> {
+    pub fn write(&self, pattern: &Pattern, mut out: impl Write) -> Result<()> {
+        self.write_to(pattern, &mut out)
+    }
+
+    fn write_to(&self, pattern: &Pattern, out: &mut dyn Write) -> Result<()> {
         self.check(pattern)?;
         self.check_states(&pattern.cells, &pattern.rule)?;
         if self.format != Format::Macrocell {

@@ -15,28 +15,28 @@
 use std::ops::Range;
 
 use super::circuit::{Circuit, Life, Polynomial, Trio};
-use super::{Kernel, Plan, woven};
-use crate::error::Result;
 use crate::rule::Counts;
-use crate::simd::{Column, Task, Vector};
-use crate::sys::Buffer;
+use crate::simd::{Column, Vector};
+
+/// One plane of 64×64 cells, a row to a word.
+pub(crate) type Window = [u64; 64];
 
 /// Rows of cells, one after another, in each of the planes.
 pub(crate) struct Block<'a> {
     /// All the planes, then [`Block::SLACK`] more words.
     pub words: &'a mut [u64],
-    /// From one row to the next. It is a multiple of [`Plan::row_unit`] words, but a rule of range 1 that is not cheap
-    /// may have rows shorter than a word.
+    /// From one row to the next. It is a multiple of [`Plan::row_unit`](super::Plan::row_unit) words, but
+    /// a rule of range 1 that is not a B/S rule may have rows shorter than a word.
     pub row_bits: usize,
     /// From one plane to the next.
     pub plane_words: usize,
     pub form: RowForm,
 }
 
-/// How a row holds its cells. Only a cheap rule takes any form but the default.
+/// How a row holds its cells. Only a B/S rule takes any form but the default.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct RowForm {
-    /// See [`woven`].
+    /// See [`woven`](super::woven).
     pub is_woven: bool,
     /// Whether it is a whole row of a torus. The cells that drift off its start come back at its end, so it needs no
     /// halo. A spare vector follows, which is not stepped, and is given the first cells before each generation.
@@ -53,99 +53,8 @@ impl Block<'_> {
     }
 }
 
-/// One thread's room for the intermediate values of the kernels that need any.
-pub(crate) struct Workspace(pub(super) Buffer<u64>);
-
-impl Workspace {
-    /// Enough for stepping up to `rows` rows of `row_bits` in one call.
-    pub fn new(plan: &Plan, row_bits: usize, rows: usize) -> Result<Self> {
-        let words = plan.phases.iter().map(|kernel| match kernel {
-            Kernel::Counts(_) => 0,
-            Kernel::General { program, lookup } => {
-                let for_lookup =
-                    lookup.as_ref().map_or(0, |_| super::lookup::workspace_words(row_bits, rows));
-                program.as_ref().map_or(0, |program| program.workspace_words()).max(for_lookup)
-            }
-            Kernel::Range(kernel) => kernel.workspace_words(row_bits),
-        });
-        Buffer::zeroed(words.max().unwrap_or(0)).map(Self)
-    }
-}
-
-impl Plan {
-    /// The words that a [`Block`]'s rows must be a multiple of.
-    pub fn row_unit(&self) -> usize {
-        if self.is_cheap() { self.instructions.bits() / 64 } else { 1 }
-    }
-
-    /// Replaces `rows` with the next generation, drifted. It reads twice the range in rows beyond them.
-    pub fn step_block(
-        &self,
-        generation: usize,
-        block: &mut Block<'_>,
-        rows: Range<usize>,
-        workspace: &mut Workspace,
-    ) {
-        let (kernel, room) = (self.kernel(generation), &mut workspace.0[..]);
-        self.instructions.run(StepBlock { kernel, planes: self.planes, block, rows, room });
-    }
-}
-
-struct StepBlock<'a, 'b> {
-    kernel: &'a Kernel,
-    planes: usize,
-    block: &'a mut Block<'b>,
-    rows: Range<usize>,
-    room: &'a mut [u64],
-}
-
-impl Task for StepBlock<'_, '_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<V: Vector>(self) {
-        let Self { kernel, planes, block, rows, room } = self;
-        let words = block.words_of(rows.clone());
-        match kernel {
-            Kernel::Counts(counts) => {
-                let (stride, words) = (block.row_bits / 64, &mut block.words[words.start..]);
-                let RowForm { is_woven, is_ring } = block.form;
-                let width = if is_ring { stride - V::LANES } else { stride };
-                let inputs = words[..(rows.len() + 2) * stride].chunks_exact_mut(stride);
-                match (is_woven, is_ring) {
-                    (true, true) => inputs.for_each(|row| woven::sew_ring(row, width)),
-                    (true, false) => inputs.for_each(woven::sew),
-                    (false, true) => inputs.for_each(|row| row[width] = row[0]),
-                    (false, false) => {}
-                }
-                if is_woven {
-                    step_counts::<V, true>(*counts, words, stride, width, rows.len());
-                } else {
-                    step_counts::<V, false>(*counts, words, stride, width, rows.len());
-                }
-            }
-            // A gate costs the same for few cells as for a vector of them, so on a small block a long program
-            // loses to looking each cell up.
-            Kernel::General { program: Some(program), lookup }
-                if lookup
-                    .as_ref()
-                    .is_none_or(|lookup| program.cost(words.len(), V::LANES) < lookup.cost(words.len())) =>
-            {
-                program.run::<V>(block, words, room);
-            }
-            Kernel::General { lookup, .. } => {
-                lookup
-                    .as_ref()
-                    .expect("a kernel with no program has a lookup")
-                    .run::<V>(block, planes, words, room);
-            }
-            Kernel::Range(kernel) => kernel.run::<V>(block, planes, rows, room),
-        }
-    }
-}
-
-/// [`Plan::step_block`] for a B/S rule, which needs no workspace: the first `width` words of the first `height`
-/// rows, which are `stride` words apart.
+/// One generation of a B/S rule, with the drift, on the first `width` words of the first `height` rows. The rows are
+/// `stride` words apart.
 #[inline(always)]
 pub(crate) fn step_counts<V: Vector, const WOVEN: bool>(
     counts: Counts,

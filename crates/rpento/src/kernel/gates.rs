@@ -8,7 +8,9 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::{Block, circuit};
+use crate::costs::Unit;
 use crate::simd::Vector;
+use crate::work::Work;
 
 /// Boolean logic on some kind of signal: the wires of a circuit being built, or plain words.
 pub(super) trait Logic {
@@ -232,6 +234,12 @@ struct Counter {
 /// The words in a register. Several vectors share the cost of fetching a gate.
 const BATCH: usize = 32;
 
+/// The words that a program really goes through, when it is asked for so many.
+#[inline(always)]
+fn in_whole_batches(words: usize) -> usize {
+    if words <= 8 { 8 } else { words.next_multiple_of(BATCH) }
+}
+
 impl Program {
     /// Past this many gates, looking each cell up is faster however many cells there are.
     pub const LONGEST: usize = 2000;
@@ -252,15 +260,22 @@ impl Program {
 
     /// About the cycles that it takes for so many words.
     pub fn cost(&self, words: usize, lanes: usize) -> usize {
-        self.len() * words.next_multiple_of(if words <= 8 { 8 } else { BATCH }) * 3 / (2 * lanes)
+        self.len() * in_whole_batches(words) * 3 / (2 * lanes)
+    }
+
+    /// Counts a generation of so many `words`.
+    #[inline(always)]
+    pub fn count_work(&self, work: &mut Work, words: usize, lanes: usize) {
+        work.add_vectors(Unit::GateVector, self.len() * in_whole_batches(words), lanes);
+        work.add_vectors(Unit::InputVector, self.inputs.len() * in_whole_batches(words), lanes);
     }
 
     #[inline(always)]
-    pub fn run<V: Vector>(&self, block: &mut Block<'_>, words: Range<usize>, room: &mut [u64]) {
+    pub fn run<V: Vector>(&self, block: &mut Block<'_>, words: Range<usize>, scratch: &mut [u64]) {
         if words.len() <= 8 {
-            self.run_in_batches::<V, 8>(block, words, room);
+            self.run_in_batches::<V, 8>(block, words, scratch);
         } else {
-            self.run_in_batches::<V, BATCH>(block, words, room);
+            self.run_in_batches::<V, BATCH>(block, words, scratch);
         }
     }
 
@@ -270,9 +285,9 @@ impl Program {
         &self,
         block: &mut Block<'_>,
         words: Range<usize>,
-        room: &mut [u64],
+        scratch: &mut [u64],
     ) {
-        let registers: &mut [[u64; WORDS]] = room.as_chunks_mut().0;
+        let registers: &mut [[u64; WORDS]] = scratch.as_chunks_mut().0;
         (registers[0], registers[1]) = ([0; WORDS], [!0; WORDS]);
         for first in words.clone().step_by(WORDS) {
             for &(input, register) in &self.inputs {

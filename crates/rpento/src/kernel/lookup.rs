@@ -5,21 +5,23 @@ use std::sync::OnceLock;
 
 use super::{Block, View, Window};
 use crate::bits;
+use crate::costs::Unit;
 use crate::rule::{Diagram, OFFSETS, Rule};
 use crate::simd::Vector;
+use crate::work::Work;
 
 pub(crate) enum Lookup {
-    Diagram(Box<Walk>),
+    Diagram(Box<ShortcutDiagram>),
     /// A table too tangled for a diagram is searched.
     Search(Rule, View),
 }
 
 /// A diagram whose first levels are replaced by one table. Its `order` is already transposed if need be.
-pub(crate) struct Walk {
+pub(crate) struct ShortcutDiagram {
     diagram: Diagram,
     planes: usize,
     /// How many cells the table looks at. Their states, side by side, are its index.
-    skipped: usize,
+    skipped_levels: usize,
     /// Made on first use, since a program often does the work.
     shortcut: OnceLock<Box<[u32; 1 << INDEX_BITS]>>,
 }
@@ -30,7 +32,7 @@ const INDEX_BITS: usize = 15;
 const PADDING: usize = 128;
 
 /// With this many of a word's cells to work out, it is quicker to do them all.
-const CROWD: u32 = 14;
+const MANY_CELLS: u32 = 14;
 
 pub(super) fn workspace_words(row_bits: usize, rows: usize) -> usize {
     let for_a_square = 2 * (row_bits.min(64).pow(2) + 2 * PADDING);
@@ -49,8 +51,27 @@ impl Lookup {
     /// About the cycles that it takes for so many words.
     pub fn cost(&self, words: usize) -> usize {
         match self {
-            Self::Diagram(walk) => 100 * words * (2 + walk.diagram.order.len() - walk.skipped),
+            Self::Diagram(walk) => 100 * words * (2 + walk.diagram.order.len() - walk.skipped_levels),
             Self::Search(..) => usize::MAX,
+        }
+    }
+
+    /// Counts the looking up of so many `cells`, one by one.
+    #[inline(always)]
+    pub fn count_cells(&self, work: &mut Work, cells: usize) {
+        // Searching a table takes about as long as a walk down a diagram this deep.
+        let levels = if let Self::Diagram(walk) = self { walk.diagram.order.len() } else { 100 };
+        work.add(Unit::CellLookup, cells * levels);
+    }
+
+    /// Counts the looking up of all the cells of so many `words`.
+    #[inline(always)]
+    pub fn count_words(&self, work: &mut Work, words: usize) {
+        match self {
+            Self::Diagram(walk) => {
+                work.add(Unit::WordLookup, words * (1 + walk.diagram.order.len() - walk.skipped_levels))
+            }
+            Self::Search(..) => self.count_cells(work, 64 * words),
         }
     }
 
@@ -61,16 +82,19 @@ impl Lookup {
         block: &mut Block<'_>,
         planes: usize,
         words: Range<usize>,
-        room: &mut [u64],
+        scratch: &mut [u64],
+        work: &mut Work,
     ) {
         let row = block.row_bits;
+        work.add(Unit::UnpackedWord, words.len() * planes);
         let read = words.len() + (2 * row + 2).div_ceil(64);
-        let bytes: &mut [u8] = &mut bytemuck::cast_slice_mut(room)[..64 * read];
+        let bytes: &mut [u8] = &mut bytemuck::cast_slice_mut(scratch)[..64 * read];
         self.unpack::<V>(block, planes, words.start, bytes);
         for (index, word) in words.enumerate() {
             let cells = &bytes[64 * index..];
             let is_empty =
                 (0..3).all(|dy| cells[dy * row..][..66].iter().fold(0, |any, state| any | state) == 0);
+            self.count_words(work, usize::from(!is_empty));
             pack::<V>(if is_empty { [0; 64] } else { self.next_states(cells, row) }, block, planes, word);
         }
     }
@@ -80,6 +104,7 @@ impl Lookup {
     ///
     /// A cell is looked up only if one beside it has just changed. In a machine or a turmite, few have.
     #[inline(always)]
+    #[allow(clippy::too_many_arguments)]
     pub fn step_square<V: Vector>(
         &self,
         block: &mut Block<'_>,
@@ -87,11 +112,12 @@ impl Lookup {
         first: usize,
         generations: usize,
         inside: Option<&Window>,
-        room: &mut [u64],
+        scratch: &mut [u64],
+        work: &mut Work,
     ) {
         let (side, words) = (block.row_bits, block.row_bits * block.row_bits / 64);
         let length = 64 * words + 2 * PADDING;
-        let (mut cells, mut next) = bytemuck::cast_slice_mut(room)[..2 * length].split_at_mut(length);
+        let (mut cells, mut next) = bytemuck::cast_slice_mut(scratch)[..2 * length].split_at_mut(length);
         cells.fill(0);
         self.unpack::<V>(block, planes, first, &mut cells[PADDING..][..64 * words]);
         // A bit for each cell, with a word to spare at each end. Empty space stays empty, so at first it is as if
@@ -100,6 +126,7 @@ impl Lookup {
         for (word, changed) in (first..).zip(&mut changed[1..=words]) {
             *changed = (0..planes).fold(0, |any, plane| any | block.words[plane * block.plane_words + word]);
         }
+        let (mut whole_words, mut single_cells) = (0, 0);
         for border in 1..=generations {
             next.copy_from_slice(cells);
             let mut before = changed[0];
@@ -111,13 +138,15 @@ impl Lookup {
                 let awake = (near | near << 1 | near >> 1) & allowed & within_border(word, side, border);
                 let (squares, next) =
                     (&cells[PADDING + 64 * word - side - 1..], &mut next[PADDING + 64 * word..][..64]);
-                if awake.count_ones() >= CROWD && allowed == !0 && matches!(self, Self::Diagram(_)) {
+                if awake.count_ones() >= MANY_CELLS && allowed == !0 && matches!(self, Self::Diagram(_)) {
+                    whole_words += 1;
                     let mut differences = self.next_states(squares, side);
                     next.swap_with_slice(&mut differences);
                     differences.iter_mut().zip(next).for_each(|(old, new)| *old ^= *new);
                     changed[word + 1] = !V::match_bytes(&differences, 0);
                 } else {
                     changed[word + 1] = 0;
+                    single_cells += awake.count_ones() as usize;
                     for x in bits::ones(awake) {
                         next[x] = self.next_state(&squares[x..], side);
                         changed[word + 1] |= u64::from(next[x] != squares[x + side + 1]) << x;
@@ -129,6 +158,10 @@ impl Lookup {
         for (word, &states) in (first..).zip(&cells[PADDING..].as_chunks().0[..words]) {
             pack::<V>(states, block, planes, word);
         }
+        work.add(Unit::UnpackedWord, words * planes);
+        work.add(Unit::SearchedWord, words * generations);
+        self.count_words(work, whole_words);
+        self.count_cells(work, single_cells);
     }
 
     /// Fills `bytes` with the states of the cells from the word `first` on.
@@ -173,10 +206,10 @@ impl Lookup {
     }
 }
 
-impl Walk {
+impl ShortcutDiagram {
     pub fn new(diagram: Diagram, planes: usize) -> Self {
         Self {
-            skipped: diagram.order.len().min(INDEX_BITS / planes),
+            skipped_levels: diagram.order.len().min(INDEX_BITS / planes),
             diagram,
             planes,
             shortcut: OnceLock::new(),
@@ -188,8 +221,8 @@ impl Walk {
         let after = |node: u32| {
             (0..1 << self.planes).map(move |state| entries[node as usize + state.min(states - 1)])
         };
-        let mut nodes =
-            (0..self.skipped).fold(vec![*root], |nodes, _| nodes.into_iter().flat_map(after).collect());
+        let mut nodes = (0..self.skipped_levels)
+            .fold(vec![*root], |nodes, _| nodes.into_iter().flat_map(after).collect());
         nodes.resize(1 << INDEX_BITS, 0);
         nodes.try_into().expect("it has just that length")
     }
@@ -197,7 +230,7 @@ impl Walk {
     /// A level at a time for all the cells, so that the CPU need not wait for each load.
     #[inline(always)]
     fn next_states(&self, cells: &[u8], row: usize) -> [u8; 64] {
-        let (first, rest) = self.diagram.order.split_at(self.skipped);
+        let (first, rest) = self.diagram.order.split_at(self.skipped_levels);
         let mut indices = [0u16; 64];
         for &offset in first {
             for (index, &state) in indices.iter_mut().zip(&cells[place(offset, row)..][..64]) {

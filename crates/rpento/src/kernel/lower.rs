@@ -3,14 +3,26 @@
 use rustc_hash::FxHashMap;
 
 use super::gates::{Builder, Logic, Program, Wire};
-use super::lookup::{Lookup, Walk};
+use super::lookup::{Lookup, ShortcutDiagram};
 use super::range::RangeKernel;
-use super::{Kernel, View, synthesis};
+use super::{View, synthesis};
 use crate::rule::history::{
     ALIVE, BOUNDARY, CYCLING_LABELS, DEAD, FADING_LABEL, FIRST_COLOUR, FRAGILE_LABEL, MARKED_ALIVE,
     MARKED_DEAD, NO_TRAIL, SECOND_MARK_ALIVE, SECOND_MARK_DEAD, WAITING_LABEL, after_death,
 };
-use crate::rule::{CENTRE_INDEX, Diagram, Family, Map, OFFSETS, Rule};
+use crate::rule::{CENTRE_INDEX, Counts, Diagram, Family, Map, OFFSETS, Rule};
+
+/// One generation of a rule, in the form that runs it fastest.
+pub(super) enum Kernel {
+    /// Adders, then a hand-made circuit for Life or a polynomial for the other B/S rules.
+    Counts(Counts),
+    /// Any other rule of range 1. A program is made unless it would be very long.
+    General {
+        program: Option<Program>,
+        lookup: Option<Lookup>,
+    },
+    Range(RangeKernel),
+}
 
 pub(super) fn lower(rule: &Rule, view: View) -> Kernel {
     if let Some(family) = rule.family() {
@@ -178,7 +190,7 @@ fn from_diagram(mut diagram: Diagram, planes: usize, view: View) -> Kernel {
     let outputs: Option<Vec<Wire>> = outputs.collect();
     Kernel::General {
         program: outputs.map(|outputs| circuit.finish(&outputs)),
-        lookup: Some(Lookup::Diagram(Walk::new(diagram, planes).into())),
+        lookup: Some(Lookup::Diagram(ShortcutDiagram::new(diagram, planes).into())),
     }
 }
 

@@ -11,8 +11,10 @@ use std::ops::Range;
 use super::gates::{Logic, Words};
 use super::{Block, View};
 use crate::bits;
+use crate::costs::Unit;
 use crate::rule::RangeRule;
 use crate::simd::Vector;
+use crate::work::Work;
 
 pub(super) struct RangeKernel {
     range: usize,
@@ -115,17 +117,39 @@ impl RangeKernel {
         row_bits / 8 + depth * pitch * size_of::<u32>() / 8
     }
 
+    /// Counts the words that were added to the table, and those whose next states were decided from it.
     #[inline(always)]
-    pub fn run<V: Vector>(&self, block: &mut Block<'_>, planes: usize, rows: Range<usize>, room: &mut [u64]) {
-        match self.cells {
-            // The commonest case is spelt out, so that its loops over planes vanish.
-            ..=0xff if self.states == 2 => self.count_in::<V, u8>(block, 1, 2, rows, room),
-            ..=0xff => self.count_in::<V, u8>(block, planes, self.states, rows, room),
-            0x100..=0xffff => self.count_in::<V, u16>(block, planes, self.states, rows, room),
-            _ => self.count_in::<V, u32>(block, planes, self.states, rows, room),
-        }
+    pub fn count_work(&self, work: &mut Work, summed: usize, decided: usize, lanes: usize) {
+        let bytes_per_count = (self.cells.ilog2() as usize / 8 + 1).next_power_of_two();
+        let passes = self.corners.len() + self.spans[0].len() + self.spans[1].len();
+        work.add(Unit::RangeWord, summed);
+        work.add_vectors(Unit::RangeVector, 8 * bytes_per_count * (summed + passes * decided), lanes);
     }
 
+    #[inline(always)]
+    pub fn run<V: Vector>(
+        &self,
+        block: &mut Block<'_>,
+        planes: usize,
+        rows: Range<usize>,
+        scratch: &mut [u64],
+        work: &mut Work,
+    ) {
+        let (stride, height) = (block.row_bits / 64, rows.len());
+        let skipped = match self.cells {
+            // The commonest case is spelt out, so that its loops over planes vanish.
+            ..=0xff if self.states == 2 => self.count_in::<V, u8>(block, 1, 2, rows, scratch),
+            ..=0xff => self.count_in::<V, u8>(block, planes, self.states, rows, scratch),
+            0x100..=0xffff => self.count_in::<V, u16>(block, planes, self.states, rows, scratch),
+            _ => self.count_in::<V, u32>(block, planes, self.states, rows, scratch),
+        };
+        let (summed, decided) = (height + 2 * self.range - skipped, height - skipped);
+        work.add(Unit::RangeRow, height);
+        self.count_work(work, summed * stride, decided * stride, V::LANES);
+        work.add(Unit::SearchedWord, skipped * stride);
+    }
+
+    /// Steps `rows` with counts of the type `C`. Gives how many it could skip, as all around them was empty.
     #[inline(always)]
     fn count_in<V: Vector, C: Count>(
         &self,
@@ -133,15 +157,15 @@ impl RangeKernel {
         planes: usize,
         states: usize,
         rows: Range<usize>,
-        room: &mut [u64],
-    ) {
+        scratch: &mut [u64],
+    ) -> usize {
         let (r, stride) = (self.range, block.row_bits / 64);
         let (depth, pitch) = self.ring_shape(block.row_bits);
-        let (in_words, table) = room.split_at_mut(8 * stride);
+        let (in_words, table) = scratch.split_at_mut(8 * stride);
         // Whatever the first row holds cancels out.
         let table: &mut [C] = &mut bytemuck::cast_slice_mut(table)[..depth * pitch];
         let mut places = Vec::with_capacity(self.corners.len());
-        let (mut newest, mut empty_rows) = (0, 0);
+        let (mut newest, mut empty_rows, mut skipped) = (0, 0, 0);
         let is_empty_stable = self.spans[0].iter().any(|&(lowest, _)| lowest == 0) == self.invert_output;
         for y in rows.start..rows.end + 2 * r {
             let is_empty = |plane: usize| {
@@ -150,6 +174,7 @@ impl RangeKernel {
             empty_rows = if (0..planes).all(is_empty) { empty_rows + 1 } else { 0 };
             if empty_rows >= depth && is_empty_stable {
                 // The rows of the ring are all equal by now, and the row to be written is empty already.
+                skipped += 1;
                 continue;
             }
             let ring_row = |down: usize| {
@@ -194,6 +219,7 @@ impl RangeKernel {
             }
             newest = if newest + 1 < depth { newest + 1 } else { 0 };
         }
+        skipped
     }
 }
 

@@ -1,4 +1,4 @@
-//! Many small boards at once, one to each bit of a vector.
+//! Bit-slicing across boards: many small boards at once, one to each bit of a vector.
 //!
 //! ```text
 //!                  bit 0     bit 1     bit 2
@@ -10,10 +10,13 @@
 //! can have a B/S rule of its own.
 
 use super::circuit::{Circuit, Life, Polynomial, Trio};
+use super::step::count_circuit;
+use crate::costs::Unit;
 use crate::error::Result;
 use crate::rule::Counts;
 use crate::simd::{InstructionSet, Task, Vector};
 use crate::sys::Buffer;
+use crate::work::Work;
 
 pub(crate) struct Sliced {
     /// A vector for each cell, with a border of one cell all round.
@@ -73,6 +76,14 @@ impl Sliced {
                 .zip(bytes)
                 .for_each(|(vector, byte)| visit(&mut vector[index], byte));
         }
+    }
+
+    /// The work of one generation.
+    pub fn work_per_generation(&self) -> Work {
+        let (mut work, lanes) = (Work::default(), self.instructions.bits() / 64);
+        let costliest = self.rules.iter().copied().find(|&rule| rule != Counts::LIFE).unwrap_or(Counts::LIFE);
+        count_circuit(&mut work, Unit::RowVector, costliest, self.cells.len(), lanes);
+        work
     }
 
     pub fn advance(&mut self, generations: usize) -> Result<()> {

@@ -12,13 +12,13 @@
 //! ```
 
 use super::circuit::{Circuit, Life, Polynomial, Trio};
-use super::{Block, Kernel, Plan, RowForm, Workspace};
+use super::lower::Kernel;
+use super::step::count_circuit;
+use super::{Block, Plan, RowForm, Window, Workspace};
 use crate::bits;
+use crate::costs::Unit;
 use crate::rule::Counts;
 use crate::simd::Vector;
-
-/// One plane of 64×64 cells, a row to a word.
-pub(crate) type Window = [u64; 64];
 
 impl Plan {
     /// Advances `windows`, one for each plane and then a spare one, by `count` generations from `generation`.
@@ -43,6 +43,7 @@ impl Plan {
             };
             return self.step_squares::<V>(generation, count, &mut block, 64, inside, workspace);
         };
+        count_circuit(&mut workspace.work, Unit::WindowVector, first, 64 * count, V::LANES);
         let mut square = V::deal(&windows[0]);
         if (first, second) == (Counts::LIFE, Counts::LIFE) {
             step_square::<V>([Life; 2], count, &mut square, inside);
@@ -52,7 +53,7 @@ impl Plan {
         V::collect(square, &mut windows[0]);
     }
 
-    /// As [`Self::step_window`], for a plan that is not cheap and the first `height` rows of a `block` whose
+    /// As [`Self::step_window`], for a rule that is not a B/S rule, and the first `height` rows of a `block` whose
     /// planes are windows. The rows may be shorter than a word, and hold squares, one below another.
     #[inline(always)]
     pub fn step_squares<V: Vector>(
@@ -71,8 +72,9 @@ impl Plan {
                     .as_ref()
                     .is_none_or(|program| lookup.cost(words) / 2 < program.cost(words, V::LANES)) =>
             {
+                let Workspace { scratch, work } = workspace;
                 for first in (0..words).step_by(side * side / 64) {
-                    lookup.step_square::<V>(block, self.planes, first, count, inside, &mut workspace.0);
+                    lookup.step_square::<V>(block, self.planes, first, count, inside, scratch, work);
                 }
             }
             _ => self.step_with_drift(generation, count, block, height, inside, workspace),

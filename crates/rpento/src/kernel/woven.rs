@@ -14,16 +14,7 @@
 //! The row's last word is the *seam*. Before each generation it is given the cells that follow the end of each
 //! strand, which are the first two bytes shifted down. Weaving and unweaving cost as much as a few generations.
 
-use super::Plan;
 use crate::simd::Vector;
-
-impl Plan {
-    /// Whether it pays to weave rows of so many `words` for so many `generations`.
-    pub fn gains_by_weaving(&self, words: usize, generations: usize) -> bool {
-        let has_costly_shifts = self.is_cheap() && !self.instructions.has_funnel();
-        cfg!(target_endian = "little") && has_costly_shifts && words >= 16 && generations >= 24
-    }
-}
 
 /// Fills all of the row `woven` but its seam from `plain`, which is as long.
 #[inline(always)]

@@ -58,13 +58,13 @@ impl LargeBoard<'_> {
         let range = self.setting.plan.range as i64;
         let room = if self.bands() > 1 { self.area().height() / self.bands() as i64 / 2 } else { HALO };
         let generations = (target - self.generation()).clamp_to(1, (HALO.min(room) / range).max(1));
-        let (team, wish) = (self.team(), control.stop().check());
+        let (team, own_stop) = (self.team(), control.stop().check());
         let verdict = if team.rank() < self.bands() {
             // Unlike a stop, this leaves no whole generation, and the other members do not know of it yet.
-            self.advance_band(generations, || team.agree(wish))
+            self.advance_band(generations, || team.agree(own_stop))
                 .map_err(|error| Error::new(ErrorKind::Io, error))?
         } else {
-            team.agree(wish)
+            team.agree(own_stop)
         };
         self.outline.pattern.generation += generations;
         verdict.or_else(|stop| {
@@ -72,8 +72,8 @@ impl LargeBoard<'_> {
         })
     }
 
-    /// Calls `confer` while the band is at work, and gives what that gives.
-    fn advance_band<T>(&mut self, generations: i64, confer: impl FnOnce() -> T) -> Result<T> {
+    /// Calls `meanwhile` while the band is at work, and gives what that gives.
+    fn advance_band<T>(&mut self, generations: i64, meanwhile: impl FnOnce() -> T) -> Result<T> {
         let (team, bands, start) = (self.team(), self.bands(), &self.outline.pattern.generation);
         let Source::Cells(Cells::Board(band)) =
             std::mem::replace(&mut self.source, Source::Cells(Cells::default()))
@@ -82,13 +82,14 @@ impl LargeBoard<'_> {
         };
         let (setting, halo) = (&mut self.setting, generations * self.outline.pattern.rule.range() as i64);
         let mut seams = (bands > 1).then(|| Seams::new(&band, halo)).transpose()?;
-        let (band, verdict, traded) = std::thread::scope(|scope| {
-            let interior = scope.spawn(|| window::advance(band, start, generations, setting, || Ok(())));
-            let verdict = confer();
-            let traded = seams.iter_mut().try_for_each(|seams| seams.trade(team, bands));
-            (interior.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), verdict, traded)
+        let (band, verdict, exchanged) = std::thread::scope(|scope| {
+            let interior =
+                scope.spawn(|| window::advance(band, start, generations, setting, &mut Control::new()));
+            let verdict = meanwhile();
+            let exchanged = seams.iter_mut().try_for_each(|seams| seams.exchange(team, bands));
+            (interior.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), verdict, exchanged)
         });
-        let mut band = traded.and(band)?;
+        let mut band = exchanged.and(band)?;
 
         let wraps = !setting.grid.topology.has_dead_edges();
         if let Some(Seams { windows: [upper, lower], rims: [below, above] }) = seams {
@@ -101,7 +102,7 @@ impl LargeBoard<'_> {
                 if is_inner || wraps {
                     seam.paste(&neighbour, neighbour.area(), (0, neighbour_top))?;
                     band.paste(
-                        &window::advance(seam, start, generations, setting, || Ok(()))?,
+                        &window::advance(seam, start, generations, setting, &mut Control::new())?,
                         rim,
                         (0, rim_top),
                     )?;
@@ -117,7 +118,7 @@ impl LargeBoard<'_> {
 struct Seams {
     /// Each has two halos of the band's rows, and room for one more.
     windows: [Board; 2],
-    /// After the trade, the top rim of the band below and the bottom rim of the band above.
+    /// After the exchange, the top rim of the band below and the bottom rim of the band above.
     rims: [Board; 2],
 }
 
@@ -131,7 +132,7 @@ impl Seams {
         })
     }
 
-    fn trade(&mut self, team: &dyn Team, bands: usize) -> Result<()> {
+    fn exchange(&mut self, team: &dyn Team, bands: usize) -> Result<()> {
         let (above, below) = ((team.rank() + bands - 1) % bands, (team.rank() + 1) % bands);
         for (rim, (to, from)) in self.rims.iter_mut().zip([(above, below), (below, above)]) {
             rim.planes_mut()?.iter_mut().try_for_each(|plane| team.pass(plane.as_bytes_mut(), to, from))?;

@@ -29,6 +29,7 @@ pub use output::Tally;
 use source::Source;
 
 use crate::control::Control;
+use crate::driver::{Driver, Job};
 use crate::engine::Setting;
 use crate::engine::dense::Dense;
 use crate::error::{Error, Result};
@@ -41,10 +42,9 @@ use crate::sys::{self, Threads};
 use crate::team::Solo;
 pub use crate::team::Team;
 use crate::topology::Edges;
-use crate::universe::Universe;
 
 /// A board with dead or wrapped edges that is never whole in one process. The results are those of a
-/// [`Universe`], but every cell of every generation is computed: nothing sleeps, and no cycle is skipped.
+/// [`Universe`](crate::Universe), but every cell of every generation is computed: nothing sleeps, and no cycle is skipped.
 ///
 /// In a team, every member calls the same methods in the same order.
 pub struct LargeBoard<'a> {
@@ -111,8 +111,11 @@ impl<'a> LargeBoardBuilder<'a> {
             Some(_) => file.as_ref().is_none_or(Unread::is_seekable),
             None => {
                 let rect = pattern.matrix_rect();
-                let copies = if Dense::turns(&rect) { 2 } else { 1 };
-                Board::bytes_with_padding(&rect, pattern.rule.planes()) * copies > reader.memory()
+                let copies = if Dense::is_held_sideways(&rect) { 2 } else { 1 };
+                let bytes = Board::bytes_with_padding(&rect, pattern.rule.planes());
+                // The halos of a small board come out of the budget's allowance.
+                let halos = (&bytes / 12 - (8 << 20)).max(Int::ZERO);
+                bytes * copies + halos > reader.memory()
             }
         };
         if !(is_plain && is_wanted) {
@@ -189,21 +192,7 @@ impl<'a> LargeBoard<'a> {
     /// As [`Self::advance`], unless `control` stops it, or that of another member does.
     /// The board is then at a whole generation, and can carry on.
     pub fn advance_with(&mut self, generations: impl Into<Int>, control: &mut Control<'_>) -> Result<()> {
-        let generations = generations.into();
-        Universe::check_forwards(&generations)?;
-        let target = self.generation() + generations;
-        self.input = None;
-        if self.area().width() == 0 || self.area().height() == 0 {
-            self.outline.pattern.generation = target.clone();
-        }
-        while *self.generation() < target {
-            match self.team {
-                Some(_) => self.round(&target, control)?,
-                None => self.stream(&target, control)?,
-            }
-            control.report(self.generation(), &target);
-        }
-        Ok(())
+        Driver::new(self, generations)?.finish(self, control)
     }
 
     /// Replaces the cells with those of a `file` of this board, and sets the `generation`. `read_whole` is for a
@@ -243,6 +232,30 @@ impl<'a> LargeBoard<'a> {
     fn cells_in_a_window(&self) -> i64 {
         let tenths = if self.area().width() < 2048 { 4 } else { 9 };
         ((self.memory as u64).min(1u64 << 50) as i64 * 8 / 10 * tenths) / self.setting.plan.planes as i64
+    }
+}
+
+impl Job for LargeBoard<'_> {
+    fn reached(&self) -> Int {
+        self.generation().clone()
+    }
+
+    /// A turn is a round of a team, or a whole pass over the disk.
+    fn take_turn(&mut self, until: &Int, control: &mut Control<'_>) -> Result<()> {
+        if until <= self.generation() {
+            return Ok(());
+        }
+        self.input = None;
+        if self.area().width() == 0 || self.area().height() == 0 {
+            self.outline.pattern.generation = until.clone();
+            return Ok(());
+        }
+        if self.team.is_some() { self.round(until, control) } else { self.stream(until, control) }
+    }
+
+    /// A team agrees on a stop in the course of each round.
+    fn check_stop(&self, control: &Control<'_>) -> Result<()> {
+        if self.team.is_some() { Ok(()) } else { control.check() }
     }
 }
 

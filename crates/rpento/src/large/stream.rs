@@ -77,7 +77,7 @@ impl LargeBoard<'_> {
             plan.range as i64,
             (target - start).clamp_to(1, i64::MAX),
         );
-        control.explain(&format!(
+        control.explain(format_args!(
             "a pass of {} generations over the disk, {} by {} cells at a time",
             pass.generations, pass.width, pass.height
         ));
@@ -86,10 +86,8 @@ impl LargeBoard<'_> {
         for block in board.tiles(pass.width, pass.height) {
             let view = pass.window(block, board, topology.has_dead_edges());
             let before = self.source.window(view, topology, planes)?;
-            let after = window::advance(before, start, pass.generations, &mut self.setting, || {
-                control.report(start, target);
-                control.stop().check()
-            })?;
+            let control = &mut control.for_a_part(target);
+            let after = window::advance(before, start, pass.generations, &mut self.setting, control)?;
             for strip in block.strips(STRIP_CELLS) {
                 result.write(&after.cut(strip.shifted(-view.left, -view.top))?, strip)?;
             }

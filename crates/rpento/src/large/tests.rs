@@ -186,7 +186,10 @@ fn a_team_finds_the_totals_of_one_process() {
     let totals = in_a_team(3, |team| {
         let mut search =
             Search::new(&Rule::LIFE, Symmetry::C1, if team.rank() == 0 { "team" } else { "other" }).unwrap();
-        [2, 0, 148].into_iter().for_each(|soups| search.run_in(team, soups, &mut Control::new()).unwrap());
+        for soups in [2, 0, 148] {
+            let mut job = crate::analysis::SearchJob::new(&mut search, Some(team)).unwrap();
+            job.run(soups, &mut Control::new()).unwrap();
+        }
         search.totals().clone()
     });
     assert_eq!(totals, vec![alone.totals().clone(); 3]);

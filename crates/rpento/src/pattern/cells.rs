@@ -1,12 +1,15 @@
 //! The cells of a pattern, in whichever of two forms they were made.
 
 use super::Board;
-use super::tree::{self, Operation, Sketch, Tree, leaf_row};
+use super::tree::{self, Operation, Tree, TreeBuilder, leaf_row};
 use crate::bits;
+use crate::control::{Stop, unstoppable};
+use crate::costs::Unit;
 use crate::error::Result;
 use crate::geometry::{Area, Rect};
 use crate::int::Int;
 use crate::simd::{InstructionSet, Task, Vector};
+use crate::work::Work;
 
 /// What formats and engines hand to each other. Cloning shares the memory.
 #[derive(Clone)]
@@ -58,15 +61,44 @@ impl Cells {
     }
 
     /// How far these cells must move to be `other`, if they can.
-    pub fn displacement(&self, other: &Self) -> Option<(Int, Int)> {
+    pub fn displacement(&self, other: &Self, stop: Stop<'_>) -> Result<Option<(Int, Int)>> {
         let (dx, dy) = match (self.bounding_box(), other.bounding_box()) {
             (Some(from), Some(to)) if (&from.width, &from.height) == (&to.width, &to.height) => {
                 (to.x - from.x, to.y - from.y)
             }
             (None, None) => (Int::ZERO, Int::ZERO),
-            _ => return None,
+            _ => return Ok(None),
         };
-        (self.shifted(&dx, &dy) == *other).then_some((dx, dy))
+        Ok(self.shifted(&dx, &dy).equals(other, stop)?.then_some((dx, dy)))
+    }
+
+    /// Whether the two have the same cells in the same places, however they hold them.
+    pub fn equals(&self, other: &Self, stop: Stop<'_>) -> Result<bool> {
+        match (self, other) {
+            (Self::Board(a), Self::Board(b))
+                if (a.rect(), a.planes().len()) == (b.rect(), b.planes().len()) =>
+            {
+                Ok(a.planes().iter().zip(b.planes()).all(|(a, b)| a.same_cells(b)))
+            }
+            _ if self.bounding_box() != other.bounding_box() || self.population() != other.population() => {
+                Ok(false)
+            }
+            (Self::Tree(a), Self::Tree(b)) => Ok(a.combine(b, Operation::Xor, stop)?.root.is_empty()),
+            (Self::Board(board), cells) | (cells, Self::Board(board)) => {
+                // With equal populations, it is enough that each live cell of one is the same on the other.
+                for (index, word) in cells.words(board.rect()).enumerate() {
+                    stop.check_now_and_then(index)?;
+                    // A word may start to the left of the board, with dead cells.
+                    let [x, y] =
+                        [&word.x - &board.x, &word.y - &board.y].map(|at| at.clamp_to(-63, i64::MAX));
+                    let there = board.read(x.max(0) as usize, y as usize);
+                    if there.map(|plane| plane << (-x).max(0) & word.occupied()) != word.planes {
+                        return Ok(false);
+                    }
+                }
+                Ok(true)
+            }
+        }
     }
 
     pub fn get(&self, x: &Int, y: &Int) -> u8 {
@@ -88,7 +120,7 @@ impl Cells {
                 plane.write(cell.left as usize, cell.top as usize, 1, (state >> digit).into());
             }
         } else {
-            let mut tree = self.to_tree();
+            let mut tree = self.to_tree(Stop::default())?;
             tree.set(x, y, state);
             *self = Self::Tree(tree);
         }
@@ -178,12 +210,18 @@ impl Cells {
 
     /// Visits the cells in pieces of up to 64×64, as `(x, y, plane, rows)` with `x` and `y` counted from
     /// `origin`. All the cells must lie within 2^61 of it.
-    pub fn try_for_each_piece<E>(
+    pub fn try_for_each_piece(
         &self,
         origin: (&Int, &Int),
-        mut visit: impl FnMut(i64, i64, usize, &[u64]) -> Result<(), E>,
-    ) -> Result<(), E> {
+        stop: Stop<'_>,
+        mut visit: impl FnMut(i64, i64, usize, &[u64]) -> Result<()>,
+    ) -> Result<()> {
         let near = |offset: Int| offset.clamp_to(-(1 << 62), 1 << 62);
+        let mut pieces = 0;
+        let mut visit = |x, y, plane, rows: &[u64]| {
+            pieces += 1;
+            stop.check_now_and_then(pieces).and_then(|()| visit(x, y, plane, rows))
+        };
         match self {
             Self::Board(board) => {
                 let (left, top) = (near(&board.x - origin.0), near(&board.y - origin.1));
@@ -212,17 +250,25 @@ impl Cells {
         Ok(())
     }
 
-    pub fn to_tree(&self) -> Tree {
+    pub fn to_tree(&self, stop: Stop<'_>) -> Result<Tree> {
         match self {
-            Self::Tree(tree) => tree.clone(),
+            Self::Tree(tree) => Ok(tree.clone()),
             Self::Board(board) => {
-                let mut sketch = Sketch::default();
-                let Ok(()) = self.try_for_each_piece((&board.x, &board.y), |x, y, plane, rows| {
-                    sketch.paste(x, y, plane, rows);
-                    Ok::<(), std::convert::Infallible>(())
-                });
-                sketch.finish(&board.x, &board.y)
+                let mut builder = TreeBuilder::default();
+                self.try_for_each_piece((&board.x, &board.y), stop, |x, y, plane, rows| {
+                    builder.paste(x, y, plane, rows);
+                    Ok(())
+                })?;
+                builder.finish(&board.x, &board.y, stop)
             }
+        }
+    }
+
+    /// The work of going through all the cells once, to put them in another form.
+    pub fn work_to_read(&self) -> Work {
+        match self {
+            Self::Board(board) => Work::of(Unit::BoardWord, 4 * board.bytes() / 8),
+            Self::Tree(tree) => Work::of(Unit::TreeLeaf, tree.root.leaves().min(1 << 32) as usize),
         }
     }
 
@@ -262,12 +308,12 @@ impl Cells {
             }
             Self::Tree(_) => {
                 let bitmaps = result.planes_mut()?;
-                self.try_for_each_piece((&rect.x, &rect.y), |x, y, plane, rows| {
+                self.try_for_each_piece((&rect.x, &rect.y), Stop::default(), |x, y, plane, rows| {
                     for (y, row) in (y..).zip(rows).filter(|(_, row)| **row != 0) {
                         let outside = (-x).max(0) as usize;
                         bitmaps[plane].write(x.max(0) as usize, y as usize, 32 - outside, row >> outside);
                     }
-                    Ok::<(), crate::Error>(())
+                    Ok(())
                 })?;
             }
         }
@@ -281,19 +327,13 @@ impl Cells {
                 Some(kept) => Self::Board(self.to_board(&kept, board.planes().len(), usize::MAX)?),
                 None => Self::default(),
             },
-            Self::Tree(tree) => Self::Tree(tree.clipped(rect)),
+            Self::Tree(tree) => Self::Tree(tree.clipped(rect, Stop::default())?),
         })
     }
 }
 
 impl PartialEq for Cells {
     fn eq(&self, other: &Self) -> bool {
-        if let (Self::Board(a), Self::Board(b)) = (self, other)
-            && (a.rect(), a.planes().len()) == (b.rect(), b.planes().len())
-        {
-            return a.planes().iter().zip(b.planes()).all(|(a, b)| a.same_cells(b));
-        }
-        self.bounding_box() == other.bounding_box()
-            && self.to_tree().combine(&other.to_tree(), Operation::Xor).root.is_empty()
+        unstoppable(|stop| self.equals(other, stop))
     }
 }

@@ -81,12 +81,14 @@ impl Cells {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::control::unstoppable;
 
     #[test]
     fn it_follows_the_shape_alone() {
         let soup = |seed| crate::Pattern::soup(150, 70, seed, 0.01).unwrap().cells;
         let as_tree = Cells::Tree(
-            soup(1).to_tree().reframed((-77).into(), (-13).into(), 70).shifted(5, -Int::power_of_two(90)),
+            unstoppable(|stop| soup(1).to_tree(stop)?.reframed((-77).into(), (-13).into(), 70, stop))
+                .shifted(5, -Int::power_of_two(90)),
         );
         assert_eq!(soup(1).fingerprint(), as_tree.fingerprint());
         assert_ne!(soup(1).fingerprint(), soup(2).fingerprint());

@@ -2,6 +2,7 @@
 
 mod bitmap;
 mod board;
+mod bounding;
 mod cells;
 mod fingerprint;
 mod grid;
@@ -19,6 +20,7 @@ pub(crate) use cells::Cells;
 pub(crate) use grid::Grid;
 pub use hashsoup::Symmetry;
 
+use crate::control::unstoppable;
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
 use crate::int::Int;
@@ -63,7 +65,7 @@ pub(crate) enum Placement {
     Fixed,
     /// The file gave no position, so the cells may move to the middle of a grid that would cut them.
     Loose,
-    /// A matrix or a soup. A grid starts at its top-left cell, and on that grid a B0 rule is literal.
+    /// A matrix or a soup. A grid starts at its top-left cell, and there a B0 rule is applied as it reads.
     Matrix,
 }
 
@@ -75,9 +77,10 @@ impl Pattern {
 
     /// Live cells at these `(x, y)`, on the infinite plane, under Life.
     pub fn from_cells(cells: impl IntoIterator<Item = (i64, i64)>) -> Self {
-        let mut sketch = tree::Sketch::default();
-        cells.into_iter().for_each(|(x, y)| sketch.paste(x, y, 0, &[1]));
-        Self { cells: Cells::Tree(sketch.finish(&Int::ZERO, &Int::ZERO)), ..Self::default() }
+        let mut builder = tree::TreeBuilder::default();
+        cells.into_iter().for_each(|(x, y)| builder.paste(x, y, 0, &[1]));
+        let tree = unstoppable(|stop| builder.finish(&Int::ZERO, &Int::ZERO, stop));
+        Self { cells: Cells::Tree(tree), ..Self::default() }
     }
 
     /// A matrix of 0s and 1s: a bounded board with dead edges whose top-left cell is (0, 0), under Life.

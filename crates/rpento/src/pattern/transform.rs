@@ -2,6 +2,7 @@
 
 use super::tree::Operation;
 use super::{Cells, Grid, Pattern, check_states};
+use crate::control::unstoppable;
 use crate::error::{Error, Result};
 use crate::int::Int;
 
@@ -18,7 +19,7 @@ impl Pattern {
     pub fn reflected_x(&self) -> Self {
         let x = -&self.grid.x - self.grid.topology.width().unwrap_or(0) + 1;
         self.moved(
-            Cells::Tree(self.cells.to_tree().mirrored()),
+            Cells::Tree(unstoppable(|stop| self.cells.to_tree(stop)?.mirrored(stop))),
             Grid::new(self.grid.topology.mirrored(), x, self.grid.y.clone()),
         )
     }
@@ -31,7 +32,7 @@ impl Pattern {
     /// Reflects in the diagonal: takes `(x, y)` to `(y, x)`.
     pub fn transposed(&self) -> Self {
         let grid = Grid::new(self.grid.topology.transposed(), self.grid.y.clone(), self.grid.x.clone());
-        self.moved(Cells::Tree(self.cells.to_tree().transposed()), grid)
+        self.moved(Cells::Tree(unstoppable(|stop| self.cells.to_tree(stop)?.transposed(stop))), grid)
     }
 
     /// Turns clockwise about the cell (0, 0): each quarter turn takes `(x, y)` to `(-y, x)`.
@@ -65,20 +66,18 @@ impl Pattern {
     }
 
     fn combined(&self, other: &Self, operation: Operation) -> Self {
-        self.moved(
-            Cells::Tree(self.cells.to_tree().combine(&other.cells.to_tree(), operation)),
-            self.grid.clone(),
-        )
+        let combine = |stop| self.cells.to_tree(stop)?.combine(&other.cells.to_tree(stop)?, operation, stop);
+        self.moved(Cells::Tree(unstoppable(combine)), self.grid.clone())
     }
 
     fn moved(&self, cells: Cells, grid: Grid) -> Self {
         let mut moved = Self { cells, grid, ..self.clone() };
-        moved.forget_the_source();
+        moved.clear_file_layout_hints();
         moved
     }
 
-    /// Called when the cells are no longer as they were read.
-    pub(crate) fn forget_the_source(&mut self) {
+    /// Forgets the size and the freedom of position that the input gave. They lapse once the cells have changed.
+    pub(crate) fn clear_file_layout_hints(&mut self) {
         self.stated_size = None;
         if self.placement == super::Placement::Loose {
             self.placement = super::Placement::Fixed;

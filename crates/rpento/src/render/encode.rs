@@ -1,14 +1,43 @@
-//! PNG, APNG and GIF, a frame at a time.
+//! PNG, APNG and GIF, a row at a time.
 
 use std::io::{self, Write};
+use std::path::Path;
 
-use super::{ImageFormat, Layout};
+use super::layout::Layout;
 use crate::{Error, Result};
 
-pub(super) enum Encoder<W: Write> {
-    Png(png::Writer<W>),
-    /// With what every frame has in common.
-    Gif(gif::Encoder<W>, gif::Frame<'static>),
+/// A format for pictures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ImageFormat {
+    /// A still picture in pixels.
+    Png,
+    /// A still picture in shapes.
+    Svg,
+    /// An animation that everything can show.
+    Gif,
+    /// An animated PNG, which is smaller than a GIF.
+    Apng,
+}
+
+impl ImageFormat {
+    /// The format of the path's extension.
+    pub fn for_path(path: impl AsRef<Path>) -> Result<Self> {
+        match path.as_ref().extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+            "png" => Ok(Self::Png),
+            "svg" => Ok(Self::Svg),
+            "gif" => Ok(Self::Gif),
+            "apng" => Ok(Self::Apng),
+            _ => Err(Error::unsupported(
+                "the extension names no kind of picture; use .png, .svg, .gif or .apng",
+            )),
+        }
+    }
+
+    /// Whether it can hold an animation.
+    pub fn is_animated(self) -> bool {
+        matches!(self, Self::Gif | Self::Apng)
+    }
 }
 
 fn from_png(error: png::EncodingError) -> Error {
@@ -25,43 +54,104 @@ fn from_gif(error: gif::EncodingError) -> Error {
     }
 }
 
-impl<W: Write> Encoder<W> {
-    /// `delay` is in hundredths of a second. An animation loops for ever.
-    pub fn new(format: ImageFormat, layout: &Layout, frames: u32, delay: u16, out: W) -> Result<Self> {
-        let (width, height, colours) =
-            (layout.width as u16, layout.height as u16, layout.palette.colours.as_flattened());
-        if format == ImageFormat::Gif {
-            let mut encoder = gif::Encoder::new(out, width, height, colours).map_err(from_gif)?;
-            encoder.set_repeat(gif::Repeat::Infinite).map_err(from_gif)?;
-            return Ok(Self::Gif(encoder, gif::Frame { width, height, delay, ..Default::default() }));
-        }
-        let mut encoder = png::Encoder::new(out, width.into(), height.into());
-        encoder.set_color(png::ColorType::Indexed);
-        encoder.set_palette(colours.to_vec());
-        // A row is most often the same as the one above.
-        encoder.set_filter(if layout.scale > 1 { png::Filter::Up } else { png::Filter::NoFilter });
-        if format == ImageFormat::Apng {
-            encoder
-                .set_animated(frames, 0)
-                .and_then(|()| encoder.set_frame_delay(delay, 100))
-                .map_err(from_png)?;
-        }
-        encoder.write_header().map(Self::Png).map_err(from_png)
+/// Gives each row of a frame to the function that it is called with.
+pub(super) type DrawFrame<'a> = dyn FnMut(&mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()> + 'a;
+
+/// Writes a file of so many `frames`, which `write_frames` gives one by one to the function that it is called with.
+/// `delay` is in hundredths of a second. An animation loops for ever.
+pub(super) fn encode(
+    format: ImageFormat,
+    layout: &Layout,
+    frames: u32,
+    delay: u16,
+    out: &mut dyn Write,
+    write_frames: impl FnOnce(&mut dyn FnMut(&mut DrawFrame<'_>) -> Result<()>) -> Result<()>,
+) -> Result<()> {
+    let (width, height) = (layout.width as u16, layout.height as u16);
+    let colours = &layout.palette.colours;
+    if format == ImageFormat::Gif {
+        let mut encoder = gif::Encoder::new(out, width, height, colours.as_flattened()).map_err(from_gif)?;
+        encoder.set_repeat(gif::Repeat::Infinite).map_err(from_gif)?;
+        write_frames(&mut |draw| {
+            let buffer = compress_for_gif(draw, colours.len())?.into();
+            let frame = gif::Frame { width, height, delay, buffer, ..Default::default() };
+            encoder.write_lzw_pre_encoded_frame(&frame).map_err(from_gif)
+        })?;
+        return encoder.into_inner().map(drop).map_err(from_gif);
     }
 
-    pub fn add(&mut self, pixels: Vec<u8>) -> Result<()> {
-        match self {
-            Self::Png(writer) => writer.write_image_data(&pixels).map_err(from_png),
-            Self::Gif(encoder, frame) => {
-                encoder.write_frame(&gif::Frame { buffer: pixels.into(), ..frame.clone() }).map_err(from_gif)
-            }
-        }
+    let mut encoder = png::Encoder::new(out, width.into(), height.into());
+    encoder.set_color(png::ColorType::Indexed);
+    encoder.set_palette(colours.as_flattened());
+    if format == ImageFormat::Apng {
+        encoder.set_animated(frames, 0).map_err(from_png)?;
+        let mut writer = encoder.write_header().map_err(from_png)?;
+        let mut sequence_number = 0;
+        write_frames(&mut |draw| {
+            let compressed = compress_for_apng(draw, layout.width)?;
+            write_apng_frame(&mut writer, &mut sequence_number, (width, height), delay, &compressed)
+        })?;
+        return writer.finish().map_err(from_png);
     }
 
-    pub fn finish(self) -> Result<()> {
-        match self {
-            Self::Png(writer) => writer.finish().map_err(from_png),
-            Self::Gif(encoder, _) => encoder.into_inner().map(drop).map_err(from_gif),
+    // A row is most often the same as the one above.
+    encoder.set_filter(if layout.scale > 1 { png::Filter::Up } else { png::Filter::NoFilter });
+    let mut writer = encoder.write_header().map_err(from_png)?;
+    let mut stream = writer.stream_writer_with_size(64 << 10).map_err(from_png)?;
+    write_frames(&mut |draw| draw(&mut |row| Ok(stream.write_all(row)?)))?;
+    stream.finish().and_then(|()| writer.finish()).map_err(from_png)
+}
+
+/// A frame in zlib. The `png` crate's own stream of rows writes a damaged file if it is animated, so this is given to
+/// that crate as a chunk. Each row is a byte for its filter, and then its pixels.
+fn compress_for_apng(draw: &mut DrawFrame<'_>, width: usize) -> Result<Vec<u8>> {
+    const PLAIN: u8 = 0;
+    const LESS_THE_ROW_ABOVE: u8 = 2;
+    let mut stream = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::default());
+    let (mut above, zeros) = (vec![0; width], vec![0; width]);
+    draw(&mut |row| {
+        let (filter, pixels) = if row == above { (LESS_THE_ROW_ABOVE, &zeros[..]) } else { (PLAIN, row) };
+        stream.write_all(&[filter])?;
+        stream.write_all(pixels)?;
+        above.copy_from_slice(row);
+        Ok(())
+    })?;
+    Ok(stream.finish()?)
+}
+
+/// Each chunk of an animation has a `sequence_number`, but for the first frame's pixels, which are a plain PNG's.
+fn write_apng_frame(
+    writer: &mut png::Writer<&mut dyn Write>,
+    sequence_number: &mut u32,
+    (width, height): (u16, u16),
+    delay: u16,
+    compressed: &[u8],
+) -> Result<()> {
+    let is_first = *sequence_number == 0;
+    let mut next_number = || std::mem::replace(sequence_number, *sequence_number + 1).to_be_bytes();
+    // The frame's size and its offset, its delay as a fraction of a second, and that it replaces the last one.
+    let place = [width.into(), height.into(), 0, 0].map(u32::to_be_bytes);
+    let fraction = [delay, 100].map(u16::to_be_bytes);
+    let control = [&next_number(), place.as_flattened(), fraction.as_flattened(), &[0, 0]].concat();
+    writer.write_chunk(png::chunk::fcTL, &control).map_err(from_png)?;
+    for piece in compressed.chunks(1 << 20) {
+        if is_first {
+            writer.write_chunk(png::chunk::IDAT, piece).map_err(from_png)?;
+        } else {
+            writer.write_chunk(png::chunk::fdAT, &[&next_number(), piece].concat()).map_err(from_png)?;
         }
     }
+    Ok(())
+}
+
+/// A frame in LZW, after a byte that gives the bits of a pixel. GIF's library takes a frame only whole, so it is given
+/// this, which is far smaller than the pixels.
+fn compress_for_gif(draw: &mut DrawFrame<'_>, colours: usize) -> Result<Vec<u8>> {
+    let bits = colours.max(4).next_power_of_two().ilog2() as u8;
+    let (mut compressed, mut encoder) = (vec![bits], weezl::encode::Encoder::new(weezl::BitOrder::Lsb, bits));
+    let mut stream = encoder.into_stream(&mut compressed);
+    stream.set_buffer_size(4096);
+    draw(&mut |row| Ok(stream.encode(row).status?))?;
+    stream.encode_all(io::empty()).status?;
+    Ok(compressed)
 }

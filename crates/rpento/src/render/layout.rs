@@ -9,12 +9,22 @@
 //! .  S  SE        S  SE
 //! ```
 
-use super::{Palette, Renderer, Viewport};
+use super::strips::Strips;
+use super::{Palette, Theme, Viewport};
+use crate::control::Stop;
 use crate::{Error, Int, Pattern, Rect, Result, Rule, limits};
 
 /// From one row of hexagons to the next, and from the middle of one to a corner, in widths.
 pub(super) const ROW_PITCH: f64 = 0.866_025_403_784_438_6;
 pub(super) const RADIUS: f64 = 0.5 / ROW_PITCH;
+
+/// The options that decide how a picture looks.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Style {
+    pub scale: Option<f64>,
+    pub theme: Theme,
+    pub grid_lines: bool,
+}
 
 pub(super) struct Layout {
     pub viewport: Viewport,
@@ -29,7 +39,7 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub fn new(options: &Renderer, rule: &Rule, region: &Rect) -> Result<Self> {
+    pub fn new(options: &Style, rule: &Rule, region: &Rect) -> Result<Self> {
         if region.width < 1 || region.height < 1 {
             return Err(Error::invalid("a region needs a width and a height of 1 or more"));
         }
@@ -90,33 +100,55 @@ impl Layout {
         (column + 0.5 + (self.viewport.height as f64 - 1.0 - row) / 2.0, row * ROW_PITCH + RADIUS)
     }
 
-    /// A colour's number for each pixel. `viewport` is the layout's own, perhaps moved.
-    pub fn draw(&self, pattern: &Pattern, viewport: &Viewport) -> Result<Vec<u8>> {
-        let samples = pattern.sample(viewport)?;
-        if self.is_hexagonal {
-            return Ok((0..self.height)
-                .flat_map(|y| (0..self.width).map(move |x| (x, y)))
-                .map(|(x, y)| self.hexagon_at(&samples, x, y))
-                .collect());
+    /// Gives `take_row` the number of each pixel's colour, a row at a time. `viewport` is the layout's own, perhaps
+    /// moved.
+    pub fn draw(
+        &self,
+        pattern: &Pattern,
+        viewport: &Viewport,
+        stop: Stop<'_>,
+        take_row: &mut dyn FnMut(&[u8]) -> Result<()>,
+    ) -> Result<()> {
+        let (mut strips, mut pixels) = (Strips::new(pattern, viewport, stop), vec![0; self.width]);
+        for y in 0..self.height {
+            if self.is_hexagonal {
+                // A row of pixels meets at most two rows of hexagons.
+                let above = self.hexagon_row_above(y) as i64;
+                let [first, end] =
+                    [above, above + 2].map(|row| row.clamp(0, viewport.height as i64) as usize);
+                let samples = strips.rows(first..end)?;
+                for (x, pixel) in pixels.iter_mut().enumerate() {
+                    *pixel = self.hexagon_at(samples, first, x, y);
+                }
+            } else {
+                let samples = strips.rows(y / self.scale..y / self.scale + 1)?;
+                // A grid line is the last pixel of each cell, so that lines do not change the picture's size.
+                match self.grid {
+                    Some(line) if y % self.scale == self.scale - 1 => pixels.fill(line),
+                    _ if self.scale == 1 => pixels.copy_from_slice(samples),
+                    _ if y % self.scale > 0 => {}
+                    line => {
+                        for (cell, &sample) in pixels.chunks_mut(self.scale).zip(samples) {
+                            cell.fill(sample);
+                            cell[self.scale - 1] = line.unwrap_or(sample);
+                        }
+                    }
+                }
+            }
+            take_row(&pixels)?;
         }
-        let mut pixels = Vec::with_capacity(self.width * self.height);
-        for row in samples.chunks(viewport.width) {
-            let start = pixels.len();
-            // The line is the last pixel of each cell, so that lines do not change the picture's size.
-            row.iter().for_each(|&sample| {
-                pixels
-                    .extend(std::iter::repeat_n(sample, self.scale - 1).chain([self.grid.unwrap_or(sample)]))
-            });
-            (1..self.scale).for_each(|_| pixels.extend_from_within(start..start + self.width));
-            self.grid.inspect(|&line| pixels[start + (self.scale - 1) * self.width..].fill(line));
-        }
-        Ok(pixels)
+        Ok(())
     }
 
-    /// A pixel belongs to the hexagon whose middle is nearest.
-    fn hexagon_at(&self, samples: &[u8], x: usize, y: usize) -> u8 {
+    /// The row of hexagons whose middles are just above this row of pixels. It may be -1.
+    fn hexagon_row_above(&self, y: usize) -> f64 {
+        (((y as f64 + 0.5) / self.scale as f64 - RADIUS) / ROW_PITCH).floor()
+    }
+
+    /// A pixel belongs to the hexagon whose middle is nearest. `samples` start at `first_row`.
+    fn hexagon_at(&self, samples: &[u8], first_row: usize, x: usize, y: usize) -> u8 {
+        let above = self.hexagon_row_above(y);
         let (x, y) = ((x as f64 + 0.5) / self.scale as f64, (y as f64 + 0.5) / self.scale as f64);
-        let above = ((y - RADIUS) / ROW_PITCH).floor();
         let [upper, lower] = [above, above + 1.0].map(|row| {
             let column = (x - self.centre(0.0, row).0).round();
             let (middle_x, middle_y) = self.centre(column, row);
@@ -131,6 +163,6 @@ impl Layout {
         let to_the_edge = 0.5 - dx.max(dx / 2.0 + dy * ROW_PITCH);
         self.grid
             .filter(|_| to_the_edge * (self.scale as f64) < 0.6)
-            .unwrap_or(samples[row as usize * width + column as usize])
+            .unwrap_or(samples[(row as usize - first_row) * width + column as usize])
     }
 }

@@ -14,62 +14,27 @@ mod encode;
 mod layout;
 mod palette;
 mod sample;
+mod strips;
 mod svg;
 
 use std::io::{BufWriter, Write};
-use std::path::Path;
 
-use encode::Encoder;
-use layout::Layout;
+pub use encode::ImageFormat;
+use layout::{Layout, Style};
 #[doc(hidden)]
 pub use palette::Palette;
 pub use palette::Theme;
 #[doc(hidden)]
 pub use sample::Viewport;
 
+use crate::driver::Driver;
 use crate::{Control, Error, Int, Pattern, Rect, Result, Universe, UniverseBuilder, limits};
-
-/// A format for pictures.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum ImageFormat {
-    /// A still picture in pixels.
-    Png,
-    /// A still picture in shapes.
-    Svg,
-    /// An animation that everything can show.
-    Gif,
-    /// An animated PNG, which is smaller than a GIF.
-    Apng,
-}
-
-impl ImageFormat {
-    /// The format of the path's extension.
-    pub fn for_path(path: impl AsRef<Path>) -> Result<Self> {
-        match path.as_ref().extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
-            "png" => Ok(Self::Png),
-            "svg" => Ok(Self::Svg),
-            "gif" => Ok(Self::Gif),
-            "apng" => Ok(Self::Apng),
-            _ => Err(Error::unsupported(
-                "the extension names no kind of picture; use .png, .svg, .gif or .apng",
-            )),
-        }
-    }
-
-    /// Whether it can hold an animation.
-    pub fn is_animated(self) -> bool {
-        matches!(self, Self::Gif | Self::Apng)
-    }
-}
 
 /// Options for drawing. By default a picture fits the pattern, with no margin and one colour for each state.
 #[derive(Clone, Debug, Default)]
 pub struct Renderer {
-    scale: Option<f64>,
+    style: Style,
     region: Option<Rect>,
-    theme: Theme,
-    grid_lines: bool,
     follow: bool,
     frames_per_second: Option<f64>,
     builder: UniverseBuilder,
@@ -84,7 +49,7 @@ impl Renderer {
     /// The pixels across a cell: a whole number, or 1/2, 1/4 and so on, where each pixel is shaded by the density
     /// of its cells. By default the picture is up to 800 pixels across, or 2048 if it has that many cells.
     pub fn scale(mut self, pixels: f64) -> Self {
-        self.scale = Some(pixels);
+        self.style.scale = Some(pixels);
         self
     }
 
@@ -96,13 +61,13 @@ impl Renderer {
 
     /// The default is [`Theme::Light`].
     pub fn theme(mut self, theme: Theme) -> Self {
-        self.theme = theme;
+        self.style.theme = theme;
         self
     }
 
     /// Draws lines between the cells, if they are 4 pixels or more across.
     pub fn grid_lines(mut self, grid_lines: bool) -> Self {
-        self.grid_lines = grid_lines;
+        self.style.grid_lines = grid_lines;
         self
     }
 
@@ -126,15 +91,36 @@ impl Renderer {
 
     /// Draws the pattern as it is. A refusal comes before any output.
     pub fn picture(&self, pattern: &Pattern, format: ImageFormat, out: impl Write) -> Result<()> {
+        self.picture_with(pattern, format, out, &Control::new())
+    }
+
+    /// As [`Self::picture`], unless `control` stops it. The picture is written as it is drawn, a row at a time.
+    pub fn picture_with(
+        &self,
+        pattern: &Pattern,
+        format: ImageFormat,
+        mut out: impl Write,
+        control: &Control<'_>,
+    ) -> Result<()> {
+        self.write_picture(pattern, format, &mut out, control)
+    }
+
+    fn write_picture(
+        &self,
+        pattern: &Pattern,
+        format: ImageFormat,
+        out: &mut dyn Write,
+        control: &Control<'_>,
+    ) -> Result<()> {
         let region = self.region.clone().or_else(|| whole_grid(pattern)).or_else(|| pattern.bounding_box());
-        let layout = Layout::new(self, pattern.rule(), &region.unwrap_or_else(nowhere))?;
-        let mut out = BufWriter::new(out);
+        let layout = Layout::new(&self.style, pattern.rule(), &region.unwrap_or_else(nowhere))?;
+        let (out, stop) = (&mut BufWriter::new(out), control.stop());
         if format == ImageFormat::Svg {
-            svg::write(pattern, &layout, &mut out)?;
+            svg::write(pattern, &layout, out, stop)?;
         } else {
-            let mut encoder = Encoder::new(format, &layout, 1, 1, &mut out)?;
-            encoder.add(layout.draw(pattern, &layout.viewport)?)?;
-            encoder.finish()?;
+            encode::encode(format, &layout, 1, 1, out, |add_frame| {
+                add_frame(&mut |take_row| layout.draw(pattern, &layout.viewport, stop, take_row))
+            })?;
         }
         Ok(out.flush()?)
     }
@@ -158,31 +144,41 @@ impl Renderer {
         generations: impl Into<Int>,
         every: impl Into<Int>,
         format: ImageFormat,
-        out: impl Write,
+        mut out: impl Write,
         control: &mut Control<'_>,
     ) -> Result<()> {
-        let (generations, every, rate) =
-            (generations.into(), every.into(), self.frames_per_second.unwrap_or(12.5));
+        let universe = self.builder.build(pattern.clone())?;
+        let driver = Driver::new(&universe, generations)?.every(every)?.counting_from_the_start();
+        self.write_animation(Recording { universe, start: pattern, driver }, format, &mut out, control)
+    }
+
+    fn write_animation(
+        &self,
+        mut recording: Recording<'_>,
+        format: ImageFormat,
+        out: &mut dyn Write,
+        control: &mut Control<'_>,
+    ) -> Result<()> {
+        let (pattern, rate) = (recording.start, self.frames_per_second.unwrap_or(12.5));
         if !format.is_animated() || !(0.1..=50.0).contains(&rate) {
             return Err(Error::invalid("an animation is a GIF or an APNG, at 0.1 to 50 frames a second"));
         }
-        let count = crate::universe::frame_count(&generations, &every)?;
+        let count = recording.driver.frame_count();
         let Some(frames) = count.to_u64().filter(|&frames| frames <= limits::FRAMES) else {
             return Err(Error::too_large(format!(
                 "{count} frames are over the limit of {}; show every Kth generation",
                 limits::FRAMES
             )));
         };
-        let times = Vec::from_iter((0..frames).map(|frame| (&every * frame).min(generations.clone())));
-        let mut film =
-            Film { universe: self.builder.build(pattern.clone())?, start: pattern, times: &times, control };
 
-        let mut pans = vec![(Int::ZERO, Int::ZERO); times.len()];
+        // How far the view has moved at each frame.
+        let mut pans = vec![(Int::ZERO, Int::ZERO); frames as usize];
         let mut region = self.region.clone().or_else(|| whole_grid(pattern).filter(|_| !self.follow));
         if region.is_none() || self.follow {
-            let mut boxes = Vec::new();
-            film.play(|_, frame| {
+            let (mut boxes, mut times) = (Vec::new(), Vec::new());
+            recording.play(control, &mut |frame| {
                 boxes.push(frame.bounding_box());
+                times.push(frame.generation() - pattern.generation());
                 Ok(())
             })?;
             if self.follow {
@@ -193,16 +189,16 @@ impl Renderer {
             region = region.or(seen.reduce(|all, one| all.hull(&one)));
         }
 
-        let layout = Layout::new(self, pattern.rule(), &region.unwrap_or_else(nowhere))?;
-        let mut out = BufWriter::new(out);
-        let mut encoder =
-            Encoder::new(format, &layout, frames as u32, (100.0 / rate).round() as u16, &mut out)?;
-        film.play(|index, frame| {
-            let (mut viewport, (dx, dy)) = (layout.viewport.clone(), &pans[index]);
-            (viewport.x, viewport.y) = (viewport.x + dx, viewport.y + dy);
-            encoder.add(layout.draw(frame, &viewport)?)
+        let layout = Layout::new(&self.style, pattern.rule(), &region.unwrap_or_else(nowhere))?;
+        let (out, stop, mut pans) = (&mut BufWriter::new(out), control.stop(), pans.into_iter());
+        encode::encode(format, &layout, frames as u32, (100.0 / rate).round() as u16, out, |add_frame| {
+            recording.play(control, &mut |frame| {
+                let (dx, dy) = pans.next().expect("there is one for each frame");
+                let viewport =
+                    Viewport { x: &layout.viewport.x + dx, y: &layout.viewport.y + dy, ..layout.viewport };
+                add_frame(&mut |take_row| layout.draw(frame, &viewport, stop, take_row))
+            })
         })?;
-        encoder.finish()?;
         Ok(out.flush()?)
     }
 }
@@ -232,25 +228,21 @@ fn steady_pans(boxes: &[Option<Rect>], times: &[Int]) -> Vec<(Int, Int)> {
 }
 
 /// A run that can be played more than once.
-struct Film<'a, 'b> {
+struct Recording<'a> {
     universe: Universe,
     start: &'a Pattern,
-    /// Counted from the start.
-    times: &'a [Int],
-    control: &'a mut Control<'b>,
+    driver: Driver,
 }
 
-impl Film<'_, '_> {
-    fn play(&mut self, mut show: impl FnMut(usize, &Pattern) -> Result<()>) -> Result<()> {
+impl Recording<'_> {
+    fn play(
+        &mut self,
+        control: &mut Control<'_>,
+        show: &mut dyn FnMut(&Pattern) -> Result<()>,
+    ) -> Result<()> {
         self.universe.return_to(self.start);
-        for (index, time) in self.times.iter().enumerate() {
-            self.universe.advance_with(
-                self.start.generation() + time - self.universe.generation(),
-                &mut self.control.limits(),
-            )?;
-            self.control.report(time, &self.times[self.times.len() - 1]);
-            show(index, &self.universe.snapshot()?)?;
-        }
-        Ok(())
+        self.driver
+            .clone()
+            .for_each_frame(&mut self.universe, control, |universe| show(&universe.snapshot()?))
     }
 }

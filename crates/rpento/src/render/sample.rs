@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::control::Stop;
 use crate::pattern::tree::{self, LEAF_LEVEL, Node, Tree};
 use crate::pattern::{Board, Cells};
 use crate::sys::descend;
-use crate::{Error, Int, Pattern, Rect, Result, bits, limits};
+use crate::{Error, Int, Pattern, Rect, Result, bits, budget, limits};
 
 /// A tree with more leaves than this is not cut anew to line up with the samples.
 const MOST_LEAVES_TO_ALIGN: u64 = 4096;
@@ -32,6 +33,11 @@ pub struct Viewport {
 }
 
 impl Viewport {
+    /// The part of it that is these `rows`.
+    pub(super) fn rows(&self, rows: std::ops::Range<usize>) -> Self {
+        Self { y: &self.y + (Int::from(rows.start) << self.level), height: rows.len(), ..self.clone() }
+    }
+
     fn rect(&self) -> Rect {
         Rect::new(&self.x, &self.y, Int::from(self.width) << self.level, Int::from(self.height) << self.level)
     }
@@ -45,18 +51,20 @@ impl Pattern {
     /// pattern may be counted in a sample up to half a sample away from their own.
     #[doc(hidden)]
     pub fn sample(&self, viewport: &Viewport) -> Result<Vec<u8>> {
-        let Some(count) = viewport
-            .width
-            .checked_mul(viewport.height)
-            .filter(|&count| count <= limits::PIXELS && viewport.level <= 2 * limits::TREE_LEVELS)
-        else {
+        self.sample_with(viewport, Stop::default())
+    }
+
+    pub(super) fn sample_with(&self, viewport: &Viewport, stop: Stop<'_>) -> Result<Vec<u8>> {
+        let count = viewport.width.saturating_mul(viewport.height);
+        if count > limits::PIXELS || viewport.level > 2 * limits::TREE_LEVELS {
             return Err(Error::too_large("the view is too large"));
-        };
+        }
+        budget::check(count, "the view")?;
         let mut samples = vec![0; count];
         match &self.cells {
             _ if count == 0 => {}
-            Cells::Board(board) if viewport.level < 32 => sample_board(board, viewport, &mut samples),
-            cells => sample_tree(cells.to_tree(), viewport, &mut samples),
+            Cells::Board(board) if viewport.level < 32 => sample_board(board, viewport, &mut samples, stop)?,
+            cells => sample_tree(cells.to_tree(stop)?, viewport, &mut samples, stop)?,
         }
         Ok(samples)
     }
@@ -71,14 +79,17 @@ fn shade_of(population: u64, level: u32) -> u8 {
     if population == 0 { 0 } else { shade(population as f32 * 0.25f32.powi(level as i32)) }
 }
 
-fn sample_board(board: &Board, viewport: &Viewport, samples: &mut [u8]) {
-    let Some(area) = board.overlap(&viewport.rect()) else { return };
+fn sample_board(board: &Board, viewport: &Viewport, samples: &mut [u8], stop: Stop<'_>) -> Result<()> {
+    let Some(area) = board.overlap(&viewport.rect()) else { return Ok(()) };
     // Where the area starts, in cells from the viewport's corner.
     let [left, top] = [&board.x + area.left - &viewport.x, &board.y + area.top - &viewport.y]
         .map(|at| at.clamp_to(0, i64::MAX) as usize);
     let (level, width, height) = (viewport.level, area.width() as usize, area.height() as usize);
     let mut counts = vec![0u64; viewport.width];
     for y in 0..height {
+        if y % 64 == 63 {
+            stop.check()?;
+        }
         let row = &mut samples[((top + y) >> level) * viewport.width..][..viewport.width];
         for x in (0..width).step_by(64) {
             let planes = &board.read(area.left as usize + x, area.top as usize + y)[..board.planes().len()];
@@ -100,14 +111,19 @@ fn sample_board(board: &Board, viewport: &Viewport, samples: &mut [u8]) {
                 .for_each(|(sample, count)| *sample = shade_of(std::mem::take(count), level));
         }
     }
+    Ok(())
 }
 
-fn sample_tree(mut tree: Tree, viewport: &Viewport, samples: &mut [u8]) {
+fn sample_tree(mut tree: Tree, viewport: &Viewport, samples: &mut [u8], stop: Stop<'_>) -> Result<()> {
     let (level, rect) = (viewport.level, viewport.rect());
     let least = (level + PATCH_LEVEL).max(LEAF_LEVEL + 1);
     if level > 0 && tree.root.leaves() <= MOST_LEAVES_TO_ALIGN {
-        tree =
-            tree.reframed(rect.x.clone(), rect.y.clone(), (&rect.width).max(&rect.height).bits().max(least));
+        tree = tree.reframed(
+            rect.x.clone(),
+            rect.y.clone(),
+            (&rect.width).max(&rect.height).bits().max(least),
+            stop,
+        )?;
     }
     while tree.level < least {
         (tree.root, tree.level) =
@@ -121,6 +137,7 @@ fn sample_tree(mut tree: Tree, viewport: &Viewport, samples: &mut [u8]) {
         (&tree.x - &rect.x + &half) >> level,
         (&tree.y - &rect.y + half) >> level,
     );
+    Ok(())
 }
 
 struct Painter<'a> {

@@ -10,9 +10,10 @@ pub(crate) use components::{UnionFind, components};
 pub(crate) use orientation::Orientation;
 
 use crate::bits;
+use crate::control::unstoppable;
 use crate::geometry::Area;
 use crate::int::Int;
-use crate::pattern::tree::Sketch;
+use crate::pattern::tree::TreeBuilder;
 use crate::pattern::{Cells, Pattern};
 
 /// The cells, counted from the corner of their bounding box, unless they are too far apart for that.
@@ -27,11 +28,11 @@ pub(crate) fn cells_of(pattern: &Pattern) -> Option<Vec<Cell>> {
 
 /// The same cells in the form that the engines take.
 pub(crate) fn to_cells(cells: &[Cell]) -> Cells {
-    let mut sketch = Sketch::default();
+    let mut builder = TreeBuilder::default();
     for cell in cells {
-        bits::ones(cell.state.into()).for_each(|plane| sketch.paste(cell.x, cell.y, plane, &[1]));
+        bits::ones(cell.state.into()).for_each(|plane| builder.paste(cell.x, cell.y, plane, &[1]));
     }
-    Cells::Tree(sketch.finish(&Int::ZERO, &Int::ZERO))
+    Cells::Tree(unstoppable(|stop| builder.finish(&Int::ZERO, &Int::ZERO, stop)))
 }
 
 /// The sorted `cells`, moved so that the first is at (0, 0), and where it was. There must be some.

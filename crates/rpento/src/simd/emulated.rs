@@ -4,7 +4,7 @@
 use std::array::from_fn;
 use std::ops::{BitAnd, BitOr, BitXor};
 
-use super::{Task, Vector};
+use super::vector::{Task, Vector};
 
 #[inline(never)]
 pub(super) fn run<T: Task>(task: T) -> T::Output {

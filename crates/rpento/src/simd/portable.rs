@@ -2,7 +2,7 @@
 
 use wide::{u8x16, u64x2};
 
-use super::{Task, Vector};
+use super::vector::{Task, Vector};
 
 #[inline(never)]
 pub(super) fn run<T: Task>(task: T) -> T::Output {

@@ -6,7 +6,7 @@
 use std::arch::x86_64::*;
 use std::ops::{BitAnd, BitOr, BitXor};
 
-use super::{Task, Vector};
+use super::vector::{Task, Vector};
 
 macro_rules! entry_point {
     ($has:ident, $run:ident, $vector:ty, $($feature:tt),*) => {

@@ -1,4 +1,4 @@
-//! Zeroed, aligned memory whose allocation can fail.
+//! Zeroed, aligned memory that draws on the [`budget`], and whose allocation can fail.
 #![allow(unsafe_code)]
 
 use std::alloc::{Layout, alloc_zeroed, dealloc};
@@ -8,6 +8,7 @@ use std::ptr::NonNull;
 use bytemuck::Zeroable;
 use memmap2::MmapMut;
 
+use crate::budget;
 use crate::error::{Error, ErrorKind, Result};
 
 const CACHE_LINE: usize = 64;
@@ -35,6 +36,10 @@ unsafe impl<T: Sync> Sync for Buffer<T> {}
 
 fn refused(bytes: usize) -> Error {
     Error::new(ErrorKind::OutOfMemory, format!("the system refused {} MiB of memory", bytes >> 20))
+}
+
+fn check_budget(bytes: usize) -> Result<()> {
+    budget::check(bytes, format_args!("a further {} MiB of cells", bytes.div_ceil(1 << 20)))
 }
 
 /// A hint that saves most of the cost of touching `memory` for the first time, and most misses in the TLB.
@@ -69,6 +74,7 @@ impl<T: Zeroable> Buffer<T> {
     pub fn with_small_pages(len: usize) -> Result<Self> {
         const { assert!(align_of::<T>() <= CACHE_LINE && !std::mem::needs_drop::<T>()) };
         let bytes = len.saturating_mul(size_of::<T>()).max(1);
+        check_budget(bytes)?;
         let (start, owner) = if bytes < HUGE_PAGE / 2 {
             let layout = Layout::from_size_align(bytes, CACHE_LINE).map_err(|_| refused(bytes))?;
             // SAFETY: the layout's size is not zero.
@@ -76,6 +82,7 @@ impl<T: Zeroable> Buffer<T> {
         } else {
             let rounded = bytes.checked_next_multiple_of(HUGE_PAGE).ok_or_else(|| refused(bytes))?;
             let mut map = MmapMut::map_anon(rounded).map_err(|_| refused(bytes))?;
+            budget::record(rounded as isize);
             (map.as_mut_ptr(), Owner::Map(map))
         };
         Ok(Self { start: NonNull::new(start.cast()).ok_or_else(|| refused(bytes))?, len, owner })
@@ -90,10 +97,15 @@ impl<T: Zeroable> Buffer<T> {
         if let Owner::Map(map) = &mut self.owner {
             let (old_bytes, bytes) = (self.len * size_of::<T>(), len.saturating_mul(size_of::<T>()));
             let rounded = bytes.max(1).checked_next_multiple_of(HUGE_PAGE).ok_or_else(|| refused(bytes))?;
+            let mapped = map.len();
+            if rounded > mapped {
+                check_budget(rounded - mapped)?;
+            }
             // SAFETY: the map is anonymous, so no file can be shorter than it, and `&mut self` shows that
             // nothing points into it while it moves.
             unsafe { map.remap(rounded, memmap2::RemapOptions::new().may_move(true)) }
                 .map_err(|_| refused(bytes))?;
+            budget::record(rounded as isize - mapped as isize);
             // What is cut off but still mapped must read as zeros if the buffer grows again.
             map[bytes.min(old_bytes)..old_bytes.min(rounded)].fill(0);
             self.start = NonNull::new(map.as_mut_ptr().cast()).expect("a map is never at address 0");
@@ -133,9 +145,10 @@ impl<T> DerefMut for Buffer<T> {
 
 impl<T> Drop for Buffer<T> {
     fn drop(&mut self) {
-        if let Owner::Heap(layout) = self.owner {
+        match &self.owner {
             // SAFETY: `start` came from `alloc_zeroed` with this layout.
-            unsafe { dealloc(self.start.as_ptr().cast(), layout) }
+            Owner::Heap(layout) => unsafe { dealloc(self.start.as_ptr().cast(), *layout) },
+            Owner::Map(map) => budget::record(-(map.len() as isize)),
         }
     }
 }

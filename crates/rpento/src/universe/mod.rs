@@ -1,30 +1,28 @@
 //! Running a pattern: the public face of the engines.
 
+mod auto;
 mod cycles;
-mod estimates;
-mod pilot;
+mod outlook;
+mod policy;
 mod running;
 #[cfg(test)]
 mod tests;
 
 use std::fmt;
-use std::time::{Duration, Instant};
 
+use auto::Auto;
 use cycles::CycleFinder;
-use pilot::Pilot;
 use running::Running;
 
 use crate::control::Control;
+use crate::driver::{Driver, Job, TURN};
 use crate::engine::{Engine, Setting, Turn};
-use crate::error::{Error, Result};
+use crate::error::{ErrorKind, Result};
 use crate::int::Int;
-
 use crate::pattern::Pattern;
 use crate::simd::InstructionSet;
 use crate::sys;
-
-/// How long an engine works before the run looks at its [`Control`].
-pub(crate) const TURN: Duration = Duration::from_millis(40);
+use crate::work::Work;
 
 /// A pattern that is being run.
 ///
@@ -44,7 +42,14 @@ pub struct Universe {
     running: Running,
     setting: Setting,
     engine: Engine,
-    pilot: Pilot,
+    auto: Auto,
+    cycles: CycleFinder,
+    /// Where its driver is going.
+    end: Int,
+    /// Whether the last turn ended short of where it was going.
+    is_paused: bool,
+    /// All that the engines have done in advancing it.
+    work: Work,
 }
 
 /// Options for a [`Universe`]. None of them changes a result.
@@ -101,7 +106,17 @@ impl UniverseBuilder {
         );
         self.engine.check(&setting)?;
         let running = Running::Resting(std::mem::take(&mut pattern.cells));
-        Ok(Universe { header: pattern, running, setting, engine: self.engine, pilot: Pilot::default() })
+        Ok(Universe {
+            header: pattern,
+            running,
+            engine: self.engine,
+            auto: Auto::default(),
+            cycles: CycleFinder::new(&setting, self.engine),
+            end: Int::ZERO,
+            is_paused: false,
+            work: Work::default(),
+            setting,
+        })
     }
 }
 
@@ -129,88 +144,48 @@ impl Universe {
     /// Advances by exactly `generations`, unless `control` or the memory limit stops the run.
     ///
     /// After any error the universe is at a whole generation, which [`Self::generation`] gives, and can carry on.
+    /// To pause a run, or to look at it every so often, give the universe to a [`Driver`].
     pub fn advance_with(&mut self, generations: impl Into<Int>, control: &mut Control<'_>) -> Result<()> {
-        let generations = generations.into();
-        Self::check_forwards(&generations)?;
-        let target = self.generation() + generations;
-        let mut cycles = CycleFinder::new(&self.setting, self.engine == Engine::Auto);
-        while *self.generation() < target {
-            control.stop().check()?;
-            self.take_turn(&target, &mut cycles, control)?;
-            control.report(self.generation(), &target);
-        }
-        Ok(())
-    }
-
-    pub(crate) fn check_forwards(generations: &Int) -> Result<()> {
-        if *generations < 0 {
-            return Err(Error::invalid(format!(
-                "cannot advance by {generations} generations: time runs one way"
-            )));
-        }
-        Ok(())
-    }
-
-    fn take_turn(&mut self, target: &Int, cycles: &mut CycleFinder, control: &mut Control<'_>) -> Result<()> {
-        let Self { header, running, setting, pilot, .. } = self;
-        let (left, is_auto, stop) =
-            (target - &header.generation, self.engine == Engine::Auto, control.stop());
-        let parity = header.generation.parity();
-        if is_auto {
-            pilot.steer(running, setting, &left, parity, control)?;
-        } else if running.engine() != Some(self.engine) {
-            running.switch(self.engine, setting, &mut None, stop)?;
-            control.explain(&format!("{}, as asked", self.engine));
-        }
-
-        let most = cycles.until_next_look().map_or(left.clone(), |until| until.min(left));
-        let started = Instant::now();
-        let pause = started + if is_auto { pilot.patience().min(TURN) } else { TURN };
-        let done = match running.advance(setting, &Turn { parity, most: &most, pause, stop }) {
-            Ok(done) => done,
-            Err(error) if is_auto => return pilot.recover(error, running, setting, control),
-            Err(error) => return Err(error),
-        };
-        pilot.record(&done, started.elapsed(), running);
-        header.forget_the_source();
-        header.generation += &done;
-
-        if let Some((period, skipped)) =
-            cycles.observe(&done, started.elapsed(), &(target - &header.generation), running, setting)?
-        {
-            control.explain(&format!(
-                "the pattern repeats after {period} generations, so {skipped} are skipped"
-            ));
-            header.generation += skipped;
-        }
-        Ok(())
+        Driver::new(self, generations)?.finish(self, control)
     }
 
     /// The pattern as it is now. The universe can carry on, and does not change the snapshot.
     ///
     /// A dense board is shared until either is changed. Other forms take time in proportion to their size in memory.
     pub fn snapshot(&mut self) -> Result<Pattern> {
-        Ok(Pattern { cells: self.running.cells(&self.setting)?, ..self.header.clone() })
+        let (cells, work) = self.running.cells(&self.setting)?;
+        // A look during a pause, such as for a checkpoint, comes when the clock says so, and must not sway a choice.
+        if !self.is_paused {
+            self.auto.record_reading(work.seconds());
+        }
+        Ok(Pattern { cells, ..self.header.clone() })
     }
 
     /// The pattern as it is now.
     pub fn into_pattern(mut self) -> Result<Pattern> {
-        self.pilot = Pilot::default();
+        self.auto.spare = None;
         self.snapshot()
     }
 
     /// The state of a cell. To read many, take a [`Self::snapshot`].
     pub fn get(&mut self, x: impl Into<Int>, y: impl Into<Int>) -> Result<u8> {
-        Ok(self.running.cells(&self.setting)?.get(&x.into(), &y.into()))
+        Ok(self.running.cells(&self.setting)?.0.get(&x.into(), &y.into()))
     }
 
     /// Sets the state of a cell, as [`Pattern::set`] does.
     pub fn set(&mut self, x: impl Into<Int>, y: impl Into<Int>, state: u8) -> Result<()> {
-        let cells = self.running.rest(&self.setting, &mut self.pilot.spare)?;
+        self.cycles = CycleFinder::new(&self.setting, self.engine);
+        let (cells, _) = self.running.rest(&self.setting, &mut self.auto.spare)?;
         let mut pattern = Pattern { cells: std::mem::take(cells), ..self.header.clone() };
         let outcome = pattern.set(x, y, state);
         *cells = pattern.cells;
         outcome
+    }
+
+    /// What the engines have done so far, for the benchmark that measures the costs.
+    #[doc(hidden)]
+    pub fn work(&self) -> &Work {
+        &self.work
     }
 
     pub(crate) fn setting(&self) -> &Setting {
@@ -219,29 +194,88 @@ impl Universe {
 
     /// Replaces the cells and the generation with those of `state`, which has the same rule and grid.
     pub(crate) fn return_to(&mut self, state: &Pattern) {
-        if let Running::Hash(hash) =
-            std::mem::replace(&mut self.running, Running::Resting(state.cells.clone()))
-        {
-            self.pilot.spare = Some(hash).filter(|hash| hash.bytes() <= self.setting.memory / 16);
-        }
+        self.running.replace(state.cells.clone(), &self.setting, &mut self.auto.spare);
+        self.cycles = CycleFinder::new(&self.setting, self.engine);
         self.header.generation = state.generation.clone();
     }
 
     /// Uses another engine from now on. It fails if that engine cannot run the rule or the grid.
     pub fn set_engine(&mut self, engine: Engine) -> Result<()> {
         engine.check(&self.setting)?;
-        (self.engine, self.pilot) = (engine, Pilot::default());
+        if engine == Engine::Auto {
+            self.running.rest(&self.setting, &mut None)?;
+        }
+        self.engine = engine;
+        self.auto = Auto::default();
+        self.cycles = CycleFinder::new(&self.setting, engine);
         Ok(())
+    }
+
+    /// Skips as many whole cycles as fit in the `left` generations, if a cycle is known. Says whether it skipped any.
+    fn skip_cycles(&mut self, left: &Int, control: &mut Control<'_>) -> Result<bool> {
+        let Some(cycle) = self.cycles.found.as_ref().filter(|cycle| cycle.period <= *left) else {
+            return Ok(false);
+        };
+        let skipped = cycle.skip(left, &mut self.running, &self.setting)?;
+        let period = &cycle.period;
+        control.explain(format_args!(
+            "the pattern repeats after {period} generations, so {skipped} are skipped"
+        ));
+        self.header.generation += skipped;
+        Ok(true)
+    }
+
+    /// Has an engine do one turn, of at most `left` generations.
+    fn run_engine(&mut self, left: Int, control: &mut Control<'_>) -> Result<()> {
+        let Self { header, running, setting, auto, cycles, .. } = self;
+        let (is_auto, parity) = (self.engine == Engine::Auto, header.generation.parity());
+        let left_in_all = (&self.end - &header.generation).max(left.clone());
+        if is_auto {
+            auto.choose(running, setting, left_in_all.to_f64(), parity, control)?;
+        } else if running.engine() != Some(self.engine) {
+            self.work += running.switch(self.engine, setting, &mut None, control.stop())?;
+            control.explain(format_args!("{}, as asked", self.engine));
+        }
+
+        let most = cycles.until_next_look().map_or_else(|| left.clone(), |look| look.min(left.clone()));
+        let budget = if is_auto { auto.budget().min(TURN) } else { TURN };
+        let turn = match running.advance(setting, &Turn { parity, most: &most, budget, stop: control.stop() })
+        {
+            Ok(turn) => turn,
+            Err(error) if is_auto => return auto.recover(error, running, setting, control),
+            Err(error) => return Err(error),
+        };
+        let left = left_in_all - &turn.generations;
+        header.clear_file_layout_hints();
+        header.generation += &turn.generations;
+        auto.record(&turn, left == 0);
+        let looked = cycles.observe(&turn, &left, running, setting);
+        self.work += turn.work;
+        match looked {
+            // The run can do without a look that there is no room for.
+            Err(error) if error.kind() == ErrorKind::OutOfMemory => Ok(()),
+            looked => looked,
+        }
     }
 }
 
-/// The frames in a film of `generations` that has both ends, and one at each multiple of `every`.
-pub(crate) fn frame_count(generations: &Int, every: &Int) -> Result<Int> {
-    Universe::check_forwards(generations)?;
-    if *every < 1 {
-        return Err(Error::invalid(format!("frames are 1 or more generations apart, not {every}")));
+impl Job for Universe {
+    fn reached(&self) -> Int {
+        self.generation().clone()
     }
-    Ok((generations + every - 1) / every + 1)
+
+    fn plan_for(&mut self, end: &Int) {
+        self.end = end.clone();
+    }
+
+    fn take_turn(&mut self, until: &Int, control: &mut Control<'_>) -> Result<()> {
+        let left = until - self.generation();
+        if left > 0 && !self.skip_cycles(&left, control)? {
+            self.run_engine(left, control)?;
+        }
+        self.is_paused = self.generation() < until;
+        Ok(())
+    }
 }
 
 impl fmt::Debug for Universe {

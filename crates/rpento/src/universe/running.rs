@@ -1,6 +1,7 @@
 //! The cells, in whichever engine has them now.
 
 use crate::control::Stop;
+use crate::costs::Unit;
 use crate::engine::changes::Changes;
 use crate::engine::dense::Dense;
 use crate::engine::hash::Hash;
@@ -11,6 +12,7 @@ use crate::error::Result;
 use crate::int::Int;
 use crate::pattern::Cells;
 use crate::sys;
+use crate::work::Work;
 
 pub(super) enum Running {
     /// In no engine.
@@ -23,7 +25,13 @@ pub(super) enum Running {
 }
 
 /// A hash engine that is not in use, kept for what it has learnt.
-pub(super) type Spare = Option<Box<Hash>>;
+pub(super) type SpareHash = Option<Box<Hash>>;
+
+/// What an engine did in one turn.
+pub(super) struct TurnReport {
+    pub generations: Int,
+    pub work: Work,
+}
 
 impl Running {
     pub fn engine(&self) -> Option<Engine> {
@@ -49,39 +57,49 @@ impl Running {
         }
     }
 
-    pub fn advance(&mut self, setting: &Setting, turn: &Turn<'_>) -> Result<Int> {
-        self.stepper().map_or(Ok(Int::ZERO), |engine| engine.advance(setting, turn))
+    pub fn advance(&mut self, setting: &Setting, turn: &Turn<'_>) -> Result<TurnReport> {
+        let Ok(engine) = self.stepper() else { unreachable!("an engine is chosen before each turn") };
+        let outcome = engine.advance(setting, turn);
+        let work = engine.work().take();
+        Ok(TurnReport { generations: outcome?, work })
     }
 
-    pub fn cells(&mut self, setting: &Setting) -> Result<Cells> {
-        self.stepper().map_or_else(|cells| Ok(cells.clone()), |engine| engine.cells(setting))
-    }
-
-    /// Takes the cells out of their engine, and frees it.
-    pub fn rest(&mut self, setting: &Setting, spare: &mut Spare) -> Result<&mut Cells> {
-        if self.engine().is_some() {
-            let cells = self.cells(setting)?;
-            match std::mem::replace(self, Self::Resting(cells)) {
-                Self::Hash(hash) if hash.bytes() <= setting.memory / 16 => *spare = Some(hash),
-                Self::Tiled(tiled) if tiled.bytes() > setting.memory / 16 => {
-                    drop(tiled);
-                    sys::return_freed_memory();
-                }
-                _ => {}
-            }
+    /// The cells now, and the work that it took to get them.
+    pub fn cells(&mut self, setting: &Setting) -> Result<(Cells, Work)> {
+        match self.stepper() {
+            Ok(engine) => Ok((engine.cells(setting)?, engine.work().take())),
+            Err(cells) => Ok((cells.clone(), Work::default())),
         }
-        Ok(self.stepper().err().expect("the cells are at rest"))
     }
 
-    /// Hands the cells to `engine`, which is not `Auto`. On failure they are left at rest.
+    /// Puts these `cells` at rest in the place of the engine, which is freed.
+    pub fn replace(&mut self, cells: Cells, setting: &Setting, spare: &mut SpareHash) {
+        match std::mem::replace(self, Self::Resting(cells)) {
+            Self::Hash(hash) if hash.bytes() <= setting.memory / 16 => *spare = Some(hash),
+            Self::Tiled(tiled) if tiled.bytes() > setting.memory / 16 => {
+                drop(tiled);
+                sys::return_freed_memory();
+            }
+            _ => {}
+        }
+    }
+
+    /// Takes the cells out of their engine, and frees it. Also gives the work that this took.
+    pub fn rest(&mut self, setting: &Setting, spare: &mut SpareHash) -> Result<(&mut Cells, Work)> {
+        let (cells, work) = self.cells(setting)?;
+        self.replace(cells, setting, spare);
+        Ok((self.stepper().err().expect("the cells are at rest"), work))
+    }
+
+    /// Hands the cells to `engine`, which is not `Auto`, and gives the work of the move. On failure they are left at rest.
     pub fn switch(
         &mut self,
         engine: Engine,
         setting: &Setting,
-        spare: &mut Spare,
+        spare: &mut SpareHash,
         stop: Stop<'_>,
-    ) -> Result<()> {
-        let cells = self.rest(setting, spare)?;
+    ) -> Result<Work> {
+        let (cells, mut work) = self.rest(setting, spare)?;
         let was_large = cells.bytes() > setting.memory / 16;
         *self = match engine {
             Engine::Dense => Self::Dense(Dense::new(cells, setting)?.into()),
@@ -94,9 +112,11 @@ impl Running {
             Engine::Changes => Self::Changes(Changes::new(cells, setting)?.into()),
             textbook => Self::Textbook(textbook, Textbook::new(textbook, cells, setting)?.into()),
         };
+        work.add(Unit::NewEngine, 1);
         if was_large {
             sys::return_freed_memory();
         }
-        Ok(())
+        work += self.stepper().map_or_else(|_| Work::default(), |engine| engine.work().take());
+        Ok(work)
     }
 }

@@ -8,6 +8,7 @@ use std::process::Command;
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
+use rayon::prelude::*;
 
 use rpento::format::{Format, Reader, Writer};
 use rpento::{Edges, Engine, ErrorKind, Pattern, Universe};
@@ -80,7 +81,7 @@ fn the_pattern_collection_after_101_generations() {
             ["rle", "mc", "lif", "mcl", "gz"].iter().any(|known| extension == *known)
         })
     });
-    let outcomes = paths.iter().filter_map(|path| {
+    let outcomes = paths.par_iter().filter_map(|path| {
         let fault = match Pattern::open(path) {
             Ok(pattern) => difference(path, 101, &after(&pattern, 101)),
             Err(error)

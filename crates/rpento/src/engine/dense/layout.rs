@@ -9,9 +9,11 @@
 //!        +-------+-------+------+
 //! ```
 
+use crate::costs::Unit;
 use crate::geometry::Area;
 use crate::kernel::{Plan, RowForm};
 use crate::topology::{Edges, Topology};
+use crate::work::Work;
 
 const PANEL_WORDS: usize = 128;
 /// What the rows in flight may take, so that they stay in the first-level cache.
@@ -48,8 +50,8 @@ pub(super) struct Layout {
 /// matters more for a costly rule or a small board.
 fn wanted_halo(plan: &Plan, width: usize, height: usize) -> usize {
     match width.max(height) {
-        4096.. if plan.is_cheap() => 64,
-        _ if plan.is_cheap() => 32,
+        4096.. if plan.is_life_like() => 64,
+        _ if plan.is_life_like() => 32,
         side => (side / 32).clamp(8, 16),
     }
 }
@@ -61,7 +63,7 @@ pub(super) fn deepest(plan: &Plan) -> usize {
 
 /// Whether so many cell updates take long enough to be worth waking other threads.
 pub(super) fn is_worth_sharing(plan: &Plan, updates: f64) -> bool {
-    updates > if plan.is_cheap() { 6e6 } else { 3e5 }
+    updates > if plan.is_life_like() { 6e6 } else { 3e5 }
 }
 
 /// The generations in the next sweep of a finite `topology`.
@@ -85,10 +87,9 @@ impl Layout {
 
         // Panels are equal, and with their halos fill whole vectors.
         let (words, row_unit) = (width.div_ceil(64), plan.row_unit());
-        let is_woven = plan.gains_by_weaving(words, depth);
         let is_torus = topology.edges() == Some(Edges::Wrap);
-        let is_ring = is_torus && plan.is_cheap() && words <= PANEL_WORDS && width % (64 * row_unit) == 0;
-        let halo_words = if is_ring { 0 } else { (2 * halo).div_ceil(64) + usize::from(is_woven) };
+        let form = plan.row_form(words, depth, is_torus && words <= PANEL_WORDS && width.is_multiple_of(64));
+        let halo_words = if form.is_ring { 0 } else { (2 * halo).div_ceil(64) + usize::from(form.is_woven) };
         let panel_words = (words.div_ceil(words.div_ceil(PANEL_WORDS - halo_words)) + halo_words)
             .next_multiple_of(row_unit)
             - halo_words;
@@ -117,7 +118,7 @@ impl Layout {
             panel_words,
             band_rows,
             chunk_rows: height + 2 * halo,
-            form: RowForm { is_woven, is_ring },
+            form,
             row_unit,
         };
         if !wraps_on_itself {
@@ -142,6 +143,34 @@ impl Layout {
             _ => words,
         };
         with_seam.next_multiple_of(self.row_unit)
+    }
+
+    pub fn part_count(&self) -> usize {
+        self.panels * self.height.div_ceil(self.band_rows)
+    }
+
+    /// The rows that a sweep steps in an average generation, summed over its parts. A part's halo is whole at first,
+    /// and has shrunk to nothing by the end.
+    fn stepped_rows(&self) -> usize {
+        self.panels * self.height + self.part_count() * self.halo
+    }
+
+    /// The words of one plane that the kernel goes through in a whole sweep.
+    pub fn stepped_words(&self) -> f64 {
+        let stride = self.stride(self.width.min(64 * self.panel_words));
+        self.stepped_rows() as f64 * stride as f64 * self.depth as f64
+    }
+
+    /// The work of a sweep, apart from the kernel's.
+    pub fn overhead(&self, planes: usize) -> Work {
+        let loaded_rows = (self.stepped_rows() + self.part_count() * self.halo) * planes;
+        let mut work = Work::of(Unit::DensePart, self.part_count() * planes);
+        work.add(Unit::DenseRow, loaded_rows);
+        work.add(Unit::DenseWord, loaded_rows * self.stride(self.width.min(64 * self.panel_words)));
+        if self.walled {
+            work.add(Unit::WallRow, self.height * self.depth * planes);
+        }
+        work
     }
 
     /// The parts, band by band.

@@ -7,22 +7,21 @@
 
 mod layout;
 mod part;
-
-use std::sync::Mutex;
+mod sweep;
 
 use layout::Layout;
-use part::{Part, Scratch};
+use sweep::Sweeper;
 
-use super::tiled::{GROUP_ROWS, Shape};
+use super::tiled::{self, Activity};
 use super::{Setting, Stepper, Turn};
-use crate::bits;
+use crate::costs::Unit;
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
 use crate::int::Int;
-use crate::kernel::{Plan, Workspace};
+use crate::kernel::Plan;
 use crate::pattern::{Bitmap, Board, Cells};
-use crate::simd::{Task, Vector};
 use crate::topology::Topology;
+use crate::work::Work;
 
 pub(crate) struct Dense {
     /// Its rows start on words.
@@ -32,6 +31,7 @@ pub(crate) struct Dense {
     /// On an infinite grid, the generations for which the margin is sure to last.
     safe_for: u64,
     sweeper: Option<Sweeper>,
+    work: Work,
 }
 
 impl Dense {
@@ -44,10 +44,12 @@ impl Dense {
                 setting.memory,
             ));
         }
+        let was_a_tree = matches!(cells, Cells::Tree(_));
+        let work = if was_a_tree { cells.work_to_read() } else { Work::default() };
         *cells = Cells::Board(cells.to_board(&rect, setting.plan.planes, setting.memory)?);
         let Cells::Board(board) = cells else { unreachable!("it was just made a board") };
 
-        let is_tall = setting.grid.topology.is_finite() && Self::turns(&rect);
+        let is_tall = setting.grid.topology.is_finite() && Self::is_held_sideways(&rect);
         if is_tall {
             // Either every plane is turned or none is.
             match &mut board.planes_mut()?[..] {
@@ -65,11 +67,12 @@ impl Dense {
         }
         let board = board.clone();
         *cells = Cells::default();
-        Ok(Self { board, sideways: is_tall.then(|| setting.plan.transposed()), safe_for: 0, sweeper: None })
+        let sideways = is_tall.then(|| setting.plan.transposed());
+        Ok(Self { board, sideways, safe_for: 0, sweeper: None, work })
     }
 
     /// Whether a finite board is held on its side. Turning it back takes a second copy.
-    pub fn turns(board: &Rect) -> bool {
+    pub fn is_held_sideways(board: &Rect) -> bool {
         board.width < 2048 && board.height > &board.width * 4
     }
 
@@ -82,11 +85,29 @@ impl Dense {
         setting.grid.rect_around(&rect)
     }
 
-    /// About how many cells' worth of work the board for a pattern of this size would be.
-    pub fn area_for((width, height): (f64, f64), setting: &Setting) -> f64 {
-        let (margin, topology) = (margin(width + height, &setting.plan) as f64, setting.grid.topology);
-        let side = |side: Option<u64>, cells: f64| side.map_or(cells + 2.0 * margin, |side| side as f64);
-        (side(topology.width(), width) + 256.0) * side(topology.height(), height)
+    /// The width and the height of the board for a pattern of this size.
+    pub fn size_for((width, height): (f64, f64), setting: &Setting) -> (f64, f64) {
+        let margin = margin(width + height, &setting.plan) as f64;
+        let side =
+            |bounded: Option<u64>, cells: f64| bounded.map_or(cells + 2.0 * margin, |side| side as f64);
+        (side(setting.grid.topology.width(), width), side(setting.grid.topology.height(), height))
+    }
+
+    /// The estimated seconds for a generation of a board of this size, which fits in memory.
+    pub fn seconds_per_generation((width, height): (f64, f64), setting: &Setting) -> f64 {
+        let (mut width, mut height) = (width.max(1.0) as i64, height.max(1.0) as i64);
+        if setting.grid.topology.is_finite() && Self::is_held_sideways(&Rect::new(0, 0, width, height)) {
+            (width, height) = (height, width);
+        }
+        let (plan, topology) = (&setting.plan, setting.grid.topology.resized(Some(width), Some(height)));
+        let layout = layout_for(plan, topology, layout::depth(plan, topology, u64::MAX), setting);
+        let sweep = layout.overhead(plan.planes).seconds() + layout.stepped_words() * plan.seconds_per_word();
+        sweep / layout.depth as f64 / layout.part_count().min(setting.threads.count()) as f64
+    }
+
+    /// The width and the height of the board, as it is held.
+    pub fn size(&self) -> (f64, f64) {
+        (self.board.area().width() as f64, self.board.area().height() as f64)
     }
 
     /// The cells of the board, live or dead.
@@ -120,7 +141,10 @@ impl Dense {
                     return Err(Error::over_memory("the pattern's bounding box", setting.memory));
                 }
                 self.sweeper = None;
-                *self = Self::new(&mut cells, setting)?;
+                let mut larger = Self::new(&mut cells, setting)?;
+                larger.work += self.work.take();
+                larger.work.add(Unit::BoardWord, larger.board.bytes() / 8);
+                *self = larger;
             }
         }
         Ok(())
@@ -138,28 +162,27 @@ impl Dense {
             Some(plan) => (plan, setting.grid.topology.transposed()),
             None => (&setting.plan, setting.grid.topology),
         };
-        let walled = topology.has_dead_edges() && setting.grid.is_bounded();
         let topology = topology.resized(Some(area.width()), Some(area.height()));
         let depth = layout::depth(plan, topology, most);
         let sweeper = match &mut self.sweeper {
             Some(sweeper) if sweeper.layout.depth == depth => sweeper,
-            stale => stale.insert(Sweeper::new(
-                Layout::new(plan, topology, walled, depth, setting.threads.count()),
-                plan,
-                setting,
-            )?),
+            stale => stale.insert(Sweeper::new(layout_for(plan, topology, depth, setting), plan, setting)?),
         };
-        sweeper.sweep(self.board.planes_mut()?, plan, topology, parity, setting);
+        self.work += sweeper.sweep(self.board.planes_mut()?, plan, topology, parity, setting);
         self.safe_for = self.safe_for.saturating_sub(depth as u64);
         Ok(depth as u64)
     }
 
-    /// Estimates, from a sample, the share of the board that the tile engine would have to keep awake.
-    pub fn busy_share(&self, setting: &Setting, parity: usize) -> Result<f64> {
-        let plan = self.sideways.as_ref().unwrap_or(&setting.plan);
-        let workspace = &mut Workspace::new(plan, 64, 64)?;
-        Ok(plan.instructions.run(Sample { board: &self.board, plan, parity, workspace }))
+    /// What the tile engine would make of this board, judged from a sample.
+    pub fn activity(&self, setting: &Setting, parity: usize) -> Result<Activity> {
+        tiled::sample_activity(&self.board, self.sideways.as_ref().unwrap_or(&setting.plan), parity)
     }
+}
+
+/// `topology` has the size of the board.
+fn layout_for(plan: &Plan, topology: Topology, depth: usize, setting: &Setting) -> Layout {
+    let walled = topology.has_dead_edges() && setting.grid.is_bounded();
+    Layout::new(plan, topology, walled, depth, setting.threads.count())
 }
 
 /// A wider margin is more to step, and a narrower one is more often renewed.
@@ -176,7 +199,9 @@ fn aligned(bitmap: &Bitmap) -> Result<Bitmap> {
 impl Stepper for Dense {
     fn advance(&mut self, setting: &Setting, turn: &Turn<'_>) -> Result<Int> {
         let is_busy = layout::is_worth_sharing(&setting.plan, self.area() * turn.most.to_f64().min(32.0));
-        setting.threads.enter(is_busy, || turn.repeat(|parity, most| self.sweep(setting, parity, most)))
+        setting
+            .threads
+            .enter(is_busy, || turn.repeat(self, |dense, parity, most| dense.sweep(setting, parity, most)))
     }
 
     fn cells(&mut self, _: &Setting) -> Result<Cells> {
@@ -187,100 +212,8 @@ impl Stepper for Dense {
         }
         Ok(Cells::Board(board))
     }
-}
 
-/// What is kept from one sweep to the next while their depth is the same.
-struct Sweeper {
-    layout: Layout,
-    parts: Vec<Part>,
-    /// One for each thread that can be at work.
-    scratch: Mutex<Vec<Scratch>>,
-}
-
-impl Sweeper {
-    fn new(layout: Layout, plan: &Plan, setting: &Setting) -> Result<Self> {
-        let parts =
-            layout.areas().map(|area| Part::new(area, &layout, plan.planes)).collect::<Result<Vec<_>>>()?;
-        let scratch = (0..parts.len().min(setting.threads.count()))
-            .map(|_| Scratch::new(&layout, plan))
-            .collect::<Result<_>>()?;
-        Ok(Self { layout, parts, scratch: Mutex::new(scratch) })
-    }
-
-    fn sweep(
-        &mut self,
-        planes: &mut [Bitmap],
-        plan: &Plan,
-        topology: Topology,
-        parity: usize,
-        setting: &Setting,
-    ) {
-        let Self { layout, parts, scratch } = self;
-        let scratch = &*scratch;
-        setting.threads.for_each(parts, |part| part.save_halo(planes, topology));
-
-        // Each part gets its own piece of each row, plane after plane, and so can touch nothing else.
-        let mut jobs: Vec<_> =
-            parts.iter().map(|part| (part, Vec::with_capacity(part.height() * planes.len()))).collect();
-        for plane in planes {
-            let mut rows = plane.rows_mut();
-            for band in jobs.chunks_mut(layout.panels) {
-                for row in rows.by_ref().take(layout.band_rows) {
-                    band.iter_mut()
-                        .zip(row.chunks_mut(layout.panel_words))
-                        .for_each(|(job, piece)| job.1.push(piece));
-                }
-            }
-        }
-        let shelf = || scratch.lock().expect("nothing panics while it holds the lock");
-        setting.threads.for_each(&mut jobs, |(part, rows)| {
-            let mut scratch = shelf().pop().expect("there is one for each thread");
-            part.advance(rows, layout, plan, parity, &mut scratch);
-            shelf().push(scratch);
-        });
-    }
-}
-
-struct Sample<'a> {
-    board: &'a Board,
-    plan: &'a Plan,
-    parity: usize,
-    workspace: &'a mut Workspace,
-}
-
-impl Task for Sample<'_> {
-    type Output = f64;
-
-    /// Steps windows at scattered places, as the tile engine would, and counts the groups that it would wake.
-    #[inline(always)]
-    fn run<V: Vector>(self) -> f64 {
-        let Self { board, plan, parity, workspace } = self;
-        let shape = Shape::new(plan);
-        let groups = shape.width() / GROUP_ROWS;
-        let (width, height) = (board.area().width() as u64, board.area().height() as u64);
-        let samples = (width * height / (16 << 10)).clamp(8, 256);
-        let mut before = vec![[0; 64]; plan.planes + 1];
-        let mut busy = 0;
-        for sample in 0..samples {
-            let place = |key: u64, side: u64| {
-                (crate::pattern::soup::random(key, sample) % side.saturating_sub(63).max(1)) as usize
-            };
-            let (x, top) = (place(1, width), place(2, height));
-            for (window, plane) in before.iter_mut().zip(board.planes()) {
-                (top..plane.height()).zip(window).for_each(|(y, row)| *row = plane.read(x, y));
-            }
-            let mut after = before.clone();
-            plan.step_window::<V>(parity, shape.generations, &mut after, None, workspace);
-            let mut changed = 0u64;
-            for (before, after) in before.iter().zip(&after).take(plan.planes) {
-                for (y, (old, new)) in
-                    before.iter().zip(after).skip(shape.halo).take(shape.width()).enumerate()
-                {
-                    changed |= u64::from((old ^ new) & shape.own_bits() != 0) << (y / GROUP_ROWS);
-                }
-            }
-            busy += ((changed | changed << 1 | changed >> 1) & bits::low_mask(groups)).count_ones();
-        }
-        f64::from(busy) / (samples as usize * groups) as f64
+    fn work(&mut self) -> &mut Work {
+        &mut self.work
     }
 }

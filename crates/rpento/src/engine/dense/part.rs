@@ -1,4 +1,4 @@
-//! One rectangle of the board, advanced by a whole sweep.
+//! One rectangle of the board, advanced by a whole sweep. The technique is called *temporal blocking*.
 //!
 //! Its rows, with their halo, stream through a scratch block. Each chunk of new rows lets every generation
 //! advance by as many rows, and the generations trail one another by the rows that a cell looks ahead:
@@ -46,7 +46,7 @@ pub(super) struct Scratch {
     rows: usize,
     /// A row on its way to or from being woven.
     plain: Buffer<u64>,
-    workspace: Workspace,
+    pub workspace: Workspace,
 }
 
 impl Scratch {

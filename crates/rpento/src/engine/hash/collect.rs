@@ -1,10 +1,10 @@
-//! Garbage collection: mark what is reachable, then slide it down to the start of each table.
+//! Mark-compact garbage collection: mark what is reachable, then slide it down to the start of each table.
 
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::memo::{self, Memo};
 use super::store::{
-    EMPTY, FULL_MEMO, FULL_TAG, Id, LEAF, NODE_WORDS, STEP_MEMO, Shelf, Store, children_in, memo, node_key,
-    recall,
+    Arena, EMPTY, FULL_MEMO, FULL_TAG, Id, LEAF, NODE_WORDS, STEP_MEMO, Store, children_in, node_key,
 };
 use crate::bits;
 use crate::control::Stop;
@@ -17,8 +17,8 @@ struct Marks {
 }
 
 impl Marks {
-    fn new(shelf: &Shelf) -> Self {
-        let mut bits = vec![0; shelf.used().div_ceil(64)];
+    fn new(arena: &Arena) -> Self {
+        let mut bits = vec![0; arena.used().div_ceil(64)];
         bits[0] = 1;
         Self { bits, count: 1 }
     }
@@ -73,7 +73,7 @@ impl Store {
         let record = &self.nodes.records[node as usize * NODE_WORDS..];
         [(FULL_MEMO, FULL_TAG), (STEP_MEMO, step_tag)]
             .into_iter()
-            .filter_map(|(word, tag)| recall(record[word].load(Relaxed), tag))
+            .filter_map(|(word, tag)| Memo { word: &record[word], tag }.recall())
     }
 
     /// Marks `roots` and all below them. With a `step_tag`, their results are kept too, and the results' results.
@@ -119,8 +119,8 @@ impl Store {
             let [north, south] = node_key(children_in(from).map(|child| renumber(child).unwrap_or(EMPTY)));
             // A memo stays if its result happens to be kept.
             let [full, step] = [FULL_MEMO, STEP_MEMO].map(|word| from[word].load(Relaxed)).map(|old| {
-                let tag = (old >> 32) as u32;
-                renumber(old as Id).filter(|_| tag >= FULL_TAG).map_or(0, |result| memo(tag, result))
+                let tag = memo::tag_of(old);
+                renumber(old as Id).filter(|_| tag >= FULL_TAG).map_or(0, |result| memo::pack(tag, result))
             });
             to.iter().zip([north, south, full, step]).for_each(|(word, value)| word.store(value, Relaxed));
         }
@@ -130,17 +130,17 @@ impl Store {
             pairs.for_each(|(to, from)| to.store(from.load(Relaxed), Relaxed));
         }
 
-        let in_use = |shelf: &Shelf| (shelf.used() * shelf.bytes_each()) as f64;
+        let in_use = |arena: &Arena| (arena.used() * arena.bytes_each()) as f64;
         let node_share =
             (in_use(&self.nodes) / (in_use(&self.nodes) + in_use(&self.leaves))).clamp(0.15, 0.85);
         // The room that is added is not touched yet, so it does not matter which table grows first.
-        let shelves = [
+        let arenas = [
             (&mut self.nodes, live.nodes.count, node_share),
             (&mut self.leaves, live.leaves.count, 1.0 - node_share),
         ];
-        let outcomes = shelves.map(|(shelf, count, share)| {
-            let capacity = count + (spare as f64 * share) as usize / shelf.bytes_each() + 16;
-            shelf.reshape(count, capacity.min(Shelf::MOST_RECORDS))
+        let outcomes = arenas.map(|(arena, count, share)| {
+            let capacity = count + (spare as f64 * share) as usize / arena.bytes_each() + 16;
+            arena.reshape(count, capacity.min(Arena::MOST_RECORDS))
         });
         outcomes.into_iter().collect()
     }

@@ -1,34 +1,39 @@
-//! Between a pattern's [`Tree`] and the engine's tables, a distinct node at a time.
+//! Between a pattern's [`Tree`](crate::pattern::tree::Tree) and the engine's tables, a distinct node at a time.
+
+use std::sync::atomic::Ordering::Relaxed;
 
 use rustc_hash::FxHashMap;
 
-use super::leaf::LeafShape;
-use super::recursion::{Interrupt, Kit, intern_leaf};
-use super::store::{self, EMPTY, Id, Store};
+use super::leaf::{LONGEST, LeafShape};
+use super::recursion::{Interrupt, WorkerState, intern_leaf};
+use super::store::{self, EMPTY, Id, LEAF, Store};
 use super::table::{self, Table};
-use crate::pattern::tree::{LEAF_LEVEL, Node, Square};
+use crate::costs::Unit;
+use crate::error::Result;
+use crate::pattern::tree::{LEAF_LEVEL, Node, NodeCache, Square};
 use crate::sys::descend;
 
 /// Makes nodes one by one, outside the recursion.
-pub(super) struct Maker<'a> {
+pub(super) struct NodeBuilder<'a> {
     nodes: Table<'a>,
     leaves: Table<'a>,
-    kit: &'a mut Kit,
+    state: &'a mut WorkerState,
     shape: LeafShape,
 }
 
-impl<'a> Maker<'a> {
-    pub fn new(store: &'a Store, kit: &'a mut Kit, shape: LeafShape) -> Self {
-        Self { nodes: store.nodes.table(), leaves: store.leaves.table(), kit, shape }
+impl<'a> NodeBuilder<'a> {
+    pub fn new(store: &'a Store, state: &'a mut WorkerState, shape: LeafShape) -> Self {
+        Self { nodes: store.nodes.table(), leaves: store.leaves.table(), state, shape }
     }
 
     pub fn join(&mut self, children: [Id; 4]) -> Result<Id, Interrupt> {
+        self.state.work().add(Unit::HashRecord, 2);
         let key = store::node_key(children);
         if key == [0; 2] {
             return Ok(EMPTY);
         }
         self.nodes
-            .intern(&key, self.nodes.start_probe(table::hash(&key)), &mut self.kit.node_stock)
+            .intern(&key, self.nodes.start_probe(table::hash(&key)), &mut self.state.reserved_nodes)
             .ok_or(Interrupt::TableFull)
     }
 
@@ -57,7 +62,7 @@ impl<'a> Maker<'a> {
             self.import_square(node.planes(), 0, 0, level)?
         } else {
             descend(level, || {
-                self.join_with(|maker, at| maker.import(&node.children()[at], level - 1, known))
+                self.join_with(|builder, at| builder.import(&node.children()[at], level - 1, known))
             })?
         };
         known.insert(node.identity(), id);
@@ -66,17 +71,18 @@ impl<'a> Maker<'a> {
 
     fn import_square(&mut self, planes: &[Square], x: usize, y: usize, level: u32) -> Result<Id, Interrupt> {
         if level == self.shape.level {
+            self.state.work().add(Unit::HashRecord, 2 + self.shape.words() / 4);
             let key = &self.shape.cut(planes, x, y)[..self.shape.words()];
             return intern_leaf(
                 self.leaves,
                 key,
                 self.leaves.start_probe(table::hash(key)),
-                &mut self.kit.leaf_stock,
+                &mut self.state.reserved_leaves,
             );
         }
         let half = 1 << (level - 1);
-        self.join_with(|maker, at| {
-            maker.import_square(planes, x + at % 2 * half, y + at / 2 * half, level - 1)
+        self.join_with(|builder, at| {
+            builder.import_square(planes, x + at % 2 * half, y + at / 2 * half, level - 1)
         })
     }
 }
@@ -87,25 +93,20 @@ pub(super) fn export(
     shape: LeafShape,
     id: Id,
     level: u32,
-    known: &mut FxHashMap<Id, Node>,
-) -> Node {
+    known: &mut NodeCache<'_, Id>,
+) -> Result<Node> {
     if id == EMPTY {
-        return Node::EMPTY;
+        return Ok(Node::EMPTY);
     }
-    if let Some(node) = known.get(&id) {
-        return node.clone();
-    }
-    let node = if level == LEAF_LEVEL {
-        let mut planes = vec![[0; 32]; shape.planes - usize::from(shape.walled)];
-        export_square(store, shape, id, (0, 0), level, &mut planes);
-        Node::leaf(planes)
-    } else {
-        descend(level, || {
-            Node::branch(store.children(id).map(|child| export(store, shape, child, level - 1, known)))
-        })
-    };
-    known.insert(id, node.clone());
-    node
+    known.get_or_make(id, |known| {
+        if level == LEAF_LEVEL {
+            let mut planes = vec![[0; 32]; shape.planes - usize::from(shape.walled)];
+            export_square(store, shape, id, (0, 0), level, &mut planes);
+            return Ok(Node::leaf(planes));
+        }
+        let children = store.children(id);
+        Node::try_branch(level, |at| export(store, shape, children[at], level - 1, known))
+    })
 }
 
 fn export_square(
@@ -117,7 +118,10 @@ fn export_square(
     planes: &mut [Square],
 ) {
     if level == shape.level {
-        return shape.paste(store::key_of(&store.leaves.table(), id, shape.words()), planes, x, y);
+        let mut words = [0; LONGEST];
+        let record = &store.leaves.records[(id & !LEAF) as usize * shape.words()..][..shape.words()];
+        words.iter_mut().zip(record).for_each(|(word, stored)| *word = stored.load(Relaxed));
+        return shape.paste(&words, planes, x, y);
     }
     let half = 1 << (level - 1);
     for (at, child) in store.children(id).into_iter().enumerate().filter(|&(_, child)| child != EMPTY) {

@@ -1,7 +1,7 @@
 //! Leaves, and the base of the recursion: four leaves in, their centre some generations later out.
 //!
-//! A cheap rule has large leaves, since the vector kernel redoes a 64×64 square sooner than memory can recall
-//! its parts. Other rules have small ones, and so remember more. In each plane:
+//! A B/S rule has large leaves, since its kernel steps a 64×64 square again sooner than memory can recall the
+//! square's parts. Other rules have small ones, and so remember more. In each plane:
 //!
 //! ```text
 //! 32×32: word i of 16 is [ row i | row i + 16 ]        8×8: one word, [ row 0 | row 1 | .. | row 7 ]
@@ -9,8 +9,8 @@
 //!
 //! On a grid with dead edges a leaf has one more plane, which is set inside the grid. The walls are then part of
 //! the pattern, and the recursion needs to know nothing about them.
+#![allow(unsafe_code)]
 
-use super::recursion::BATCH;
 use super::store::{Id, key_of};
 use super::table::Table;
 use crate::error::Result;
@@ -20,6 +20,9 @@ use crate::simd::{Task, Vector};
 use crate::sys::Buffer;
 
 const LOW_HALF: u64 = u32::MAX as u64;
+
+/// The most nodes that the recursion takes at once. Nine times as many fit in the bits of a `u128`.
+pub(super) const BATCH: usize = 14;
 
 /// The most words in a leaf.
 pub(super) const LONGEST: usize = 32;
@@ -35,7 +38,11 @@ pub(super) struct LeafShape {
 
 impl LeafShape {
     pub fn new(plan: &Plan, walled: bool) -> Self {
-        Self { level: if plan.is_cheap() { 5 } else { 3 }, planes: plan.planes + usize::from(walled), walled }
+        Self {
+            level: if plan.is_life_like() { 5 } else { 3 },
+            planes: plan.planes + usize::from(walled),
+            walled,
+        }
     }
 
     pub fn words(&self) -> usize {
@@ -73,28 +80,29 @@ impl LeafShape {
 }
 
 /// One thread's room for a batch of base cases.
-pub(super) struct Bench {
+pub(super) struct LeafScratch {
     pub results: Buffer<[u64; LONGEST]>,
     windows: Buffer<Window>,
-    workspace: Workspace,
+    pub workspace: Workspace,
 }
 
-impl Bench {
+impl LeafScratch {
     pub fn new(plan: &Plan) -> Result<Self> {
         let (results, windows) = (Buffer::zeroed(BATCH)?, Buffer::zeroed(plan.planes + 1)?);
         Ok(Self { results, windows, workspace: Workspace::new(plan, 16, 16 * BATCH)? })
     }
 }
 
-/// Writes to the bench the centre of each four leaves after `generations`, which is at most half a leaf's side.
+/// Writes to the scratch the centre of each four leaves after `generations`, which is at most half a leaf's side.
 pub(super) struct BaseCases<'a> {
     pub plan: &'a Plan,
     pub shape: LeafShape,
     pub leaves: Table<'a>,
+    /// The children of nodes in the table.
     pub cases: &'a [[Id; 4]],
     pub parity: usize,
     pub generations: usize,
-    pub bench: &'a mut Bench,
+    pub scratch: &'a mut LeafScratch,
 }
 
 impl Task for BaseCases<'_> {
@@ -108,20 +116,23 @@ impl Task for BaseCases<'_> {
 
 #[inline(always)]
 fn keys<'a>(leaves: &Table<'a>, [nw, ne, sw, se]: [Id; 4], words: usize) -> [&'a [u64]; 4] {
-    [
-        key_of(leaves, nw, words),
-        key_of(leaves, ne, words),
-        key_of(leaves, sw, words),
-        key_of(leaves, se, words),
-    ]
+    // SAFETY: these ids are the children of a node in the table, and a node is made only of published ids.
+    unsafe {
+        [
+            key_of(leaves, nw, words),
+            key_of(leaves, ne, words),
+            key_of(leaves, sw, words),
+            key_of(leaves, se, words),
+        ]
+    }
 }
 
 impl BaseCases<'_> {
     #[inline(always)]
     fn large<V: Vector>(self) {
-        let Self { plan, shape, leaves, cases, parity, generations, bench } = self;
-        let (cells, walls) = bench.windows.split_at_mut(1);
-        for (&case, result) in cases.iter().zip(&mut bench.results[..]) {
+        let Self { plan, shape, leaves, cases, parity, generations, scratch } = self;
+        let (cells, walls) = scratch.windows.split_at_mut(1);
+        for (&case, result) in cases.iter().zip(&mut scratch.results[..]) {
             let leaves = keys(&leaves, case, shape.words());
             join_large::<V>(leaves, 0, &mut cells[0]);
             if shape.walled {
@@ -129,7 +140,7 @@ impl BaseCases<'_> {
                 centre_large::<V>(&walls[0], &mut result[16..]);
             }
             let inside = walls.first().filter(|walls| shape.walled && **walls != [!0; 64]);
-            plan.step_window::<V>(parity, generations, cells, inside, &mut bench.workspace);
+            plan.step_window::<V>(parity, generations, cells, inside, &mut scratch.workspace);
             centre_large::<V>(&cells[0], result);
         }
     }
@@ -137,11 +148,11 @@ impl BaseCases<'_> {
     /// Each case is 16×16, in four words a plane. They are stacked in one block, so that they fill the vectors.
     #[inline(always)]
     fn small<V: Vector>(self) {
-        let Self { plan, shape, leaves, cases, parity, generations, bench } = self;
+        let Self { plan, shape, leaves, cases, parity, generations, scratch } = self;
         let mut walls = [!0; 64];
         for (index, &case) in cases.iter().enumerate() {
             let [nw, ne, sw, se] = keys(&leaves, case, shape.words());
-            let planes = bench.windows[..plan.planes].iter_mut().chain([&mut walls]);
+            let planes = scratch.windows[..plan.planes].iter_mut().chain([&mut walls]);
             for (plane, window) in planes.enumerate().take(shape.planes) {
                 let rows = |west: u64, east: u64| spread(west) | spread(east) << 8;
                 let (nw, ne, sw, se) = (nw[plane], ne[plane], sw[plane], se[plane]);
@@ -150,7 +161,7 @@ impl BaseCases<'_> {
             }
         }
         let mut block = Block {
-            words: bench.windows.as_flattened_mut(),
+            words: scratch.windows.as_flattened_mut(),
             row_bits: 16,
             plane_words: 64,
             form: RowForm::default(),
@@ -162,10 +173,11 @@ impl BaseCases<'_> {
             &mut block,
             16 * cases.len(),
             inside,
-            &mut bench.workspace,
+            &mut scratch.workspace,
         );
-        for (index, result) in bench.results[..cases.len()].iter_mut().enumerate() {
-            for (word, window) in result.iter_mut().zip(bench.windows[..plan.planes].iter().chain([&walls])) {
+        for (index, result) in scratch.results[..cases.len()].iter_mut().enumerate() {
+            for (word, window) in result.iter_mut().zip(scratch.windows[..plan.planes].iter().chain([&walls]))
+            {
                 *word = squeeze(window[4 * index + 1] >> 4) | squeeze(window[4 * index + 2] >> 4) << 32;
             }
         }

@@ -1,9 +1,20 @@
-//! The table's own source, compiled against loom's atomics and run through every interleaving of two threads.
+//! The source of the table and of the memos, compiled against loom's atomics and run through every interleaving of
+//! two threads.
 
 use loom::sync::Arc;
 use loom::sync::atomic::Ordering::Relaxed;
-use loom::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
+use memo::{Halt, Memo, State};
+use sync::{AtomicU32, AtomicU64, AtomicUsize};
 
+mod sync {
+    pub use loom::hint::spin_loop;
+    pub use loom::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
+    pub use loom::thread::yield_now;
+}
+
+#[allow(clippy::duplicate_mod, dead_code)]
+#[path = "memo.rs"]
+mod memo;
 #[allow(clippy::duplicate_mod, dead_code)]
 #[path = "table.rs"]
 mod table;
@@ -37,9 +48,9 @@ fn race(capacity: usize, keys: [&'static [[u64; 2]]; 2]) {
         let threads = keys.map(|keys| {
             let memory = memory.clone();
             loom::thread::spawn(move || {
-                let (table, mut stock) = (memory.table(), 0..0);
+                let (table, mut reserved) = (memory.table(), 0..0);
                 let intern = |key: &[u64; 2]| {
-                    let number = table.intern(key, table.start_probe(u64::MAX), &mut stock)?;
+                    let number = table.intern(key, table.start_probe(u64::MAX), &mut reserved)?;
                     assert!(
                         table.record(number).iter().map(|word| word.load(Relaxed)).eq(*key),
                         "a record was seen half made"
@@ -76,4 +87,91 @@ fn colliding_keys_made_in_opposite_orders_stay_apart() {
 #[test]
 fn a_full_table_refuses_without_harm() {
     race(2, [&[[1, 2]], &[[3, 4]]]);
+}
+
+/// How a thread that has claimed a memo goes on.
+#[derive(Clone, Copy, PartialEq)]
+enum Ending {
+    Publishes,
+    /// It runs out of room or of time.
+    Abandons,
+    /// It unwinds, and leaves its claim behind.
+    Panics,
+}
+
+/// One memo, and a record for each thread to put its result in.
+struct Node {
+    memo: AtomicU64,
+    records: [AtomicU64; 2],
+    halt: Halt,
+}
+
+const TAG: u32 = memo::FIRST_TAG + 1;
+const ANSWER: u64 = 42;
+
+/// What the recursion does with one node. Gives what is in the record of its result, if it gets one.
+fn resolve(node: &Node, thread: usize, ending: Ending) -> Option<u64> {
+    let _halt = node.halt.on_drop();
+    let memo = Memo { word: &node.memo, tag: TAG };
+    loop {
+        match memo.state() {
+            State::Known(result) => return Some(node.records[result as usize].load(Relaxed)),
+            State::Busy if node.halt.wait(0) => continue,
+            State::Busy => return None,
+            State::Unknown => memo.claim(),
+        }
+        match ending {
+            Ending::Publishes => {
+                node.records[thread].store(ANSWER, Relaxed);
+                memo.publish(thread as u32);
+                return Some(ANSWER);
+            }
+            Ending::Abandons => memo.abandon(),
+            Ending::Panics => {}
+        }
+        return None;
+    }
+}
+
+/// Loom fails any interleaving in which a thread waits for ever.
+fn share_a_memo(endings: [Ending; 2]) {
+    loom::model(move || {
+        let node = Arc::new(Node {
+            // A result from an earlier step is there, whose record is not the answer.
+            memo: AtomicU64::new(memo::pack(TAG - 1, 0)),
+            records: [0, 0].map(AtomicU64::new),
+            halt: Halt::default(),
+        });
+        let threads = [0, 1].map(|thread| {
+            let node = node.clone();
+            loom::thread::spawn(move || resolve(&node, thread, endings[thread]))
+        });
+        let results = threads.map(|thread| thread.join().unwrap());
+        assert!(
+            results.iter().flatten().all(|&value| value == ANSWER),
+            "a result was seen before its record"
+        );
+        let state = Memo { word: &node.memo, tag: TAG }.state();
+        if endings == [Ending::Publishes; 2] {
+            assert!(matches!(state, State::Known(_)) && results.contains(&Some(ANSWER)));
+        } else if !endings.contains(&Ending::Panics) {
+            assert!(!matches!(state, State::Busy), "a claim outlived its thread");
+        }
+    });
+}
+
+#[test]
+fn a_result_is_seen_only_with_its_record() {
+    share_a_memo([Ending::Publishes; 2]);
+}
+
+#[test]
+fn a_thread_that_pauses_leaves_no_claim() {
+    share_a_memo([Ending::Abandons, Ending::Publishes]);
+    share_a_memo([Ending::Abandons; 2]);
+}
+
+#[test]
+fn nobody_waits_for_a_thread_that_has_panicked() {
+    share_a_memo([Ending::Panics, Ending::Publishes]);
 }

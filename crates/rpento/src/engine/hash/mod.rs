@@ -9,37 +9,49 @@ mod convert;
 mod leaf;
 #[cfg(test)]
 mod loom_tests;
+mod memo;
+mod pacer;
 mod recursion;
 mod store;
 mod surround;
+mod sync;
 mod table;
 
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
-use std::time::{Duration, Instant};
-
-use convert::Maker;
-use leaf::{Bench, LeafShape};
-use recursion::{Interrupt, Job, Kit, Step, Worker};
+use convert::NodeBuilder;
+use leaf::LeafShape;
+use pacer::Pacer;
+use recursion::{Interrupt, Job, Step, Worker, WorkerState};
 use rustc_hash::FxHashMap;
 use store::{EMPTY, FULL_TAG, Id, Store};
 
 use super::{Setting, Stepper, Turn};
 use crate::control::Stop;
+use crate::costs::Unit;
 use crate::error::{Error, Result};
 use crate::int::Int;
 use crate::pattern::Cells;
-use crate::pattern::tree::{self, LEAF_LEVEL, Tree};
+use crate::pattern::tree::{self, LEAF_LEVEL, NodeCache, Tree};
+use crate::work::Work;
+
+/// A step starts on one thread for this many estimated seconds, as most are over before a second thread could wake.
+const ALONE_AT_FIRST: f64 = 3e-4;
+
+/// Tables with more bytes in use than this are taken to be out of the processor's caches.
+const CACHE_BYTES: usize = 8 << 20;
 
 pub(crate) struct Hash {
     store: Store,
     shape: LeafShape,
     /// One for each thread that has been used.
-    kits: Vec<Kit>,
+    workers: Vec<WorkerState>,
     root: Root,
     /// The generations for which the root's surroundings are good, if that is not for ever.
     good_for: Option<Int>,
     step: Step,
     pacer: Pacer,
+    /// It is still set after a worker has panicked, and so left its claims on the memos.
+    is_in_an_attempt: bool,
+    work: Work,
 }
 
 #[derive(Clone, Default)]
@@ -50,61 +62,27 @@ struct Root {
     y: Int,
 }
 
-/// Chooses the length of each step. One long step is the least work, but shows nothing until it is over.
-#[derive(Default)]
-struct Pacer {
-    /// The generations done since the pattern was loaded, and the time that they took.
-    done: Int,
-    time: Duration,
-    /// The next step is to be at most this, and `done` is to grow by the factor 2^`boldness`.
-    next: Int,
-    boldness: u32,
-    /// The time spent on the step in progress.
-    pending: Duration,
-    /// The generations a second of the last whole step, and of the one before it.
-    rates: [Option<f64>; 2],
-    /// Whether memory was so short that the step in progress had to forget its results.
-    starved: bool,
-    /// The collections during the step in progress. One that starved it counts as sixteen.
-    strain: u32,
-}
-
-impl Pacer {
-    fn finish(&mut self, generations: &Int) {
-        let took = std::mem::take(&mut self.pending);
-        self.rates = [Some(generations.to_f64() / took.as_secs_f64().max(1e-7)), self.rates[0]];
-        self.done += generations;
-        self.time += took;
-        self.strain = 0;
-        if std::mem::take(&mut self.starved) || *generations < self.next {
-            return;
-        }
-        // Steps that cost next to nothing grow ever faster, so that 10^1000 generations take few of them.
-        let is_cheap = took < Duration::from_millis(1) || took < self.time / 16;
-        self.boldness = if is_cheap { self.boldness + 1 + self.boldness / 8 } else { 2 };
-        self.next = Int::power_of_two(self.next.bits() - 1 + self.boldness.min(2 + self.done.bits() / 16));
-    }
-}
-
 impl Hash {
     /// An engine with no pattern yet.
     pub fn new(setting: &Setting) -> Result<Self> {
         // The rest is for the marks of a collection, and for the tree that a pattern comes and goes as.
-        let budget = setting.memory / 8 * 7;
+        let most_bytes = setting.memory / 8 * 7;
         let shape = LeafShape::new(
             &setting.plan,
             setting.grid.is_bounded() && setting.grid.topology.has_dead_edges(),
         );
         let mut hash = Self {
-            store: Store::new(shape.words(), budget)?,
+            store: Store::new(shape.words(), most_bytes)?,
             shape,
-            kits: Vec::new(),
+            workers: Vec::new(),
             root: Root::default(),
             good_for: None,
             step: Step { generations: Int::ZERO, tag: FULL_TAG, parity: 0 },
             pacer: Pacer::default(),
+            is_in_an_attempt: false,
+            work: Work::of(Unit::NewTables, 1),
         };
-        hash.equip(1, setting)?;
+        hash.add_workers(1, setting)?;
         Ok(hash)
     }
 
@@ -113,56 +91,90 @@ impl Hash {
         if cells.bytes_as_tree() > setting.memory / 3 {
             return Err(too_large(setting));
         }
-        self.pacer = Pacer { next: Int::power_of_two(self.shape.level), ..Pacer::default() };
-        self.import(&cells.to_tree(), setting, stop)
+        self.pacer = self.pacer.restarted(Int::power_of_two(self.shape.level));
+        if let Cells::Board(_) = cells {
+            self.work += cells.work_to_read();
+        }
+        self.import(&cells.to_tree(stop)?, setting, stop)
     }
 
     pub fn bytes(&self) -> usize {
         self.store.bytes()
     }
 
-    /// The generations a second just now. A step that is taking long counts against it.
+    /// The rate that it could reach if it remembered everything. A torus has to be given a new border again and again.
+    pub fn highest_rate(setting: &Setting) -> f64 {
+        let topology = setting.grid.topology;
+        if setting.grid.is_bounded() && !topology.has_dead_edges() {
+            surround::border_depth(topology) as f64 / Unit::Surround.seconds(1.0)
+        } else {
+            f64::INFINITY
+        }
+    }
+
+    /// The generations in an estimated second just now.
     pub fn rate(&self) -> f64 {
-        let at_best = self.step.generations.to_f64() / self.pacer.pending.as_secs_f64().max(1e-9);
-        self.pacer.rates[0].map_or(at_best, |rate| rate.min(at_best))
+        self.pacer.rate(&self.step.generations)
     }
 
-    /// Whether what it learns is starting to pay, or may still.
-    pub fn is_speeding_up(&self) -> bool {
-        self.pacer.rates[1].is_none_or(|earlier| self.rate() > 1.4 * earlier)
+    /// How many times faster that is than in the step before.
+    pub fn speedup(&self) -> f64 {
+        self.pacer.speedup(&self.step.generations)
     }
 
-    fn equip(&mut self, threads: usize, setting: &Setting) -> Result<()> {
-        while self.kits.len() < threads {
-            self.kits.push(Kit {
-                node_stock: 0..0,
-                leaf_stock: 0..0,
-                in_progress: Vec::new(),
-                bench: Bench::new(&setting.plan)?,
-                requests: Box::new([Default::default(); _]),
-            });
+    /// About the cells, live or dead, of the squares of 64×64 that have any live ones.
+    ///
+    /// There may be far too many to count. So it goes down the tree a level at a time, keeps an even sample of each
+    /// level's nodes, and multiplies by how many times over it has thinned them out.
+    pub fn occupied_area(&self) -> f64 {
+        const SAMPLE: usize = 128;
+        let (mut nodes, mut weight) = (vec![self.root.id], 1.0);
+        for _ in 6..self.root.level {
+            nodes =
+                nodes.iter().flat_map(|&node| self.store.children(node)).filter(|&id| id != EMPTY).collect();
+            if nodes.len() > SAMPLE {
+                weight *= nodes.len() as f64 / SAMPLE as f64;
+                nodes = (0..SAMPLE).map(|index| nodes[index * nodes.len() / SAMPLE]).collect();
+            }
+            if weight > 1e15 {
+                // No other engine could hold so much, so the rest of a deep tree need not be looked at.
+                break;
+            }
+        }
+        weight * nodes.len() as f64 * 4096.0
+    }
+
+    fn add_workers(&mut self, threads: usize, setting: &Setting) -> Result<()> {
+        while self.workers.len() < threads {
+            self.workers.push(WorkerState::new(&setting.plan)?);
         }
         Ok(())
     }
 
     /// On failure the root is as it was.
     fn import(&mut self, tree: &Tree, setting: &Setting, stop: Stop<'_>) -> Result<()> {
-        let (tree, good_for) = surround::surround(tree, setting);
+        let (tree, good_for) = surround::surround(tree, setting, stop)?;
         let (mut known, mut collections) = (FxHashMap::default(), 0);
         loop {
-            self.store.reindex(&setting.threads, stop)?;
-            match Maker::new(&self.store, &mut self.kits[0], self.shape)
-                .import(&tree.root, tree.level, &mut known)
-            {
+            self.store.reindex(&setting.threads, stop, &mut self.work)?;
+            let builder = &mut NodeBuilder::new(&self.store, &mut self.workers[0], self.shape);
+            let outcome = builder.import(&tree.root, tree.level, &mut known);
+            self.work += self.workers[0].work().take();
+            match outcome {
                 Ok(id) => {
-                    (self.root, self.good_for) =
-                        (Root { id, level: tree.level, x: tree.x, y: tree.y }, good_for);
+                    self.work.add(Unit::TreeLeaf, known.len() / 2);
+                    if good_for.is_some() {
+                        self.work.add(Unit::Surround, 1);
+                        self.work.add(Unit::SurroundedNode, known.len());
+                    }
+                    self.root = Root { id, level: tree.level, x: tree.x, y: tree.y };
+                    self.good_for = good_for;
                     return Ok(());
                 }
                 Err(_) if self.store.grow() => {}
                 Err(_) if collections == 2 => return Err(too_large(setting)),
                 Err(_) => {
-                    self.keep_only_the_root(self.store.budget, stop)?;
+                    self.keep_only_the_root(self.store.budget(), stop)?;
                     (known, collections) = (FxHashMap::default(), collections + 1);
                 }
             }
@@ -171,24 +183,21 @@ impl Hash {
 
     fn export(&mut self, setting: &Setting) -> Result<Tree> {
         // The tree is a second copy of the pattern. If the tables leave no room for it, they give way.
-        if 3 * self.store.bytes() > setting.memory {
+        let memory = setting.memory.min(self.store.bytes().saturating_add(crate::budget::room()));
+        if 3 * self.store.bytes() > memory {
             let tree_bytes = self.tree_bytes(Stop::default())?;
-            if self.store.bytes() + tree_bytes > setting.memory {
-                self.keep_only_the_root(setting.memory.saturating_sub(tree_bytes) / 2, Stop::default())?;
+            if self.store.bytes() + tree_bytes > memory {
+                self.keep_only_the_root(memory.saturating_sub(tree_bytes) / 2, Stop::default())?;
             }
         }
         let Root { id, level, x, y } = self.root.clone();
-        let tree = Tree {
-            root: convert::export(&self.store, self.shape, id, level, &mut FxHashMap::default()),
-            level,
-            x,
-            y,
-        };
-        Ok(if self.good_for.is_some() {
-            tree.clipped(&setting.grid.rect_around(&tree.frame()))
-        } else {
-            tree
-        })
+        let known = &mut NodeCache::new(Stop::default());
+        let tree = Tree { root: convert::export(&self.store, self.shape, id, level, known)?, level, x, y };
+        self.work.add(Unit::TreeLeaf, known.len());
+        match self.good_for {
+            Some(_) => tree.clipped(&setting.grid.rect_around(&tree.frame()), Stop::default()),
+            None => Ok(tree),
+        }
     }
 
     /// About what the root takes as a [`Tree`].
@@ -205,10 +214,13 @@ impl Hash {
     }
 
     fn sweep(&mut self, live: &collect::Live, bytes: usize) -> Result<()> {
-        for kit in &mut self.kits {
-            (kit.node_stock, kit.leaf_stock) = (0..0, 0..0);
-            kit.in_progress.clear();
+        for state in &mut self.workers {
+            (state.reserved_nodes, state.reserved_leaves) = (0..0, 0..0);
+            state.in_progress.clear();
         }
+        let (nodes, leaves) = live.counts();
+        // Each has been marked, and is now moved.
+        self.work.add(Unit::HashRecord, 3 * (nodes + leaves));
         self.store.sweep(live, &mut self.root.id, bytes.saturating_sub(self.store.bytes_of(live)))
     }
 
@@ -217,25 +229,21 @@ impl Hash {
         if self.store.grow() {
             return Ok(());
         }
-        let (budget, tag) = (self.store.budget, self.step.tag);
+        let (budget, tag) = (self.store.budget(), self.step.tag);
         let in_use: Vec<Id> =
-            self.kits.iter().flat_map(|kit| &kit.in_progress).copied().chain([self.root.id]).collect();
+            self.workers.iter().flat_map(|state| &state.in_progress).copied().chain([self.root.id]).collect();
         // Best is to keep all that the nodes in use remember, and next best only their own results.
         let mut live = self.store.mark(in_use.clone(), Some(tag), stop)?;
-        if self.store.bytes_of(&live) > budget / 2 {
+        let drops_memos = self.store.bytes_of(&live) > budget / 2;
+        if drops_memos {
             let results = in_use.iter().flat_map(|&node| self.store.results(node, tag));
             live = self.store.mark(results.chain(in_use.clone()), None, stop)?;
-            self.pacer.starved = true;
-            self.pacer.strain += 15;
         }
-        self.pacer.strain += 1;
-        // A step that keeps forgetting may take exponential time, so a shorter one is tried while there is one.
-        let patience = if self.step.generations <= 1 { 1024 } else { 128 };
-        let is_stuck = self.store.bytes_of(&live) > budget / 4 * 3 || self.pacer.strain > patience;
+        let is_thrashing = self.pacer.note_collection(&self.step.generations, drops_memos);
+        let is_stuck = is_thrashing || self.store.bytes_of(&live) > budget / 4 * 3;
         if is_stuck {
             live = self.store.mark([self.root.id], None, stop)?;
-            self.pacer.next = Int::power_of_two(self.step.generations.bits().saturating_sub(3));
-            (self.pacer.starved, self.pacer.strain) = (true, 0);
+            self.pacer.shorten(&self.step.generations);
         }
         self.sweep(&live, budget)?;
         if is_stuck && self.step.generations <= 1 || self.tree_bytes(stop)? > setting.memory / 3 * 2 {
@@ -247,9 +255,10 @@ impl Hash {
     /// Resizes the root, about its centre, to the smallest that can take the step and lose nothing.
     fn fit_root(&mut self) -> Result<(), Interrupt> {
         let Self { store, root, step, .. } = self;
-        let maker = &mut Maker::new(store, &mut self.kits[0], self.shape);
+        let builder = &mut NodeBuilder::new(store, &mut self.workers[0], self.shape);
         // The pattern must lie in the middle quarter of the side, and the step be at most an eighth of it.
         let lowest = ((&step.generations - 1).bits() + 3).max(LEAF_LEVEL + 3);
+        // Whether all the cells are in the four nodes, `depth` levels below the children, that meet at the centre.
         let is_within = |id: Id, depth: u32| {
             (0..4).all(|at| {
                 let inward = |node: Id| {
@@ -260,13 +269,13 @@ impl Hash {
             })
         };
         while root.level > lowest && is_within(root.id, 3) {
-            let id = maker.join_with(|_, at| Ok(store.children(store.children(root.id)[at])[3 - at]))?;
+            let id = builder.join_with(|_, at| Ok(store.children(store.children(root.id)[at])[3 - at]))?;
             *root = root.centre(id);
         }
         while root.level < lowest || !is_within(root.id, 2) {
             let children = store.children(root.id);
-            let id = maker.join_with(|maker, at| {
-                maker.join(std::array::from_fn(|part| if part == 3 - at { children[at] } else { EMPTY }))
+            let id = builder.join_with(|builder, at| {
+                builder.join(std::array::from_fn(|part| if part == 3 - at { children[at] } else { EMPTY }))
             })?;
             let half = Int::power_of_two(root.level - 1);
             *root = Root { id, level: root.level + 1, x: &root.x - &half, y: &root.y - &half };
@@ -274,43 +283,56 @@ impl Hash {
         Ok(())
     }
 
-    /// Works on the step with `threads` threads until `pause`.
-    fn attempt(&mut self, setting: &Setting, threads: usize, pause: Instant) -> Result<(), Interrupt> {
-        self.fit_root()?;
+    /// Works on the step with so many `threads`, each for up to `budget` estimated seconds.
+    fn attempt(&mut self, setting: &Setting, threads: usize, budget: f64) -> Result<(), Interrupt> {
+        if std::mem::replace(&mut self.is_in_an_attempt, true) {
+            self.store.clear_memos(|word| word == memo::BUSY);
+        }
+        let outcome = self.fit_root().and_then(|()| self.run_workers(setting, threads, budget));
+        self.is_in_an_attempt = false;
+
+        // The attempt has taken as long as its busiest worker.
+        let shares = self.workers.iter_mut().map(|state| state.work().take());
+        self.work += shares.max_by(|a, b| a.seconds().total_cmp(&b.seconds())).unwrap_or_default();
+        self.work.add(Unit::HashLevel, self.root.level as usize);
+        self.work.add(Unit::Fork, if threads > 1 { 10 } else { 0 });
+        self.root = self.root.centre(outcome?);
+        Ok(())
+    }
+
+    /// The result of the root, if any worker gets so far. Otherwise, the most serious reason why not.
+    fn run_workers(&mut self, setting: &Setting, threads: usize, budget: f64) -> Result<Id, Interrupt> {
         let (store, root) = (&self.store, &self.root);
         let job = &Job {
             plan: &setting.plan,
             shape: self.shape,
             step: &self.step,
-            pause,
+            budget,
+            is_out_of_cache: store.bytes_in_use() > CACHE_BYTES,
             idle: Default::default(),
-            halted: AtomicBool::new(false),
+            halt: Default::default(),
         };
-        self.kits.iter_mut().for_each(|kit| kit.in_progress.clear());
+        self.workers.iter_mut().for_each(|state| state.in_progress.clear());
         let mut workers: Vec<_> =
-            self.kits[..threads].iter_mut().map(|kit| (kit, Err(Interrupt::Paused))).collect();
-        setting.threads.for_each(&mut workers, |(kit, outcome)| {
-            *outcome = Worker::new(store, job, kit).advance(root.id, root.level);
+            self.workers[..threads].iter_mut().map(|state| (state, Err(Interrupt::Paused))).collect();
+        setting.threads.for_each(&mut workers, |(state, outcome)| {
+            *outcome = Worker::new(store, job, state).advance(root.id, root.level);
         });
-        let outcomes = workers.iter().map(|worker| worker.1);
-        let id = outcomes.clone().find(Result::is_ok).or(outcomes.max()).unwrap_or(Err(Interrupt::Paused))?;
-        self.root = self.root.centre(id);
-        Ok(())
+        let outcomes = workers.iter().map(|(_, outcome)| *outcome);
+        outcomes.clone().find(Result::is_ok).or(outcomes.max()).unwrap_or(Err(Interrupt::Paused))
     }
 
     /// One attempt at one step of up to `most` generations. Gives its length, or 0 if it is not finished.
     fn try_step(&mut self, setting: &Setting, turn: &Turn<'_>, parity: usize, most: &Int) -> Result<Int> {
-        let mut renewing = Duration::ZERO;
+        let seconds_before = self.work.seconds();
+        // On a small torus this is most of the cost, so it counts as a part of the step.
         if self.good_for == Some(Int::ZERO) {
-            let started = Instant::now();
             let tree = self.export(setting)?;
             self.import(&tree, setting, turn.stop)?;
-            // On a small torus this is most of the cost, so the rate must show it.
-            renewing = started.elapsed();
         }
         let parity = if setting.plan.alternates() { parity } else { 0 };
         let longest =
-            [Some(&self.pacer.next), Some(most), self.good_for.as_ref()].into_iter().flatten().min();
+            [Some(&self.pacer.longest_step), Some(most), self.good_for.as_ref()].into_iter().flatten().min();
         let generations = longest.filter(|_| parity == 0).map_or(1.into(), Int::from);
         if (&generations, parity) != (&self.step.generations, self.step.parity) {
             if self.step.tag == u32::MAX {
@@ -319,34 +341,29 @@ impl Hash {
             self.step = Step { generations, parity, tag: self.step.tag + 1 };
         }
 
-        // A step starts on one thread, as most are over before a second could wake.
-        let started = Instant::now();
-        let (threads, pause) = match setting.threads.count() {
-            all if all == 1 || self.pacer.pending > Duration::ZERO => (all, turn.pause),
-            _ => (1, turn.pause.min(started + Duration::from_micros(300))),
+        let left = turn.budget - self.work.seconds();
+        let (threads, budget) = match setting.threads.count() {
+            all if all == 1 || self.pacer.seconds_in_step > 0.0 => (all, left),
+            _ => (1, left.min(ALONE_AT_FIRST)),
         };
-        self.equip(threads, setting)?;
-        self.store.reindex(&setting.threads, turn.stop)?;
-        let outcome = self.attempt(setting, threads, pause);
+        self.add_workers(threads, setting)?;
+        self.store.reindex(&setting.threads, turn.stop, &mut self.work)?;
+        let outcome = self.attempt(setting, threads, budget);
         if outcome == Err(Interrupt::TableFull) {
             self.make_room(setting, turn.stop)?;
         }
-        self.pacer.pending += renewing + started.elapsed();
+        self.pacer.seconds_in_step += self.work.seconds() - seconds_before;
         if outcome.is_err() {
             return Ok(Int::ZERO);
         }
-        self.pacer.finish(&self.step.generations);
+        self.pacer.finish_step(&self.step.generations);
         self.good_for.iter_mut().for_each(|left| *left -= &self.step.generations);
         Ok(self.step.generations.clone())
     }
 
     /// Frees the step tags for use again.
     fn forget_steps(&mut self) {
-        self.store
-            .nodes
-            .records
-            .chunks_mut(store::NODE_WORDS)
-            .for_each(|record| *record[store::STEP_MEMO].get_mut() = 0);
+        self.store.clear_memos(|word| memo::tag_of(word) != FULL_TAG);
         self.step.tag = FULL_TAG;
     }
 }
@@ -372,7 +389,7 @@ impl Stepper for Hash {
                 Err(error) if done == 0 => return Err(error),
                 Err(_) => return Ok(done),
             }
-            if done == *turn.most || Instant::now() >= turn.pause {
+            if done == *turn.most || self.work.seconds() >= turn.budget {
                 return Ok(done);
             }
         }
@@ -380,5 +397,9 @@ impl Stepper for Hash {
 
     fn cells(&mut self, setting: &Setting) -> Result<Cells> {
         self.export(setting).map(Cells::Tree)
+    }
+
+    fn work(&mut self) -> &mut Work {
+        &mut self.work
     }
 }

@@ -17,25 +17,26 @@
 //! The time goes on waiting for memory, which can fetch ten things almost as soon as one. So the recursion takes a
 //! *batch* of nodes through each stage together, and asks for all that a stage will need before it uses any of it.
 //!
-//! Threads share the work with no queue. Every thread runs the same recursion from the root. It marks a node as
-//! busy when it puts it in a batch, and leaves until last any that is marked already. Then it goes into those too,
-//! where it finds parts that nobody has started. Two threads may mark a node at once, which only wastes work.
+//! Threads share the work with no queue. Every thread runs the same recursion from the root. It claims a node's
+//! [memo](super::memo) when it puts the node in a batch, and leaves until last any that is claimed already. Then it
+//! *helps*: it goes into those nodes too, where it finds parts that nobody has started.
+//!
+//! [`reference::hashlife`](crate::reference::hashlife) is the same algorithm with none of this tuning. Read that first.
 
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::time::Instant;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 
-use super::AtomicU64;
-use super::leaf::{BaseCases, Bench, LeafShape};
-use super::store::{self, BUSY, EMPTY, FULL_MEMO, FULL_TAG, Id, LEAF, NODE_WORDS, STEP_MEMO, Store};
-use super::table::{self, Probe, Stock, Table};
+use super::leaf::{BATCH, BaseCases, LeafScratch, LeafShape};
+use super::memo::{Halt, Memo, State};
+use super::store::{self, EMPTY, FULL_MEMO, FULL_TAG, Id, LEAF, NODE_WORDS, STEP_MEMO, Store};
+use super::table::{self, Probe, ReservedIds, Table};
+use crate::costs::Unit;
+use crate::error::Result;
 use crate::int::Int;
 use crate::kernel::Plan;
 use crate::simd::prefetch;
 use crate::sys::descend;
-
-/// The most nodes in a batch. Nine times as many fit in the bits of a `u128`.
-pub(super) const BATCH: usize = 14;
+use crate::work::Work;
 
 /// A busy node this many levels above the leaves, or fewer, is soon done, and is waited for rather than helped with.
 const TOO_SMALL_TO_SHARE: u32 = 3;
@@ -69,18 +70,35 @@ enum Pace {
 
 /// What a thread keeps between steps.
 #[repr(align(128))]
-pub(super) struct Kit {
-    pub node_stock: Stock,
-    pub leaf_stock: Stock,
+pub(super) struct WorkerState {
+    pub reserved_nodes: ReservedIds,
+    pub reserved_leaves: ReservedIds,
     /// The nodes that were in use when the recursion unwound.
     pub in_progress: Vec<Id>,
-    pub bench: Bench,
-    pub requests: Box<[Request; 5 * BATCH]>,
+    scratch: LeafScratch,
+    requests: Box<[Request; 5 * BATCH]>,
+}
+
+impl WorkerState {
+    pub fn new(plan: &Plan) -> Result<Self> {
+        Ok(Self {
+            reserved_nodes: 0..0,
+            reserved_leaves: 0..0,
+            in_progress: Vec::new(),
+            scratch: LeafScratch::new(plan)?,
+            requests: Box::new([Request::default(); _]),
+        })
+    }
+
+    #[inline(always)]
+    pub fn work(&mut self) -> &mut Work {
+        &mut self.scratch.workspace.work
+    }
 }
 
 /// A node to be found or made.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Request {
+struct Request {
     key: [u64; 2],
     probe: Probe,
     /// Where in the caller's array its id goes.
@@ -90,15 +108,15 @@ pub(super) struct Request {
 pub(super) struct Worker<'a> {
     nodes: Table<'a>,
     leaves: Table<'a>,
-    kit: &'a mut Kit,
+    state: &'a mut WorkerState,
     job: &'a Job<'a>,
     /// The step's lowest digits, up to this many, are 0.
     step_zeros: u32,
-    /// How many of the kit's requests are waiting.
+    /// How many of the state's requests are waiting.
     requested: usize,
     /// Whether it is counted in [`Job::idle`].
     is_idle: bool,
-    /// The nodes finished since it last looked at the clock.
+    /// The nodes finished since it last looked at its budget.
     computed: usize,
 }
 
@@ -107,31 +125,34 @@ pub(super) struct Job<'a> {
     pub plan: &'a Plan,
     pub shape: LeafShape,
     pub step: &'a Step,
-    pub pause: Instant,
+    /// The estimated seconds of work after which a worker pauses.
+    pub budget: f64,
+    /// Whether the tables are too large for the processor's caches.
+    pub is_out_of_cache: bool,
     /// How many workers are following others, in search of work of their own.
     pub idle: AtomicUsize,
-    /// Set when any worker has finished or been interrupted.
-    pub halted: AtomicBool,
+    pub halt: Halt,
 }
 
 type Outcome<T> = Result<T, Interrupt>;
 
 impl<'a> Worker<'a> {
-    pub fn new(store: &'a Store, job: &'a Job<'a>, kit: &'a mut Kit) -> Self {
+    pub fn new(store: &'a Store, job: &'a Job<'a>, state: &'a mut WorkerState) -> Self {
         let (nodes, leaves) =
             (Table { record_words: NODE_WORDS, ..store.nodes.table() }, store.leaves.table());
         let step_zeros = job.step.generations.trailing_zeros().unwrap_or(u32::MAX);
-        Self { nodes, leaves, kit, job, step_zeros, requested: 0, is_idle: false, computed: 0 }
+        Self { nodes, leaves, state, job, step_zeros, requested: 0, is_idle: false, computed: 0 }
     }
 
     /// The centre of `root` after the step, which must be less than a quarter of its side.
     pub fn advance(&mut self, root: Id, level: u32) -> Outcome<Id> {
+        let _halt = self.job.halt.on_drop();
         let mut result = [EMPTY];
-        let outcome = self.resolve(&[root], &mut result, level, self.partial(level));
-        self.job.halted.store(true, Relaxed);
-        outcome.map(|()| result[0])
+        self.resolve(&[root], &mut result, level, self.partial(level))?;
+        Ok(result[0])
     }
 
+    /// The pace at which a node of this `level` does its part of the step.
     fn partial(&self, level: u32) -> Pace {
         if level - 2 <= self.step_zeros { Pace::Still } else { Pace::Partial }
     }
@@ -146,12 +167,11 @@ impl<'a> Worker<'a> {
         store::children_in(self.record(node))
     }
 
-    /// Where the memo for `pace` is, and its tag.
     #[inline(always)]
-    fn memo(&self, node: Id, pace: Pace) -> (&'a AtomicU64, u32) {
+    fn memo(&self, node: Id, pace: Pace) -> Memo<'a> {
         let (word, tag) =
             if pace == Pace::Full { (FULL_MEMO, FULL_TAG) } else { (STEP_MEMO, self.job.step.tag) };
-        (&self.record(node)[word], tag)
+        Memo { word: &self.record(node)[word], tag }
     }
 
     /// Asks for the node with these children. [`Self::deliver`] will put it at `place`, unless it is empty.
@@ -159,17 +179,17 @@ impl<'a> Worker<'a> {
     fn request(&mut self, children: [Id; 4], place: usize) {
         let key = store::node_key(children);
         let probe = self.nodes.start_probe(table::hash(&key));
-        self.kit.requests[self.requested] = Request { key, probe, place };
+        self.state.requests[self.requested] = Request { key, probe, place };
         self.requested += usize::from(key != [0; 2]);
     }
 
     fn deliver(&mut self, nodes: &mut [Id]) -> Outcome<()> {
         let table = Table { record_words: NODE_WORDS, ..self.nodes };
-        let requests = &mut self.kit.requests[..std::mem::take(&mut self.requested)];
-        requests.iter_mut().for_each(|request| table.approach(&mut request.probe));
+        let requests = &mut self.state.requests[..std::mem::take(&mut self.requested)];
+        requests.iter_mut().for_each(|request| table.prefetch_record(&mut request.probe));
         for Request { key, probe, place } in requests {
             nodes[*place] =
-                table.intern(key, *probe, &mut self.kit.node_stock).ok_or(Interrupt::TableFull)?;
+                table.intern(key, *probe, &mut self.state.reserved_nodes).ok_or(Interrupt::TableFull)?;
         }
         Ok(())
     }
@@ -185,8 +205,7 @@ impl<'a> Worker<'a> {
         // A bit for each node whose result is still wanted.
         let mut unknown = 0u128;
         for (&node, result) in nodes.iter().zip(&mut *results).rev() {
-            let (memo, tag) = self.memo(node, pace);
-            let recalled = store::recall(memo.load(Acquire), tag);
+            let recalled = self.memo(node, pace).recall();
             *result = recalled.unwrap_or(EMPTY);
             unknown = unknown << 1 | u128::from(recalled.is_none() & (node != EMPTY));
         }
@@ -194,9 +213,10 @@ impl<'a> Worker<'a> {
             return Ok(());
         }
         self.work_out(nodes, results, unknown, level, pace)
-            .inspect_err(|_| self.kit.in_progress.extend(nodes))
+            .inspect_err(|_| self.state.in_progress.extend(nodes))
     }
 
+    /// Works out the results of the `nodes` that have a bit in `unknown`, a batch at a time.
     fn work_out(
         &mut self,
         nodes: &[Id],
@@ -213,32 +233,33 @@ impl<'a> Worker<'a> {
             } else {
                 0
             };
+            // If other workers are looking for something to do, some of the nodes are left for them.
             let most =
                 if idle == 0 { BATCH } else { (unknown.count_ones() as usize).div_ceil(idle + 1).min(BATCH) };
             let (mut batch, mut places, mut count, mut unseen) = ([EMPTY; BATCH], [0; BATCH], 0, unknown);
             while unseen != 0 && count < most {
                 let place = unseen.trailing_zeros() as usize;
                 unseen &= unseen - 1;
-                let (memo, tag) = self.memo(nodes[place], pace);
-                let seen = memo.load(Acquire);
-                if let Some(result) = store::recall(seen, tag) {
-                    results[place] = result;
-                } else if seen != BUSY || is_helping {
-                    if !is_helping {
-                        memo.store(BUSY, Relaxed);
+                let memo = self.memo(nodes[place], pace);
+                match memo.state() {
+                    State::Known(result) => results[place] = result,
+                    State::Busy if !is_helping => continue,
+                    State::Busy | State::Unknown => {
+                        if !is_helping {
+                            memo.claim();
+                        }
+                        (batch[count], places[count]) = (nodes[place], place as u8);
+                        count += 1;
                     }
-                    (batch[count], places[count], count) = (nodes[place], place as u8, count + 1);
-                } else {
-                    continue;
                 }
                 unknown &= !(1 << place);
             }
             if count == 0 {
-                (is_helping, waits) = (can_share, waits + 1);
-                if waits < 1000 {
-                    std::hint::spin_loop()
-                } else {
-                    std::thread::yield_now()
+                // All that is left is claimed by others.
+                is_helping = can_share;
+                waits = waits.saturating_add(1);
+                if unknown != 0 && !self.wait(waits) {
+                    return Err(Interrupt::Paused);
                 }
                 continue;
             }
@@ -246,11 +267,10 @@ impl<'a> Worker<'a> {
             let mut found = [EMPTY; BATCH];
             let outcome = self.compute(&batch[..count], &mut found[..count], level, pace);
             for ((node, result), place) in batch.into_iter().zip(found).zip(places).take(count) {
-                let (memo, tag) = self.memo(node, pace);
                 match outcome {
-                    Ok(()) => memo.store(store::memo(tag, result), Release),
+                    Ok(()) => self.memo(node, pace).publish(result),
                     Err(_) if is_helping => {}
-                    Err(_) => _ = memo.compare_exchange(BUSY, 0, Relaxed, Relaxed),
+                    Err(_) => self.memo(node, pace).abandon(),
                 }
                 results[usize::from(place)] = result;
             }
@@ -261,12 +281,18 @@ impl<'a> Worker<'a> {
             self.computed += count;
             if self.computed >= 64 {
                 self.computed = 0;
-                if self.job.halted.load(Relaxed) || Instant::now() >= self.job.pause {
+                if self.job.halt.is_set() || self.state.work().seconds() >= self.job.budget {
                     return Err(Interrupt::Paused);
                 }
             }
         }
         Ok(())
+    }
+
+    #[cold]
+    fn wait(&mut self, looks: u32) -> bool {
+        self.state.work().add(Unit::Wait, 1);
+        self.job.halt.wait(looks)
     }
 
     #[inline(always)]
@@ -281,7 +307,15 @@ impl<'a> Worker<'a> {
     /// The results of one batch, with no look at their own memos. `results` start as empty.
     #[inline(always)]
     fn compute(&mut self, batch: &[Id], results: &mut [Id], level: u32, pace: Pace) -> Outcome<()> {
-        if level - self.job.shape.level == 1 {
+        let (work, is_base_case) = (self.state.work(), level - self.job.shape.level == 1);
+        match pace {
+            _ if is_base_case => work.add(Unit::HashBaseCase, batch.len()),
+            Pace::Still => work.add(Unit::HashCentre, batch.len()),
+            _ => work.add(Unit::HashNode, batch.len()),
+        }
+        work.add(Unit::HashBatch, 1);
+        work.add(Unit::HashCacheMiss, batch.len() * usize::from(self.job.is_out_of_cache));
+        if is_base_case {
             self.base_cases(batch, results, pace)
         } else {
             descend(level, || self.two_stages(batch, results, level, pace))
@@ -351,7 +385,7 @@ impl<'a> Worker<'a> {
                 .for_each(|(index, &four)| self.request(four, index));
             self.deliver(results)
         };
-        second_stage().inspect_err(|_| self.kit.in_progress.extend(&*nines))
+        second_stage().inspect_err(|_| self.state.in_progress.extend(&*nines))
     }
 
     /// The results of nodes whose children are leaves.
@@ -364,13 +398,14 @@ impl<'a> Worker<'a> {
             }
             Pace::Still => 0,
         };
+        self.state.work().add(Unit::HashLeafWord, batch.len() * shape.words());
         let mut cases = [[EMPTY; 4]; BATCH];
         for (case, &node) in cases.iter_mut().zip(batch) {
             *case = self.children(node);
             case.iter()
                 .for_each(|leaf| self.leaves.record(leaf & !LEAF).iter().step_by(8).for_each(prefetch));
         }
-        let (cases, bench) = (&cases[..batch.len()], &mut self.kit.bench);
+        let (cases, scratch) = (&cases[..batch.len()], &mut self.state.scratch);
         plan.instructions.run(BaseCases {
             plan,
             shape,
@@ -378,7 +413,7 @@ impl<'a> Worker<'a> {
             cases,
             parity: step.parity,
             generations,
-            bench,
+            scratch,
         });
         // The commonest length is spelt out, so that its loops are unrolled.
         if shape.words() == 16 {
@@ -390,24 +425,29 @@ impl<'a> Worker<'a> {
 
     #[inline(always)]
     fn intern_leaves(&mut self, results: &mut [Id], words: usize) -> Outcome<()> {
-        let (table, Kit { bench, leaf_stock, .. }) =
-            (Table { record_words: words, ..self.leaves }, &mut *self.kit);
+        let (table, WorkerState { scratch, reserved_leaves, .. }) =
+            (Table { record_words: words, ..self.leaves }, &mut *self.state);
         let probes = &mut [Probe::default(); BATCH][..results.len()];
-        for (probe, key) in probes.iter_mut().zip(&bench.results[..]) {
+        for (probe, key) in probes.iter_mut().zip(&scratch.results[..]) {
             *probe = table.start_probe(table::hash(&key[..words]));
         }
-        probes.iter_mut().for_each(|probe| table.approach(probe));
-        for ((result, probe), key) in results.iter_mut().zip(probes).zip(&bench.results[..]) {
-            *result = intern_leaf(table, &key[..words], *probe, leaf_stock)?;
+        probes.iter_mut().for_each(|probe| table.prefetch_record(probe));
+        for ((result, probe), key) in results.iter_mut().zip(probes).zip(&scratch.results[..]) {
+            *result = intern_leaf(table, &key[..words], *probe, reserved_leaves)?;
         }
         Ok(())
     }
 }
 
 #[inline(always)]
-pub(super) fn intern_leaf(leaves: Table<'_>, key: &[u64], probe: Probe, stock: &mut Stock) -> Outcome<Id> {
+pub(super) fn intern_leaf(
+    leaves: Table<'_>,
+    key: &[u64],
+    probe: Probe,
+    reserved: &mut ReservedIds,
+) -> Outcome<Id> {
     if key.iter().fold(0, |any, word| any | word) == 0 {
         return Ok(EMPTY);
     }
-    leaves.intern(key, probe, stock).map(|number| number | LEAF).ok_or(Interrupt::TableFull)
+    leaves.intern(key, probe, reserved).map(|number| number | LEAF).ok_or(Interrupt::TableFull)
 }

@@ -1,6 +1,6 @@
 //! The memory behind the two tables, one of nodes and one of leaves.
 //!
-//! A node's record is four words. A memo is a result with a tag that says what it is the result of.
+//! A node's record is four words. Two hold its children, and two hold [memos](super::memo) of its results.
 //!
 //! ```text
 //! word   0           1           2                 3
@@ -10,12 +10,16 @@
 #![allow(unsafe_code)]
 
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
 
+use super::memo;
 use super::table::{self, Table};
-use super::{AtomicU32, AtomicU64, AtomicUsize};
+use crate::budget;
 use crate::control::Stop;
+use crate::costs::Unit;
 use crate::error::Result;
 use crate::sys::{Buffer, Threads};
+use crate::work::Work;
 
 /// A record's number, with [`LEAF`] set for a leaf. [`EMPTY`] is empty space of any size.
 pub(super) type Id = u32;
@@ -26,9 +30,8 @@ pub(super) const NODE_WORDS: usize = 4;
 pub(super) const FULL_MEMO: usize = 2;
 pub(super) const STEP_MEMO: usize = 3;
 
-/// Tag 0 is no memo at all, and tag 1 is a thread's notice that it is working on one.
-pub(super) const BUSY: u64 = 1 << 32;
-pub(super) const FULL_TAG: u32 = 2;
+/// The tag of a full-speed memo. Each length of step takes a new tag, from the next one up.
+pub(super) const FULL_TAG: u32 = memo::FIRST_TAG;
 
 #[inline(always)]
 pub(super) fn node_key([nw, ne, sw, se]: [Id; 4]) -> [u64; 2] {
@@ -41,44 +44,38 @@ pub(super) fn children_in(record: &[AtomicU64]) -> [Id; 4] {
     [north as Id, (north >> 32) as Id, south as Id, (south >> 32) as Id]
 }
 
-#[inline(always)]
-pub(super) fn memo(tag: u32, result: Id) -> u64 {
-    u64::from(tag) << 32 | u64::from(result)
-}
-
-/// The result in `memo`, if it has this tag.
-#[inline(always)]
-pub(super) fn recall(memo: u64, tag: u32) -> Option<Id> {
-    ((memo >> 32) as u32 == tag).then_some(memo as Id)
-}
-
 /// The key, of `count` words, of the record that `id` names. As plain words it can be loaded by vectors.
+///
+/// # Safety
+///
+/// Nothing may write to that record while the slice lives. That holds for [`EMPTY`] and for any id that has been
+/// *published*: one that [`Table::intern`] has returned, on this thread or on one whose node or memo we read it from.
+/// It does not hold for a made-up id, which may name a record that another thread is still filling in.
 #[inline(always)]
-pub(super) fn key_of<'a>(table: &Table<'a>, id: Id, count: usize) -> &'a [u64] {
+pub(super) unsafe fn key_of<'a>(table: &Table<'a>, id: Id, count: usize) -> &'a [u64] {
     let record = &table.record(id & !LEAF)[..count];
-    // SAFETY: `AtomicU64` is laid out like `u64`. An id from `intern` names a published key, which is not
-    // written again while a `Table` borrows the shelf. `Shelf::index` runs while no record is written at all.
+    // SAFETY: `AtomicU64` is laid out like `u64`, and the caller has ruled out any write.
     unsafe { std::slice::from_raw_parts(record.as_ptr().cast(), record.len()) }
 }
 
 /// Owns one table.
-pub(super) struct Shelf {
+pub(super) struct Arena {
     pub records: Buffer<AtomicU64>,
     pub record_words: usize,
     key_words: usize,
     slots: Buffer<AtomicU32>,
-    claimed: OwnLine,
+    claimed: CacheLinePadded,
     /// The records from here up to `unindexed.end` have no slot yet.
     unindexed: std::ops::Range<usize>,
 }
 
 /// Keeps a counter that is often written away from fields that are often read.
 #[repr(align(128))]
-struct OwnLine(AtomicUsize);
+struct CacheLinePadded(AtomicUsize);
 
 const SLOTS_PER_RECORD: usize = 2;
 
-impl Shelf {
+impl Arena {
     pub const MOST_RECORDS: usize = LEAF as usize - 1;
 
     pub fn new(record_words: usize, key_words: usize, capacity: usize) -> Result<Self> {
@@ -89,7 +86,7 @@ impl Shelf {
             record_words,
             key_words,
             slots,
-            claimed: OwnLine(AtomicUsize::new(1)),
+            claimed: CacheLinePadded(AtomicUsize::new(1)),
             unindexed: 0..0,
         })
     }
@@ -134,7 +131,7 @@ impl Shelf {
     }
 
     /// Finds a slot for each record. It may be stopped, and carries on when it is called again.
-    pub fn reindex(&mut self, threads: &Threads, stop: Stop<'_>) -> Result<()> {
+    pub fn reindex(&mut self, threads: &Threads, stop: Stop<'_>, work: &mut Work) -> Result<()> {
         const SHARE: usize = 1 << 15;
         if self.slots.is_empty() {
             self.slots = Buffer::zeroed(self.capacity() * SLOTS_PER_RECORD)?;
@@ -147,6 +144,7 @@ impl Shelf {
                 .map(|start| start..end.min(start + SHARE))
                 .collect();
             threads.for_each(&mut shares, |share| self.index(share.clone()));
+            work.add(Unit::HashRecord, (end - self.unindexed.start) / shares.len().min(threads.count()));
             self.unindexed.start = end;
         }
         Ok(())
@@ -157,7 +155,8 @@ impl Shelf {
         let mut batch = Vec::with_capacity(32);
         for first in numbers.clone().step_by(32) {
             for number in first as u32..numbers.end.min(first + 32) as u32 {
-                let key = key_of(&table, number, self.key_words);
+                // SAFETY: `reindex` has the arena to itself, and its threads write only slots.
+                let key = unsafe { key_of(&table, number, self.key_words) };
                 if key.iter().any(|&word| word != 0) {
                     batch.push((number, table.start_probe(table::hash(key))));
                 }
@@ -168,21 +167,39 @@ impl Shelf {
 }
 
 pub(super) struct Store {
-    pub nodes: Shelf,
-    pub leaves: Shelf,
-    /// The most bytes that the two may take.
-    pub budget: usize,
+    pub nodes: Arena,
+    pub leaves: Arena,
+    /// The most bytes that the two may take, if the process has room for them.
+    most_bytes: usize,
 }
 
 impl Store {
-    pub fn new(leaf_words: usize, budget: usize) -> Result<Self> {
-        let capacity = |words: usize| (budget / 8).min(1 << 20).div_ceil(8 * words).max(64);
-        let nodes = Shelf::new(NODE_WORDS, 2, capacity(NODE_WORDS))?;
-        Ok(Self { nodes, leaves: Shelf::new(leaf_words, leaf_words, capacity(leaf_words))?, budget })
+    pub fn new(leaf_words: usize, most_bytes: usize) -> Result<Self> {
+        let capacity = |words: usize| (most_bytes / 8).min(1 << 20).div_ceil(8 * words).max(64);
+        let nodes = Arena::new(NODE_WORDS, 2, capacity(NODE_WORDS))?;
+        Ok(Self { nodes, leaves: Arena::new(leaf_words, leaf_words, capacity(leaf_words))?, most_bytes })
     }
 
     pub fn bytes(&self) -> usize {
         self.nodes.bytes() + self.leaves.bytes()
+    }
+
+    pub fn bytes_in_use(&self) -> usize {
+        self.nodes.used() * self.nodes.bytes_each() + self.leaves.used() * self.leaves.bytes_each()
+    }
+
+    /// The most bytes that the two tables may take now.
+    pub fn budget(&self) -> usize {
+        self.most_bytes.min(self.bytes().saturating_add(budget::room()))
+    }
+
+    /// Clears each memo for which `is_stale` is true.
+    pub fn clear_memos(&mut self, is_stale: impl Fn(u64) -> bool) {
+        let used = self.nodes.used();
+        for record in self.nodes.records.chunks_mut(NODE_WORDS).take(used) {
+            let memos = record[FULL_MEMO..].iter_mut().map(AtomicU64::get_mut);
+            memos.filter(|word| is_stale(**word)).for_each(|word| *word = 0);
+        }
     }
 
     pub fn children(&self, node: Id) -> [Id; 4] {
@@ -191,26 +208,26 @@ impl Store {
 
     /// Enlarges whichever table is full, keeping every id. Says whether the budget and the system allowed it.
     pub fn grow(&mut self) -> bool {
-        let spare = self.budget.saturating_sub(self.bytes());
-        let is_fuller = |a: &Shelf, b: &Shelf| {
+        let spare = self.budget().saturating_sub(self.bytes());
+        let is_fuller = |a: &Arena, b: &Arena| {
             a.used() as u64 * b.capacity() as u64 >= b.used() as u64 * a.capacity() as u64
         };
-        let shelf = if is_fuller(&self.nodes, &self.leaves) { &mut self.nodes } else { &mut self.leaves };
+        let arena = if is_fuller(&self.nodes, &self.leaves) { &mut self.nodes } else { &mut self.leaves };
         // Untouched records cost nothing, but the slots are all touched soon.
-        let (old, factor) = (shelf.capacity(), if shelf.bytes() < 256 << 20 { 4 } else { 2 });
-        let new = (old * factor).min(old + spare * 3 / 4 / shelf.bytes_each()).min(Shelf::MOST_RECORDS);
+        let (old, factor) = (arena.capacity(), if arena.bytes() < 256 << 20 { 4 } else { 2 });
+        let new = (old * factor).min(old + spare * 3 / 4 / arena.bytes_each()).min(Arena::MOST_RECORDS);
         if new < old + old / 4 {
             return false;
         }
-        let is_granted = shelf.reshape(shelf.used(), new).is_ok();
+        let is_granted = arena.reshape(arena.used(), new).is_ok();
         if !is_granted {
-            self.budget = self.bytes();
+            self.most_bytes = self.bytes();
         }
         is_granted
     }
 
-    pub fn reindex(&mut self, threads: &Threads, stop: Stop<'_>) -> Result<()> {
-        self.nodes.reindex(threads, stop)?;
-        self.leaves.reindex(threads, stop)
+    pub fn reindex(&mut self, threads: &Threads, stop: Stop<'_>, work: &mut Work) -> Result<()> {
+        self.nodes.reindex(threads, stop, work)?;
+        self.leaves.reindex(threads, stop, work)
     }
 }

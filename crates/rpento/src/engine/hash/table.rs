@@ -1,4 +1,4 @@
-//! A lock-free set of records, which gives equal keys equal numbers.
+//! *Hash-consing*: a lock-free set of records, which gives equal keys equal numbers.
 //!
 //! Records lie in one array, in about the order they were made, and are found through a second array of slots
 //! by linear probing. A slot is 0 while free. The bits that a record's number does not need hold part of its
@@ -15,7 +15,7 @@
 use std::ops::Range;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use super::{AtomicU32, AtomicU64, AtomicUsize};
+use super::sync::{AtomicU32, AtomicU64, AtomicUsize};
 use crate::simd::prefetch;
 
 /// A view of the table that any number of threads may use at once.
@@ -32,7 +32,7 @@ pub(super) struct Table<'a> {
 }
 
 /// The unused records that one thread has claimed.
-pub(super) type Stock = Range<usize>;
+pub(super) type ReservedIds = Range<usize>;
 
 /// A search in progress. It is made in three parts, so that many can wait for memory together.
 #[derive(Clone, Copy, Default)]
@@ -91,7 +91,7 @@ impl<'a> Table<'a> {
 
     /// Goes on to the first slot that is free or has the right fingerprint, and starts to fetch its record.
     #[inline(always)]
-    pub fn approach(&self, probe: &mut Probe) {
+    pub fn prefetch_record(&self, probe: &mut Probe) {
         loop {
             let entry = self.slots[probe.slot].load(Relaxed);
             if let Some(number) = if entry == 0 { Some(0) } else { self.candidate(entry, probe.hash) } {
@@ -103,17 +103,22 @@ impl<'a> Table<'a> {
 
     /// The number of the record with this key, made if need be. `None` if there is no room to make it.
     #[inline(always)]
-    pub fn intern(&self, key: &[u64], Probe { hash, mut slot }: Probe, stock: &mut Stock) -> Option<u32> {
+    pub fn intern(
+        &self,
+        key: &[u64],
+        Probe { hash, mut slot }: Probe,
+        reserved: &mut ReservedIds,
+    ) -> Option<u32> {
         loop {
             let entry = self.slots[slot].load(Acquire);
             if entry == 0 {
-                if stock.start == stock.end {
-                    *stock = self.claim()?;
+                if reserved.start == reserved.end {
+                    *reserved = self.claim()?;
                 }
-                let number = stock.start as u32;
+                let number = reserved.start as u32;
                 self.record(number).iter().zip(key).for_each(|(word, &value)| word.store(value, Relaxed));
                 if self.publish(slot, number, hash) {
-                    stock.start += 1;
+                    reserved.start += 1;
                     return Some(number);
                 }
                 // Another thread took the slot, perhaps for this very key. Put the record back and look again.
@@ -142,7 +147,7 @@ impl<'a> Table<'a> {
     }
 
     #[cold]
-    fn claim(&self) -> Option<Stock> {
+    fn claim(&self) -> Option<ReservedIds> {
         let capacity = self.records.len() / self.record_words;
         let end = |start: usize| capacity.min(start + BATCH.min(capacity / 64 + 1));
         let start = self

@@ -1,8 +1,10 @@
-//! Close work on small patterns, with no tree in between. Unless a function says otherwise, the grid
+//! Reading and writing the cells of tiles directly, as the analysis does at every generation. Unless a function says otherwise, the grid
 //! is the plane, and coordinates fit in an `i64`.
 
-use super::tiles::{Sheet, TileId, columns_of};
-use super::{GROUP_ROWS, GROUPS, Tiled, Visit};
+use super::Tiled;
+use super::shape::{GROUP_ROWS, GROUPS, Sheet};
+use super::tiles::{TileId, columns_of};
+use super::visit::Visit;
 use crate::bits;
 use crate::error::Result;
 use crate::geometry::Area;
@@ -14,7 +16,7 @@ impl Tiled {
     pub fn restart(&mut self, x: i64, y: i64, rows: &[u64]) -> Result<()> {
         let used = self.tiles.clear().min(self.spare.len());
         self.spare[..used].fill([[0; GROUP_ROWS]; GROUPS]);
-        (self.x, self.y, self.rhythm, self.awake) = (Int::ZERO, Int::ZERO, None, 0);
+        (self.x, self.y, self.last_step, self.awake) = (Int::ZERO, Int::ZERO, None, 0);
         self.visits.clear();
         self.tiles.paste(x, y, 0, rows)
     }
@@ -64,7 +66,7 @@ impl Tiled {
         for Visit { tile, changes, .. } in &self.visits {
             self.compare(
                 self.tiles.area(*tile).shifted(left, top),
-                changes.0[1].into(),
+                changes.anywhere().into(),
                 self.tiles.planes(*tile),
                 self.old_planes(*tile),
                 &mut visit,
@@ -99,6 +101,13 @@ impl Tiled {
         &self.spare[tile as usize * planes..][..planes]
     }
 
+    /// How many cells the last step changed, on any grid.
+    pub fn changed_cells(&self) -> usize {
+        let mut count = 0;
+        self.for_each_change_on_the_grid(|_, _| count += 1);
+        count
+    }
+
     /// How many cells came to life in the last step, and how many died.
     pub fn turnover(&self) -> (usize, usize) {
         InstructionSet::detect().run(Turnover(self))
@@ -120,7 +129,7 @@ impl Task for Turnover<'_> {
         let (mut births, mut deaths) = (0, 0);
         for visit in &self.0.visits {
             let (new, old) = (self.0.tiles.planes(visit.tile), self.0.old_planes(visit.tile));
-            for group in bits::ones(visit.changes.0[1].into()) {
+            for group in bits::ones(visit.changes.anywhere().into()) {
                 let (mut is, mut was) = ([0; GROUP_ROWS], [0; GROUP_ROWS]);
                 for (new, old) in new.iter().zip(old) {
                     for y in 0..GROUP_ROWS {

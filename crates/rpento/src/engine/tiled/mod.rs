@@ -21,92 +21,53 @@
 //! sleeps. Since a step is 4 generations, so does everything of period 1, 2 or 4, with no need to keep its phases.
 //! A rule whose range is over 4 gets a halo of 8, and tiles of 48 columns.
 
+mod estimate;
 mod inspect;
+mod shape;
 mod tiles;
 mod visit;
 
-use tiles::{Changes, Groups, Sheet, TileId, Tiles};
-use visit::{VisitAll, Visitor};
+pub(crate) use estimate::{Activity, Cover, bytes_for_area, sample_activity};
+pub(crate) use shape::LONGEST_RANGE;
+use shape::{GROUP_ROWS, GROUPS, Sheet};
+use tiles::{Changes, Tiles};
+use visit::{Share, Visit, VisitAll, Visitor};
 
 use super::{Setting, Stepper, Turn};
 use crate::control::Stop;
+use crate::costs::Unit;
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
 use crate::int::Int;
-use crate::kernel::Plan;
+use crate::limits;
 use crate::pattern::Cells;
-use crate::pattern::tree::{self, Sketch};
+use crate::pattern::tree::TreeBuilder;
 use crate::sys::Buffer;
-use crate::{bits, limits};
-
-pub(crate) const LONGEST_RANGE: usize = 8;
-pub(crate) const GROUP_ROWS: usize = 4;
-const GROUPS: usize = Groups::BITS as usize;
-const HEIGHT: usize = GROUPS * GROUP_ROWS;
-
-/// How a rule's tiles are cut.
-#[derive(Clone, Copy)]
-pub(crate) struct Shape {
-    pub halo: usize,
-    /// In one step.
-    pub generations: usize,
-}
-
-impl Shape {
-    pub fn new(plan: &Plan) -> Self {
-        let halo = plan.range.next_multiple_of(GROUP_ROWS);
-        Self { halo, generations: halo / plan.range }
-    }
-
-    #[inline(always)]
-    pub fn width(self) -> usize {
-        64 - 2 * self.halo
-    }
-
-    /// The bits of a row that are the tile's own.
-    #[inline(always)]
-    pub fn own_bits(self) -> u64 {
-        bits::low_mask(self.width()) << self.halo
-    }
-
-    /// The halo, in groups.
-    #[inline(always)]
-    fn reach(self) -> usize {
-        self.halo / GROUP_ROWS
-    }
-
-    pub fn cells_per_tile(self) -> usize {
-        self.width() * HEIGHT
-    }
-}
-
-/// A tile has its links and two sheets for each plane, and must be able to become leaves of a tree.
-pub(crate) fn bytes_per_tile(plan: &Plan) -> usize {
-    150 + 2 * plan.planes * size_of::<Sheet>() + 7 * tree::bytes_per_leaf(plan.planes)
-}
+use crate::work::Work;
 
 pub(crate) struct Tiled {
     tiles: Tiles,
     /// Where tile (0, 0) starts: the grid's corner, if it has one.
     x: Int,
     y: Int,
-    /// The length and the parity of the last step. Sleeping groups are only known to survive another like it.
-    rhythm: Option<(usize, usize)>,
+    /// Sleeping groups are only known to be left unchanged by a step of the same kind as the last one.
+    last_step: Option<StepKind>,
     /// The next step's cells are written here, and then exchanged with the tiles' own. A group that has just
     /// changed is always awake, so the two agree wherever the step does not write.
     spare: Buffer<Sheet>,
     /// Those of the last step, in the order of their tiles.
     visits: Vec<Visit>,
+    /// One for each thread that has been used. The first also counts the work that is not shared out.
     visitors: Vec<Visitor>,
     /// The groups that the last step computed.
     awake: usize,
 }
 
-/// The work on one tile in one step.
-struct Visit {
-    tile: TileId,
-    groups: Groups,
-    changes: Changes,
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct StepKind {
+    generations: usize,
+    /// That of the generation from which it starts, if the rule depends on that.
+    parity: usize,
 }
 
 impl Tiled {
@@ -120,23 +81,20 @@ impl Tiled {
             // Fifteen leaves at most can meet a tile.
             tiles.check_room(tree.root.leaves().saturating_div(15) as usize)?;
         }
-        let mut pieces = 0u32;
-        cells.try_for_each_piece((&rect.x, &rect.y), |x, y, plane, rows| {
-            pieces = pieces.wrapping_add(1);
-            if pieces.is_multiple_of(1024) {
-                stop.check()?;
-            }
+        cells.try_for_each_piece((&rect.x, &rect.y), stop, |x, y, plane, rows| {
             tiles.paste(x, y, plane, rows)
         })?;
+        let mut visitor = Visitor::new(&setting.plan)?;
+        visitor.workspace.work = cells.work_to_read();
         Ok(Self {
             awake: tiles.len() * GROUPS,
             tiles,
             x: rect.x,
             y: rect.y,
-            rhythm: None,
+            last_step: None,
             spare: Buffer::zeroed(0)?,
             visits: Vec::new(),
-            visitors: Vec::new(),
+            visitors: vec![visitor],
         })
     }
 
@@ -161,7 +119,7 @@ impl Tiled {
 
     /// How many jobs it is worth making of the visits.
     fn jobs(&self, setting: &Setting) -> usize {
-        (self.awake / if setting.plan.is_cheap() { 600 } else { 60 }).clamp(1, setting.threads.count())
+        estimate::jobs(self.awake, &setting.plan, setting.threads.count())
     }
 
     /// Advances by up to `most` generations, and says by how many.
@@ -169,10 +127,10 @@ impl Tiled {
         let Setting { plan, grid, .. } = setting;
         let longest = if grid.topology.is_twisted() { 1 } else { self.tiles.shape.generations };
         let generations = most.min(longest as u64) as usize;
-        let rhythm = Some((generations, if plan.alternates() { parity } else { 0 }));
-        if self.rhythm != rhythm {
+        let kind = Some(StepKind { generations, parity: if plan.alternates() { parity } else { 0 } });
+        if self.last_step != kind {
             self.tiles.wake_all();
-            self.rhythm = rhythm;
+            self.last_step = kind;
         }
         self.tiles.prepare()?;
         self.spare.resize(self.tiles.sheets.len())?;
@@ -186,48 +144,23 @@ impl Tiled {
             self.awake += groups.count_ones() as usize;
             self.visits.push(Visit { tile, groups, changes: Changes::default() });
         });
+        let work = &mut self.visitors[0].workspace.work;
+        work.add(Unit::TileStep, 1);
+        work.add(Unit::TileVisit, self.visits.len());
+        work.add(Unit::Fork, usize::from(jobs > 1));
         if self.awake == 0 && (generations.is_multiple_of(2) || !plan.alternates()) {
             return Ok(most - most % generations as u64);
         }
 
         let Self { tiles, visits, visitors, spare, .. } = self;
-        let work = |(visits, sheets, first_tile, visitor): &mut (
-            &mut [Visit],
-            &mut [Sheet],
-            TileId,
-            &mut Visitor,
-        )| {
-            let first_tile = *first_tile;
-            plan.instructions.run(VisitAll {
-                tiles,
-                plan,
-                parity,
-                generations,
-                visits,
-                sheets,
-                first_tile,
-                visitor,
-            });
+        let visit_all = |share: &mut Share<'_>| {
+            plan.instructions.run(VisitAll { tiles, plan, parity, generations, share });
         };
         if jobs == 1 {
-            work(&mut (visits, spare, 0, &mut visitors[0]));
+            visit_all(&mut Share { visits, sheets: spare, first_tile: 0, visitor: &mut visitors[0] });
         } else {
-            // Each job gets about as many groups, and the sheets from its first tile up to the next job's.
-            let (mut visits, mut sheets, mut shares) =
-                (&mut visits[..], &mut spare[..], Vec::with_capacity(jobs));
-            for (job, visitor) in visitors[..jobs].iter_mut().enumerate().rev() {
-                let mut wanted = if job == 0 { isize::MAX } else { (self.awake / jobs) as isize };
-                let start = visits.iter().rposition(|visit| {
-                    wanted -= visit.groups.count_ones() as isize;
-                    wanted <= 0
-                });
-                let own = visits.split_off_mut(start.unwrap_or(0)..).expect("the start is among the visits");
-                let Some(first_tile) = own.first().map(|visit| visit.tile) else { break };
-                let own_sheets =
-                    sheets.split_off_mut(first_tile as usize * plan.planes..).expect("tiles are in order");
-                shares.push((own, own_sheets, first_tile, visitor));
-            }
-            setting.threads.for_each(&mut shares, work);
+            let mut shares = share_out(visits, spare, &mut visitors[..jobs], self.awake, plan.planes);
+            setting.threads.for_each(&mut shares, visit_all);
         }
         std::mem::swap(&mut tiles.sheets, spare);
         for visit in visits {
@@ -237,19 +170,59 @@ impl Tiled {
     }
 }
 
+/// Gives each of the `visitors` about as many of the `awake` groups, and the sheets from its first tile up to the
+/// next one's first.
+fn share_out<'a>(
+    mut visits: &'a mut [Visit],
+    mut sheets: &'a mut [Sheet],
+    visitors: &'a mut [Visitor],
+    awake: usize,
+    planes: usize,
+) -> Vec<Share<'a>> {
+    let groups_each = (awake / visitors.len()) as isize;
+    let mut shares = Vec::with_capacity(visitors.len());
+    for (index, visitor) in visitors.iter_mut().enumerate().rev() {
+        // The shares are cut from the end, and the first visitor takes all that is left.
+        let mut wanted = if index == 0 { isize::MAX } else { groups_each };
+        let start = visits.iter().rposition(|visit| {
+            wanted -= visit.groups.count_ones() as isize;
+            wanted <= 0
+        });
+        let own_visits = visits.split_off_mut(start.unwrap_or(0)..).expect("the start is among the visits");
+        let Some(first_tile) = own_visits.first().map(|visit| visit.tile) else { break };
+        let own_sheets = sheets.split_off_mut(first_tile as usize * planes..).expect("tiles are in order");
+        shares.push(Share { visits: own_visits, sheets: own_sheets, first_tile, visitor });
+    }
+    shares
+}
+
 impl Stepper for Tiled {
     fn advance(&mut self, setting: &Setting, turn: &Turn<'_>) -> Result<Int> {
         let is_busy = self.jobs(setting) > 1;
-        setting.threads.enter(is_busy, || turn.repeat(|parity, most| self.step(setting, parity, most)))
+        setting
+            .threads
+            .enter(is_busy, || turn.repeat(self, |tiled, parity, most| tiled.step(setting, parity, most)))
     }
 
     fn cells(&mut self, _: &Setting) -> Result<Cells> {
-        let mut sketch = Sketch::default();
-        for (area, planes) in self.tiles.iter() {
+        let mut builder = TreeBuilder::default();
+        for (index, (area, planes)) in self.tiles.iter().enumerate() {
+            Stop::default().check_now_and_then(index)?;
             for (plane, sheet) in planes.iter().enumerate() {
-                sketch.paste(area.left - self.tiles.shape.halo as i64, area.top, plane, sheet.as_flattened());
+                builder.paste(
+                    area.left - self.tiles.shape.halo as i64,
+                    area.top,
+                    plane,
+                    sheet.as_flattened(),
+                );
             }
         }
-        Ok(Cells::Tree(sketch.finish(&self.x, &self.y)))
+        let cells = Cells::Tree(builder.finish(&self.x, &self.y, Stop::default())?);
+        *self.work() += cells.work_to_read();
+        Ok(cells)
+    }
+
+    fn work(&mut self) -> &mut Work {
+        &mut self.visitors[0].workspace.work
     }
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{GROUP_ROWS, GROUPS, HEIGHT, Shape};
+use super::shape::{GROUP_ROWS, GROUPS, Group, Groups, HEIGHT, Shape, Sheet, bytes_per_tile};
 use crate::bits;
 use crate::engine::Setting;
 use crate::error::{Error, Result};
@@ -16,19 +16,17 @@ pub(super) type TileId = u32;
 /// A tile's column and row among the tiles.
 type Place = (i64, i64);
 
-pub(super) type Group = [u64; GROUP_ROWS];
-
-/// One plane of a tile.
-pub(super) type Sheet = [Group; GROUPS];
-
-/// A bit for each group of a tile, the top one lowest.
-pub(super) type Groups = u32;
-
 /// The groups with a change that can be seen from the tiles to the west, from anywhere, and from the east.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Changes(pub [Groups; 3]);
+pub(super) struct Changes([Groups; 3]);
 
 impl Changes {
+    /// The groups with any change.
+    #[inline(always)]
+    pub fn anywhere(self) -> Groups {
+        self.0[1]
+    }
+
     /// Notes that the cells in `columns` have changed, in some rows of `group`.
     #[inline(always)]
     pub fn add(&mut self, group: usize, columns: u64, shape: Shape) {
@@ -64,7 +62,7 @@ pub(super) struct Tiles {
     /// Groups that should be awake but may have no tile yet. Making one can fail, and waking must not.
     wanted: Vec<(Place, Groups)>,
     /// Empty tiles are cleared away when there are this many tiles in all.
-    tidy_at: usize,
+    prune_at: usize,
     most: usize,
     memory: usize,
     planes: usize,
@@ -72,7 +70,7 @@ pub(super) struct Tiles {
     pub topology: Topology,
 }
 
-const FIRST_TIDY: usize = 64;
+const FIRST_PRUNING: usize = 64;
 
 fn beside((column, row): Place, direction: usize) -> Place {
     (column + direction as i64 % 3 - 1, row + direction as i64 / 3 - 1)
@@ -100,10 +98,10 @@ impl Tiles {
             links: vec![Links::default()],
             by_place: FxHashMap::default(),
             free: Vec::new(),
-            awake: Awake { groups: vec![[0; BLOCK]], stirred: vec![0] },
+            awake: Awake { groups: vec![[0; BLOCK]], is_block_awake: vec![0] },
             wanted: Vec::new(),
-            tidy_at: FIRST_TIDY,
-            most: (setting.memory / super::bytes_per_tile(&setting.plan)).min(TileId::MAX as usize - 1),
+            prune_at: FIRST_PRUNING,
+            most: (setting.memory / bytes_per_tile(&setting.plan)).min(TileId::MAX as usize - 1),
             memory: setting.memory,
             planes: setting.plan.planes,
             shape: Shape::new(&setting.plan),
@@ -121,7 +119,7 @@ impl Tiles {
         self.by_place.shrink_to(100);
         self.free.clear();
         self.wanted.clear();
-        self.tidy_at = FIRST_TIDY;
+        self.prune_at = FIRST_PRUNING;
         used
     }
 
@@ -200,7 +198,7 @@ impl Tiles {
         self.check_room(1)?;
         if self.free.is_empty() {
             if self.sheets.len() == self.links.len() * self.planes {
-                self.sheets.resize(2 * self.sheets.len())?;
+                self.sheets.resize((2 * self.links.len()).min(self.most + 1) * self.planes)?;
             }
             self.free.push(self.links.len() as TileId);
             self.links.push(Links::default());
@@ -214,12 +212,12 @@ impl Tiles {
         let view = self.shape.area_of(place).grown(self.shape.halo as i64);
         self.links[tile as usize] =
             Links { place, around, on_border: self.topology.area().intersection(&view) != Some(view) };
-        self.introduce(around, tile);
+        self.link_neighbours(around, tile);
         Ok(tile)
     }
 
     /// Tells each of the tiles `around` a place that `tile` is there now.
-    fn introduce(&mut self, around: [TileId; 9], tile: TileId) {
+    fn link_neighbours(&mut self, around: [TileId; 9], tile: TileId) {
         for (direction, neighbour) in around.into_iter().enumerate().filter(|&(_, neighbour)| neighbour != 0)
         {
             self.links[neighbour as usize].around[8 - direction] = tile;
@@ -235,23 +233,24 @@ impl Tiles {
             // The middle 32 bits are this row of tiles, and what spreads out of them is above or below.
             let mut seen = u64::from(changed) << 16;
             seen |= seen << 1 | seen >> 1;
-            seen |= if self.shape.reach() > 1 { seen << 1 | seen >> 1 } else { 0 };
+            seen |= if self.shape.halo_groups() > 1 { seen << 1 | seen >> 1 } else { 0 };
             [groups[column], groups[3 + column], groups[6 + column]] =
                 [(seen << 16) as Groups, (seen >> 16) as Groups, (seen >> 48) as Groups];
         }
         // Which neighbours wake is unpredictable, so tile 0 takes the share of those that are missing.
-        let (awake, stirred) = (self.awake.groups.as_flattened_mut(), &mut self.awake.stirred[..]);
+        let (awake, is_block_awake) =
+            (self.awake.groups.as_flattened_mut(), &mut self.awake.is_block_awake[..]);
         let reaches_other_rows = (groups[1] | groups[7]) != 0;
         for direction in if reaches_other_rows { 0..9 } else { 3..6 } {
             awake[around[direction] as usize] |= groups[direction];
-            stirred[around[direction] as usize / BLOCK] = 1;
+            is_block_awake[around[direction] as usize / BLOCK] = 1;
         }
         if std::mem::take(&mut awake[0]) != 0 {
             let missing = (0..9).filter(|&direction| around[direction] == 0 && groups[direction] != 0);
             self.wanted.extend(missing.map(|direction| (beside(place, direction), groups[direction])));
         }
-        if on_border && changes.0[1] != 0 && !self.topology.has_dead_edges() {
-            self.wake_across_seams(tile, changes.0[1]);
+        if on_border && changes.anywhere() != 0 && !self.topology.has_dead_edges() {
+            self.wake_across_seams(tile, changes.anywhere());
         }
     }
 
@@ -284,7 +283,7 @@ impl Tiles {
                     .enumerate()
                     .for_each(|(group, rows)| cells.add(group, columns_of(rows), self.shape));
             }
-            if cells.0[1] != 0 {
+            if cells.anywhere() != 0 {
                 self.wake_around(tile, cells);
             }
         }
@@ -292,8 +291,8 @@ impl Tiles {
 
     /// Makes the tiles that are wanted. After a failure it can be called again.
     pub fn prepare(&mut self) -> Result<()> {
-        if self.len() + self.wanted.len() > self.tidy_at.min(self.most) {
-            self.tidy();
+        if self.len() + self.wanted.len() > self.prune_at.min(self.most) {
+            self.remove_empty_tiles();
         }
         while let Some(&(place, groups)) = self.wanted.last() {
             if self.topology.area().intersection(&self.shape.area_of(place)).is_some() {
@@ -306,24 +305,24 @@ impl Tiles {
     }
 
     /// An empty tile that is asleep is the same as no tile.
-    fn tidy(&mut self) {
+    fn remove_empty_tiles(&mut self) {
         for tile in (1..self.links.len() as TileId).rev() {
             if self.exists(tile)
                 && self.awake.groups.as_flattened()[tile as usize] == 0
                 && self.planes(tile) == self.planes(0)
             {
-                self.introduce(self.links(tile).around, 0);
+                self.link_neighbours(self.links(tile).around, 0);
                 self.by_place.remove(&self.links[tile as usize].place);
                 self.free.push(tile);
             }
         }
-        self.tidy_at = self.len() + self.len() / 2 + self.wanted.len() + FIRST_TIDY;
+        self.prune_at = self.len() + self.len() / 2 + self.wanted.len() + FIRST_PRUNING;
     }
 
     /// Hands over the awake tiles in order, which keeps neighbours together, and puts them all to sleep.
     #[inline(always)]
     pub fn take_awake(&mut self, mut visit: impl FnMut(TileId, Groups)) {
-        let Awake { groups, stirred } = &mut self.awake;
+        let Awake { groups, is_block_awake } = &mut self.awake;
         let mut first = 0;
         // The usual next block is the very next one.
         let next = |rest: &[u8]| {
@@ -335,12 +334,12 @@ impl Tiles {
                 memchr::memchr(1, rest)
             }
         };
-        while let Some(block) = next(&stirred[first..]).map(|skipped| first + skipped) {
+        while let Some(block) = next(&is_block_awake[first..]).map(|skipped| first + skipped) {
             let tiles = groups[block].iter().rfold(0, |tiles, &groups| tiles << 1 | u64::from(groups != 0));
             for tile in bits::ones(tiles) {
                 visit((BLOCK * block + tile) as TileId, std::mem::take(&mut groups[block][tile]));
             }
-            (stirred[block], first) = (0, block + 1);
+            (is_block_awake[block], first) = (0, block + 1);
         }
     }
 }
@@ -351,18 +350,18 @@ const BLOCK: usize = 16;
 struct Awake {
     groups: Vec<[Groups; BLOCK]>,
     /// 1 for each block that may have any, so that a few are found quickly among many.
-    stirred: Vec<u8>,
+    is_block_awake: Vec<u8>,
 }
 
 impl Awake {
     fn resize(&mut self, tiles: usize) {
         self.groups.resize(tiles.div_ceil(BLOCK), [0; BLOCK]);
-        self.stirred.resize(tiles.div_ceil(BLOCK), 0);
+        self.is_block_awake.resize(tiles.div_ceil(BLOCK), 0);
     }
 
     #[inline(always)]
     fn insert(&mut self, tile: TileId, groups: Groups) {
         self.groups[tile as usize / BLOCK][tile as usize % BLOCK] |= groups;
-        self.stirred[tile as usize / BLOCK] = 1;
+        self.is_block_awake[tile as usize / BLOCK] = 1;
     }
 }

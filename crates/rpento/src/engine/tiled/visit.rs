@@ -1,20 +1,28 @@
 //! Visiting tiles: pack their awake groups into windows, step those, and see what changed.
 
-use super::tiles::{Changes, Group, Groups, Sheet, TileId, Tiles, columns_of};
-use super::{GROUP_ROWS, GROUPS, Shape, Visit};
+use super::shape::{GROUP_ROWS, GROUPS, Group, Groups, Shape, Sheet};
+use super::tiles::{Changes, TileId, Tiles, columns_of};
 use crate::bits;
+use crate::costs::Unit;
 use crate::error::Result;
 use crate::geometry::Area;
 use crate::kernel::{Plan, Window, Workspace};
 use crate::simd::{Task, Vector};
 use crate::sys::Buffer;
 
-const WINDOW_GROUPS: usize = 64 / GROUP_ROWS;
+pub(super) const WINDOW_GROUPS: usize = 64 / GROUP_ROWS;
+
+/// The work on one tile in one step.
+pub(super) struct Visit {
+    pub tile: TileId,
+    pub groups: Groups,
+    pub changes: Changes,
+}
 
 /// One thread's room to work in.
 pub(super) struct Visitor {
     windows: Buffer<Window>,
-    workspace: Workspace,
+    pub workspace: Workspace,
 }
 
 impl Visitor {
@@ -32,11 +40,8 @@ struct Run {
     at: usize,
 }
 
-pub(super) struct VisitAll<'a> {
-    pub tiles: &'a Tiles,
-    pub plan: &'a Plan,
-    pub parity: usize,
-    pub generations: usize,
+/// One thread's part of a step.
+pub(super) struct Share<'a> {
     pub visits: &'a mut [Visit],
     /// Where the new cells go. The first sheet belongs to `first_tile`.
     pub sheets: &'a mut [Sheet],
@@ -44,7 +49,15 @@ pub(super) struct VisitAll<'a> {
     pub visitor: &'a mut Visitor,
 }
 
-impl Task for VisitAll<'_> {
+pub(super) struct VisitAll<'a, 'b> {
+    pub tiles: &'a Tiles,
+    pub plan: &'a Plan,
+    pub parity: usize,
+    pub generations: usize,
+    pub share: &'a mut Share<'b>,
+}
+
+impl Task for VisitAll<'_, '_> {
     type Output = ();
 
     #[inline(always)]
@@ -59,11 +72,14 @@ impl Task for VisitAll<'_> {
     }
 }
 
-impl VisitAll<'_> {
+impl VisitAll<'_, '_> {
     #[inline(always)]
     fn visit<V: Vector>(self, planes: usize, shape: Shape) {
-        let Self { tiles, plan, parity, generations, visits, sheets, first_tile, visitor } = self;
-        let (Visitor { windows, workspace }, halos) = (visitor, 2 * shape.reach());
+        let Self { tiles, plan, parity, generations, share } = self;
+        let (visits, sheets, first_tile) = (&mut *share.visits, &mut *share.sheets, share.first_tile);
+        let Visitor { windows, workspace } = share.visitor;
+        let halos = 2 * shape.halo_groups();
+        // `left` has the groups of the current visit that are not in a window yet.
         let (mut visit, mut left) = (0, visits.first().map_or(0, |visit| without_gaps(visit.groups)));
         while left != 0 {
             let (mut runs, mut run_count, mut at) = ([Run::default(); WINDOW_GROUPS / 3], 0, 0);
@@ -78,6 +94,7 @@ impl VisitAll<'_> {
                 }
                 if tiles.links(tile).on_border {
                     gather_border(tiles, tile, run, windows, inside.get_or_insert([!0; 64]));
+                    workspace.work.add(Unit::BorderRun, planes);
                 }
                 (runs[run_count], run_count, at) = (run, run_count + 1, at + count + halos);
                 left &= !((bits::low_mask(count) << first) as Groups);
@@ -87,6 +104,7 @@ impl VisitAll<'_> {
                 }
             }
 
+            workspace.work.add(Unit::TileGroup, at * planes);
             let walls = inside.as_ref().filter(|_| tiles.topology.has_dead_edges());
             plan.step_window::<V>(parity, generations, windows, walls, workspace);
 
@@ -98,7 +116,7 @@ impl VisitAll<'_> {
                     let Visit { tile, changes, .. } = &mut visits[run.visit];
                     let old = &tiles.sheets[*tile as usize * planes + plane];
                     let new = &mut sheets[(*tile - first_tile) as usize * planes + plane];
-                    *changes = keep(window, *run, shape, old, new, *changes);
+                    *changes = scatter(window, *run, shape, old, new, *changes);
                 }
             }
         }
@@ -121,17 +139,17 @@ fn gather(
     shape: Shape,
     window: &mut Window,
 ) {
-    let (targets, reach) = (window.as_chunks_mut::<GROUP_ROWS>().0, shape.reach());
+    let (targets, halo_groups) = (window.as_chunks_mut::<GROUP_ROWS>().0, shape.halo_groups());
     // This counts from the top of the tiles above, so that it also says which three tiles to read.
-    let top = GROUPS + run.first - reach;
-    for offset in 0..reach {
-        for offset in [offset, reach + run.count + offset] {
+    let top = GROUPS + run.first - halo_groups;
+    for offset in 0..halo_groups {
+        for offset in [offset, halo_groups + run.count + offset] {
             let three = side_by_side(sheets, planes, &around[(top + offset) / GROUPS * 3..]);
             targets[(run.at + offset) % WINDOW_GROUPS] = with_halo(three, top + offset, shape);
         }
     }
     let three = side_by_side(sheets, planes, &around[3..]);
-    for offset in reach..reach + run.count {
+    for offset in halo_groups..halo_groups + run.count {
         targets[(run.at + offset) % WINDOW_GROUPS] = with_halo(three, top + offset, shape);
     }
 }
@@ -156,7 +174,7 @@ fn with_halo([west, middle, east]: [&Sheet; 3], group: usize, shape: Shape) -> G
 
 /// Copies a run out of the window, and adds to `changes`.
 #[inline(always)]
-fn keep(
+fn scatter(
     window: &Window,
     run: Run,
     shape: Shape,
@@ -168,7 +186,7 @@ fn keep(
     for offset in 0..run.count {
         let group = (run.first + offset) % GROUPS;
         let (mut rows, mut changed): (Group, Group) =
-            (groups[(run.at + shape.reach() + offset) % WINDOW_GROUPS], old[group]);
+            (groups[(run.at + shape.halo_groups() + offset) % WINDOW_GROUPS], old[group]);
         for y in 0..GROUP_ROWS {
             rows[y] &= shape.own_bits();
             changed[y] ^= rows[y];

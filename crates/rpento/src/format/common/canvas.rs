@@ -1,11 +1,12 @@
 //! Where the readers of sparse formats put their cells.
 
+use crate::control::Stop;
 use crate::error::{Error, Result};
 use crate::geometry::{Area, Rect};
 use crate::int::Int;
-use crate::pattern::tree::{Node, Operation, Sketch, Tree};
+use crate::pattern::tree::{Node, Operation, Tree, TreeBuilder};
 use crate::pattern::{Bitmap, Board, Cells};
-use crate::{bits, limits};
+use crate::{bits, budget, limits};
 
 /// A run this long is drawn as a rectangle of shared nodes, so that a few bytes cannot ask for gigabytes.
 const LONG_RUN: i64 = 1024;
@@ -16,7 +17,7 @@ pub struct Canvas {
     planes: Vec<Bitmap>,
     board: Area,
     /// Whatever falls outside the board.
-    sketch: Sketch,
+    builder: TreeBuilder,
     long_runs: Vec<(Area, u8)>,
     memory: usize,
 }
@@ -26,7 +27,7 @@ impl Canvas {
         Self {
             planes: Vec::new(),
             board: Area::new(0, 0, 0, 0),
-            sketch: Sketch::default(),
+            builder: TreeBuilder::within(memory),
             long_runs: Vec::new(),
             memory,
         }
@@ -58,7 +59,7 @@ impl Canvas {
     }
 
     fn put_outside(&mut self, x: i64, y: i64, cells: u64, state: u8) -> Result<()> {
-        bits::ones(state.into()).for_each(|plane| self.sketch.paste(x, y, plane, &[cells]));
+        bits::ones(state.into()).for_each(|plane| self.builder.paste(x, y, plane, &[cells]));
         self.check(x, y)
     }
 
@@ -68,10 +69,10 @@ impl Canvas {
                 "the cells are over 2^60 apart; only a macrocell file can hold such a pattern",
             ));
         }
-        if self.sketch.bytes() + self.long_runs.len() * BYTES_PER_LONG_RUN > self.memory {
+        if self.builder.bytes() + self.long_runs.len() * BYTES_PER_LONG_RUN > self.memory {
             return Err(Error::over_memory("the pattern", self.memory));
         }
-        Ok(())
+        budget::check(0, "the pattern")
     }
 
     /// Gives `state` to `length` cells from `(x, y)`.
@@ -95,24 +96,26 @@ impl Canvas {
     }
 
     /// The cells, moved so that the canvas's (0, 0) is at `(x, y)`.
-    pub fn finish(self, x: &Int, y: &Int) -> Cells {
+    pub fn finish(self, x: &Int, y: &Int) -> Result<Cells> {
+        let stop = Stop::default();
         let board = (!self.planes.is_empty()).then(|| Cells::Board(Board::new(self.planes)));
-        if let (Some(board), true) = (&board, self.sketch.is_empty() && self.long_runs.is_empty()) {
-            return board.shifted(x, y);
+        if let (Some(board), true) = (&board, self.builder.is_empty() && self.long_runs.is_empty()) {
+            return Ok(board.shifted(x, y));
         }
-        let mut tree = self.sketch.finish(&Int::ZERO, &Int::ZERO);
+        let mut tree = self.builder.finish(&Int::ZERO, &Int::ZERO, stop)?;
         if let Some(board) = board {
-            tree = tree.combine(&board.to_tree(), Operation::Union);
+            tree = tree.combine(&board.to_tree(stop)?, Operation::Union, stop)?;
         }
         if !self.long_runs.is_empty() {
             // Among themselves the runs share their nodes. Added to the other cells, each would visit its whole length.
-            let blank = Tree { root: Node::EMPTY, ..tree.clone() };
-            let add = |runs: Tree, (run, state): (Area, u8)| {
-                runs.combine_with_rect(&Rect::from(run), state, Operation::Union)
-            };
-            tree = tree.combine(&self.long_runs.into_iter().fold(blank, add), Operation::Union);
+            let mut runs = Tree { root: Node::EMPTY, ..tree.clone() };
+            for (run, state) in self.long_runs {
+                stop.check()?;
+                runs = runs.combine_with_rect(&Rect::from(run), state, Operation::Union, stop)?;
+            }
+            tree = tree.combine(&runs, Operation::Union, stop)?;
         }
-        Cells::Tree(tree.shifted(x, y))
+        Ok(Cells::Tree(tree.shifted(x, y)))
     }
 }
 
@@ -130,7 +133,7 @@ impl Origin {
     }
 
     /// The cells of the canvas, at their own positions.
-    pub fn finish(self, canvas: Canvas) -> Cells {
+    pub fn finish(self, canvas: Canvas) -> Result<Cells> {
         let (x, y) = self.0.unwrap_or_default();
         canvas.finish(&x, &y)
     }

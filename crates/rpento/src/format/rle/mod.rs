@@ -199,7 +199,7 @@ pub(super) fn read(text: Text<'_>, header: Option<Header<'_>>, context: &Context
     };
     let stated_size = (width > 0 && height > 0).then(|| Rect::new(&x, &y, width, height));
     document.pattern =
-        Pattern { cells: canvas.finish(&x, &y), rule, grid, stated_size, placement, ..remarks.notes };
+        Pattern { cells: canvas.finish(&x, &y)?, rule, grid, stated_size, placement, ..remarks.notes };
     Ok(document)
 }
 

@@ -5,7 +5,8 @@
 //! proportion to the distinct nodes, which may be a few thousand where the cells number 10^12.
 
 mod algebra;
-mod sketch;
+mod builder;
+mod cache;
 mod walk;
 
 use std::sync::Arc;
@@ -13,8 +14,10 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use algebra::Operation;
-pub(crate) use sketch::Sketch;
+pub(crate) use builder::TreeBuilder;
+pub(crate) use cache::NodeCache;
 
+use crate::error::Result;
 use crate::geometry::Rect;
 use crate::int::Int;
 use crate::sys::descend;
@@ -63,6 +66,11 @@ impl Node {
         let total = |count: fn(&Self) -> u64| children.iter().map(count).fold(0, u64::saturating_add);
         let (population, leaves) = (total(Self::capped_population), total(Self::leaves));
         Self((population > 0).then(|| Arc::new(Inner { population, leaves, body: Body::Branch(children) })))
+    }
+
+    /// The node of this `level` whose quarters are made by `quarter`, from their numbers, unless that fails.
+    pub fn try_branch(level: u32, mut quarter: impl FnMut(usize) -> Result<Self>) -> Result<Self> {
+        descend(level, || Ok(Self::branch([quarter(0)?, quarter(1)?, quarter(2)?, quarter(3)?])))
     }
 
     pub fn is_empty(&self) -> bool {

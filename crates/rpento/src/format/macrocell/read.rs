@@ -1,25 +1,12 @@
-//! Golly's macrocell files: a quadtree, a node on each line, children before parents.
-//!
-//! The root's top-left cell is at (-2^(k-1), 1 - 2^(k-1)) for a root of level k. The 1 is not a slip.
+//! Reading a macrocell file.
 
-use std::io::Write;
-
-use rustc_hash::FxHashMap;
-
-use super::common::{Context, Document, Format, Text, integer, tidy};
+use super::position::corner;
 use crate::error::{Error, Result, excerpt};
-use crate::geometry::Rect;
-use crate::int::Int;
-use crate::limits;
+use crate::format::common::{Context, Document, Format, Text, integer};
 use crate::pattern::tree::{self, LEAF_LEVEL, Node, Square, Tree};
 use crate::pattern::{Cells, Pattern, no_such_state};
-use crate::rule::{Family, Rule};
-use crate::sys::descend;
-
-fn corner(level: u32) -> (Int, Int) {
-    let half = Int::power_of_two(level - 1);
-    (-&half, -half + 1)
-}
+use crate::rule::Rule;
+use crate::{budget, limits};
 
 /// A line of the file. Those smaller than a tree's leaf are only painted when a leaf is made of them.
 enum Entry {
@@ -168,7 +155,7 @@ impl Entries<'_> {
     }
 }
 
-pub(super) const TITLE: &str = "[M2]";
+pub const TITLE: &str = "[M2]";
 
 /// What follows a two-letter `tag` such as `#R`. The blank after the tag may be missing if the value `is_plain`,
 /// and so cannot be the rest of a word in a comment.
@@ -180,7 +167,7 @@ fn rule_in(line: &str) -> Option<&str> {
     value_of(line, "#R", Rule::is_built_in)
 }
 
-pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Document> {
+pub fn read(text: Text<'_>, context: &Context<'_>) -> Result<Document> {
     let lines = text.lines().skip(1).map(|(number, line)| (number, line.trim()));
     let mut own_lines = lines.clone().take_while(|(_, line)| !line.starts_with(TITLE));
     let stated_rule = own_lines.find_map(|(number, line)| Some((number, rule_in(line)?)));
@@ -188,7 +175,7 @@ pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Document> {
 }
 
 /// Adds the cells, the generation and the comments of a file to a `document` that has its rule and its grid.
-pub(super) fn read_into(mut document: Document, text: Text<'_>, memory: usize) -> Result<Document> {
+pub fn read_into(mut document: Document, text: Text<'_>, memory: usize) -> Result<Document> {
     let rule = document.pattern.rule.clone();
     let mut entries = Entries { list: Vec::new(), is_child: Vec::new(), rule: &rule, bytes: 0 };
     let (mut has_frames, mut last_line) = (false, text.first_line);
@@ -207,6 +194,7 @@ pub(super) fn read_into(mut document: Document, text: Text<'_>, memory: usize) -
         } else if entries.bytes > memory {
             return Err(Error::over_memory("the pattern", memory));
         } else if !line.is_empty() {
+            budget::check(0, "the pattern")?;
             entries.push(line).map_err(|error| error.on_line(number))?;
             last_line = number;
         }
@@ -238,106 +226,4 @@ fn read_remark(line: &str, pattern: &mut Pattern) -> Result<()> {
         pattern.add_comment(&line[if is_tagged { 2 } else { 1 }..]);
     }
     Ok(())
-}
-
-/// The pattern's grid must be centred.
-pub(super) fn write(pattern: &Pattern, out: &mut dyn Write) -> Result<()> {
-    let bounds = pattern.bounding_box().unwrap_or_else(|| Rect::new(0, 0, 0, 0));
-    let reach = [-&bounds.x, bounds.right(), -&bounds.y + 1, bounds.bottom() - 1]
-        .into_iter()
-        .fold(Int::from(1), Int::max);
-    let level = ((reach - 1).bits() + 1).max(LEAF_LEVEL + 1);
-    if level > limits::TREE_LEVELS {
-        return Err(Error::too_large(format!(
-            "the cells are over 2^{} from the origin",
-            limits::TREE_LEVELS - 1
-        )));
-    }
-    writeln!(out, "[M2] (rpento)\n#R {}", pattern.rule_string())?;
-    if pattern.generation != 0 {
-        writeln!(out, "#G {}", pattern.generation)?;
-    }
-    pattern.name.iter().try_for_each(|name| writeln!(out, "#N {}", tidy(name)))?;
-    pattern.comment_lines(false).try_for_each(|line| writeln!(out, "#C {line}"))?;
-    let (x, y) = corner(level);
-    let tree = pattern.cells.to_tree().reframed(x, y, level);
-    // Golly's algorithms for rule files take only the 2×2 form, even with two states.
-    let as_bits = pattern.rule.states() == 2
-        && !matches!(pattern.rule.family(), Some(Family::Table(_) | Family::Tree(_)));
-    let mut lines =
-        Lines { out, as_bits, count: 0, by_node: FxHashMap::default(), by_content: FxHashMap::default() };
-    lines.node(&tree.root, level).map(drop)
-}
-
-/// Writes each distinct node once, and gives its number.
-struct Lines<'a> {
-    out: &'a mut dyn Write,
-    as_bits: bool,
-    count: u32,
-    by_node: FxHashMap<usize, u32>,
-    /// By level and children. Level 0 stands for 8×8 bits.
-    by_content: FxHashMap<(u32, [u32; 4]), u32>,
-}
-
-impl Lines<'_> {
-    fn node(&mut self, node: &Node, level: u32) -> Result<u32> {
-        if let Some(number) = self.by_node.get(&node.identity()).copied().or(node.is_empty().then_some(0)) {
-            return Ok(number);
-        }
-        let number = match level {
-            LEAF_LEVEL => self.square(node.planes(), 0, 0, level)?,
-            _ => descend(level, || {
-                self.branch(level, |lines, at| lines.node(&node.children()[at], level - 1))
-            })?,
-        };
-        self.by_node.insert(node.identity(), number);
-        Ok(number)
-    }
-
-    fn branch(&mut self, level: u32, mut child: impl FnMut(&mut Self, usize) -> Result<u32>) -> Result<u32> {
-        let children @ [nw, ne, sw, se] =
-            [child(self, 0)?, child(self, 1)?, child(self, 2)?, child(self, 3)?];
-        self.line(level, children, |out| writeln!(out, "{level} {nw} {ne} {sw} {se}"))
-    }
-
-    fn square(&mut self, planes: &[Square], x: usize, y: usize, level: u32) -> Result<u32> {
-        if level == 0 {
-            return Ok(planes.iter().rfold(0, |state, plane| state << 1 | plane[y] >> x & 1));
-        }
-        if level > 3 || !self.as_bits {
-            let half = 1 << (level - 1);
-            return self.branch(level, |lines, at| {
-                lines.square(planes, x + at % 2 * half, y + at / 2 * half, level - 1)
-            });
-        }
-        let rows: [u8; 8] = std::array::from_fn(|row| (planes[0][y + row] >> x) as u8);
-        let word = u64::from_le_bytes(rows);
-        self.line(0, [word as u32, (word >> 32) as u32, 0, 0], |out| {
-            let mut text = Vec::with_capacity(80);
-            for row in &rows[..8 - word.leading_zeros() as usize / 8] {
-                text.extend(
-                    (0..8 - row.leading_zeros()).map(|x| b".*"[usize::from(row >> x & 1)]).chain([b'$']),
-                );
-            }
-            text.push(b'\n');
-            out.write_all(&text)
-        })
-    }
-
-    fn line(
-        &mut self,
-        level: u32,
-        content: [u32; 4],
-        write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>,
-    ) -> Result<u32> {
-        if content == [0; 4] {
-            return Ok(0);
-        }
-        let number = *self.by_content.entry((level, content)).or_insert(self.count + 1);
-        if number > self.count {
-            self.count = number;
-            write(self.out)?;
-        }
-        Ok(number)
-    }
 }

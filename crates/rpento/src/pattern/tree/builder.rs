@@ -3,16 +3,28 @@
 use rustc_hash::FxHashMap;
 
 use super::{LEAF_LEVEL, Node, Square, Tree, bytes_per_leaf};
+use crate::budget;
+use crate::control::Stop;
+use crate::error::{Error, Result};
 use crate::int::Int;
+
+/// About what a node above the leaves takes.
+const BYTES_PER_BRANCH: usize = 80;
 
 /// Leaves by position, to be joined into a [`Tree`].
 #[derive(Default)]
-pub(crate) struct Sketch {
+pub(crate) struct TreeBuilder {
     leaves: FxHashMap<(i64, i64), Vec<Square>>,
     planes: usize,
+    /// The most bytes that the tree may take, if there is a limit besides the process's budget.
+    memory: Option<usize>,
 }
 
-impl Sketch {
+impl TreeBuilder {
+    pub fn within(memory: usize) -> Self {
+        Self { memory: Some(memory), ..Self::default() }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.leaves.is_empty()
     }
@@ -45,16 +57,25 @@ impl Sketch {
         }
     }
 
-    /// The tree, moved so that the sketch's (0, 0) is at `(x, y)`.
-    pub fn finish(self, x: &Int, y: &Int) -> Tree {
+    /// The tree, moved so that the builder's (0, 0) is at `(x, y)`.
+    pub fn finish(self, x: &Int, y: &Int, stop: Stop<'_>) -> Result<Tree> {
+        // Leaves that lie far apart each need a long chain of nodes, which may take far more than they do.
+        let mut bytes = self.leaves.len() * (BYTES_PER_BRANCH + self.planes * size_of::<Square>());
+        budget::check(self.leaves.len() * BYTES_PER_BRANCH, "the pattern, as a quadtree,")?;
         let mut nodes: Vec<_> =
             self.leaves.into_iter().map(|(place, planes)| (place, Node::leaf(planes))).collect();
         let mut level = LEAF_LEVEL;
         // Halving the coordinates ends at the four nodes that meet at (0, 0).
         while nodes.iter().any(|((x, y), _)| !matches!((x, y), (-1..=0, -1..=0))) {
             let mut parents: FxHashMap<(i64, i64), [Node; 4]> = FxHashMap::default();
-            for ((x, y), node) in nodes {
+            for (index, ((x, y), node)) in nodes.into_iter().enumerate() {
+                stop.check_now_and_then(index)?;
+                budget::check_growth(&parents, "the pattern, as a quadtree,")?;
                 parents.entry((x >> 1, y >> 1)).or_default()[((y & 1) * 2 + (x & 1)) as usize] = node;
+            }
+            bytes += parents.len() * BYTES_PER_BRANCH;
+            if let Some(memory) = self.memory.filter(|&memory| bytes > memory) {
+                return Err(Error::over_memory("the pattern", memory));
             }
             nodes = parents.into_iter().map(|(place, children)| (place, Node::branch(children))).collect();
             level += 1;
@@ -64,6 +85,6 @@ impl Sketch {
             quarters[((y + 1) * 2 + x + 1) as usize] = node;
         }
         let half = Int::power_of_two(level);
-        Tree { root: Node::branch(quarters), level: level + 1, x: x - &half, y: y - &half }
+        Ok(Tree { root: Node::branch(quarters), level: level + 1, x: x - &half, y: y - &half })
     }
 }

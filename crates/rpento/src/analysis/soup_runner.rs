@@ -4,38 +4,50 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::ash::{Examiner, Specimen, Verdict};
+use super::ash::{AshProver, PlacedCluster, Verdict};
 use super::lifespan;
-use super::object::Physics;
+use super::object::RuleFacts;
 use super::totals::{SAMPLES, Totals};
 use crate::control::Stop;
-use crate::engine::Setting;
 use crate::engine::tiled::Tiled;
+use crate::engine::{Setting, Stepper};
 use crate::pattern::Cells;
 use crate::{InstructionSet, Pattern, Result, Rule};
 
 /// A soup is given up after this many generations, or cell updates, or when this many cells are awake at once.
 /// None of these depends on the machine, so neither do the totals.
 const MOST_GENERATIONS: u64 = 60_000;
-const MOST_WORK: f64 = 3e10;
+const MOST_CELL_UPDATES: f64 = 3e10;
 const MOST_AWAKE: f64 = 1e6;
 
 /// A soup that was proven to be `ash` at `age`, which its lifespan cannot be over.
-pub(super) struct Contender {
-    pub soup: u64,
+pub(super) struct LongLived {
+    pub number: u64,
     pub age: u64,
     rows: [u64; 32],
-    ash: Vec<Specimen>,
+    ash: Vec<PlacedCluster>,
 }
 
-/// One thread's place to grow soups in.
-pub(super) struct Dish {
+/// What one turn of one thread has found.
+#[derive(Default)]
+pub(super) struct Results {
+    pub totals: Totals,
+    pub long_lived: Vec<LongLived>,
+    /// The estimated seconds that it took.
+    pub seconds: f64,
+}
+
+/// Making a soup and proving its ash are not counted as they are done, and take about this long.
+const SECONDS_BESIDES_STEPPING: f64 = 2e-5;
+
+/// What one thread keeps from one soup to the next.
+pub(super) struct SoupRunner {
     setting: Setting,
     tiled: Tiled,
-    examiner: Examiner,
+    prover: AshProver,
 }
 
-impl Dish {
+impl SoupRunner {
     pub fn new(rule: &Rule) -> Result<Self> {
         let setting = Setting::new(
             &Pattern { rule: rule.clone(), ..Pattern::new() },
@@ -44,24 +56,29 @@ impl Dish {
             usize::MAX,
         );
         let tiled = Tiled::new(&Cells::default(), &setting, Stop::default())?;
-        Ok(Self { setting, tiled, examiner: Examiner::new(Physics::new(rule)) })
+        Ok(Self { setting, tiled, prover: AshProver::new(RuleFacts::new(rule)) })
     }
 
-    /// `soups` come in order. Also gives those that may have lived for `record` generations.
+    /// Takes `soups`, which come in order, until it has done a `budget` of estimated seconds. It keeps those that may
+    /// have lived for `record` generations.
     pub fn run(
         &mut self,
-        soups: impl Iterator<Item = (u64, [u64; 32])>,
+        mut soups: impl Iterator<Item = (u64, [u64; 32])>,
         record: u64,
+        budget: f64,
         stop: Stop<'_>,
-    ) -> Result<(Totals, Vec<Contender>)> {
-        let mut contenders = Vec::new();
-        let (mut totals, mut objects) =
-            (Totals::default(), FxHashMap::<Arc<str>, (u64, Vec<u64>)>::default());
-        for (soup, rows) in soups {
+    ) -> Result<Results> {
+        let Results { mut totals, mut long_lived, mut seconds } = Results::default();
+        // For each apgcode, how many there are, and the first soups that left one.
+        let mut objects = FxHashMap::<Arc<str>, (u64, Vec<u64>)>::default();
+        self.tiled.work().take();
+        while seconds < budget {
+            let Some((soup, rows)) = soups.next() else { break };
             totals.soups += 1;
-            self.sow(&rows)?;
+            self.load(&rows)?;
             let (ash, age) = self.settle(stop)?;
-            for code in ash.iter().flat_map(|specimen| &specimen.species.parts) {
+            seconds += self.tiled.work().take().seconds() + SECONDS_BESIDES_STEPPING;
+            for code in ash.iter().flat_map(|placed| &placed.cluster.parts) {
                 let (count, samples) = objects.entry(code.clone()).or_default();
                 *count += 1;
                 if samples.len() < SAMPLES && samples.last() != Some(&soup) {
@@ -72,35 +89,44 @@ impl Dish {
                 None => {
                     totals.merge(Totals { unsettled: 1, unsettled_samples: vec![soup], ..Totals::default() })
                 }
-                Some(age) => contenders.extend((age >= record).then_some(Contender { soup, age, rows, ash })),
+                Some(age) => {
+                    long_lived.extend((age >= record).then_some(LongLived { number: soup, age, rows, ash }))
+                }
             }
         }
         for (code, (count, samples)) in objects {
             totals.census.add(&code, count);
             totals.samples.insert(code.to_string(), samples);
         }
-        Ok((totals, contenders))
+        Ok(Results { totals, long_lived, seconds })
     }
 
-    /// Goes a generation at a time only from a little before the end, or from farther back if that was too late.
-    pub fn lifespan(&mut self, Contender { rows, ash, age, .. }: &Contender) -> Result<u64> {
-        let mut stretch = 256;
+    /// Finds the exact lifespan. Replays to 256 generations before the proof, then single-steps. If the soup had
+    /// already settled there, retries from 8 times as far back.
+    pub fn lifespan(&mut self, LongLived { rows, ash, age, .. }: &LongLived) -> Result<u64> {
+        let mut look_back = 256;
         loop {
-            self.sow(rows)?;
-            let start = age.saturating_sub(stretch) / 4 * 4;
+            self.load(rows)?;
+            let start = age.saturating_sub(look_back) / 4 * 4;
             (0..start / 4).try_for_each(|_| self.tiled.step(&self.setting, 0, 4).map(drop))?;
-            let rest =
-                lifespan::pinpoint(&mut self.tiled, &self.setting, 0, ash, age - start, Stop::default())?
-                    .lifespan;
+            let rest = lifespan::find_lifespan(
+                &mut self.tiled,
+                &self.setting,
+                0,
+                ash,
+                age - start,
+                Stop::default(),
+            )?
+            .lifespan;
             if rest > 0 || start == 0 {
                 return Ok(start + rest);
             }
-            stretch *= 8;
+            look_back *= 8;
         }
     }
 
     /// Replaces the cells with a soup, in the middle of a tile.
-    fn sow(&mut self, rows: &[u64; 32]) -> Result<()> {
+    fn load(&mut self, rows: &[u64; 32]) -> Result<()> {
         self.tiled.restart(4, 40, rows)
     }
 
@@ -108,11 +134,11 @@ impl Dish {
     ///
     /// Proving ash takes as long as hundreds of generations, so it waits for a hint from the soup's *heat*: the
     /// cells that change in a step, sampled every 12 generations. Ships and common oscillators keep it level.
-    fn settle(&mut self, stop: Stop<'_>) -> Result<(Vec<Specimen>, Option<u64>)> {
-        let Self { setting, tiled, examiner } = self;
+    fn settle(&mut self, stop: Stop<'_>) -> Result<(Vec<PlacedCluster>, Option<u64>)> {
+        let Self { setting, tiled, prover } = self;
         let (mut age, mut work, mut heats, mut next_look) = (0, 0.0, Vec::with_capacity(256), 0);
         loop {
-            if work > MOST_WORK || tiled.awake_area() > MOST_AWAKE {
+            if work > MOST_CELL_UPDATES || tiled.awake_area() > MOST_AWAKE {
                 return Ok((Vec::new(), None));
             }
             for _ in 0..3 {
@@ -125,11 +151,13 @@ impl Dish {
                 stop.check()?;
             }
 
+            // Whether the last so many samples of the heat are the same as those `lag` samples before them.
             let repeats = |lag: usize, samples: usize| {
                 heats.len() > lag + samples
                     && heats.iter().rev().zip(heats.iter().rev().skip(lag)).take(samples).all(|(a, b)| a == b)
             };
             let is_last = age >= MOST_GENERATIONS;
+            // The longest period to look for, if it is time to try a proof.
             let horizon = if is_last {
                 Some(120)
             } else if age < next_look {
@@ -140,16 +168,18 @@ impl Dish {
                 (births + deaths == 0 || repeats(1, 6)).then_some(16)
             };
             let Some(horizon) = horizon else { continue };
-            let (verdict, filmed) = examiner.examine(tiled, setting, horizon, stop)?;
+            let (verdict, recorded) = prover.examine(tiled, setting, horizon, stop)?;
             next_look = match verdict {
                 Verdict::Ash(ash, later) => return Ok((ash, Some(age + later))),
                 _ if is_last => {
-                    return Ok((examiner.specimens(filmed as usize).flatten().collect(), None));
+                    let repeating =
+                        prover.placed_clusters(recorded as usize, stop).filter_map(Result::transpose);
+                    return Ok((repeating.collect::<Result<_>>()?, None));
                 }
                 Verdict::Meeting(wait) => age.saturating_add(wait.max(age / 16)),
-                Verdict::Unproven | Verdict::Starved => age + age / 4,
+                Verdict::Unproven | Verdict::OutOfMemory => age + age / 4,
             };
-            age += filmed;
+            age += recorded;
             // Steps start at even generations, so that the next look can.
             if age % 2 == 1 {
                 age += tiled.step(setting, 1, 1)?;

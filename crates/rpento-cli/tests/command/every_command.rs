@@ -1,0 +1,101 @@
+//! Every command under a cap on memory, and under a stop. A new command fails here until it is given its jobs.
+
+use crate::{Ended, Shell};
+
+/// The system holds the process to 16 MiB, the 32 that the docs allow, and what threads reserve.
+/// It ends one that spins.
+const CAPS: &str = "ulimit -d 64000; ulimit -t 60; export RPENTO_THREADS=2;";
+
+/// For each command that has an input: jobs that take far more than 16 MiB if nothing holds them to it, and one that
+/// never ends. `TERMINAL` stands for a redirection to one.
+const JOBS: [(&str, &[&str], &str); 10] = [
+    (
+        "run",
+        &[
+            "soup:6000x6000 --edges wrap -o out.mc",
+            "soup:6000x6000 -g 100 --engine hash --json",
+            "soup:6000x6000 -g 100 --checkpoint saved --checkpoint-every 0 --json",
+            "scattered.lif -g 100 --json --cells",
+        ],
+        "soup:64x64 -r B34/S34 -g 1e18",
+    ),
+    ("convert", &["soup:6000x6000 out.mc", "scattered.lif out.mc"], "endless out.rle"),
+    ("info", &["scattered.lif", "soup:9000x9000"], "endless"),
+    (
+        "identify",
+        &["soup:6000x6000 -r B/S012345678 --edges wrap", "scattered.lif"],
+        "soup:64x64 -r B34/S34 --max-generations 1e18",
+    ),
+    (
+        "lifespan",
+        &["soup:4000x4000 -r B/S012345678", "soup:4000x4000 -r B/S012345678 --edges dead"],
+        "soup:64x64 -r B34/S34 --max-generations 1e18",
+    ),
+    ("search", &["--soups 4 --seed a -r B34/S34"], "--soups 1e18"),
+    (
+        "render",
+        &[
+            "soup:8000x8000 --density 0.01 --scale 1 -o out.png",
+            "soup:800x800 -g 1 --scale 8 -o out.gif",
+            "soup:800x800 -g 1 --scale 8 -o out.apng",
+        ],
+        "soup:64x64 -r B34/S34 -g 1e18 -o out.png",
+    ),
+    (
+        "plot",
+        &["blinker -g 900000 --every 1 -o out.svg", "blinker -g 1000 -o out.png"],
+        "soup:64x64 -r B34/S34 -g 1e18 -o out.svg",
+    ),
+    ("play", &["soup:20000x20000 TERMINAL"], "glider --paused TERMINAL"),
+    ("view", &["soup:20000x20000 --no-open"], "glider --no-open"),
+];
+
+/// These print a little fixed text.
+const WITHOUT_INPUT: [&str; 4] = ["list", "completions", "man", "help"];
+
+fn run(shell: &Shell, line: &str) -> Ended {
+    let pty = nix::pty::openpty(None, None).unwrap();
+    let terminal = nix::unistd::ttyname(&pty.slave).unwrap();
+    shell.run(&format!("{CAPS} {}", line.replace("TERMINAL", &format!("<>{} >&0", terminal.display()))))
+}
+
+#[test]
+fn no_command_is_left_out() {
+    let help = Shell::new().out("rpento --help");
+    let lines =
+        help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let commands =
+        lines.filter(|line| !line.starts_with("   ")).filter_map(|line| line.split_whitespace().next());
+    assert_eq!(Vec::from_iter(commands), [&JOBS.map(|(command, ..)| command)[..], &WITHOUT_INPUT].concat());
+}
+
+#[test]
+fn each_command_keeps_to_the_cap_or_says_that_it_cannot() {
+    let shell = Shell::new();
+    let cell = |index: u64| format!("{} {}\n", index.pow(2) % 999_999_937, index.pow(3) % 999_999_929);
+    shell.write("scattered.lif", String::from("#Life 1.06\n") + &String::from_iter((1..50_000).map(cell)));
+    for (command, jobs, _) in JOBS {
+        for job in jobs {
+            let Ended { status, errors, .. } = run(&shell, &format!("rpento {command} --memory 16M {job}"));
+            let is_refused = status == 3 && errors.contains("memory limit of 16 MiB");
+            assert!(status == 0 || is_refused, "{command} {job}: {status} {errors}");
+        }
+    }
+}
+
+#[test]
+fn each_command_stops_at_a_signal_and_at_its_time_limit() {
+    for (command, _, job) in JOBS {
+        let shell = Shell::new();
+        // Nothing is ever written to this pipe.
+        shell.out("mkfifo endless");
+        let line = format!("timeout --preserve-status -s TERM -k 30 0.3 rpento {command} {job}");
+        let ended = run(&shell, &line);
+        assert_eq!(ended.status, 143, "{command}: {}", ended.errors);
+        if shell.out(&format!("rpento {command} --help")).contains("--time-limit") {
+            let ended = run(&shell, &format!("rpento {command} --time-limit 0.1 {job}"));
+            assert_eq!(ended.status, 3, "{command}: {}", ended.errors);
+        }
+        assert_eq!(shell.files(), ["endless"], "{command}");
+    }
+}

@@ -1,0 +1,190 @@
+//! Running a [`Search`] in turns, on the threads of one process or in a team of several.
+
+use std::cmp::Reverse;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::search::Search;
+use super::soup_runner::{LongLived, SoupRunner};
+use super::totals::Totals;
+use crate::control::Stop;
+use crate::driver::{Driver, Job, TURN};
+use crate::sys::Threads;
+use crate::team::Team;
+use crate::{Control, Int, Result};
+
+/// The estimated seconds of stepping in a round of a team. Its members wait for each other after each.
+const ROUND: f64 = 0.25;
+
+/// The lifespans of soups that may be records are found once there are this many. The more there are, the higher the
+/// record is by the time that most of them are looked at, and the fewer have to be run again.
+const MOST_UNRANKED: usize = 1000;
+
+impl Search {
+    /// Runs the next `soups` soups.
+    pub fn run(&mut self, soups: u64) -> Result<()> {
+        self.run_with(soups, &mut Control::new())
+    }
+
+    /// As [`Self::run`], unless `control` stops it. Progress is in soups. After a stop the totals are those of
+    /// a shorter search, and it can carry on.
+    pub fn run_with(&mut self, soups: u64, control: &mut Control<'_>) -> Result<()> {
+        SearchJob::new(self, None)?.run(soups, control)
+    }
+}
+
+/// A search as a [`Job`], whose generations are soups. The totals are whole only after [`Self::catch_up`].
+pub struct SearchJob<'a> {
+    search: &'a mut Search,
+    /// The first soup that has not been run.
+    next: u64,
+    unranked: Vec<LongLived>,
+    team: Option<Membership<'a>>,
+}
+
+struct Membership<'a> {
+    team: &'a dyn Team,
+    /// How many soups this member asks for in the next round.
+    share_size: u64,
+    /// While the search has only this member's own soups: the totals from before that, and where they end.
+    shared: Option<(Totals, u64)>,
+}
+
+impl<'a> SearchJob<'a> {
+    /// All the members of a `team` make the same calls, on searches with the same rule and symmetry. They carry on
+    /// the leader's search, and each gets the leader's seed and all the totals.
+    pub fn new(search: &'a mut Search, team: Option<&'a dyn Team>) -> Result<Self> {
+        let mut next = search.totals.soups;
+        if let Some(team) = team {
+            search.threads = Threads::new(Some(Threads::count_in(team, search.asked_threads)?));
+            search.seed = team.gather_text(&search.seed)?.swap_remove(0);
+            search.totals = Totals::from_text(&team.gather_text(&search.totals.to_text())?[0])?;
+            [next] = team.gather_numbers([next])?[0];
+        }
+        let share_size = search.threads.count() as u64;
+        let team = team.map(|team| Membership { team, share_size, shared: None });
+        Ok(Self { search, next, unranked: Vec::new(), team })
+    }
+
+    /// The search, as of the last [`Self::catch_up`].
+    pub fn search(&self) -> &Search {
+        self.search
+    }
+
+    /// The driver for the next `soups` soups.
+    pub fn driver(&self, soups: u64) -> Result<Driver> {
+        Driver::new(self, soups.min((1u64 << 62).saturating_sub(self.next)))
+    }
+
+    /// Runs the next `soups` soups, and catches up even if it is stopped.
+    pub fn run(&mut self, soups: u64, control: &mut Control<'_>) -> Result<()> {
+        let outcome = self.driver(soups)?.finish(self, control);
+        self.catch_up().and(outcome)
+    }
+
+    /// Makes the totals those of all the soups that have been run.
+    pub fn catch_up(&mut self) -> Result<()> {
+        let ranked = self.rank();
+        let Some(Membership { team, shared, .. }) = &mut self.team else { return ranked };
+        let Some((before, end)) = shared.take() else { return ranked };
+        // If this fails, the soups since then are lost, and the search is as it was.
+        let own = std::mem::replace(&mut self.search.totals, before);
+        let reached = std::mem::replace(&mut self.next, end);
+        team.agree(ranked)?;
+        let shares = team.gather_text(&own.to_text())?;
+        let shares: Vec<Totals> = shares.iter().map(|text| Totals::from_text(text)).collect::<Result<_>>()?;
+        shares.into_iter().for_each(|share| self.search.totals.merge(share));
+        self.next = reached;
+        Ok(())
+    }
+
+    /// Runs some of the soups before `end` on this process's threads, and gives the estimated seconds of that.
+    /// They count only if every soup that was taken is finished, so the soups run have no gaps.
+    fn run_some(&mut self, end: u64, stop: Stop<'_>) -> Result<f64> {
+        let Search { rule, symmetry, seed, threads, runners, totals, .. } = self.search;
+        while (runners.len() as u64) < (end - self.next).min(threads.count() as u64) {
+            runners.push(SoupRunner::new(rule)?);
+        }
+        let next = AtomicU64::new(self.next);
+        let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&soup| soup < end);
+        let mut jobs = Vec::from_iter(runners.iter_mut().map(|runner| (runner, Ok(Default::default()))));
+        threads.for_each(&mut jobs, |(runner, outcome)| {
+            let soups = std::iter::from_fn(take).map(|soup| (soup, symmetry.soup(&format!("{seed}{soup}"))));
+            *outcome = runner.run(soups, totals.record_to_equal(), 2.0 * TURN, stop);
+        });
+        let mut seconds = 0f64;
+        for results in jobs.into_iter().map(|(_, outcome)| outcome).collect::<Result<Vec<_>>>()? {
+            self.next += results.totals.soups;
+            totals.merge(results.totals);
+            self.unranked.extend(results.long_lived);
+            seconds = seconds.max(results.seconds);
+        }
+        if self.unranked.len() > MOST_UNRANKED {
+            self.rank()?;
+        }
+        Ok(seconds)
+    }
+
+    /// Shares out some of the soups before `end`, in proportion to what each member asks for, and runs this one's.
+    fn run_round(&mut self, team: &dyn Team, share_size: u64, end: u64) -> Result<u64> {
+        let share_sizes = team.gather_numbers([share_size])?;
+        let asked_by = |members: usize| u128::from(share_sizes[..members].as_flattened().iter().sum::<u64>());
+        let (start, given) = (self.next, asked_by(team.size()).min((end - self.next).into()));
+        let first_of = |rank: usize| start + (asked_by(rank) * given / asked_by(team.size())) as u64;
+
+        let (mut seconds, mut outcome) = (0.0, Ok(()));
+        self.next = first_of(team.rank());
+        while self.next < first_of(team.rank() + 1) && outcome.is_ok() {
+            outcome = self.run_some(first_of(team.rank() + 1), Stop::default()).map(|more| seconds += more);
+        }
+        self.next = first_of(team.size());
+        team.agree(outcome)?;
+        Ok(((share_size as f64 * ROUND / seconds) as u64).clamp(1, (4 * share_size).min(1 << 32)))
+    }
+
+    /// Finds the exact lifespans of those soups that could be among the longest-lived, the likeliest first.
+    fn rank(&mut self) -> Result<()> {
+        let Search { threads, runners, totals, .. } = self.search;
+        self.unranked.sort_unstable_by_key(|soup| Reverse(soup.age));
+        for group in self.unranked.chunks(runners.len().max(1)) {
+            let hopeful = group.iter().filter(|soup| soup.age >= totals.record_to_equal());
+            let mut jobs =
+                Vec::from_iter(runners.iter_mut().zip(hopeful).map(|(runner, soup)| (runner, soup, Ok(0))));
+            threads.for_each(&mut jobs, |(runner, soup, lifespan)| *lifespan = runner.lifespan(soup));
+            for (_, soup, lifespan) in jobs {
+                totals.note_lifespan(soup.number, lifespan?);
+            }
+        }
+        self.unranked.clear();
+        Ok(())
+    }
+}
+
+#[doc(hidden)]
+impl Job for SearchJob<'_> {
+    fn reached(&self) -> Int {
+        self.next.into()
+    }
+
+    fn take_turn(&mut self, until: &Int, control: &mut Control<'_>) -> Result<()> {
+        let Some(end) = until.to_u64().filter(|&end| end > self.next) else { return Ok(()) };
+        let Some(mut member) = self.team.take() else { return self.run_some(end, control.stop()).map(drop) };
+        member.shared.get_or_insert_with(|| (std::mem::take(&mut self.search.totals), self.next));
+        let outcome = self
+            .run_round(member.team, member.share_size, end)
+            .map(|share_size| member.share_size = share_size);
+        // After a failure some soups are missing, so the search goes back to when it last caught up.
+        if let Some(before) = member.shared.take_if(|_| outcome.is_err()) {
+            (self.search.totals, self.next) = before;
+            self.unranked.clear();
+        }
+        self.team = Some(member);
+        outcome
+    }
+
+    fn check_stop(&self, control: &Control<'_>) -> Result<()> {
+        match &self.team {
+            Some(member) => member.team.agree(control.check()),
+            None => control.check(),
+        }
+    }
+}

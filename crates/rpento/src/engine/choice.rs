@@ -1,0 +1,107 @@
+//! The names of the engines, and what each can run.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::setting::Setting;
+use super::tiled;
+use crate::error::{Error, Result, excerpt};
+
+/// A way to run a pattern. The choice changes the speed and the memory used, never the result.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Engine {
+    /// Moves between `Dense`, `Tiled`, `Hash` and `Changes` as the pattern changes, and skips whole cycles.
+    #[default]
+    Auto,
+    /// Rows of packed bits: for busy boards. It runs every rule on every grid.
+    Dense,
+    /// A sparse set of tiles that sleep when quiet: for chaos in open space. The rule's range is at most 8.
+    Tiled,
+    /// HashLife: for regular patterns and huge generation counts. The range is 1, and the grid has no twist.
+    Hash,
+    /// [`reference::copy`](crate::reference::copy).
+    Copy,
+    /// [`reference::sign`](crate::reference::sign).
+    Sign,
+    /// [`reference::plus_two`](crate::reference::plus_two).
+    PlusTwo,
+    /// [`reference::set`](crate::reference::set).
+    Set,
+    /// A list of the cells that are about to change: for turmites and the like. It runs rule files on the plane.
+    Changes,
+}
+
+const NAMES: [(Engine, &str); 9] = [
+    (Engine::Auto, "auto"),
+    (Engine::Dense, "dense"),
+    (Engine::Tiled, "tiled"),
+    (Engine::Hash, "hash"),
+    (Engine::Changes, "changes"),
+    (Engine::Copy, "copy"),
+    (Engine::Sign, "sign"),
+    (Engine::PlusTwo, "plus-two"),
+    (Engine::Set, "set"),
+];
+
+impl FromStr for Engine {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        NAMES.iter().find(|(_, name)| text.eq_ignore_ascii_case(name)).map(|(engine, _)| *engine).ok_or_else(
+            || {
+                Error::invalid(format!(
+                    "unknown engine '{}'; use {}",
+                    excerpt(text),
+                    NAMES.map(|(_, name)| name).join(", ")
+                ))
+            },
+        )
+    }
+}
+
+impl fmt::Display for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(NAMES.iter().find(|(engine, _)| engine == self).map_or("", |(_, name)| name))
+    }
+}
+
+impl Engine {
+    /// Fails, with the reason, if this engine cannot run this rule on this grid.
+    pub(crate) fn check(self, setting: &Setting) -> Result<()> {
+        match self.obstacle(setting) {
+            Some(obstacle) => Err(Error::unsupported(format!("the {self} engine cannot run {obstacle}"))),
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn can_run(self, setting: &Setting) -> bool {
+        self.obstacle(setting).is_none()
+    }
+
+    fn obstacle(self, setting: &Setting) -> Option<&'static str> {
+        let (plan, topology) = (&setting.plan, setting.grid.topology);
+        let is_textbook = matches!(self, Self::Copy | Self::Sign | Self::PlusTwo | Self::Set);
+        Some(match self {
+            _ if plan.fills_space && !topology.is_finite() => {
+                "an infinite grid in which every dead cell is born"
+            }
+            _ if is_textbook && setting.rule.counts().is_none() => "a rule that is not B/S",
+            Self::Auto | Self::Dense => return None,
+            Self::Tiled | Self::Hash if plan.fills_space => "a B0 rule on a matrix",
+            Self::Tiled if plan.range > tiled::LONGEST_RANGE => "a rule whose range is over 8",
+            Self::Hash if plan.range > 1 => "a rule whose range is over 1",
+            Self::Hash if topology.is_twisted() => "a Klein bottle, cross-surface or sphere",
+            Self::Changes if plan.lookup().is_none() => "a rule that is not from a rule file",
+            Self::Changes if setting.grid.is_bounded() => "a bounded grid",
+            Self::Tiled | Self::Hash | Self::Changes => return None,
+            Self::Set if setting.rule.has_b0() => "a B0 rule",
+            Self::Set if !topology.has_dead_edges() => "a grid whose edges are joined",
+            Self::Set => return None,
+            _ if !topology.is_finite() => "an infinite grid; give it edges",
+            _ if topology.edges().is_none() => "a grid with a shift or a twist",
+            _ if setting.rule.has_b0() && !plan.fills_space => "a B0 rule except on a matrix",
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,34 @@
+//! What an engine is told about its run.
+
+use crate::kernel::Plan;
+use crate::pattern::{Grid, Pattern};
+use crate::rule::Rule;
+use crate::simd::InstructionSet;
+use crate::sys::Threads;
+
+/// What stays the same for a whole run.
+pub(crate) struct Setting {
+    pub rule: Rule,
+    pub plan: Plan,
+    pub grid: Grid,
+    pub threads: Threads,
+    /// The most bytes that the cells may take, in all their forms together.
+    pub memory: usize,
+}
+
+impl Setting {
+    pub fn new(
+        pattern: &Pattern,
+        instructions: InstructionSet,
+        threads: Option<usize>,
+        memory: usize,
+    ) -> Self {
+        Self {
+            plan: Plan::new(&pattern.rule, pattern.has_literal_b0(), instructions),
+            rule: pattern.rule.clone(),
+            grid: pattern.grid.clone(),
+            threads: Threads::new(threads),
+            memory,
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! What the tile engine would cost, for a pattern that another engine has now.
+
+use super::shape::{GROUP_ROWS, HEIGHT, Shape, bytes_per_tile};
+use super::visit::WINDOW_GROUPS;
+use crate::bits;
+use crate::costs::Unit;
+use crate::engine::Setting;
+use crate::error::Result;
+use crate::kernel::{Plan, Workspace};
+use crate::pattern::Board;
+use crate::pattern::soup::random;
+use crate::simd::{Task, Vector};
+
+/// How much of a pattern is changing.
+#[derive(Clone, Copy)]
+pub(crate) struct Activity {
+    /// The share of its area that the tile engine would keep awake.
+    pub share: f64,
+    /// The estimated seconds that the kernel takes for one step of a window of such cells.
+    seconds_per_window: f64,
+}
+
+impl Activity {
+    /// For a pattern that has not been looked at.
+    pub fn guessed(share: f64, plan: &Plan) -> Self {
+        let words = 64 * Shape::new(plan).generations;
+        Self { share, seconds_per_window: words as f64 * plan.seconds_per_word() }
+    }
+
+    /// The estimated seconds for a generation of so many cells, live or dead, in tiles.
+    pub fn seconds_per_generation(self, area: f64, setting: &Setting) -> f64 {
+        let Setting { plan, grid, threads, .. } = setting;
+        let (shape, planes) = (Shape::new(plan), plan.planes as f64);
+        let awake = area * self.share / (GROUP_ROWS * shape.width()) as f64;
+        // Each run of awake groups has a halo, which matters less as the runs get longer.
+        let gathered = awake * (1.7 - 0.5 * self.share);
+        let windows = (gathered / WINDOW_GROUPS as f64).ceil();
+        let edges: u64 =
+            grid.topology.width().into_iter().chain(grid.topology.height()).map(|side| side / 28).sum();
+        let border_runs = (edges as f64 * self.share.sqrt()).min(2.0 * windows);
+        let shared = windows * self.seconds_per_window
+            + Unit::TileGroup.seconds(gathered * planes)
+            + Unit::BorderRun.seconds(border_runs * planes);
+        let unshared =
+            Unit::TileStep.seconds(1.0) + Unit::TileVisit.seconds(awake / (6.0 + 26.0 * self.share));
+        let generations = if grid.topology.is_twisted() { 1 } else { shape.generations };
+        (unshared + shared / jobs(awake as usize, plan, threads.count()) as f64) / generations as f64
+    }
+}
+
+/// Among how many of the `threads` it is worth sharing a step of so many `awake` groups.
+pub(super) fn jobs(awake: usize, plan: &Plan, threads: usize) -> usize {
+    (awake / if plan.is_life_like() { 600 } else { 60 }).clamp(1, threads)
+}
+
+/// The tiles that cover a board. A thin one takes far more area in tiles than it has itself.
+pub(crate) struct Cover {
+    pub area: f64,
+    /// The share of their groups that have any of the board in them.
+    pub used: f64,
+}
+
+impl Cover {
+    pub fn of((width, height): (f64, f64), plan: &Plan) -> Self {
+        let round_up = |side: f64, unit: usize| (side.max(1.0) / unit as f64).ceil() * unit as f64;
+        Self {
+            area: round_up(width, Shape::new(plan).width()) * round_up(height, HEIGHT),
+            used: round_up(height, GROUP_ROWS) / round_up(height, HEIGHT),
+        }
+    }
+}
+
+/// About the memory that so many cells, live or dead, take as tiles.
+pub(crate) fn bytes_for_area(area: f64, plan: &Plan) -> f64 {
+    area / Shape::new(plan).cells_per_tile() as f64 * bytes_per_tile(plan) as f64
+}
+
+/// Steps windows at scattered places of a `board`, as the tile engine would, and counts the groups that it would wake.
+pub(crate) fn sample_activity(board: &Board, plan: &Plan, parity: usize) -> Result<Activity> {
+    let shape = Shape::new(plan);
+    let groups = shape.width() / GROUP_ROWS;
+    let (width, height) = (board.area().width() as u64, board.area().height() as u64);
+    let samples = (width * height / (16 << 10)).clamp(8, 256);
+    let workspace = &mut Workspace::new(plan, 64, 64)?;
+    let mut awake = 0;
+    for sample in 0..samples {
+        let place = |key: u64, side: u64| (random(key, sample) % side.saturating_sub(63).max(1)) as usize;
+        let (left, top) = (place(1, width), place(2, height));
+        let mut before = vec![[0; 64]; plan.planes + 1];
+        for (window, plane) in before.iter_mut().zip(board.planes()) {
+            (top..plane.height()).zip(window).for_each(|(y, row)| *row = plane.read(left, y));
+        }
+        let mut after = before.clone();
+        let generations = shape.generations;
+        plan.instructions.run(StepWindow { plan, parity, generations, windows: &mut after, workspace });
+
+        let mut changed = 0u64;
+        for (before, after) in before.iter().zip(&after).take(plan.planes) {
+            let rows = before.iter().zip(after).skip(shape.halo).take(shape.width());
+            for (y, (old, new)) in rows.enumerate() {
+                changed |= u64::from((old ^ new) & shape.own_bits() != 0) << (y / GROUP_ROWS);
+            }
+        }
+        awake += ((changed | changed << 1 | changed >> 1) & bits::low_mask(groups)).count_ones();
+    }
+    Ok(Activity {
+        share: f64::from(awake) / (samples as usize * groups) as f64,
+        seconds_per_window: workspace.work.seconds() / samples as f64,
+    })
+}
+
+struct StepWindow<'a> {
+    plan: &'a Plan,
+    parity: usize,
+    generations: usize,
+    windows: &'a mut [[u64; 64]],
+    workspace: &'a mut Workspace,
+}
+
+impl Task for StepWindow<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        self.plan.step_window::<V>(self.parity, self.generations, self.windows, None, self.workspace);
+    }
+}

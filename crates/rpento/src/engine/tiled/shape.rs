@@ -1,0 +1,61 @@
+//! The sizes of a tile and of its parts.
+
+use crate::bits;
+use crate::kernel::Plan;
+use crate::pattern::tree;
+
+pub(crate) const LONGEST_RANGE: usize = 8;
+pub(super) const GROUP_ROWS: usize = 4;
+pub(super) const GROUPS: usize = Groups::BITS as usize;
+pub(super) const HEIGHT: usize = GROUPS * GROUP_ROWS;
+
+pub(super) type Group = [u64; GROUP_ROWS];
+
+/// One plane of a tile.
+pub(super) type Sheet = [Group; GROUPS];
+
+/// A bit for each group of a tile, the top one lowest.
+pub(super) type Groups = u32;
+
+/// How a rule's tiles are cut.
+#[derive(Clone, Copy)]
+pub(super) struct Shape {
+    pub halo: usize,
+    /// In one step.
+    pub generations: usize,
+}
+
+impl Shape {
+    /// Tiles never run a rule past the longest range, but may be asked what it would cost, and so it has a shape too.
+    pub fn new(plan: &Plan) -> Self {
+        let range = plan.range.min(LONGEST_RANGE);
+        let halo = range.next_multiple_of(GROUP_ROWS);
+        Self { halo, generations: halo / range }
+    }
+
+    #[inline(always)]
+    pub fn width(self) -> usize {
+        64 - 2 * self.halo
+    }
+
+    /// The bits of a row that are the tile's own.
+    #[inline(always)]
+    pub fn own_bits(self) -> u64 {
+        bits::low_mask(self.width()) << self.halo
+    }
+
+    /// The halo, in groups.
+    #[inline(always)]
+    pub fn halo_groups(self) -> usize {
+        self.halo / GROUP_ROWS
+    }
+
+    pub fn cells_per_tile(self) -> usize {
+        self.width() * HEIGHT
+    }
+}
+
+/// A tile has its links and two copies of each plane, and must be able to become leaves of a tree.
+pub(super) fn bytes_per_tile(plan: &Plan) -> usize {
+    150 + 2 * plan.planes * size_of::<Sheet>() + 7 * tree::bytes_per_leaf(plan.planes)
+}

@@ -1,0 +1,84 @@
+//! What the kernels may ask of a vector, whatever the instruction set.
+
+use std::ops::{BitAnd, BitOr, BitXor};
+
+/// A few 64-bit lanes, each of 64 cells.
+pub(crate) trait Vector:
+    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
+{
+    const LANES: usize;
+
+    /// Whether [`Self::gate`] is a single instruction.
+    const HAS_GATE: bool = false;
+
+    /// Whether the core is so wide that it is better to copy a register than to make one gate wait for another.
+    const HAS_FREE_COPIES: bool = false;
+
+    /// 64 words: an array of `64 / LANES` vectors.
+    type Square: AsMut<[Self]> + Copy;
+
+    fn splat(word: u64) -> Self;
+    /// Reads the first `8 * LANES` bytes.
+    fn load_bytes(bytes: &[u8]) -> Self;
+    /// Reads the first `LANES` words.
+    #[inline(always)]
+    fn load(words: &[u64]) -> Self {
+        Self::load_bytes(bytemuck::cast_slice(&words[..Self::LANES]))
+    }
+    /// Writes the first `LANES` words.
+    fn store(self, words: &mut [u64]);
+    /// `self & !other`.
+    fn and_not(self, other: Self) -> Self;
+    fn shift_up(self, bits: u32) -> Self;
+    fn shift_down(self, bits: u32) -> Self;
+    /// Each lane takes the value of the one before it, in a circle.
+    fn previous_lanes(self) -> Self;
+    /// Each lane takes the value of the one after it, in a circle.
+    fn next_lanes(self) -> Self;
+
+    /// Deals 64 words like cards: word `i` goes to vector `i % count`, lane `i / count`, of `count` vectors.
+    fn deal(words: &[u64; 64]) -> Self::Square;
+
+    /// The reverse of [`Self::deal`].
+    fn collect(square: Self::Square, words: &mut [u64; 64]);
+
+    /// Shifts each lane down, filling its top with the bottom of the same lane of `next`.
+    #[inline(always)]
+    fn funnel<const BITS: i32>(self, next: Self) -> Self {
+        self.shift_down(BITS as u32) | next.shift_up(64 - BITS as u32)
+    }
+
+    /// Any function of three bits. Bit `4a + 2b + c` of `TABLE` is the result.
+    #[inline(always)]
+    fn gate<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
+        let mut by_a_and_b = [a; 4];
+        for (index, result) in by_a_and_b.iter_mut().enumerate() {
+            let constant = |bit: usize| u64::from(TABLE >> (2 * index + bit) & 1 == 1).wrapping_neg();
+            *result = c.select(Self::splat(constant(1)), Self::splat(constant(0)));
+        }
+        a.select(b.select(by_a_and_b[3], by_a_and_b[2]), b.select(by_a_and_b[1], by_a_and_b[0]))
+    }
+
+    /// `then` where `self` is set, and `otherwise` elsewhere.
+    #[inline(always)]
+    fn select(self, then: Self, otherwise: Self) -> Self {
+        if Self::HAS_GATE {
+            Self::gate::<0xca>(self, then, otherwise)
+        } else {
+            otherwise ^ (self & (then ^ otherwise))
+        }
+    }
+
+    /// Bit `i` is the low bit of byte `i`.
+    fn pack_bytes(bytes: &[u8; 64]) -> u64;
+    /// Byte `i` is bit `i`.
+    fn unpack_bytes(bits: u64, bytes: &mut [u8; 64]);
+    /// Bit `i` is set if byte `i` is `wanted`.
+    fn match_bytes(bytes: &[u8; 64], wanted: u8) -> u64;
+}
+
+/// Work that is generic over the vector type.
+pub(crate) trait Task {
+    type Output;
+    fn run<V: Vector>(self) -> Self::Output;
+}

@@ -1,0 +1,122 @@
+//! The policy on made-up reports. No cell is stepped.
+
+use super::*;
+use crate::engine::Engine::{Dense, Hash, Tiled};
+
+/// A history, to which each call adds a report.
+#[derive(Default)]
+struct Past(Vec<Report>);
+
+impl Past {
+    /// `engine` runs for so many `seconds` at this `rate`, on a small pattern that keeps its size.
+    fn then(mut self, engine: Engine, seconds: f64, rate: f64) -> Self {
+        let (time, age) = self.0.last().map_or((0.0, 0.0), |last| (last.time, last.age));
+        self.0.push(Report {
+            engine,
+            time: time + seconds,
+            age: age + seconds * rate,
+            seconds,
+            moving_seconds: 0.0,
+            rate,
+            speedup: 1.0,
+            area: 1e5,
+            active_area: 1e4,
+        });
+        self
+    }
+
+    fn but(mut self, change: impl FnOnce(&mut Report)) -> Self {
+        change(self.0.last_mut().unwrap());
+        self
+    }
+
+    fn next(&self, outlook: &Outlook) -> Option<Choice> {
+        review(&self.0, outlook)
+    }
+}
+
+/// Each of the `candidates` has a predicted rate, or 0 for none, and takes a millisecond to move to.
+fn ahead(left: f64, candidates: &[(Engine, f64)]) -> Outlook {
+    let candidate = |&(engine, rate): &(Engine, f64)| Candidate {
+        engine,
+        predicted_rate: (rate > 0.0).then_some(rate),
+        moving_seconds: 1e-3,
+    };
+    Outlook {
+        left,
+        suits_hashlife: false,
+        highest_hash_rate: f64::INFINITY,
+        candidates: candidates.iter().map(candidate).collect(),
+    }
+}
+
+#[test]
+fn the_first_engine_is_the_fastest_predicted_unless_a_heavy_pattern_is_repetitive() {
+    let all = ahead(1e4, &[(Dense, 1e3), (Tiled, 2e3), (Hash, 0.0)]);
+    assert_eq!(first_choice(&all, 1e7, || false), (Tiled, Reason::Predicted));
+    assert_eq!(first_choice(&all, 1e7, || true), (Hash, Reason::RepeatedParts));
+    assert_eq!(first_choice(&all, 1e4, || unreachable!("it is not worth a look")).0, Tiled);
+    assert_eq!(first_choice(&ahead(1e4, &[(Hash, 0.0)]), 1e7, || false), (Hash, Reason::OnlyOne));
+}
+
+#[test]
+fn a_direct_engine_takes_over_only_for_a_clear_gain_that_repays_the_move() {
+    let past = Past::default().then(Dense, 0.1, 1e3);
+    assert_eq!(past.next(&ahead(1e3, &[(Tiled, 2e3)])), Some((Tiled, Reason::Predicted)));
+    assert_eq!(past.next(&ahead(1e3, &[(Tiled, 1.1e3)])), None);
+    assert_eq!(past.next(&ahead(1.0, &[(Tiled, 2e3)])), None);
+}
+
+#[test]
+fn a_wrong_prediction_is_not_acted_on_again_until_its_measurement_is_stale() {
+    let outlook = ahead(1e6, &[(Tiled, 5e3)]);
+    let past = Past::default().then(Tiled, 0.1, 500.0).then(Dense, 0.1, 1e3);
+    assert_eq!(past.next(&outlook), None);
+    assert_eq!(past.then(Dense, 1.0, 1e3).next(&outlook), Some((Tiled, Reason::Predicted)));
+}
+
+#[test]
+fn hashlife_is_tried_only_if_it_could_repay_the_trial() {
+    let past = Past::default().then(Tiled, 0.001, 1e5).then(Tiled, 0.001, 1e5).then(Tiled, 0.001, 1e5);
+    let long = ahead(1e6, &[(Hash, 0.0)]);
+    assert_eq!(past.next(&long), Some((Hash, Reason::Trial)));
+    assert_eq!(past.next(&ahead(1e3, &[(Hash, 0.0)])), None);
+    assert_eq!(past.next(&Outlook { highest_hash_rate: 1e5, ..long }), None);
+}
+
+#[test]
+fn hashlife_keeps_the_cells_while_it_wins_or_is_within_its_allowance() {
+    let (outlook, start) = (ahead(1e5, &[(Tiled, 0.0)]), || Past::default().then(Tiled, 0.01, 1e5));
+    assert_eq!(start().then(Hash, 0.5, 1e6).next(&outlook), None);
+    assert_eq!(start().then(Hash, 0.02, 1e4).next(&outlook), None);
+    assert_eq!(start().then(Hash, 0.1, 1e4).next(&outlook), Some((Tiled, Reason::AllowanceSpent)));
+    assert_eq!(start().then(Hash, 0.1, 1e4).but(|last| last.speedup = 2.0).next(&outlook), None);
+    // Tiles too would be slower on a pattern that has grown so much.
+    let grown = start().then(Hash, 0.001, 1e4).then(Hash, 0.1, 1e4).but(|last| last.area *= 20.0);
+    assert_eq!(grown.next(&outlook), None);
+}
+
+#[test]
+fn hashlife_may_overspend_while_it_is_close_and_gaining() {
+    let outlook = ahead(1e5, &[(Tiled, 0.0)]);
+    let behind = || Past::default().then(Tiled, 0.01, 1e5).then(Hash, 0.001, 5e4).then(Hash, 0.3, 5e4);
+    assert_eq!(behind().next(&outlook), Some((Tiled, Reason::AllowanceSpent)));
+    assert_eq!(behind().but(|last| last.speedup = 1.3).next(&outlook), None);
+    assert_eq!(behind().but(|last| last.area *= 1.2).next(&outlook), None);
+}
+
+#[test]
+fn after_a_lost_trial_the_next_must_be_earned() {
+    let outlook = ahead(1e5, &[(Hash, 0.0)]);
+    let past = Past::default().then(Tiled, 0.01, 1e5).then(Hash, 0.1, 1e4).then(Tiled, 0.1, 1e5);
+    assert_eq!(past.next(&outlook), None);
+    assert_eq!(past.then(Tiled, 10.0, 1e5).next(&outlook), Some((Hash, Reason::Trial)));
+}
+
+#[test]
+fn a_close_rival_is_measured_again_and_gives_way_if_it_only_ties() {
+    let close = || Past::default().then(Tiled, 0.01, 1e5).then(Hash, 0.5, 1.5e5);
+    assert_eq!(close().next(&ahead(1e6, &[(Tiled, 0.0)])), Some((Tiled, Reason::Doubt)));
+    let outlook = ahead(1e6, &[(Hash, 0.0)]);
+    assert_eq!(close().then(Tiled, 0.01, 1.55e5).next(&outlook), Some((Hash, Reason::Measured)));
+}
