@@ -5,7 +5,6 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
-use rpento::analysis::Symmetry;
 use rpento::format::{Format, OutputFile};
 use rpento::{Control, Edges, Engine, Int, Rect, Universe, UniverseBuilder};
 
@@ -72,7 +71,7 @@ pub const INPUT: &str = "A file, - for standard input, a built-in name (see `rpe
 
 pub const MEMORY: &str = "The most memory to use, such as 512M or 4G [default: half of what is available]";
 
-const MPI: &str = "Share the work among the ranks that mpirun has started";
+pub const MPI: &str = "Share the work among the ranks that mpirun has started";
 
 #[derive(Args, Default)]
 pub struct Run {
@@ -201,46 +200,6 @@ pub struct Analyse {
 }
 
 #[derive(Args)]
-pub struct Search {
-    /// How many soups to run [default: until it is stopped]
-    #[arg(long, value_name = "N", value_parser = bounded_count)]
-    pub soups: Option<u64>,
-    /// Take the soups from a file, or - for standard input: RLEs one after another, or apgcodes a line each
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["seed", "symmetry", "checkpoint", "mpi"])]
-    pub from: Option<PathBuf>,
-    /// The text that the soups are made from [default: random, and reported]
-    #[arg(long, value_name = "TEXT", value_parser = plain_text)]
-    pub seed: Option<String>,
-    /// C1, C2_1, C2_2, C2_4, C4_1, C4_4, D2_+1, D2_+2, D2_x, D4_+1, D4_+2, D4_+4, D4_x1, D4_x4, D8_1 or D8_4;
-    /// or an oblong: 8x32, 4x64, 2x128 or 1x256
-    #[arg(long, value_name = "NAME", default_value = "C1")]
-    pub symmetry: Symmetry,
-    /// Any two-state rule of range 1 [default: B3/S23, or with --from that of the first soup]
-    #[arg(short, long)]
-    pub rule: Option<String>,
-    /// A folder of .rule files, searched before an installed Golly's
-    #[arg(long, value_name = "DIR")]
-    pub rules: Vec<PathBuf>,
-    /// List only the rare finds, and print each to standard error as it is made
-    #[arg(long)]
-    pub rare: bool,
-    /// Also write the totals there as a haul, in apgsearch's format
-    #[arg(long, value_name = "FILE")]
-    pub haul: Option<PathBuf>,
-    /// Print the totals as one JSON object
-    #[arg(long)]
-    pub json: bool,
-    #[command(flatten)]
-    pub resources: Resources,
-    #[arg(long, help = MEMORY, value_name = "SIZE", value_parser = size, help_heading = "Resources")]
-    pub memory: Option<usize>,
-    #[command(flatten)]
-    pub saving: Saving,
-    #[arg(long, help = MPI, help_heading = "Resources")]
-    pub mpi: bool,
-}
-
-#[derive(Args)]
 pub struct Info {
     #[arg(help = INPUT, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
@@ -302,12 +261,8 @@ pub fn region(text: &str) -> Result<Rect, &'static str> {
 }
 
 /// A count too large for 64 bits could never be reached, so the largest will do for it.
-fn bounded_count(text: &str) -> Result<u64, String> {
+pub fn bounded_count(text: &str) -> Result<u64, String> {
     Ok(count(text)?.to_u64().unwrap_or(u64::MAX))
-}
-
-fn plain_text(text: &str) -> Result<String, &'static str> {
-    if text.contains(char::is_control) { Err("it cannot hold control characters") } else { Ok(text.into()) }
 }
 
 fn seed(text: &str) -> Result<u64, String> {

@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::arguments::{Analyse, Info, Run, Search};
+use crate::arguments::{Analyse, Info, Run};
+use crate::search::arguments::Search;
 use crate::{collide, edit, pieces, play, plot, render, view};
 
 const EXAMPLES: &str = "Examples:

@@ -90,7 +90,7 @@ impl From<rpento::Error> for Failure {
             _ if crate::signals::exit_status() != 0 => crate::signals::exit_status(),
             _ => FAILED,
         };
-        let message = error.to_string();
+        let message = error.message_with(|option| format!("--{option}"));
         let cause = message.split_once(" (os error").map_or(message.as_str(), |(cause, _)| cause);
         Self { status, ..Self::new(cause) }
     }

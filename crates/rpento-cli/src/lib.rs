@@ -29,7 +29,6 @@ mod several;
 mod signals;
 mod summary;
 mod table;
-mod totals;
 mod trace;
 mod view;
 

@@ -27,6 +27,32 @@ pub enum ErrorKind {
     DeviceLost,
 }
 
+/// What would be lost if the work went on. Each is an error, unless the caller has set the option that allows it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Loss {
+    /// The input seems to have been cut short, so cells may be missing.
+    CutShort,
+    /// A part of the input would be passed over, and it may be cells or may change them.
+    Skipped,
+    /// Live cells lie outside the grid. The option `clip` allows this, and `force` allows each of the others.
+    OutsideTheGrid,
+    /// The cells would be kept but would no longer evolve as they did, as when a format cannot hold their rule.
+    Meaning,
+    /// A file would be replaced by one that holds less.
+    Overwritten,
+}
+
+/// The option with which a caller can go on after an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Remedy {
+    /// Its name, such as `force` or `alive`. It is the same in every language, but for the dashes of a flag.
+    pub option: &'static str,
+    /// What it does, as the rest of a sentence.
+    pub effect: &'static str,
+}
+
 /// A failure, with a message that names the place and the cause.
 ///
 /// The message is safe to print on a terminal: control characters from the input are escaped.
@@ -40,12 +66,14 @@ struct Details {
     line: Option<usize>,
     cell: Option<(usize, usize)>,
     io: Option<std::io::Error>,
+    loss: Option<Loss>,
+    remedy: Option<Remedy>,
 }
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
         let message = printable(&message.to_string());
-        Self(Box::new(Details { kind, message, line: None, cell: None, io: None }))
+        Self(Box::new(Details { kind, message, line: None, cell: None, io: None, loss: None, remedy: None }))
     }
 
     pub(crate) fn invalid(message: impl fmt::Display) -> Self {
@@ -66,6 +94,25 @@ impl Error {
         Self::new(ErrorKind::OutOfMemory, format_args!("{what} does not fit in the memory limit of {limit}"))
     }
 
+    /// The refusal of a `loss`, which the `message` describes.
+    pub fn refusing(loss: Loss, message: impl fmt::Display) -> Self {
+        let (option, effect) = match loss {
+            Loss::CutShort => ("force", "reads what there is"),
+            Loss::Skipped => ("force", "reads the input without it"),
+            Loss::OutsideTheGrid => ("clip", "cuts them off"),
+            Loss::Meaning => ("force", "goes on all the same"),
+            Loss::Overwritten => ("force", "replaces it all the same"),
+        };
+        let mut error = Self::invalid(message).with_remedy(option, effect);
+        error.0.loss = Some(loss);
+        error
+    }
+
+    pub(crate) fn with_remedy(mut self, option: &'static str, effect: &'static str) -> Self {
+        self.0.remedy = Some(Remedy { option, effect });
+        self
+    }
+
     /// Names the line, counted from 1, unless one is named already.
     pub(crate) fn on_line(mut self, line: usize) -> Self {
         self.0.line.get_or_insert(line);
@@ -80,7 +127,7 @@ impl Error {
 
     /// Says what the failure is about, such as a file.
     pub(crate) fn about(mut self, subject: impl fmt::Display) -> Self {
-        self.0.message = printable(&format!("{subject}: {self}"));
+        self.0.message = printable(&format!("{subject}: {}", self.cause()));
         self.0.line = None;
         self
     }
@@ -93,6 +140,32 @@ impl Error {
     /// What sort of thing went wrong.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
+    }
+
+    /// What would have been lost, if that is why the work was refused.
+    pub fn loss(&self) -> Option<Loss> {
+        self.0.loss
+    }
+
+    /// The option that lets the work go on, if there is one.
+    pub fn remedy(&self) -> Option<Remedy> {
+        self.0.remedy
+    }
+
+    /// The message without its [remedy](Self::remedy).
+    pub fn cause(&self) -> String {
+        match self.0.line {
+            Some(line) => format!("line {line}: {}", self.0.message),
+            None => self.0.message.clone(),
+        }
+    }
+
+    /// The whole message, with the option of its remedy as the caller would `spell` it.
+    pub fn message_with(&self, spell: impl FnOnce(&str) -> String) -> String {
+        match self.0.remedy {
+            Some(Remedy { option, effect }) => format!("{}; {} {effect}", self.cause(), spell(option)),
+            None => self.cause(),
+        }
     }
 
     /// The line of the input that is at fault, counted from 1.
@@ -113,10 +186,7 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(line) = self.0.line {
-            write!(f, "line {line}: ")?;
-        }
-        f.write_str(&self.0.message)
+        f.write_str(&self.message_with(|option| format!("the option `{option}`")))
     }
 }
 

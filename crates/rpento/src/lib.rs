@@ -25,8 +25,7 @@
 //! # Ok::<(), rpento::Error>(())
 //! ```
 //!
-//! All that these pages show keeps working in every later release. What is hidden from them is there for the
-//! `rpento` command and the Python package alone, and may change in any.
+//! What is hidden from these pages is there for the `rpento` command and the Python package alone.
 
 // A module uses only those listed before it.
 mod error;
@@ -90,7 +89,7 @@ pub use control::{Control, Progress};
 pub use engine::Engine;
 #[doc(hidden)]
 pub use engine::{GpuTuning, gpu_adapter};
-pub use error::{Error, ErrorKind, Result};
+pub use error::{Error, ErrorKind, Loss, Remedy, Result};
 pub use geometry::Rect;
 pub use int::Int;
 pub use kernel::Statistic;

@@ -38,6 +38,7 @@ mod writer;
 
 mod apgcode;
 mod brackets;
+mod hashsoup;
 mod lif;
 mod macrocell;
 mod mcell;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::common::{Context, Document, Format, Packer, Text};
 use super::rule_files::{EmbeddedRule, RuleFiles};
-use super::{Unread, Writer, apgcode, clean, detect, pgm, png, raster, rle};
+use super::{Unread, Writer, apgcode, clean, detect, hashsoup, pgm, png, raster, rle};
 use crate::control::Stop;
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::Rect;
@@ -130,10 +130,7 @@ impl Reader {
             let (width, height) = soup_size(size)?;
             Pattern::soup_within(width, height, self.seed, self.density, self.memory())?
         } else if let Some(soup) = name.strip_prefix("hashsoup:") {
-            let (symmetry, text) = soup
-                .split_once(':')
-                .ok_or_else(|| Error::invalid("a searched soup is written like hashsoup:C1:rpento17"))?;
-            Pattern::hashsoup(symmetry.parse()?, text)
+            hashsoup::read(soup, &self.context(&[])?)?
         } else if let Some(pattern) = Pattern::builtin(name) {
             pattern
         } else if apgcode::is_apgcode(name) || is_a_pattern_itself(name) && !path.is_dir() {

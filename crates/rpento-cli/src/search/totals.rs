@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use rpento::analysis::{Search, Totals, common_name};
 
+use super::arguments;
 use crate::analyse::census_as_json;
-use crate::arguments;
 use crate::json::{Fields, array, or_null, quoted};
 use crate::table::{grouped, print_columns, print_facts};
 

@@ -1,4 +1,7 @@
-//! `rpento search`: running it. [`totals`](crate::totals) prints what it finds.
+//! `rpento search`: running it. [`totals`] prints what it finds.
+
+pub mod arguments;
+mod totals;
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Write};
@@ -15,7 +18,7 @@ use crate::failure::{Failure, Outcome, tell};
 use crate::job::Saveable;
 use crate::progress::Progress;
 use crate::saving::{Saver, is_a_stop};
-use crate::{arguments, output, signals, totals};
+use crate::{output, signals};
 
 /// A program that pipes in soups is likely to make the same slip in each.
 const MOST_WARNINGS: usize = 10;
