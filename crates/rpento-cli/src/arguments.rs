@@ -22,9 +22,21 @@ pub struct Reading {
     /// Bound the input's own rectangle with dead edges or as a torus, or put it on the infinite plane
     #[arg(long)]
     pub edges: Option<EdgesChoice>,
-    /// Let a grid given in --rule cut off live cells
+    /// Let the input's grid, or one given in --rule, cut off live cells
     #[arg(long)]
     pub clip: bool,
+    /// Allow a loss that was refused, such as reading a file that is cut short, or replacing one with less than it held
+    #[arg(long)]
+    pub force: bool,
+    /// What is alive, where the input does not say: black or white in an image, or a character in a picture
+    #[arg(long, value_name = "WHAT", allow_hyphen_values = true)]
+    pub alive: Option<String>,
+    /// Read two columns as the x and y of live cells
+    #[arg(long)]
+    pub coordinates: bool,
+    /// The pattern to take from a zip file that holds several
+    #[arg(long, value_name = "NAME")]
+    pub member: Option<String>,
     /// A folder of .rule files, searched before the pattern's own and an installed Golly's
     #[arg(long, value_name = "DIR")]
     pub rules: Vec<PathBuf>,
@@ -123,6 +135,17 @@ impl Run {
         self.output.as_deref().filter(|path| *path != Path::new("-"))
     }
 
+    /// The generation at which a run from `start` ends.
+    pub fn target(&self, start: &Int) -> Outcome<Int> {
+        match &self.until {
+            Some(until) if until < start => {
+                Err(Failure::new(format!("--until {until} is before the input's own generation, {start}")))
+            }
+            Some(until) => Ok(until.clone()),
+            None => Ok(start + self.generations.clone().unwrap_or(1.into())),
+        }
+    }
+
     /// Where the user has room for a result, and so for large temporary files.
     pub fn output_folder(&self) -> Option<PathBuf> {
         let file = self.output_file().filter(|path| !OutputFile::is_stream(path))?;
@@ -215,6 +238,8 @@ pub struct Info {
     /// Add the live cells to the JSON
     #[arg(long, requires = "json")]
     pub cells: bool,
+    #[command(flatten)]
+    pub resources: Resources,
     #[command(flatten)]
     pub reading: Reading,
 }

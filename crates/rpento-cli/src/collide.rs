@@ -91,7 +91,7 @@ fn collider(arguments: &Arguments, quiet: bool) -> Outcome<Collider> {
         };
     let mut collider = Collider::new();
     if let Some(path) = &arguments.target {
-        let target = input::read_piece(path, &reading, &rule, quiet)?;
+        let target = input::read_piece(path, &reading, &arguments.resources, &rule, quiet)?;
         rule = target.rule().clone();
         collider = collider.target(target);
     }

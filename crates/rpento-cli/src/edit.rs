@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use rpento::format::{Document, Writer};
-use rpento::{Edges, Int, Pattern, Rect, Topology};
+use rpento::{Control, Edges, Int, Pattern, Rect, Topology};
 
 use crate::arguments::{EdgesChoice, INPUT, Reading, Run, Writing, count, integers, region};
 use crate::failure::{Failure, Outcome, tell};
-use crate::{input, run, signals};
+use crate::{input, overwriting, run, signals};
 
 #[derive(Args)]
 pub struct Convert {
@@ -86,7 +86,7 @@ pub fn convert(Convert { input, output, json, writing, edits, reading }: Convert
             Some(edges) => EdgesChoice::bounded(edges),
             None => format.unwrap_or(*source).is_matrix().then_some(Edges::Dead),
         };
-        *pattern = edits.apply(pattern.clone(), walls, &arguments.reading, quiet)?;
+        *pattern = edits.apply(pattern.clone(), walls, arguments, quiet)?;
     }
     run::write(arguments, documents, signals::catch()?, quiet)
 }
@@ -97,7 +97,7 @@ impl Edits {
         &self,
         mut pattern: Pattern,
         walls: Option<Edges>,
-        reading: &Reading,
+        arguments: &Run,
         quiet: bool,
     ) -> Outcome<Pattern> {
         if let Some(region) = &self.region {
@@ -112,7 +112,7 @@ impl Edits {
         }
         // The walls of a region go with it. An input's own grid stays where it is.
         let has_its_own_grid = self.region.is_none() && pattern.topology() != Topology::INFINITE;
-        let turned = self.turned(&pattern, quiet);
+        let turned = self.turned(&pattern, arguments.reading.force)?;
         pattern = if has_its_own_grid { with_its_grid_as(turned, &pattern) } else { turned };
         if let Some([dx, dy]) = &self.shift {
             pattern = match has_its_own_grid {
@@ -123,26 +123,19 @@ impl Edits {
             };
         }
         for source in &self.paste {
-            pattern = paste(&pattern, source, reading, quiet).map_err(|failure| failure.about("--paste"))?;
+            pattern =
+                paste(&pattern, source, arguments, quiet).map_err(|failure| failure.about("--paste"))?;
         }
         Ok(if self.canonical { pattern.canonical()? } else { pattern })
     }
 
-    fn turned(&self, pattern: &Pattern, quiet: bool) -> Pattern {
-        let (turns, is_flipped) = (self.rotate.unwrap_or(0), self.flip.is_some());
-        if pattern.rule().is_hexagonal() && (turns % 2 != 0) != is_flipped && !quiet {
-            tell("warning: this is no symmetry of hexagons, so the result evolves differently");
-        } else if !pattern.topology().has_a_mirror_image() && (turns % 4 != 0 || is_flipped) && !quiet {
-            let grid = pattern.topology();
-            tell(format_args!(
-                "warning: the seams of {grid} cannot turn with the cells, so the result may evolve differently"
-            ));
+    fn turned(&self, pattern: &Pattern, is_forced: bool) -> rpento::Result<Pattern> {
+        // To mirror top to bottom is to turn by half and mirror left to right.
+        let turns = self.rotate.unwrap_or(0) + if self.flip == Some(Axis::Y) { 2 } else { 0 };
+        if !is_forced {
+            pattern.check_turn(turns, self.flip.is_some())?;
         }
-        match (pattern.rotated(turns), self.flip) {
-            (turned, Some(Axis::X)) => turned.reflected_x(),
-            (turned, Some(Axis::Y)) => turned.reflected_y(),
-            (turned, None) => turned,
-        }
+        pattern.turned(turns, self.flip.is_some(), &Control::new())
     }
 }
 
@@ -158,13 +151,17 @@ fn with_its_grid_as(turned: Pattern, original: &Pattern) -> Pattern {
 }
 
 /// Adds `source` to `pattern`. With no `@X,Y`, it keeps its own coordinates.
-fn paste(pattern: &Pattern, source: &Path, reading: &Reading, quiet: bool) -> Outcome<Pattern> {
+fn paste(pattern: &Pattern, source: &Path, arguments: &Run, quiet: bool) -> Outcome<Pattern> {
     let placed = source.to_str().filter(|_| !source.exists()).and_then(|text| text.rsplit_once('@'));
     let (path, corner) = match placed {
         Some((path, corner)) => (Path::new(path), Some(point(corner).map_err(Failure::usage)?)),
         None => (source, None),
     };
-    let mut piece = input::read_piece(path, reading, pattern.rule(), quiet)?;
+    let Run { reading, resources, .. } = arguments;
+    if let Some(output) = arguments.output_file() {
+        overwriting::check_other(output, Some(path), reading)?;
+    }
+    let mut piece = input::read_piece(path, reading, resources, pattern.rule(), quiet)?;
     if piece.rule() != pattern.rule() && !quiet {
         let (name, own) = (path.display(), piece.rule());
         tell(format_args!(

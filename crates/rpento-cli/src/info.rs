@@ -4,11 +4,12 @@ use std::io::{self, Write};
 use std::sync::atomic::AtomicBool;
 
 use rpento::format::Document;
-use rpento::{Control, Int, Pattern, Rect, Rule};
+use rpento::{Int, Pattern, Rect, Rule};
 
-use crate::arguments::{Info, Resources};
+use crate::arguments::Info;
 use crate::failure::Outcome;
 use crate::json::{array, or_null, quoted};
+use crate::progress::Progress;
 use crate::several::Inputs;
 use crate::summary;
 use crate::table::{file_row, print_columns, print_facts};
@@ -17,8 +18,8 @@ use crate::table::{file_row, print_columns, print_facts};
 type Extras = (Option<String>, Option<Vec<(Rect, Int)>>);
 
 pub fn info(arguments: &Info, quiet: bool) -> Outcome {
-    let Info { inputs: paths, reading, json: is_json, .. } = arguments;
-    let inputs = Inputs { paths, reading, resources: &Resources::default(), is_json: *is_json, quiet };
+    let Info { inputs: paths, reading, resources, json: is_json, .. } = arguments;
+    let inputs = Inputs { paths, reading, resources, is_json: *is_json, quiet };
     let print = |document: &Document, (digest, components): Extras, file: Option<&str>| {
         let pattern = &document.pattern;
         if arguments.json {
@@ -70,7 +71,8 @@ pub fn info(arguments: &Info, quiet: bool) -> Outcome {
         Ok(out.flush()?)
     };
     let extras = |Document { pattern, .. }: &Document, interrupted: &AtomicBool| {
-        let control = &Control::new().cancel_flag(interrupted);
+        let progress = Progress::new("", &Int::ZERO, false);
+        let control = &resources.control(interrupted, &progress);
         let digest = arguments.digest.then(|| pattern.digest_with(control)).transpose()?;
         let components = arguments.components.then(|| pattern.components_with(control)).transpose()?;
         let measured = |component: Pattern| Some((component.bounding_box()?, component.population()));

@@ -16,7 +16,8 @@ pub fn is_soup(input: Option<&Path>) -> bool {
 
 /// A reader that leaves an input's rule as it is.
 pub fn plain_reader(flags: &Reading) -> Reader {
-    let reader = flags.rules.iter().fold(Reader::new(), Reader::rules_folder);
+    let reader =
+        flags.rules.iter().fold(Reader::new(), Reader::rules_folder).clip(flags.clip).force(flags.force);
     match flags.memory {
         Some(bytes) => reader.memory_limit(bytes),
         None => reader,
@@ -24,12 +25,10 @@ pub fn plain_reader(flags: &Reading) -> Reader {
 }
 
 fn reader(flags: &Reading) -> Reader {
-    let reader =
-        plain_reader(flags).clip(flags.clip).soup(flags.seed.unwrap_or(0), flags.density.unwrap_or(0.5));
-    match &flags.rule {
-        Some(rule) => reader.rule(rule),
-        None => reader,
-    }
+    let mut reader = plain_reader(flags).soup(flags.seed.unwrap_or(0), flags.density.unwrap_or(0.5));
+    reader = flags.rule.iter().fold(reader, Reader::rule);
+    reader = flags.alive.iter().fold(reader, Reader::alive);
+    flags.member.iter().fold(reader, Reader::member).coordinates(flags.coordinates)
 }
 
 /// What `rpento run` works on.
@@ -127,7 +126,14 @@ pub fn read_whole(input: Option<&Path>, flags: &Reading, quiet: bool) -> Outcome
 
 /// Reads a second pattern, such as a needle, that goes with one under `rule`. It has that rule too unless it states its
 /// own, and the flags that choose a grid leave it alone.
-pub fn read_piece(input: &Path, flags: &Reading, rule: &Rule, quiet: bool) -> Outcome<Pattern> {
+pub fn read_piece(
+    input: &Path,
+    flags: &Reading,
+    resources: &Resources,
+    rule: &Rule,
+    quiet: bool,
+) -> Outcome<Pattern> {
+    let _watchdog = resources.watch_reading();
     let mut reader = plain_reader(flags).default_rule(rule.clone());
     if let Some(text) = &flags.rule {
         reader = reader.rule(text.split_once(':').map_or(text.as_str(), |(name, _)| name));

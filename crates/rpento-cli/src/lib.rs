@@ -17,6 +17,8 @@ mod manual;
 #[cfg(feature = "mpi")]
 mod mpi;
 mod output;
+mod overwriting;
+mod partial;
 mod pieces;
 mod play;
 mod plot;

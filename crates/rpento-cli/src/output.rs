@@ -10,8 +10,9 @@ use rpento::{Pattern, Topology, Universe};
 
 use crate::arguments::Run;
 use crate::failure::{Failure, Outcome, tell};
+use crate::partial::{self, Partials};
 use crate::signals::Interruptible;
-use crate::{input, summary};
+use crate::{input, overwriting, summary};
 
 pub struct Output<'a> {
     arguments: &'a Run,
@@ -23,6 +24,9 @@ pub struct Output<'a> {
     /// The results for the file, which is written once they are all there.
     results: Vec<Pattern>,
     has_printed: bool,
+    /// What stopped runs have left for the same file.
+    pub partials: Partials,
+    quiet: bool,
 }
 
 impl<'a> Output<'a> {
@@ -36,6 +40,8 @@ impl<'a> Output<'a> {
             stack: None,
             results: Vec::new(),
             has_printed: false,
+            partials: Partials::default(),
+            quiet,
         };
         if arguments.json && path.is_none() {
             if arguments.writing.to.is_some() || arguments.output.is_some() {
@@ -47,10 +53,13 @@ impl<'a> Output<'a> {
         }
         output.writers = documents
             .iter()
-            .map(|document| Ok(choose_writer(arguments, path, document)?.cxrle(!arguments.writing.no_cxrle)))
+            .map(|document| {
+                Ok(choose_writer(arguments, path, document)?
+                    .cxrle(!arguments.writing.no_cxrle)
+                    .force(arguments.reading.force))
+            })
             .collect::<Outcome<_>>()?;
-        let (writer, Document { pattern, format: source, has_surroundings, .. }) =
-            (&output.writers[0], &documents[0]);
+        let (writer, Document { pattern, format: source, .. }) = (&output.writers[0], &documents[0]);
         let format = writer.format();
 
         if format.is_matrix()
@@ -76,7 +85,9 @@ impl<'a> Output<'a> {
                 "{format} is binary; write it to a file with -o, or choose text with --to"
             )));
         }
-        writer.check(pattern)?;
+        let mut result = pattern.clone();
+        result.set_generation(arguments.target(pattern.generation())?);
+        writer.check(&result)?;
         let has_frames = arguments.every.is_some();
         if format == Format::Npy && (has_frames || Stack::<File>::is_needed_for(documents)) {
             if pattern.topology().width().and(pattern.topology().height()).is_none() {
@@ -93,28 +104,37 @@ impl<'a> Output<'a> {
             ));
         }
         if let Some(path) = path.filter(|path| path.is_dir() || !OutputFile::is_stream(path)) {
+            let input = arguments.input.as_deref();
+            overwriting::check_input(path, input, &arguments.reading, &documents[0], writer)?;
             OutputFile::create(path).map_err(|error| Failure::from(error).about(path.display()))?;
+            output.partials = Partials::beside(path, input);
         }
         let is_two_state = matches!(format, Format::Cells | Format::Life106 | Format::Pbm);
         if is_two_state && pattern.rule().states() > 2 && !quiet {
             tell(format_args!("warning: {format} holds two states, so a result with more will be refused"));
         }
         // Someone who keeps boards in a format with no rule is used to giving the rule again.
-        if let Some(loss) =
-            writer.loss(pattern).filter(|_| (source.holds_rule() || format.holds_rule()) && !quiet)
+        if (source.holds_rule() || format.holds_rule())
+            && !quiet
+            && let Some(omission) = writer.omission(pattern)
         {
-            tell(format_args!("warning: {loss}"));
-        }
-        if let Some((path, input)) =
-            path.zip(arguments.input.as_deref()).filter(|_| *has_surroundings && !quiet)
-            && OutputFile::target(path) == OutputFile::target(input)
-        {
-            let name = path.display();
-            tell(format_args!(
-                "warning: only the pattern is written back to {name}, without the text around it"
-            ));
+            tell(format_args!("warning: {omission}"));
         }
         Ok(output)
+    }
+
+    /// Finds the partial results that the run has now passed, if it has just this `pattern`.
+    pub fn look_for_partials(&mut self, pattern: &Pattern) {
+        if let ([writer], None) = (&self.writers[..], &self.stack) {
+            self.partials.look(pattern.generation(), |out| writer.write(pattern, out));
+        }
+    }
+
+    /// The same for a `board`. A team would have to read each file together, and leaves them all alone.
+    pub fn look_for_large_partials(&mut self, board: &LargeBoard<'_>) {
+        if let ([writer], false) = (&self.writers[..], self.arguments.mpi) {
+            self.partials.look(board.generation(), |out| board.write(writer, out));
+        }
     }
 
     /// Shows a state of document number `index` on the way. It is complete unless the run was stopped there.
@@ -149,6 +169,11 @@ impl<'a> Output<'a> {
 
     /// Takes the last state of the next document.
     pub fn keep(&mut self, pattern: Pattern) {
+        if !self.quiet
+            && let Some(trouble) = self.writers.first().and_then(|writer| writer.trouble_in_golly(&pattern))
+        {
+            tell(format_args!("warning: {trouble}"));
+        }
         self.results.extend(self.path.map(|_| pattern));
     }
 
@@ -158,12 +183,20 @@ impl<'a> Output<'a> {
 
     /// Writes the file, if one is wanted, and gives its name. That of an unfinished run is never the one asked for.
     pub fn finish(mut self, is_complete: bool) -> Outcome<Option<PathBuf>> {
-        let Some(path) = self.path else {
+        let Some(output) = self.path else {
             return self.write_all(&mut io::stdout().lock(), is_complete).map(|()| None);
         };
-        let path = final_name(path, is_complete);
+        let path = self.final_name(output, is_complete);
         write_file(&path, |file| self.write_all(file, is_complete))?;
+        self.partials.remove_stale(output, &path);
         Ok(Some(path))
+    }
+
+    fn final_name(&self, output: &Path, is_complete: bool) -> PathBuf {
+        if is_complete || OutputFile::is_stream(output) {
+            return output.to_owned();
+        }
+        self.partials.free_name(output, self.arguments.reading.force)
     }
 
     /// As [`Self::new`], for a board that is never whole in memory.
@@ -189,7 +222,7 @@ impl<'a> Output<'a> {
 
     /// As [`Self::finish`].
     pub fn finish_large(self, board: &LargeBoard<'_>, is_complete: bool) -> Outcome<Option<PathBuf>> {
-        let path = self.path.map(|path| final_name(path, is_complete));
+        let path = self.path.map(|path| self.final_name(path, is_complete));
         match (self.writers.first(), &path) {
             (None, _) => {}
             (Some(writer), None) => board.write(writer, Interruptible::new(io::stdout().lock()))?,
@@ -199,6 +232,9 @@ impl<'a> Output<'a> {
             (Some(writer), Some(path)) => {
                 write_file(path, |file| Ok(board.write(writer, Interruptible::new(file))?))?
             }
+        }
+        if let Some((output, path)) = self.path.zip(path.as_deref()) {
+            self.partials.remove_stale(output, path);
         }
         Ok(path)
     }
@@ -268,7 +304,7 @@ fn choose_writer(arguments: &Run, path: Option<&Path>, document: &Document) -> O
 pub fn could_replace(output: &Path, other: &Path) -> bool {
     // Some file systems ignore case.
     let place = |path: &Path| OutputFile::target(path).into_os_string().to_ascii_lowercase();
-    [output, &partial_name(output)].into_iter().any(|path| place(path) == place(other))
+    [output, &partial::name(output, 1)].into_iter().any(|path| place(path) == place(other))
 }
 
 /// Waits until a file that has been written would outlast a power cut.
@@ -279,21 +315,4 @@ pub fn sync(path: &Path) -> io::Result<()> {
         let _ = OutputFile::target(path).parent().map(|folder| File::open(folder)?.sync_all());
     }
     Ok(())
-}
-
-fn final_name(path: &Path, is_complete: bool) -> PathBuf {
-    if is_complete || OutputFile::is_stream(path) { path.to_owned() } else { partial_name(path) }
-}
-
-/// `out.rle.gz` becomes `out.partial.rle.gz`.
-fn partial_name(path: &Path) -> PathBuf {
-    match path.extension() {
-        Some(last) if last.eq_ignore_ascii_case("gz") => {
-            let mut name = partial_name(&path.with_extension("")).into_os_string();
-            name.extend([".".as_ref(), last]);
-            name.into()
-        }
-        Some(last) => path.with_extension(format!("partial.{}", last.display())),
-        None => path.with_extension("partial"),
-    }
 }

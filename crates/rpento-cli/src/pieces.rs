@@ -9,13 +9,13 @@ use rpento::format::Document;
 use rpento::{Control, Int, Pattern, Rect};
 
 use crate::analyse::{census_as_json, print_census};
-use crate::arguments::{INPUT, Reading, Resources, Run, Writing, count};
+use crate::arguments::{INPUT, Reading, Resources, Run, Writing, bounded_count, count};
 use crate::failure::{Failure, Outcome, tell};
 use crate::json::{or_null, quoted};
 use crate::progress::Progress;
 use crate::signals::Interruptible;
 use crate::table::{grouped, print_columns, print_facts};
-use crate::{input, run, signals};
+use crate::{input, overwriting, run, signals};
 
 /// More matches than this are only counted, in a table and in JSON.
 const MOST_IN_A_TABLE: u64 = 10_000;
@@ -24,7 +24,7 @@ const MOST_IN_JSON: u64 = 1_000_000;
 #[derive(Args)]
 pub struct ObjectsArguments {
     /// Look for periods of up to N
-    #[arg(long, value_name = "N", default_value = "256", value_parser = clap::value_parser!(u64).range(1..=1 << 20))]
+    #[arg(long, value_name = "N", default_value = "256", value_parser = period)]
     max_period: u64,
     #[command(flatten)]
     pub subject: Subject,
@@ -87,6 +87,11 @@ pub struct ReplaceArguments {
     resources: Resources,
     #[command(flatten)]
     pub reading: Reading,
+}
+
+fn period(text: &str) -> Result<u64, String> {
+    let period = bounded_count(text)?;
+    if (1..=1 << 20).contains(&period) { Ok(period) } else { Err("a period is from 1 to 2^20".into()) }
 }
 
 impl Subject {
@@ -169,7 +174,8 @@ pub fn find(
 ) -> Outcome {
     let pattern = subject.read(quiet)?;
     let finder =
-        Finder::new(&input::read_piece(needle, &subject.reading, pattern.rule(), quiet)?).exact(*exact);
+        Finder::new(&input::read_piece(needle, &subject.reading, &subject.resources, pattern.rule(), quiet)?)
+            .exact(*exact);
     let matches = subject.answer(pattern, quiet, |pattern, control| finder.find_in(pattern, control))?;
     let most = if subject.json { MOST_IN_JSON } else { MOST_IN_A_TABLE };
     // The count is worth having even if there is no room for the list.
@@ -210,9 +216,12 @@ pub fn replace(arguments: ReplaceArguments, quiet: bool) -> Outcome {
     let arguments =
         &Run { input, output, json, cells, writing, resources, reading, generations, ..Run::default() };
     let Run { reading, resources, .. } = arguments;
+    if let Some(output) = arguments.output_file() {
+        [&old, &new].iter().try_for_each(|piece| overwriting::check_other(output, Some(piece), reading))?;
+    }
     let mut document = Document::only(input::read(arguments.input.as_deref(), reading, resources, quiet)?)?;
     let [old, new] =
-        [old, new].map(|piece| input::read_piece(&piece, reading, document.pattern.rule(), quiet));
+        [old, new].map(|piece| input::read_piece(&piece, reading, resources, document.pattern.rule(), quiet));
     let (finder, new) = (Finder::new(&old?).exact(exact), new?);
 
     let (interrupted, progress) = (signals::catch()?, Progress::new("", &Int::ZERO, false));

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use rpento::render::{ImageFormat, Renderer, Theme};
 use rpento::{Int, Rect};
 
-use crate::arguments::{INPUT, Reading, Resources, count, positive_count, region};
+use crate::arguments::{INPUT, Reading, Resources, bounded_count, count, positive_count, region};
 use crate::failure::{Failure, Outcome};
 use crate::progress::Progress;
 use crate::signals::Interruptible;
-use crate::{input, output, signals};
+use crate::{input, output, overwriting, signals};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -28,7 +28,7 @@ pub struct Arguments {
     #[arg(long, value_name = "X,Y,W,H", value_parser = region, allow_hyphen_values = true)]
     region: Option<Rect>,
     /// Show so many more cells on every side
-    #[arg(long, value_name = "CELLS", default_value = "0")]
+    #[arg(long, value_name = "CELLS", value_parser = bounded_count, default_value = "0")]
     margin: u64,
     /// light or dark
     #[arg(long, default_value = "light")]
@@ -87,6 +87,7 @@ pub fn render(arguments: &Arguments, quiet: bool) -> Outcome {
             "--from {first} is after the last frame, which -g puts at {generations}"
         )));
     }
+    overwriting::check_other(path, arguments.input.as_deref(), &arguments.reading)?;
     let builder = arguments.resources.builder(&arguments.reading);
     let mut renderer = Renderer::new()
         .theme(arguments.theme)

@@ -96,18 +96,31 @@ impl Runner<'_> {
 
     fn run_one(&mut self, mut pattern: Pattern, index: usize, output: &mut Output<'_>) -> Outcome<Stop> {
         let (arguments, start) = (self.arguments, pattern.generation().clone());
-        let target = self.target(&start)?;
+        let target = arguments.target(&start)?;
         if let Some(path) = &arguments.saving.checkpoint {
             pattern = self.saver.hold(Checkpoint::for_run(path, pattern, &target))?;
         }
+        output.look_for_partials(&pattern);
         let mut universe =
             arguments.resources.builder(&arguments.reading).engine(arguments.engine).build(pattern)?;
-        let stop = self.advance(&mut universe, &start, &target, |universe: &mut Universe, is_due| {
-            if is_due && !output.show_counts(universe, false)? {
-                output.show(index, &universe.snapshot()?, true)?;
+        self.announce(&universe, &start);
+        let mut stop = None;
+        // The run pauses wherever an earlier one was stopped, to see whether that was on the same way.
+        for generation in output.partials.generations() {
+            let is_ahead = generation > *universe.generation() && generation <= target;
+            if is_ahead && stop.is_none() && arguments.every.is_none() && !arguments.trace {
+                stop = self.advance(&mut universe, &start, &generation, |_, _| Ok(()))?;
+                universe.snapshot().iter().for_each(|pattern| output.look_for_partials(pattern));
             }
-            if arguments.trace { trace::show(&universe.snapshot()?, arguments.engine) } else { Ok(()) }
-        })?;
+        }
+        if stop.is_none() {
+            stop = self.advance(&mut universe, &start, &target, |universe: &mut Universe, is_due| {
+                if is_due && !output.show_counts(universe, false)? {
+                    output.show(index, &universe.snapshot()?, true)?;
+                }
+                if arguments.trace { trace::show(&universe.snapshot()?, arguments.engine) } else { Ok(()) }
+            })?;
+        }
         // With a checkpoint, a summary that cannot be printed has the cells saved.
         if stop.is_none()
             && arguments.saving.checkpoint.is_none()
@@ -130,11 +143,14 @@ impl Runner<'_> {
     fn run_large(&mut self, board: &mut LargeBoard<'_>) -> Outcome<Stop> {
         let (arguments, is_leader, start) =
             (self.arguments, self.saver.is_leader(), board.generation().clone());
-        let (output, target) = (Output::for_large(arguments, board, self.quiet)?, self.target(&start)?);
+        let (mut output, target) =
+            (Output::for_large(arguments, board, self.quiet)?, arguments.target(&start)?);
         if let Some(path) = &arguments.saving.checkpoint {
             self.saver
                 .hold(Checkpoint::for_large_run(path, board, &target).map(|checkpoint| (checkpoint, ())))?;
         }
+        self.announce(board, &start);
+        output.look_for_large_partials(board);
         let show = |board: &LargeBoard<'_>, is_complete: bool| -> Outcome {
             if let Some(tally) = arguments.json.then(|| board.tally()).transpose()?.filter(|_| is_leader) {
                 summary::of_counted(
@@ -158,13 +174,9 @@ impl Runner<'_> {
         conclude(stop, written)
     }
 
-    fn target(&self, start: &Int) -> Outcome<Int> {
-        match &self.arguments.until {
-            Some(until) if until < start => {
-                Err(Failure::new(format!("--until {until} is before the input's own generation, {start}")))
-            }
-            Some(until) => Ok(until.clone()),
-            None => Ok(start + self.arguments.generations.clone().unwrap_or(1.into())),
+    fn announce(&self, job: &impl Saveable, start: &Int) {
+        if job.reached() > *start && !self.quiet {
+            tell(format_args!("carrying on from generation {}", job.reached()));
         }
     }
 
@@ -177,9 +189,6 @@ impl Runner<'_> {
         mut look: impl FnMut(&mut J, bool) -> Outcome,
     ) -> Outcome<Stop> {
         let arguments = self.arguments;
-        if job.reached() > *start && !self.quiet {
-            tell(format_args!("carrying on from generation {}", job.reached()));
-        }
         let mut driver = Driver::new(job, target - job.reached())?;
         if let Some(gap) = arguments.trace.then(|| Int::from(1)).or(arguments.every.clone()) {
             driver = driver.every(gap)?;

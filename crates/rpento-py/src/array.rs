@@ -56,28 +56,30 @@ fn has_dlpack(object: &Bound<'_, PyAny>) -> PyResult<bool> {
     object.get_type().hasattr(intern!(object.py(), "__dlpack__"))
 }
 
+/// One of Pillow's images goes through the reader of PNG files, so that the same pixels are alive in both. One of
+/// floats has no white, and is an array like any other.
+pub fn as_png<'py>(object: &Bound<'py, PyAny>) -> PyResult<Option<Bound<'py, PyAny>>> {
+    if !object.get_type().hasattr("getbands")? {
+        return Ok(None);
+    }
+    let image = match object.getattr("mode")?.extract::<String>()?.as_str() {
+        "F" => return Ok(None),
+        "1" | "L" | "LA" | "P" | "RGB" | "RGBA" | "I;16" | "I;16B" => object.clone(),
+        "I" => object.call_method1("convert", ("I;16",))?,
+        _ => object.call_method1("convert", ("RGBA",))?,
+    };
+    let file = object.py().import("io")?.call_method0("BytesIO")?;
+    image.call_method("save", (&file, "PNG"), Some(&[("compress_level", 0)].into_py_dict(object.py())?))?;
+    file.call_method0("getvalue").map(Some)
+}
+
 /// numpy's array of anything that it can take as one.
 pub fn from_anything<'py>(object: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
     let numpy = object.py().import("numpy")?;
     if is_sparse(object)? {
         object.call_method0("toarray")
-    } else if object.get_type().hasattr("getbands")? && object.getattr("mode")?.ne("F")? {
-        // One of Pillow's images goes through the reader of PNG files, so that the same pixels are alive in both.
-        // One of floats has no white, and is an array like any other.
-        let object = match object.getattr("mode")?.extract::<String>()?.as_str() {
-            "1" | "L" | "LA" | "P" | "RGB" | "RGBA" | "I;16" | "I;16B" => object.clone(),
-            "I" => object.call_method1("convert", ("I;16",))?,
-            _ => object.call_method1("convert", ("RGBA",))?,
-        };
-        let file = object.py().import("io")?.call_method0("BytesIO")?;
-        object.call_method(
-            "save",
-            (&file, "PNG"),
-            Some(&[("compress_level", 0)].into_py_dict(object.py())?),
-        )?;
-        let pattern =
-            object.py().import("rpento")?.call_method1("Pattern", (file.call_method0("getvalue")?,))?;
-        pattern.call_method0("to_numpy")
+    } else if let Some(png) = as_png(object)? {
+        object.py().import("rpento")?.call_method1("Pattern", (png,))?.call_method0("to_numpy")
     } else if has_dlpack(object)? && !is_array_like(object)? {
         numpy.call_method1("from_dlpack", (object,))
     } else {

@@ -7,9 +7,10 @@ use pyo3::types::{PyList, PyString, PyTuple};
 use rpento::{Batch, Rule};
 
 use crate::array::{self, Array};
-use crate::convert::{self, Shape};
+use crate::convert::Shape;
 use crate::lists::Lists;
 use crate::overlap;
+use crate::spread::Spread;
 
 /// A board or a batch of them, in the caller's own form.
 pub enum Boards<'py> {
@@ -115,14 +116,20 @@ impl<'py> Boards<'py> {
         }
     }
 
-    /// Warns if the boards are hardly meant for the `rules`.
-    pub fn warn_of_rules(&self, py: Python<'_>, rules: &[Rule]) -> PyResult<()> {
-        if let Some(rule) = rules.iter().find(|rule| self.shape().height == 1 && rule.is_one_dimensional()) {
-            let advice = "add a dead row for each generation, or use elementary";
-            convert::warn(
-                py,
-                format!("{rule} draws each generation in the row below, and the board has one row; {advice}"),
-            )?;
+    /// Fails if the boards are only one cell high or wide, and were most likely meant as something else.
+    pub fn check_axes(&self, rules: &Spread<Rule>) -> PyResult<()> {
+        let Shape { ref leading, height, width } = *self.shape();
+        if height == 1 && rules.is_a_byte {
+            return Err(PyValueError::new_err(format!(
+                "as an integer, this rule is {}; for Wolfram's rule of that number on a row, use elementary",
+                rules.values[0]
+            )));
+        }
+        if width == 1 && height >= 4 && leading.last().is_some_and(|&side| side >= 4) {
+            return Err(PyValueError::new_err(
+                "the last axis has length 1, so these would be boards of one column; if it is a channel, give \
+                 boards[..., 0], and if not, step each on its own",
+            ));
         }
         Ok(())
     }

@@ -33,7 +33,7 @@ pub fn collisions<'py>(
         collider = collider.gliders(count);
     }
     if let Some(target) = target {
-        collider = collider.target(Pattern::new(Some(target), rule, None, None)?.0);
+        collider = collider.target(Pattern::of(Some(target), rule, None)?.0);
     }
     if let Some(rule) = rule {
         collider = collider.rule(rule.parse::<Rule>().or_raise()?);

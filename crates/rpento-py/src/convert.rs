@@ -20,7 +20,7 @@ pub trait OrRaise<T> {
 
 impl<T> OrRaise<T> for rpento::Result<T> {
     fn or_raise(self) -> PyResult<T> {
-        self.map_err(|error| exception(&error, error.to_string()))
+        self.map_err(|error| exception(&error, message(&error)))
     }
 
     fn or_raise_about(self, path: &Path) -> PyResult<T> {
@@ -29,9 +29,18 @@ impl<T> OrRaise<T> for rpento::Result<T> {
                 let cause = error.to_string().replace(&format!(" (os error {number})"), "");
                 PyOSError::new_err((number, cause, path.as_os_str().to_owned()))
             }
-            None => exception(&error, format!("{}: {error}", path.display())),
+            None => exception(&error, format!("{}: {}", path.display(), message(&error))),
         })
     }
+}
+
+/// The message of an `error`, with any option in it spelt as a keyword.
+fn message(error: &rpento::Error) -> String {
+    error.message_with(|option| match option {
+        "alive" | "member" => format!("Pattern(.., {option}=)"),
+        "clip" | "coordinates" => format!("Pattern(.., {option}=True)"),
+        _ => format!("{option}=True"),
+    })
 }
 
 pub fn exception(error: &rpento::Error, message: String) -> PyErr {
@@ -95,6 +104,21 @@ impl<'py> FromPyObject<'_, 'py> for Count {
             }
             count => Ok(Self(count.to_u64().unwrap_or(u64::MAX))),
         }
+    }
+}
+
+/// A seed: an integer, or one of numpy's generators, from which one is drawn.
+#[derive(Clone, Copy)]
+pub struct Seed(pub u64);
+
+impl<'py> FromPyObject<'_, 'py> for Seed {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        if object.is_instance_of::<PyInt>() || !object.hasattr("bit_generator")? {
+            return object.extract().map(Self);
+        }
+        object.call_method1("integers", (0, u64::MAX, None::<u8>, "uint64", true))?.extract().map(Self)
     }
 }
 

@@ -17,7 +17,7 @@ impl FrozenPattern {
     #[new]
     #[pyo3(signature = (source=None))]
     fn new(source: Option<&Bound<'_, PyAny>>) -> PyResult<PyClassInitializer<Self>> {
-        Ok(PyClassInitializer::from(Pattern::new(source, None, None, None)?).add_subclass(Self))
+        Ok(PyClassInitializer::from(Pattern::of(source, None, None)?).add_subclass(Self))
     }
 
     fn __hash__(this: PyRef<'_, Self>) -> u64 {

@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use rpento::{Batch, Control, Device, Engine, Int, Rule};
 
 use crate::boards::Boards;
-use crate::convert::{self, Big, OrRaise};
+use crate::convert::{self, Big, OrRaise, Seed};
 use crate::request::{Chance, Request};
 use crate::spread::Spread;
 use crate::watch::watch;
@@ -40,7 +40,7 @@ fn advance(
 /// `device` is "cpu" or "gpu".
 ///
 /// A cell takes its next state only with `update_probability`, and is then flipped with the probability `noise`. The same
-/// `seed` gives the same cells everywhere.
+/// `seed` gives the same cells everywhere. It may be a numpy Generator, from which one is drawn.
 ///
 /// `progress` is called with the generations done since its last call. After any exception, Ctrl-C and the TimeoutError
 /// from `time_limit` seconds included, the board is as it was.
@@ -56,7 +56,7 @@ pub fn step(
     edges: &str,
     update_probability: f64,
     noise: f64,
-    seed: Option<u64>,
+    seed: Option<Seed>,
     device: &str,
     threads: Option<i64>,
     time_limit: Option<f64>,
@@ -89,8 +89,8 @@ pub fn step(
 ///
 /// With `every=k`, return the start, every k generations and the end, shaped (..., t, h, w).
 ///
-/// A `Pattern` gives an array, under its own rule and edges unless others are given. One on the infinite plane is
-/// walled in at its bounding box, with a warning; `Pattern.evolved` lets it grow.
+/// A `Pattern` gives an array, under its own rule and edges unless others are given. One on the infinite plane
+/// needs `edges`, which wall it in at its bounding box; `Pattern.evolved` lets it grow.
 #[pyfunction]
 #[pyo3(signature = (board, generations=Spread::one(1.into()), *, rule=None, edges=None, every=None, update_probability=1.0, noise=0.0, seed=None, device="cpu", threads=None, time_limit=None, progress=None))]
 #[pyo3(
@@ -104,7 +104,7 @@ pub fn evolve<'py>(
     every: Option<Big>,
     update_probability: f64,
     noise: f64,
-    seed: Option<u64>,
+    seed: Option<Seed>,
     device: &str,
     threads: Option<i64>,
     time_limit: Option<f64>,
@@ -113,7 +113,9 @@ pub fn evolve<'py>(
     let (py, chance) = (board.py(), Chance { update_probability, noise, seed });
     let device: Device = device.parse().or_raise()?;
     let (rule, edges) = match pattern_as_board::plan(board, rule, edges)? {
-        pattern_as_board::Plan::AsAPattern(pattern) if generations.shape.is_empty() && chance.is_none() => {
+        pattern_as_board::Plan::AsAPattern(pattern)
+            if generations.shape.is_empty() && chance.is_none() && pattern.topology().is_finite() =>
+        {
             return pattern_as_board::evolve(
                 py,
                 *pattern,
@@ -157,9 +159,9 @@ pub fn evolve<'py>(
 /// rows i*h to (i+1)*h of one tall soup, so that no two seeds share a board. `density` may be an array, which broadcasts
 /// against the leading axes.
 #[pyfunction]
-#[pyo3(signature = (shape, *, seed=0, density=Spread::one(0.5)))]
+#[pyo3(signature = (shape, *, seed=Seed(0), density=Spread::one(0.5)))]
 #[pyo3(text_signature = "(shape, *, seed=0, density=0.5)")]
-pub fn soup(py: Python<'_>, shape: Vec<i64>, seed: u64, density: Spread<f64>) -> PyResult<Bound<'_, PyAny>> {
+pub fn soup(py: Python<'_>, shape: Vec<i64>, seed: Seed, density: Spread<f64>) -> PyResult<Bound<'_, PyAny>> {
     let sides: Option<Vec<usize>> = shape.iter().map(|&side| side.try_into().ok()).collect();
     let Some([leading @ .., height, width]) = sides.as_deref() else {
         return Err(PyValueError::new_err(format!(
@@ -169,7 +171,7 @@ pub fn soup(py: Python<'_>, shape: Vec<i64>, seed: u64, density: Spread<f64>) ->
     let leading = density.broadcast_with(leading)?;
     let count = leading.iter().fold(1, |count: usize, &side| count.saturating_mul(side));
     let (batch, densities) =
-        (Batch::new(count, *width, *height).seed(seed), density.for_each_board(&leading)?);
+        (Batch::new(count, *width, *height).seed(seed.0), density.for_each_board(&leading)?);
     array::of_bytes(
         py,
         py.detach(|| batch.soup(&densities)).or_raise()?,

@@ -9,7 +9,7 @@ use pyo3::types::{PyBytes, PySlice, PyTuple};
 use rpento::analysis::Finder;
 use rpento::format::{Reader, Writer};
 use rpento::render::{ImageFormat, Renderer};
-use rpento::{Int, Rect, Topology};
+use rpento::{Control, Int, Rect, Topology};
 
 use crate::analysis::{self, result};
 use crate::array;
@@ -23,6 +23,10 @@ use crate::watch::watch;
 /// `source` is a path, a built-in name, an apgcode, a searched soup's name, the text or the bytes of a file in any
 /// known format, a matrix as lists or an array, or another pattern. `rule` replaces its rule. `edges` is "dead",
 /// "wrap" or "none"; a matrix has dead ones by default. `rules_folder` is a folder of .rule files.
+///
+/// What cannot be read for sure raises ValueError, which names the way on. `alive` is "black" or "white" for an image,
+/// or a picture's character. `coordinates` reads two columns as x and y. `member` is one of a zip file's patterns.
+/// `clip` lets a grid cut off cells, and `force` allows any other loss, such as that of a file that is cut short.
 ///
 /// `p[x, y]` is a cell's state, and `p[x0:x1, y0:y1]` is a numpy array of those rows and columns.
 /// `|`, `&`, `-`, `^` and `<=` treat patterns as sets of cells.
@@ -67,7 +71,9 @@ impl Pattern {
         if source.is_instance_of::<Self>() {
             return Ok(source.extract::<Self>()?.0);
         }
-        source::read(source, &Reader::new().default_rule(self.0.rule().clone()), || Ok(self.0.rule().clone()))
+        source::read(source, &Reader::new().default_rule(self.0.rule().clone()), &|| {
+            Ok(self.0.rule().clone())
+        })
     }
 
     pub fn compare(&self, Self(other): &Self, operator: CompareOp) -> bool {
@@ -81,21 +87,16 @@ impl Pattern {
         }
     }
 
-    fn warn_if_no_symmetry(&self, py: Python<'_>, change: &str) -> PyResult<()> {
-        if !self.0.topology().has_a_mirror_image() {
-            let grid = self.0.topology();
-            return convert::warn(
-                py,
-                format!("the seams of {grid} cannot follow {change}, so the result may evolve differently"),
-            );
-        } else if !self.0.rule().is_hexagonal() {
-            return Ok(());
+    /// `Pattern(source, rule=rule, edges=edges)`.
+    pub fn of(source: Option<&Bound<'_, PyAny>>, rule: Option<&str>, edges: Option<&str>) -> PyResult<Self> {
+        Self::new(source, rule, edges, None, None, false, None, false, false)
+    }
+
+    fn turned(&self, quarter_turns: i32, is_mirrored: bool, force: bool) -> PyResult<Self> {
+        if !force {
+            self.0.check_turn(quarter_turns, is_mirrored).or_raise()?;
         }
-        let advice = "rotated(2) and transposed() are";
-        convert::warn(
-            py,
-            format!("{change} is no symmetry of hexagons, so the result evolves differently; {advice}"),
-        )
+        self.0.turned(quarter_turns, is_mirrored, &Control::new()).map(Self).or_raise()
     }
 
     pub fn to_png<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
@@ -130,20 +131,27 @@ fn image_format(name: &str) -> PyResult<ImageFormat> {
 #[pymethods]
 impl Pattern {
     #[new]
-    #[pyo3(signature = (source=None, *, rule=None, edges=None, rules_folder=None))]
-    pub fn new(
+    #[pyo3(signature = (source=None, *, rule=None, edges=None, rules_folder=None, alive=None, coordinates=false, member=None, clip=false, force=false))]
+    #[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
+    fn new(
         source: Option<&Bound<'_, PyAny>>,
         rule: Option<&str>,
         edges: Option<&str>,
         rules_folder: Option<PathBuf>,
+        alive: Option<String>,
+        coordinates: bool,
+        member: Option<String>,
+        clip: bool,
+        force: bool,
     ) -> PyResult<Self> {
-        let reader = &convert::reader(rule, rules_folder);
+        let reader = convert::reader(rule, rules_folder).coordinates(coordinates).clip(clip).force(force);
+        let reader = &member.into_iter().fold(alive.into_iter().fold(reader, Reader::alive), Reader::member);
         let mut pattern = match source {
             None => converted(rpento::Pattern::new(), reader)?,
             Some(source) if source.is_instance_of::<Self>() => {
                 converted(source.extract::<Self>()?.0, reader)?
             }
-            Some(source) => source::read(source, reader, || {
+            Some(source) => source::read(source, reader, &|| {
                 Ok(reader.parse_rule(rule.unwrap_or("B3/S23")).or_raise()?.0)
             })?,
         };
@@ -250,22 +258,30 @@ impl Pattern {
     }
 
     /// The pattern as "rle", "cells", "life106", "mc", "json" or "csv". RLE has its position only with `cxrle`.
-    #[pyo3(signature = (format="rle", *, cxrle=true))]
-    fn to_text(&self, py: Python<'_>, format: &str, cxrle: bool) -> PyResult<String> {
-        let writer = Writer::new(format.parse().or_raise()?).cxrle(cxrle);
+    #[pyo3(signature = (format="rle", *, cxrle=true, force=false))]
+    fn to_text(&self, py: Python<'_>, format: &str, cxrle: bool, force: bool) -> PyResult<String> {
+        let writer = Writer::new(format.parse().or_raise()?).cxrle(cxrle).force(force);
+        let text = py.detach(|| writer.to_text(&self.0)).or_raise()?;
         // Someone who asks for bare cells expects no rule with them.
-        if let Some(loss) = writer.loss(&self.0).filter(|_| writer.format().holds_rule()) {
-            convert::warn(py, loss)?;
+        if writer.format().holds_rule()
+            && let Some(omission) = writer.omission(&self.0)
+        {
+            convert::warn(py, omission)?;
         }
-        py.detach(|| writer.to_text(&self.0)).or_raise()
+        Ok(text)
     }
 
     /// Write a file in the format of its extension. An old file is replaced only once the new one is whole.
-    fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
-        if let Some(loss) = Writer::for_path(&path).or_raise_about(&path)?.loss(&self.0) {
-            convert::warn(py, loss)?;
+    ///
+    /// Cells that the format would give back as their opposites, as under a B0 rule, need `force`.
+    #[pyo3(signature = (path, *, force=false))]
+    fn save(&self, py: Python<'_>, path: PathBuf, force: bool) -> PyResult<()> {
+        let writer = Writer::for_path(&path).or_raise_about(&path)?.force(force);
+        writer.check(&self.0).or_raise_about(&path)?;
+        for warning in writer.omission(&self.0).into_iter().chain(writer.trouble_in_golly(&self.0)) {
+            convert::warn(py, warning)?;
         }
-        py.detach(|| self.0.save(&path)).or_raise_about(&path)
+        py.detach(|| writer.save(&self.0, &path)).or_raise_about(&path)
     }
 
     /// The pattern after this many generations. To go on in many steps, a `Universe` is faster.
@@ -292,22 +308,23 @@ impl Pattern {
     }
 
     /// A copy turned clockwise about the cell (0, 0).
-    #[pyo3(signature = (quarter_turns=1))]
-    fn rotated(&self, py: Python<'_>, quarter_turns: i32) -> PyResult<Self> {
-        if quarter_turns % 2 != 0 {
-            self.warn_if_no_symmetry(py, "a quarter turn")?;
-        }
-        Ok(Self(self.0.rotated(quarter_turns)))
+    ///
+    /// A turn or a reflection that changes which cells are neighbours, as a quarter turn of hexagons does, needs `force`.
+    #[pyo3(signature = (quarter_turns=1, *, force=false))]
+    fn rotated(&self, quarter_turns: i32, force: bool) -> PyResult<Self> {
+        self.turned(quarter_turns, false, force)
     }
 
     /// A copy in which (x, y) has gone to (-x, y).
-    fn reflected_x(&self, py: Python<'_>) -> PyResult<Self> {
-        self.warn_if_no_symmetry(py, "this reflection").map(|()| Self(self.0.reflected_x()))
+    #[pyo3(signature = (*, force=false))]
+    fn reflected_x(&self, force: bool) -> PyResult<Self> {
+        self.turned(0, true, force)
     }
 
     /// A copy in which (x, y) has gone to (x, -y).
-    fn reflected_y(&self, py: Python<'_>) -> PyResult<Self> {
-        self.warn_if_no_symmetry(py, "this reflection").map(|()| Self(self.0.reflected_y()))
+    #[pyo3(signature = (*, force=false))]
+    fn reflected_y(&self, force: bool) -> PyResult<Self> {
+        self.turned(2, true, force)
     }
 
     /// A copy in which (x, y) has gone to (y, x).
@@ -380,10 +397,17 @@ impl Pattern {
 
     /// Find `needle` wherever the cells that touch it are dead: in each phase and orientation, unless it is `exact`.
     #[pyo3(signature = (needle, *, exact=false, time_limit=None))]
-    fn find(&self, needle: &Bound<'_, PyAny>, exact: bool, time_limit: Option<f64>) -> PyResult<Matches> {
-        let finder = Finder::new(&self.piece(needle)?).exact(exact);
-        watch(needle.py(), time_limit, None, Int::ZERO, |control| finder.find_in(&self.0, control))
-            .map(Matches)
+    fn find(
+        &self,
+        py: Python<'_>,
+        needle: &Bound<'_, PyAny>,
+        exact: bool,
+        time_limit: Option<f64>,
+    ) -> PyResult<Matches> {
+        let needle = self.piece(needle)?;
+        let finder = Finder::new(&needle).exact(exact);
+        let found = watch(py, time_limit, None, Int::ZERO, |control| finder.find_in(&self.0, control))?;
+        Ok(Matches { found, question: (self.clone(), Self(needle), exact) })
     }
 
     /// A copy with `new`, turned alike, in the place of each `old`. The two line up by their own coordinates.
@@ -395,7 +419,7 @@ impl Pattern {
         exact: bool,
         time_limit: Option<f64>,
     ) -> PyResult<Self> {
-        let (Matches(matches), new) = (self.find(old, exact, time_limit)?, self.piece(new)?);
+        let (matches, new) = (self.find(old.py(), old, exact, time_limit)?.found, self.piece(new)?);
         watch(old.py(), time_limit, None, Int::ZERO, |control| matches.replaced_by(&new, control)).map(Self)
     }
 
@@ -584,8 +608,10 @@ impl Pattern {
         self.clone()
     }
 
-    fn __getstate__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
-        Ok(PyBytes::new(py, &py.detach(|| self.0.to_bytes()).or_raise()?))
+    fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyTuple>> {
+        let (py, pattern) = (this.py(), this.borrow().0.clone());
+        let state = PyBytes::new(py, &py.detach(|| pattern.to_bytes()).or_raise()?);
+        (py.import("copyreg")?.getattr("__newobj__")?, (this.get_type(),), state).into_pyobject(py)
     }
 
     fn __setstate__(&mut self, state: &[u8]) -> PyResult<()> {

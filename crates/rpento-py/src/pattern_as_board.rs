@@ -1,6 +1,6 @@
 //! A `Pattern` in the place of a board. It has a rule and a grid of its own.
 
-use pyo3::exceptions::{PyMemoryError, PyValueError};
+use pyo3::exceptions::{PyMemoryError, PyOverflowError, PyValueError};
 use pyo3::prelude::*;
 use rpento::driver::Driver;
 use rpento::{Edges, Int, Pattern, Rule};
@@ -13,7 +13,7 @@ use crate::watch::watch;
 pub enum Plan {
     /// The pattern's array, under these, does what the pattern would.
     AsAnArray(Spread<Rule>, Edges),
-    /// No array does: the grid has a shift or a twist, or B0 is read by Golly's convention.
+    /// No array does: the grid is infinite, or has a shift or a twist, or B0 is read by Golly's convention.
     AsAPattern(Box<Pattern>),
 }
 
@@ -21,6 +21,10 @@ impl Plan {
     pub fn into_array_options(self) -> PyResult<(Spread<Rule>, Edges)> {
         match self {
             Self::AsAnArray(rules, edges) => Ok((rules, edges)),
+            Self::AsAPattern(pattern) if !pattern.topology().is_finite() => Err(PyValueError::new_err(
+                "an array would wall this pattern in; use pattern.evolved, identify or lifespan to let it grow, or give \
+                 edges",
+            )),
             Self::AsAPattern(pattern) => Err(PyValueError::new_err(format!(
                 "no array does what a pattern under {} does; give rule and edges, or use a Universe",
                 pattern.rule_string()
@@ -31,7 +35,7 @@ impl Plan {
 
 /// If `board` is a pattern, takes from it the `rule` and the `edges` that were left out.
 pub fn plan(board: &Bound<'_, PyAny>, rule: Option<Spread<Rule>>, edges: Option<&str>) -> PyResult<Plan> {
-    let (py, edges) = (board.py(), edges.map(convert::edges).transpose()?);
+    let edges = edges.map(convert::edges).transpose()?;
     let Ok(mut pattern) = board.cast::<crate::pattern::Pattern>().map(|pattern| pattern.borrow().0.clone())
     else {
         return Ok(Plan::AsAnArray(
@@ -39,16 +43,7 @@ pub fn plan(board: &Bound<'_, PyAny>, rule: Option<Spread<Rule>>, edges: Option<
             edges.unwrap_or_default(),
         ));
     };
-    let topology = pattern.topology();
-    let edges = match edges {
-        None if topology.width().and(topology.height()).is_some() => topology.edges(),
-        None => {
-            let advice = "use pattern.evolved(generations) to let it grow, or give edges";
-            convert::warn(py, format!("an array walls this pattern in at its bounding box; {advice}"))?;
-            Some(Edges::Dead)
-        }
-        given => given,
-    };
+    let edges = if pattern.topology().is_finite() { edges.or(pattern.topology().edges()) } else { edges };
     let is_literal_on_an_array = Pattern::from_states(&[], 0, 0, pattern.rule()).or_raise()?.has_literal_b0();
     match (rule, edges) {
         (Some(rules), Some(edges)) => return Ok(Plan::AsAnArray(rules, edges)),
@@ -63,7 +58,8 @@ pub fn plan(board: &Bound<'_, PyAny>, rule: Option<Spread<Rule>>, edges: Option<
             pattern.bound(edges).or_raise()?;
         }
         (Some(Spread { values: rules, .. }), None) => {
-            let [rule] = rules.try_into().map_err(|_| PyValueError::new_err("a pattern takes one rule"))?;
+            let refusal = |_| PyValueError::new_err("this pattern takes one rule; for more, give edges");
+            let [rule] = rules.try_into().map_err(refusal)?;
             pattern.set_rule(rule).or_raise()?;
         }
         (None, None) => {}
@@ -99,4 +95,33 @@ pub fn evolve(
         })
     })?;
     array::of_bytes(py, states, &shape)
+}
+
+/// The population of a `pattern` at the start, `every` so many generations, and at the end.
+pub fn populations(
+    py: Python<'_>,
+    pattern: Pattern,
+    (generations, every): (Int, Int),
+    builder: rpento::UniverseBuilder,
+    time_limit: Option<f64>,
+    progress: Option<Py<PyAny>>,
+) -> PyResult<Bound<'_, PyAny>> {
+    let (start, mut universe) = (pattern.generation().clone(), builder.build(pattern).or_raise()?);
+    let (driver, mut counts) =
+        (Driver::new(&universe, generations).and_then(|driver| driver.every(every)).or_raise()?, Vec::new());
+    let frames = driver.frame_count().to_f64() as usize;
+    counts
+        .try_reserve_exact(frames)
+        .map_err(|_| PyMemoryError::new_err("the counts do not fit in memory"))?;
+    watch(py, time_limit, progress, start, |control| {
+        driver.for_each_frame(&mut universe, control, |universe| {
+            universe.population().map(|count| counts.push(count.to_i64()))
+        })
+    })?;
+    let counts = counts.into_iter().collect::<Option<_>>();
+    array::of_values(
+        py,
+        counts.ok_or_else(|| PyOverflowError::new_err("a population is over 2^63; use a Universe"))?,
+        &[frames],
+    )
 }

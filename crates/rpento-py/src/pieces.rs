@@ -6,26 +6,31 @@ use rpento::analysis::{Match, Objects};
 
 use crate::analysis::{census, result};
 use crate::convert::{Big, OrRaise};
+use crate::pattern::Pattern;
 
 /// Where a needle is. The `count` is exact even if the matches are too many to list.
 ///
 /// Iterating gives the same as `matches`, which is made only when it is asked for.
 #[pyclass(module = "rpento", frozen)]
-pub struct Matches(pub rpento::analysis::Matches);
+pub struct Matches {
+    pub found: rpento::analysis::Matches,
+    /// The pattern, the needle, and whether that was exact. A pickle holds these, since the matches may be countless.
+    pub question: (Pattern, Pattern, bool),
+}
 
 #[pymethods]
 impl Matches {
     /// How many there are.
     #[getter]
     fn count(&self) -> Big {
-        Big(self.0.count().clone())
+        Big(self.found.count().clone())
     }
 
     /// Each `Match`, by rows from the top. It raises ValueError if there are over ten million.
     #[getter]
     fn matches<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
         let (class, list) = (py.import("rpento._results")?.getattr("Match")?, PyList::empty(py));
-        for Match { x, y, orientation, phase, .. } in py.detach(|| self.0.list()).or_raise()? {
+        for Match { x, y, orientation, phase, .. } in py.detach(|| self.found.list()).or_raise()? {
             list.append(class.call1((Big(x), Big(y), orientation, phase))?)?;
         }
         Ok(list)
@@ -36,18 +41,22 @@ impl Matches {
     }
 
     fn __len__(&self) -> PyResult<usize> {
-        let count = self.0.count().to_i64().and_then(|count| count.try_into().ok());
+        let count = self.found.count().to_i64().and_then(|count| count.try_into().ok());
         count.ok_or_else(|| {
             pyo3::exceptions::PyOverflowError::new_err("there are too many for len; use count")
         })
     }
 
     fn __bool__(&self) -> bool {
-        *self.0.count() > 0
+        *self.found.count() > 0
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (Pattern, Pattern, bool))> {
+        Ok((py.import("rpento._results")?.getattr("_find_again")?, self.question.clone()))
     }
 
     fn __repr__(&self) -> String {
-        format!("<rpento.Matches: {}>", self.0.count())
+        format!("<rpento.Matches: {}>", self.found.count())
     }
 }
 

@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use rpento::{Batch, Edges, Int, Rule};
 
 use crate::boards::Boards;
-use crate::convert;
+use crate::convert::{self, Seed};
 use crate::spread::{self, Spread};
 
 /// All that is left to chance.
@@ -15,7 +15,7 @@ use crate::spread::{self, Spread};
 pub struct Chance {
     pub update_probability: f64,
     pub noise: f64,
-    pub seed: Option<u64>,
+    pub seed: Option<Seed>,
 }
 
 impl Chance {
@@ -47,6 +47,7 @@ impl<'py> Request<'py> {
     ) -> PyResult<Self> {
         let boards = Boards::new(board, in_place)?;
         let own = &boards.shape().leading;
+        boards.check_axes(&rules)?;
         // One board with a list of its one rule has always given one board.
         if own.is_empty() && rules.shape == [1] {
             rules.shape.clear();
@@ -61,7 +62,6 @@ impl<'py> Request<'py> {
                 rules.refusal(own, fault)
             });
         }
-        boards.warn_of_rules(board.py(), &rules.values)?;
         let has_counts_for_each = !generations.shape.is_empty();
         let (rules, generations) = (rules.for_each_board(&leading)?, generations.for_each_board(&leading)?);
         Ok(Self { boards, leading, rules, generations, has_counts_for_each })
@@ -90,7 +90,8 @@ impl<'py> Request<'py> {
         let mut batch = Batch::new(self.count(), shape.width, shape.height).rules(&self.rules).edges(edges);
         if !chance.is_none() {
             // The standard library keys its hash maps from the system's randomness, but a forked child keeps the keys.
-            let seed = chance.seed.unwrap_or_else(|| RandomState::new().hash_one(std::process::id()));
+            let seed =
+                chance.seed.map_or_else(|| RandomState::new().hash_one(std::process::id()), |seed| seed.0);
             batch = batch.update_probability(chance.update_probability).noise(chance.noise).seed(seed);
         }
         if let Some(count) = convert::thread_count(threads)? {

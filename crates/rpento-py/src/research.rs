@@ -3,13 +3,13 @@
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyEllipsis, PyList, PyString, PyTuple};
+use pyo3::types::{IntoPyDict, PyDict, PyEllipsis, PyList, PyString, PyTuple};
 use rpento::{Elementary, Int, Repeat, Rule, Statistic};
 
 use crate::array::{self, Array};
 use crate::boards::Boards;
-use crate::convert::{self, Big, Count, OrRaise};
-use crate::pattern_as_board;
+use crate::convert::{self, Big, Count, OrRaise, Seed};
+use crate::pattern_as_board::{self, Plan};
 use crate::request::{self, Chance, Request};
 use crate::spread::{self, Spread};
 use crate::watch::watch;
@@ -43,7 +43,8 @@ fn statistic(name: &str) -> PyResult<Statistic> {
 ///
 /// It gives a dict from each of the `stats` ("population", "births" and "deaths") to an array (..., t) of int64: the start,
 /// `every` so many generations, and the end. Births and deaths are those of the generation just run, and 0 at the start.
-/// No frame is held. The other arguments are those of `evolve`.
+/// No frame is held. The other arguments are those of `evolve`. A `Pattern` on the plane stays there, and gives only its
+/// population.
 #[pyfunction]
 #[pyo3(signature = (boards, generations, *, every=Big::one(), stats=Statistics(vec!["population".into()]), rule=None, edges=None, update_probability=1.0, noise=0.0, seed=None, device="cpu", threads=None, time_limit=None, progress=None))]
 #[pyo3(
@@ -58,16 +59,25 @@ pub fn measure<'py>(
     edges: Option<&str>,
     update_probability: f64,
     noise: f64,
-    seed: Option<u64>,
+    seed: Option<Seed>,
     device: &str,
     threads: Option<i64>,
     time_limit: Option<f64>,
     progress: Option<Py<PyAny>>,
 ) -> PyResult<Bound<'py, PyDict>> {
-    let (py, (rule, edges)) =
-        (boards.py(), pattern_as_board::plan(boards, rule, edges)?.into_array_options()?);
+    let (py, chance) = (boards.py(), Chance { update_probability, noise, seed });
+    let is_plain =
+        generations.shape.is_empty() && chance.is_none() && stats.0 == ["population"] && device == "cpu";
+    let (rule, edges) = match pattern_as_board::plan(boards, rule, edges)? {
+        Plan::AsAPattern(pattern) if is_plain => {
+            let (frames, builder) = ((generations.values[0].clone(), every.0), convert::builder(threads)?);
+            let counts = pattern_as_board::populations(py, *pattern, frames, builder, time_limit, progress)?;
+            return [("population", counts)].into_py_dict(py);
+        }
+        plan => plan.into_array_options()?,
+    };
     let request = Request::new(boards, false, rule, generations)?;
-    let batch = request.batch(edges, Chance { update_probability, noise, seed }, threads)?;
+    let batch = request.batch(edges, chance, threads)?;
     let batch = batch.device(device.parse().or_raise()?);
     let wanted = stats.0.iter().map(|name| statistic(name)).collect::<PyResult<Vec<_>>>()?;
     let (generations, Big(every)) = (request.generations_for_all()?, every);

@@ -4,11 +4,13 @@ use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyString};
 use rpento::analysis::{Search, Symmetry, Totals};
-use rpento::{Int, Rule};
+use rpento::format::Reader;
+use rpento::{Int, Rule, Topology};
 
 use crate::analysis::{census, result};
 use crate::convert::{self, Count, OrRaise};
 use crate::pattern::Pattern;
+use crate::source;
 use crate::watch::watch;
 
 /// Given soups are taken from their iterable this many at a time.
@@ -16,31 +18,47 @@ const BATCH: usize = 10_000;
 
 /// Run soups to the end, and total what they leave.
 ///
-/// `soups` is a number of random ones, or else an iterable of anything that `Pattern` takes, which is run under `rule`
-/// on the infinite plane. The seed is random unless it is given. Each sample in the result can be passed to `Pattern`.
+/// `soups` is a number of random ones, or else an iterable of anything that `Pattern` takes, which is run on the
+/// infinite plane. With no `rule`, random soups are under Life, and given ones must all be under the rule of the first.
+/// The seed is random unless it is given. Each sample in the result can be passed to `Pattern`.
 /// `progress` is called with the soups done since its last call.
 #[pyfunction]
-#[pyo3(signature = (soups, *, seed=None, symmetry="C1", rule="B3/S23", threads=None, time_limit=None, progress=None))]
+#[pyo3(signature = (soups, *, seed=None, symmetry="C1", rule=None, threads=None, time_limit=None, progress=None))]
 pub fn search<'py>(
     soups: &Bound<'py, PyAny>,
     seed: Option<String>,
     symmetry: &str,
-    rule: &str,
+    rule: Option<&str>,
     threads: Option<i64>,
     time_limit: Option<f64>,
     progress: Option<Py<PyAny>>,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let (py, given) = (soups.py(), soups.try_iter().ok());
-    let (parsed_rule, symmetry): (Rule, Symmetry) = (rule.parse().or_raise()?, symmetry.parse().or_raise()?);
+    let (py, symmetry) = (soups.py(), symmetry.parse::<Symmetry>().or_raise()?);
+    let on_the_plane = |soup: PyResult<Bound<'py, PyAny>>, reader: &Reader, rule: &Rule| {
+        let soup = soup?;
+        let mut pattern = match soup.extract::<Pattern>() {
+            Ok(Pattern(pattern)) => source::converted(pattern, reader)?,
+            Err(_) => source::read(&soup, reader, &|| Ok(rule.clone()))?,
+        };
+        pattern.set_topology(Topology::INFINITE).or_raise().map(|()| pattern)
+    };
+    if soups.is_instance_of::<PyString>() || soups.is_instance_of::<Pattern>() {
+        return Err(PyTypeError::new_err("soups must be a number, or a list of patterns"));
+    }
+    let (mut given, reader) = (soups.try_iter().ok(), convert::reader(rule, None));
+    let asked_for: Rule = rule.unwrap_or("B3/S23").parse().or_raise()?;
+    let first = given
+        .as_mut()
+        .and_then(Iterator::next)
+        .map(|soup| on_the_plane(soup, &reader, &asked_for))
+        .transpose()?;
+    let rule = first.as_ref().map_or(asked_for, |first| first.rule().clone());
     let mut search = match given {
-        Some(_) if soups.is_instance_of::<PyString>() || soups.is_instance_of::<Pattern>() => {
-            return Err(PyTypeError::new_err("soups must be a number, or a list of patterns"));
-        }
         Some(_) if seed.is_some() || symmetry != Symmetry::C1 => {
             return Err(PyValueError::new_err("a seed and a symmetry are only for random soups"));
         }
-        Some(_) => Search::for_patterns(&parsed_rule),
-        None => Search::new(&parsed_rule, symmetry, &seed.unwrap_or_else(Search::random_seed)),
+        Some(_) => Search::for_patterns(&rule),
+        None => Search::new(&rule, symmetry, &seed.unwrap_or_else(Search::random_seed)),
     }
     .or_raise()?;
     if let Some(count) = convert::thread_count(threads)? {
@@ -52,8 +70,15 @@ pub fn search<'py>(
         return totals(py, &search, Some(symmetry));
     };
     let started = std::time::Instant::now();
-    let mut patterns =
-        given.map(|soup| Ok(Pattern::new(Some(&soup?), Some(rule), Some("none"), None)?.0)).fuse();
+    let reader = reader.default_rule(rule.clone());
+    let others = given.map(|soup| match on_the_plane(soup, &reader, &rule)? {
+        soup if *soup.rule() == rule => Ok(soup),
+        soup => Err(PyValueError::new_err(format!(
+            "a soup is under {}, and the first is under {rule}; give a rule to run them all under",
+            soup.rule()
+        ))),
+    });
+    let mut patterns = first.map(Ok).into_iter().chain(others).fuse();
     loop {
         let batch = patterns.by_ref().take(BATCH).collect::<PyResult<Vec<_>>>()?;
         if batch.is_empty() {

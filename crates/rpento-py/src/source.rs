@@ -16,7 +16,7 @@ use crate::convert::{self, OrRaise, Shape};
 pub fn read(
     source: &Bound<'_, PyAny>,
     reader: &Reader,
-    rule: impl FnOnce() -> PyResult<Rule>,
+    rule: &dyn Fn() -> PyResult<Rule>,
 ) -> PyResult<rpento::Pattern> {
     if source.is_instance_of::<PyString>() {
         from_string(source.py(), &source.extract::<String>()?, reader)
@@ -25,6 +25,8 @@ pub fn read(
     } else if source.hasattr("__fspath__")? {
         let path: PathBuf = source.extract()?;
         only_pattern(source.py().detach(|| reader.open(&path)).or_raise_about(&path)?)
+    } else if let Some(png) = array::as_png(source)? {
+        read(&png, reader, rule)
     } else if array::is_sparse(source)? {
         converted(from_sparse(source, rule()?)?, reader)
     } else {

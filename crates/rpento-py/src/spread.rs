@@ -2,7 +2,7 @@
 
 use pyo3::exceptions::{PyMemoryError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyByteArray, PyBytes, PyFloat, PyInt, PyString};
+use pyo3::types::{PyBool, PyByteArray, PyBytes, PyDict, PyFloat, PyInt, PySet, PyString};
 use rpento::{Int, Rule};
 
 use crate::convert::{Big, OrRaise};
@@ -15,6 +15,8 @@ const MOST_AXES: usize = 64;
 pub struct Spread<T> {
     pub shape: Vec<usize>,
     pub values: Vec<T>,
+    /// Whether it was given as one integer from 0 to 255.
+    pub is_a_byte: bool,
 }
 
 /// What a [`Spread`] can hold.
@@ -22,6 +24,11 @@ pub trait Value: Clone {
     /// The plural, for messages.
     const NAME: &str;
     fn of(object: &Bound<'_, PyAny>) -> PyResult<Self>;
+
+    /// Fails if an array of these was most likely meant as something else.
+    fn check(_values: &[Self]) -> PyResult<()> {
+        Ok(())
+    }
 }
 
 impl Value for Rule {
@@ -34,6 +41,22 @@ impl Value for Rule {
             },
             Err(_) => Self::from_number(rule_number(object, "a string or an integer")?).or_raise(),
         }
+    }
+
+    /// One rule is often written as a table of 0s and 1s, as `([3], [2, 3])` or as `("B3", "S23")`.
+    fn check(rules: &[Self]) -> PyResult<()> {
+        let number =
+            |rule: &Self| (0..=8).position(|number| Self::from_number(number).is_ok_and(|own| own == *rule));
+        let is_a_range = || rules.iter().enumerate().all(|(index, rule)| number(rule) == Some(index));
+        let is_a_table = rules.len() > 1 && rules.iter().all(|rule| number(rule).is_some()) && !is_a_range();
+        let is_two_halves = matches!(rules, [birth, survival] if birth.to_string().ends_with("/S") && survival.to_string().starts_with("B/S"));
+        if is_a_table || is_two_halves {
+            return Err(PyValueError::new_err(
+                "this looks like the table or the counts of one rule, and a list gives a rule to each board; write \
+                 the rule like 'B3/S23'",
+            ));
+        }
+        Ok(())
     }
 }
 
@@ -73,7 +96,7 @@ impl Value for f64 {
 
 impl<T: Value> Spread<T> {
     pub fn one(value: T) -> Self {
-        Self { shape: Vec::new(), values: vec![value] }
+        Self { shape: Vec::new(), values: vec![value], is_a_byte: false }
     }
 
     /// Adds the values of `object`, which is at this `depth`, and gives its shape.
@@ -82,6 +105,8 @@ impl<T: Value> Spread<T> {
             || object.is_instance_of::<PyString>()
             || object.is_instance_of::<PyBytes>()
             || object.is_instance_of::<PyByteArray>();
+        // To go through a dict would give only its keys, and a set has no order.
+        let is_one = is_one || object.is_instance_of::<PyDict>() || object.is_instance_of::<PySet>();
         let Some(parts) = (!is_one && depth < MOST_AXES).then(|| object.try_iter().ok()).flatten() else {
             values.push(T::of(object)?);
             return Ok(Vec::new());
@@ -137,7 +162,11 @@ impl<'py, T: Value> FromPyObject<'_, 'py> for Spread<T> {
 
     fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
         let mut values = Vec::new();
-        Ok(Self { shape: Self::gather(&object, 0, &mut values)?, values })
+        let shape = Self::gather(&object, 0, &mut values)?;
+        T::check(&values)?;
+        let is_a_byte =
+            shape.is_empty() && !object.is_instance_of::<PyString>() && object.extract::<u8>().is_ok();
+        Ok(Self { shape, values, is_a_byte })
     }
 }
 

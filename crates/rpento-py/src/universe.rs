@@ -1,12 +1,15 @@
 //! The `Universe` class.
 
+use std::time::Instant;
+
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
-use rpento::Engine;
+use pyo3::types::{PyBytes, PyDict, PyTuple};
+use rpento::driver::{Driver, Event};
+use rpento::{Engine, Int};
 
 use crate::convert::{self, Big, OrRaise, Rectangle};
 use crate::pattern::{Key, Pattern};
-use crate::watch::watch;
+use crate::watch::{check_progress, watch};
 
 /// A pattern that is being run. It keeps what its engine has learnt from one `advance` to the next.
 ///
@@ -38,7 +41,7 @@ impl Universe {
             builder = builder.memory_limit(bytes);
         }
         Ok(Self {
-            inner: builder.build(Pattern::new(source, rule, edges, None)?.0).or_raise()?,
+            inner: builder.build(Pattern::of(source, rule, edges)?.0).or_raise()?,
             engine: engine.into(),
             threads,
             memory,
@@ -48,18 +51,41 @@ impl Universe {
     /// Advance by exactly this many generations.
     ///
     /// After Ctrl-C, a MemoryError, or a TimeoutError from `time_limit` seconds, the universe is at a whole
-    /// generation and can carry on. `progress` is called with the generations done since its last call.
+    /// generation and can carry on. `progress` is called with the generations done since its last call, and may
+    /// look at the universe.
     #[pyo3(signature = (generations=Big::one(), *, time_limit=None, progress=None))]
     #[pyo3(text_signature = "($self, generations=1, *, time_limit=None, progress=None)")]
     fn advance(
-        &mut self,
-        py: Python<'_>,
+        this: &Bound<'_, Self>,
         generations: Big,
         time_limit: Option<f64>,
-        progress: Option<Py<PyAny>>,
+        progress: Option<Bound<'_, PyAny>>,
     ) -> PyResult<()> {
-        let start = self.inner.generation().clone();
-        watch(py, time_limit, progress, start, |control| self.inner.advance_with(generations.0, control))
+        let (py, started) = (this.py(), Instant::now());
+        let Some(progress) = progress else {
+            let universe = &mut this.try_borrow_mut()?.inner;
+            return watch(py, time_limit, None, Int::ZERO, |control| {
+                universe.advance_with(generations.0, control)
+            });
+        };
+        check_progress(&progress)?;
+        // The callback is called between turns, when the universe is not borrowed.
+        let mut driver = Driver::new(&this.try_borrow()?.inner, generations.0).or_raise()?;
+        loop {
+            let mut borrowed = this.try_borrow_mut()?;
+            let (before, universe) = (borrowed.inner.generation().clone(), &mut borrowed.inner);
+            let time_left = time_limit.map(|seconds| seconds - started.elapsed().as_secs_f64());
+            let event = watch(py, time_left, None, Int::ZERO, |control| driver.poll(universe, control));
+            let done = universe.generation() - before;
+            drop(borrowed);
+            if done > 0 {
+                progress.call1((Big(done),))?;
+            }
+            py.check_signals()?;
+            if event? == Event::Done {
+                return Ok(());
+            }
+        }
     }
 
     /// The pattern as it is now. It does not change with the universe.
@@ -117,14 +143,12 @@ impl Universe {
         self.snapshot(py)?.to_png(py)
     }
 
-    fn __getnewargs_ex__<'py>(
-        &mut self,
-        py: Python<'py>,
-    ) -> PyResult<((Pattern,), Bound<'py, pyo3::types::PyDict>)> {
-        let options = pyo3::types::PyDict::new(py);
+    fn __reduce__<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        let options = PyDict::new(py);
         options.set_item("engine", &self.engine)?;
         options.set_item("threads", self.threads)?;
         options.set_item("memory", self.memory)?;
-        Ok(((self.snapshot(py)?,), options))
+        let arguments = (py.get_type::<Self>(), (self.snapshot(py)?,), options);
+        (py.import("copyreg")?.getattr("__newobj_ex__")?, arguments).into_pyobject(py)
     }
 }

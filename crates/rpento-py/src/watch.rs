@@ -21,9 +21,7 @@ pub fn watch<T: Send>(
     start: Int,
     work: impl FnOnce(&mut Control<'_>) -> rpento::Result<T> + Send,
 ) -> PyResult<T> {
-    if progress.as_ref().is_some_and(|callback| !callback.bind(py).is_callable()) {
-        return Err(PyTypeError::new_err("progress must be a function, such as a tqdm bar's update"));
-    }
+    progress.iter().try_for_each(|callback| check_progress(callback.bind(py)))?;
     let (caller, raised) = (std::thread::current().id(), OnceLock::new());
     let (last_look, reached, reported) =
         (Mutex::new(Instant::now()), Mutex::new(start.clone()), Mutex::new(start));
@@ -63,4 +61,11 @@ pub fn watch<T: Send>(
     }
     report(py)?;
     outcome.or_raise()
+}
+
+pub fn check_progress(callback: &Bound<'_, PyAny>) -> PyResult<()> {
+    if !callback.is_callable() {
+        return Err(PyTypeError::new_err("progress must be a function, such as a tqdm bar's update"));
+    }
+    Ok(())
 }

@@ -180,6 +180,7 @@ const COMMANDS = {
     panel.chart.draw();
     return board.redraw();
   },
+  force: () => player.change("force", ""),
   dismiss: () => {},
 };
 

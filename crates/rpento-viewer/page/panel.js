@@ -24,6 +24,7 @@ export class Panel {
     element("comments").hidden = state.comments.length === 0;
     find("undo", HTMLButtonElement).disabled = !state.canUndo;
     find("redo", HTMLButtonElement).disabled = !state.canRedo;
+    find("force", HTMLButtonElement).hidden = !state.canForce;
     if (state.rule !== old?.rule) showRuleAndGrid(state);
 
     if (old) this.#forgetWhatNoLongerHolds(old, state);

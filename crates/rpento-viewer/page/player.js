@@ -67,7 +67,7 @@ export class Player {
 
   /**
    * Makes a call that may change the pattern, and shows its result. A long run comes back unfinished after each slice.
-   * @param {"act" | "load" | "load-under" | "paste"} name
+   * @param {"act" | "load" | "load-under" | "paste" | "force"} name
    * @param {string | Blob} body
    * @returns {Promise<Result>}
    */

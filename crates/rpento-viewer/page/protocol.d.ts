@@ -31,6 +31,8 @@ export interface State {
   selection: string[] | null;
   canUndo: boolean;
   canRedo: boolean;
+  /** Whether the last change was refused for a loss, which the call `force` allows. */
+  canForce: boolean;
 }
 
 /** The last reply to `act`, `load` and `paste`. Until a run has arrived, each reply is `{ reached }` instead. */

@@ -43,6 +43,8 @@ pub struct Session {
     /// For the next reply.
     points: Vec<Point>,
     warnings: Vec<String>,
+    /// The name and the body of the last change, if it was refused for a loss that the user may allow.
+    refused: Option<(String, Vec<u8>)>,
 }
 
 impl Session {
@@ -69,6 +71,7 @@ impl Session {
             memory,
             points: Vec::new(),
             warnings: Vec::new(),
+            refused: None,
         })
     }
 
@@ -85,15 +88,44 @@ impl Session {
 
     /// Answers one of the page's calls. `page/protocol.d.ts` describes the replies.
     pub fn call(&mut self, name: &str, body: &[u8]) -> Outcome<Vec<u8>> {
+        let error = match self.answer(name, body).map_err(|error| error.downcast::<rpento::Error>()) {
+            Ok(reply) => return Ok(reply),
+            Err(Err(other)) => return Err(other),
+            Err(Ok(error)) => error,
+        };
+        // For a loss, the page has a button in the place of an option.
+        if error.loss().is_some() && name != "export" {
+            self.refused = Some((name.into(), body.into()));
+            return Err(error.cause().into());
+        }
+        Err(error.message_with(|option| format!("on the command line, --{option}")).into())
+    }
+
+    /// Makes the change that was refused, with its loss.
+    fn force(&mut self) -> Outcome<Vec<u8>> {
+        let (name, body) = self.refused.take().ok_or("there is nothing to go on with")?;
+        let usual = self.reader.clone();
+        self.reader = usual.clone().force(true).clip(true);
+        let reply = self.answer(&name, &body);
+        self.reader = usual;
+        self.reader.remember(self.shown.rule());
+        reply
+    }
+
+    fn answer(&mut self, name: &str, body: &[u8]) -> Outcome<Vec<u8>> {
         let reply = match name {
             "frame" => return files::frame(&self.shown, body),
             "export" => return self.export(parse(body)?),
+            "force" => return self.force(),
             "act" => self.act(parse(body)?)?,
             "load" => self.change(|session| session.load(body))?,
             "load-under" => self.change(|session| session.load_under(parse(body)?))?,
             "paste" => self.change(|session| session.paste(parse(body)?))?,
             "state" => self.state(),
-            "loss" => json!(Writer::new(parse::<&str>(body)?.parse()?).loss(&self.shown)),
+            "loss" => {
+                let writer = Writer::new(parse::<&str>(body)?.parse()?);
+                json!(writer.omission(&self.shown).or_else(|| writer.trouble_in_golly(&self.shown)))
+            }
             "labels" => labels::labels(&self.shown, &read_rect(&parse(body)?)?)?,
             "lesson" => lesson::lesson(&self.shown, &parse::<&str>(body)?.parse()?)?,
             "nearest" => {
@@ -132,6 +164,7 @@ impl Session {
             "selection": self.selection.as_ref().map(|selection| write_rect(&selection.rect)),
             "canUndo": self.timeline.can_undo(),
             "canRedo": self.timeline.can_redo(),
+            "canForce": self.refused.is_some(),
         })
     }
 
@@ -160,6 +193,7 @@ impl Session {
 
     /// Ends any run where it is, and then does `job`.
     fn change(&mut self, job: impl FnOnce(&mut Self) -> Outcome) -> Outcome<Value> {
+        self.refused = None;
         self.end_run()?;
         // The past is forgotten as far as need be to leave half of the memory for the present.
         while budget::room() < self.memory / 2 && self.timeline.forget_one_state() {}

@@ -23,6 +23,17 @@ scenario("the chart keeps its extremes, and marks what was not measured", "r-pen
   await charts(page, "Highest seen: 116. Grey was not measured");
 });
 
+scenario("a file that is cut short opens only once that is allowed", "glider", async (page) => {
+  await paste(page, "x = 3, y = 9\nbo$2bo$\n");
+  await says(page, "#error", "cut short");
+  await reads(page, "population", "5");
+  await page.click("#force");
+  await reads(page, "population", "2");
+  await setRule(page, "B9");
+  await says(page, "#error", "B9");
+  await page.locator("#force").waitFor({ state: "hidden" });
+});
+
 scenario("an answer goes when it no longer holds", "glider", async (page) => {
   for (const change of [() => setRule(page, "HighLife"), () => page.click("#undo"), () => page.click("#clear")]) {
     await page.click("#identify");

@@ -96,16 +96,18 @@ export class Universe {
 
   /**
    * @param {string | Uint8Array | ArrayLike<number>[]} source
-   * @param {{rule?: string}} options
+   * @param {{rule?: string, alive?: string, member?: string, coordinates?: boolean, clip?: boolean, force?: boolean}} options
    */
   constructor(source, options = {}) {
-    const { rule } = checkedOptions(options, ["rule"]);
+    const names = ["rule", "alive", "member", "coordinates", "clip", "force"];
+    const { rule, alive, member, coordinates = false, clip = false, force = false } = checkedOptions(options, names);
     if (typeof source !== "string" && !(source instanceof Uint8Array)) {
       flatten(source);
       source = JSON.stringify(source.map((row) => Array.from(row)));
     }
     const file = typeof source === "string" ? new TextEncoder().encode(source) : source;
-    this.#inner = new engine.Universe(file, rule === undefined ? rule : String(rule));
+    const texts = [rule, alive, member].map((text) => (text === undefined ? text : String(text)));
+    this.#inner = new engine.Universe(file, texts[0], texts[1], texts[2], coordinates, clip, force);
   }
 
   /** @param {number | bigint} generations */
@@ -146,8 +148,9 @@ export class Universe {
     this.#inner.set(digitsOf(x, "x"), digitsOf(y, "y"), checked(state, "state"));
   }
 
-  toString(format = "rle") {
-    return this.#inner.text(String(format));
+  /** @param {{force?: boolean}} options */
+  toString(format = "rle", options = {}) {
+    return this.#inner.text(String(format), checkedOptions(options, ["force"]).force ?? false);
   }
 
   free() {

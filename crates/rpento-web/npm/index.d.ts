@@ -16,13 +16,29 @@ export interface StepOptions {
 /** Advances a board in place, all cells at once. If it throws, no cell has changed. */
 export function step(board: Row[], options?: StepOptions): void;
 
+/** A source that cannot be read for sure throws an error, which names the option to go on with. */
+export interface ReadOptions {
+  /** Replaces the source's own rule. It may have a grid, as in `"B3/S23:T64,64"`. */
+  rule?: string;
+  /** What is alive, where the source does not say: `"black"` or `"white"` in an image, or a picture's character. */
+  alive?: string;
+  /** The pattern to take from a zip file that holds several. */
+  member?: string;
+  /** Reads two columns as the x and y of live cells. */
+  coordinates?: boolean;
+  /** Lets a grid cut off live cells. */
+  clip?: boolean;
+  /** Allows any other loss, such as that of a file that is cut short. */
+  force?: boolean;
+}
+
 /** A pattern that runs, on the infinite plane or on its own grid. It chooses its own algorithm. */
 export class Universe {
   /**
    * @param source A pattern's text or file in any known format, the name of a built-in pattern, or a matrix, which has
-   * dead edges. A `rule` replaces the source's own, and may have a grid, as in `"B3/S23:T64,64"`.
+   * dead edges.
    */
-  constructor(source: string | Uint8Array | Row[], options?: { rule?: string });
+  constructor(source: string | Uint8Array | Row[], options?: ReadOptions);
   /** Advances by exactly so many generations, or else one. */
   advance(generations?: Integer): void;
   readonly generation: bigint;
@@ -35,8 +51,11 @@ export class Universe {
   get(x: Integer, y: Integer): number;
   /** Sets the state of a cell, to 1 unless another is given. */
   set(x: Integer, y: Integer, state?: number): void;
-  /** The pattern as RLE, or in another format that is text, such as `"mc"`, `"cells"` or `"json"`. */
-  toString(format?: string): string;
+  /**
+   * The pattern as RLE, or in another format that is text, such as `"mc"`, `"cells"` or `"json"`. Cells that the format
+   * would give back as their opposites, as under a B0 rule, need `force`.
+   */
+  toString(format?: string, options?: { force?: boolean }): string;
   /** Gives its memory back now, rather than when it is collected. It cannot be used again. */
   free(): void;
 }

@@ -81,8 +81,19 @@ pub struct Universe(rpento::Universe);
 impl Universe {
     /// The `source` is a file in any known format, or the name of a built-in pattern.
     #[wasm_bindgen(constructor)]
-    pub fn new(source: &[u8], rule: Option<String>) -> Result<Self> {
-        let reader = rule.into_iter().fold(Reader::new(), Reader::rule);
+    pub fn new(
+        source: &[u8],
+        rule: Option<String>,
+        alive: Option<String>,
+        member: Option<String>,
+        coordinates: bool,
+        clip: bool,
+        force: bool,
+    ) -> Result<Self> {
+        let mut reader = Reader::new().coordinates(coordinates).clip(clip).force(force);
+        reader = rule.into_iter().fold(reader, Reader::rule);
+        reader = alive.into_iter().fold(reader, Reader::alive);
+        reader = member.into_iter().fold(reader, Reader::member);
         let mut documents = match str::from_utf8(source).ok().and_then(|name| Pattern::builtin(name.trim())) {
             Some(pattern) => vec![reader.convert(pattern)?],
             None => reader.read(source)?,
@@ -133,8 +144,8 @@ impl Universe {
     }
 
     /// The pattern in a format that is text.
-    pub fn text(&mut self, format: &str) -> Result<String> {
-        let writer = Writer::new(format.parse()?);
+    pub fn text(&mut self, format: &str, force: bool) -> Result<String> {
+        let writer = Writer::new(format.parse()?).force(force);
         if writer.is_binary() {
             return Err(JsError::new(&format!("{format} is not text")));
         }

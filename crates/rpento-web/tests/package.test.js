@@ -119,6 +119,24 @@ test("a bad call says what is wrong, and changes nothing", () => {
   assert.throws(() => new Universe("gosper-gun").advance(10n ** 400n), /too far for a browser/);
 });
 
+test("a loss is refused, unless the option that it names is given", () => {
+  for (const [source, option, value, population] of [
+    ["x = 3, y = 9\nbo$2bo$\n", "force", true, 2n],
+    ["x = 9, y = 1, rule = Life:T4,4\n9o!", "clip", true, 4n],
+    ["OXO\nOOX\nXXX\n", "alive", "X", 5n],
+    ["5,7\n6,7\n", "coordinates", true, 2n],
+  ]) {
+    assert.throws(() => new Universe(source), new RegExp(`option .${option}`));
+    assert.equal(new Universe(source, { [option]: value }).population, population);
+  }
+  const odd = new Universe("glider", { rule: "B01/S2" });
+  odd.advance();
+  assert.throws(() => odd.toString("cells"), /B0/);
+  assert.match(odd.toString("cells", { force: true }), /O/);
+  assert.throws(() => step([[0, 1, 0]], { rule: "W30" }), /one row/);
+  assert.equal(new Universe(Uint8Array.from(Buffer.from("\ufeff3o!", "utf16le"))).population, 3n);
+});
+
 test("a text too large for memory is refused, and the engine lives", () => {
   const wide = new Universe("block");
   wide.set(30000, 30000);

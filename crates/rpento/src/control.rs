@@ -1,5 +1,6 @@
 //! Watching and stopping a long run.
 
+use std::convert::Infallible;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -138,7 +139,6 @@ pub(crate) struct Stop<'a> {
     poll: Option<&'a (dyn Fn() -> bool + Sync)>,
     flag: Option<&'a AtomicBool>,
     deadline: Option<Deadline>,
-    ignores_memory: bool,
 }
 
 impl Stop<'_> {
@@ -149,8 +149,6 @@ impl Stop<'_> {
             Err(Error::new(ErrorKind::Cancelled, "cancelled"))
         } else if self.deadline.is_some_and(Deadline::has_passed) {
             Err(Error::new(ErrorKind::TimeLimit, "the time limit was reached"))
-        } else if self.ignores_memory {
-            Ok(())
         } else {
             budget::check(0, "the work")
         }
@@ -163,8 +161,44 @@ impl Stop<'_> {
     }
 }
 
-/// Runs `work`, which fails only if it is stopped, to its end. This is for calls that promise a result and not a
-/// [`Result`], and for work that is known to be small.
-pub(crate) fn unstoppable<T>(work: impl FnOnce(Stop<'static>) -> Result<T>) -> T {
-    work(Stop { ignores_memory: true, ..Stop::default() }).expect("nothing can stop it")
+/// What work on a quadtree answers to: a [`Stop`], or nothing at all. The type of the error says which, so work that
+/// promises a result has no way to fail.
+pub(crate) trait Limits: Copy {
+    type Error;
+
+    /// Fails if the work is to end. `passes` counts the calls, since only some of them look.
+    fn poll(self, passes: usize) -> Result<(), Self::Error>;
+
+    /// Fails if the `check` of the memory does.
+    fn require(self, check: impl FnOnce() -> Result<()>) -> Result<(), Self::Error>;
+}
+
+impl Limits for Stop<'_> {
+    type Error = Error;
+
+    #[inline]
+    fn poll(self, passes: usize) -> Result<()> {
+        self.check_now_and_then(passes)
+    }
+
+    #[inline]
+    fn require(self, check: impl FnOnce() -> Result<()>) -> Result<()> {
+        check()
+    }
+}
+
+/// For calls that give no [`Result`], and for work that is known to be small.
+#[derive(Clone, Copy)]
+pub(crate) struct Unlimited;
+
+impl Limits for Unlimited {
+    type Error = Infallible;
+
+    fn poll(self, _passes: usize) -> Result<(), Infallible> {
+        Ok(())
+    }
+
+    fn require(self, _check: impl FnOnce() -> Result<()>) -> Result<(), Infallible> {
+        Ok(())
+    }
 }

@@ -35,6 +35,8 @@ pub enum Loss {
     CutShort,
     /// A part of the input would be passed over, and it may be cells or may change them.
     Skipped,
+    /// The input can be read in two ways, which give different cells.
+    Guess,
     /// Live cells lie outside the grid. The option `clip` allows this, and `force` allows each of the others.
     OutsideTheGrid,
     /// The cells would be kept but would no longer evolve as they did, as when a format cannot hold their rule.
@@ -99,6 +101,7 @@ impl Error {
         let (option, effect) = match loss {
             Loss::CutShort => ("force", "reads what there is"),
             Loss::Skipped => ("force", "reads the input without it"),
+            Loss::Guess => ("force", "takes the first reading"),
             Loss::OutsideTheGrid => ("clip", "cuts them off"),
             Loss::Meaning => ("force", "goes on all the same"),
             Loss::Overwritten => ("force", "replaces it all the same"),
@@ -129,6 +132,12 @@ impl Error {
     pub(crate) fn about(mut self, subject: impl fmt::Display) -> Self {
         self.0.message = printable(&format!("{subject}: {}", self.cause()));
         self.0.line = None;
+        self
+    }
+
+    /// Adds to the message.
+    pub(crate) fn and(mut self, more: impl fmt::Display) -> Self {
+        self.0.message = printable(&format!("{}; {more}", self.0.message));
         self
     }
 

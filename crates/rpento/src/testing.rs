@@ -228,7 +228,7 @@ impl Random {
             crate::bits::ones(state as u64).for_each(|plane| builder.paste(x as i64, y as i64, plane, &[1]));
         }
         let cells = crate::pattern::Cells::Tree(
-            builder.finish(&empty.grid.x, &empty.grid.y, Default::default()).unwrap(),
+            builder.finish(&empty.grid.x, &empty.grid.y, crate::control::Unlimited).unwrap(),
         );
         Some(Pattern { cells, generation: self.below(2).into(), ..empty })
     }

@@ -85,7 +85,8 @@ impl Topology {
         self.height.map(|side| side as u64)
     }
 
-    pub(crate) fn is_finite(&self) -> bool {
+    /// Whether both its sides are bounded.
+    pub fn is_finite(&self) -> bool {
         self.width.is_some() && self.height.is_some()
     }
 
@@ -146,10 +147,13 @@ impl Topology {
         }
     }
 
-    /// Whether the mirror image of this grid can be written. If not, a mirrored pattern keeps it, and may evolve differently.
-    #[doc(hidden)]
-    pub fn has_a_mirror_image(&self) -> bool {
-        !matches!(self.seams, Seams::Sphere | Seams::Klein { shifted: true, .. })
+    /// Whether the grid can still be written once its `x`, its `y` or both run the other way.
+    pub(crate) fn can_reverse(&self, x: bool, y: bool) -> bool {
+        match self.seams {
+            Seams::Sphere => x == y,
+            Seams::Klein { shifted: true, mirror_x } => !if mirror_x { x } else { y },
+            _ => true,
+        }
     }
 
     /// The cell of the grid that is seen at `(u, v)`, or `None` if that place is dead. Both count from the

@@ -14,7 +14,7 @@ use crate::arguments::{INPUT, Reading, Resources, count, positive_count};
 use crate::failure::{Failure, Outcome};
 use crate::progress::Progress;
 use crate::signals::Interruptible;
-use crate::{input, output, signals};
+use crate::{input, output, overwriting, signals};
 
 const MOST_POINTS: u64 = 1_000_000;
 
@@ -56,6 +56,7 @@ pub fn plot(arguments: &Arguments, quiet: bool) -> Outcome {
             "that is over {MOST_POINTS} points; give a larger --every, or --log"
         )));
     }
+    overwriting::check_other(path, arguments.input.as_deref(), &arguments.reading)?;
     let pattern =
         input::read_one(arguments.input.as_deref(), &arguments.reading, &arguments.resources, quiet)?;
     let (start, title) = (

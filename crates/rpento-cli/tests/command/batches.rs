@@ -70,6 +70,6 @@ fn a_bad_batch_is_refused_at_once() {
 fn an_image_is_never_overwritten_with_text() {
     let shell = Shell::new();
     shell.write("a.pgm", "P2 3 1 255 255 255 255");
-    shell.refuses("rpento run a.pgm -o a.pgm", 2, "rpento render");
-    assert_eq!(shell.out("rpento run a.pgm --to json"), "[[0,1,0]]\n");
+    shell.refuses("rpento run a.pgm --alive white -o a.pgm", 2, "rpento render");
+    assert_eq!(shell.out("rpento run a.pgm --alive white --to json"), "[[0,1,0]]\n");
 }

@@ -9,6 +9,7 @@ mod every_command;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod inputs;
+mod keeping;
 mod limits;
 #[cfg(feature = "mpi")]
 mod mpi;

@@ -27,7 +27,7 @@ fn every_engine_and_instruction_set_prints_the_same() {
 fn a_rule_prints_the_same_compiled_and_interpreted() {
     let shell = Shell::new();
     for rule in ["HighLife", "tlife", "B2o/S2m34H", "345/2/4", "R2,C2,S6-11,B7-9,NM"] {
-        let job = format!("rpento run soup:300x200 --edges wrap -r {rule} -g 300 --to rle");
+        let job = format!("rpento run soup:300x200 --edges wrap -r {rule} -g 300 --to rle -q");
         assert_eq!(shell.out(&format!("RPENTO_JIT=on {job}")), shell.out(&format!("RPENTO_JIT=off {job}")));
     }
     assert!(shell.out("RPENTO_JIT=no rpento run glider 2>&1 || true").contains("use on or off"));
@@ -161,13 +161,11 @@ fn several_boards_in_a_json_file_are_one_list() {
 }
 
 #[test]
-fn rows_that_are_skipped_or_joined_are_named() {
+fn rows_that_are_joined_are_named() {
     let shell = Shell::new();
-    for (rows, warning) in [
-        ("1,O,O\n0,1,0\n0,1,0\n", "line 1: this is taken for a title"),
-        ("0,1\n0,1\n\n1,1\n", "line 3: this line is empty"),
-        ("a,b\n0,1\n\n1,1\n\n", ""),
-    ] {
+    for (rows, warning) in
+        [("0,1\n0,1\n\n1,1\n", "line 3: the rows above and below"), ("a,b\n0,1\n\n1,1\n\n", "")]
+    {
         shell.write("board.csv", rows);
         let ended = shell.run("rpento run board.csv");
         assert!(ended.status == 0 && ended.errors.contains(warning), "{rows:?}: {ended:?}");
@@ -257,14 +255,28 @@ fn what_a_file_that_is_written_will_lack_is_named() {
     );
     shell.write("sheet.csv", ",A,B\n1,0,1\n2,1,1\n");
     shell.out("rpento run sheet.csv -r Fade -o out.rle && rpento run sheet.csv -o plain.csv && rpento run plain.csv -o plain.csv");
-    for (flags, warning) in [
-        ("sheet.csv -r Fade -o out.mc", "needs Fade.rule beside it"),
-        ("sheet.csv -o sheet.csv", "without the text around it"),
-        ("'[[0,1,0]]' -r W30", "only one row"),
+    let ended = shell.run("rpento run sheet.csv -r Fade -o out.mc");
+    assert!(ended.status == 0 && ended.errors.contains("needs Fade.rule beside it"), "{ended:?}");
+}
+
+#[test]
+fn a_refusal_names_the_flag_that_goes_on() {
+    let shell = Shell::new();
+    for (input, flag, value, population) in [
+        ("x = 3, y = 9\nbo$2bo$\n", "--force", "", 2),
+        ("x = 9, y = 1, rule = Life:T4,4\n9o!", "--clip", "", 4),
+        ("OXO\nOOX\nXXX\n", "--alive", "X", 5),
+        ("5,7\n6,7\n", "--coordinates", "", 2),
     ] {
-        let ended = shell.run(&format!("rpento run {flags}"));
-        assert!(ended.status == 0 && ended.errors.contains(warning), "{flags}: {ended:?}");
+        shell.write("input", input);
+        shell.refuses("rpento info input", 1, flag);
+        assert_eq!(
+            shell.json(&format!("rpento info input {flag} {value} --threads 1 --json -q"))["population"],
+            population
+        );
     }
+    shell.refuses("rpento convert glider - -r B2/S34H --rotate 90", 1, "hexagons");
+    shell.out("rpento convert glider - -r B2/S34H --rotate 90 --force");
 }
 
 #[cfg(not(feature = "gpu"))]

@@ -61,7 +61,7 @@ fn the_input_is_untouched_until_the_result_is_complete() {
     shell.out(&format!(
         "cmp a.pbm start.pbm && cmp a.partial.pbm start.pbm && {job} && cmp a.pbm expected.pbm"
     ));
-    assert_eq!(shell.files(), ["a.partial.pbm", "a.pbm", "expected.pbm", "start.pbm"]);
+    assert_eq!(shell.files(), ["a.pbm", "expected.pbm", "start.pbm"]);
 }
 
 #[test]
@@ -97,9 +97,10 @@ fn a_streamed_table_has_the_faults_and_warnings_of_a_whole_one() {
         ("650s/^..//", "line 650: row 650 has 999 values"),
         ("650s/$/,1/", "line 650: row 650 has 1001 values"),
         ("650s/^.//", "line 650: there is no value at row 650, column 1"),
-        ("650s/$/\\n/", "line 651: this line is empty"),
-        ("$s/$/\\nThe end/", "line 701: this is taken for a note"),
-        ("1s/^/1000,701\\n/", "line 1: '1000,701' is neither a row"),
+        ("650s/$/\\n/", "line 651: the rows above and below"),
+        ("350s/$/\\n/", "line 351: this may be a gap in one board"),
+        ("650s/$/\\nThe end/", "line 651: 'The end' at row 651"),
+        ("1s/^/1000,701\\n/", "line 1: '1000 701' is neither a row"),
     ] {
         let [whole, streamed] = ["", "--memory 16K"].map(|memory| {
             shell.run(&format!("sed '{edit}' a.csv > b.csv; rpento run b.csv --json {memory}")).errors

@@ -34,6 +34,7 @@ _Count: TypeAlias = SupportsIndex | float
 _Counts: TypeAlias = _Count | Iterable[Any]
 _Boards: TypeAlias = ArrayLike | Pattern
 _Statistic: TypeAlias = Literal["population", "births", "deaths"]
+_Seed: TypeAlias = int | np.random.Generator
 _Progress: TypeAlias = Callable[[int], object] | None
 _Path: TypeAlias = str | os.PathLike[str]
 _Place: TypeAlias = tuple[SupportsIndex, SupportsIndex]
@@ -51,7 +52,7 @@ def step(
     edges: _Edges = "dead",
     update_probability: float = 1.0,
     noise: float = 0.0,
-    seed: int | None = None,
+    seed: _Seed | None = None,
     device: _Device = "cpu",
     threads: int | None = None,
     time_limit: float | None = None,
@@ -67,7 +68,7 @@ def evolve(
     every: _Count | None = None,
     update_probability: float = 1.0,
     noise: float = 0.0,
-    seed: int | None = None,
+    seed: _Seed | None = None,
     device: _Device = "cpu",
     threads: int | None = None,
     time_limit: float | None = None,
@@ -83,7 +84,7 @@ def evolve(
     every: _Count | None = None,
     update_probability: float = 1.0,
     noise: float = 0.0,
-    seed: int | None = None,
+    seed: _Seed | None = None,
     device: _Device = "cpu",
     threads: int | None = None,
     time_limit: float | None = None,
@@ -99,7 +100,7 @@ def evolve(
     every: _Count | None = None,
     update_probability: float = 1.0,
     noise: float = 0.0,
-    seed: int | None = None,
+    seed: _Seed | None = None,
     device: _Device = "cpu",
     threads: int | None = None,
     time_limit: float | None = None,
@@ -115,7 +116,7 @@ def evolve(
     every: _Count | None = None,
     update_probability: float = 1.0,
     noise: float = 0.0,
-    seed: int | None = None,
+    seed: _Seed | None = None,
     device: _Device = "cpu",
     threads: int | None = None,
     time_limit: float | None = None,
@@ -131,7 +132,7 @@ def measure(
     edges: _Edges = "dead",
     update_probability: float = 1.0,
     noise: float = 0.0,
-    seed: int | None = None,
+    seed: _Seed | None = None,
     device: _Device = "cpu",
     threads: int | None = None,
     time_limit: float | None = None,
@@ -167,13 +168,13 @@ def elementary(
     every: _Count | None = None,
     time_limit: float | None = None,
 ) -> list[Any]: ...
-def soup(shape: Sequence[int], *, seed: int = 0, density: ArrayLike = 0.5) -> NDArray[np.uint8]: ...
+def soup(shape: Sequence[int], *, seed: _Seed = 0, density: ArrayLike = 0.5) -> NDArray[np.uint8]: ...
 def search(
     soups: _Count | Iterable[Any],
     *,
     seed: str | None = None,
     symmetry: str = "C1",
-    rule: str = "B3/S23",
+    rule: str | None = None,
     threads: int | None = None,
     time_limit: float | None = None,
     progress: _Progress = None,
@@ -215,6 +216,11 @@ class Pattern:
         rule: str | None = None,
         edges: _Edges | Literal["none"] | None = None,
         rules_folder: _Path | None = None,
+        alive: str | None = None,
+        coordinates: bool = False,
+        member: str | None = None,
+        clip: bool = False,
+        force: bool = False,
     ) -> Self: ...
     @staticmethod
     def from_cells(
@@ -230,8 +236,8 @@ class Pattern:
     def bbox(self) -> _Rectangle | None: ...
     def cells(self) -> list[tuple[int, ...]]: ...
     def to_numpy(self) -> NDArray[np.uint8]: ...
-    def to_text(self, format: str = "rle", *, cxrle: bool = True) -> str: ...
-    def save(self, path: _Path) -> None: ...
+    def to_text(self, format: str = "rle", *, cxrle: bool = True, force: bool = False) -> str: ...
+    def save(self, path: _Path, *, force: bool = False) -> None: ...
     def evolved(
         self,
         generations: _Count = 1,
@@ -241,9 +247,9 @@ class Pattern:
         progress: _Progress = None,
     ) -> Pattern: ...
     def shifted(self, dx: SupportsIndex, dy: SupportsIndex) -> Pattern: ...
-    def rotated(self, quarter_turns: int = 1) -> Pattern: ...
-    def reflected_x(self) -> Pattern: ...
-    def reflected_y(self) -> Pattern: ...
+    def rotated(self, quarter_turns: int = 1, *, force: bool = False) -> Pattern: ...
+    def reflected_x(self, *, force: bool = False) -> Pattern: ...
+    def reflected_y(self, *, force: bool = False) -> Pattern: ...
     def transposed(self) -> Pattern: ...
     def cropped(self, x: SupportsIndex, y: SupportsIndex, w: SupportsIndex, h: SupportsIndex) -> Pattern: ...
     def cleared(self, x: SupportsIndex, y: SupportsIndex, w: SupportsIndex, h: SupportsIndex) -> Pattern: ...
@@ -355,7 +361,6 @@ class Universe:
     def to_numpy(self) -> NDArray[np.uint8]: ...
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]: ...
     def snapshot(self) -> Pattern: ...
-    def __getnewargs_ex__(self) -> tuple[tuple[Pattern], dict[str, Any]]: ...
     @overload
     def __getitem__(self, key: _Place, /) -> int: ...
     @overload

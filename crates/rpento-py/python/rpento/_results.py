@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from ._native import Pattern
+from ._native import Matches, Pattern
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -124,6 +124,11 @@ class Match(NamedTuple):
     y: int
     orientation: int
     phase: int
+
+
+def _find_again(pattern: Pattern, needle: Pattern, exact: bool) -> Matches:
+    """Pickles of `Matches` call this by its name."""
+    return pattern.find(needle, exact=exact)
 
 
 @dataclass(frozen=True, kw_only=True)

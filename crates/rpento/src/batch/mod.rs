@@ -265,6 +265,7 @@ impl<'a> Batch<'a> {
             )));
         }
         check_one_for_each(self.rules.len(), "rules", count, "boards")?;
+        self.rules.iter().try_for_each(|rule| rule.check_height(height as u64))?;
         driver::check_forwards(generations)?;
         bytes::try_for_each(cells.pieces(CHECKED_AT_ONCE), threads, |range| {
             let piece = cells.read(range.clone());

@@ -1,7 +1,7 @@
 //! Apgcodes, the names that Adam P. Goucher's Catagolue gives to objects, such as `xq4_153` for the glider.
 
 use super::common::{Canvas, Context, Document, Format};
-use crate::error::{Error, Result, excerpt};
+use crate::error::{Error, Loss, Result, excerpt};
 use crate::int::Int;
 use crate::pattern::{Pattern, Placement, no_such_state};
 use crate::rule::Rule;
@@ -50,9 +50,9 @@ pub(super) fn read(code: &str, context: &Context<'_>) -> Result<Document> {
     let pattern = Pattern { cells, rule, placement: Placement::Loose, ..Pattern::new() };
     let mut document = Document::new(pattern, Format::Apgcode);
     if is_in_doubt {
-        let doubt = "the code is read as rpento's, whose planes are the digits of the states; \
-                     as lifelib's it would be other cells";
-        document.warnings.push(doubt.into());
+        let doubt =
+            "the code may be rpento's, whose planes are the digits of the states, or may be lifelib's";
+        document.lose(Loss::Guess, None, doubt);
     }
     Ok(document)
 }

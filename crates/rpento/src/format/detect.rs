@@ -2,12 +2,9 @@
 
 use std::io::Read;
 
-use super::common::{
-    Context, Document, EmbeddedRule, Format, PICTURE_CHARACTERS, Text, looks_like_cells, stray_in_a_picture,
-};
-use super::{apgcode, brackets, clean, lif, macrocell, mcell, picture, rle, summary, table};
-use crate::error::{Error, Result, excerpt};
-use crate::rule::Rule;
+use super::common::{Context, Document, EmbeddedRule, Format, Text, looks_like_cells};
+use super::{apgcode, brackets, clean, lif, macrocell, mcell, plaintext, rle, summary, typed};
+use crate::error::{Error, Loss, Result, excerpt};
 
 /// A page with more blocks of code than this is not searched to its end.
 const MOST_BLOCKS: usize = 64;
@@ -33,7 +30,8 @@ pub(super) fn read(text: Text<'_>, run: Run<'_>) -> Result<Vec<Document>> {
     }
     // A file that starts as it should is taken as it is, whatever its comments hold.
     if starts_like_a_file(start) {
-        return run(&rle::embedded_rules(start.body), &|context| parse(start, start, context));
+        let documents = run(&rle::embedded_rules(start.body), &|context| parse(start, start, context))?;
+        return if documents.is_empty() { Err(nothing_found(start)) } else { Ok(documents) };
     }
     let blocks = Vec::from_iter(clean::code_blocks(text).take(MOST_BLOCKS));
     let (mut documents, bad_blocks) = read_blocks(&blocks, run);
@@ -41,7 +39,11 @@ pub(super) fn read(text: Text<'_>, run: Run<'_>) -> Result<Vec<Document>> {
         first.has_surroundings = true;
         read_between_blocks(text, &blocks, first);
         for BadBlock { first_line, fault } in bad_blocks {
-            first.warn(first_line, format_args!("the block that starts here is left out: {fault}"));
+            first.lose(
+                Loss::Skipped,
+                first_line,
+                format_args!("the block that starts here cannot be read: {}", fault.cause()),
+            );
         }
         return Ok(documents);
     }
@@ -58,19 +60,15 @@ pub(super) fn read(text: Text<'_>, run: Run<'_>) -> Result<Vec<Document>> {
 pub(super) fn open_table<'a>(
     input: impl Read + 'a,
     limit: usize,
-    rule: Rule,
-) -> Result<Option<table::TableStream<'a>>> {
-    let context = Context { is_a_sample: true, ..Context::under(rule, usize::MAX) };
+    context: &Context<'_>,
+) -> Result<Option<typed::TableStream<'a>>> {
     let Ok(blocks) = clean::Blocks::new(input, limit) else { return Ok(None) };
-    match read(blocks.current(), &|_, parse| parse(&context)) {
-        Ok(documents) if documents[0].format != Format::Csv => Ok(None),
-        Ok(_) => Ok(table::TableStream::new(blocks, &context).unwrap_or(None)),
-        // The start of a text in another format may fail just for being cut off.
-        Err(fault) => match table::TableStream::new(blocks, &context) {
-            Err(same) if same.to_string() == fault.to_string() => Err(fault),
-            _ => Ok(None),
-        },
+    let start = blocks.current().without_blank_start();
+    // The start of a matrix in brackets fails just for being cut off, so a failure shows that it is one.
+    if titled_format(start.body).is_some() || !matches!(brackets::read(start, context), Ok(None)) {
+        return Ok(None);
     }
+    typed::TableStream::new(blocks, context)
 }
 
 fn starts_like_a_file(text: Text<'_>) -> bool {
@@ -95,7 +93,7 @@ fn read_blocks(blocks: &[Text<'_>], run: Run<'_>) -> (Vec<Document>, Vec<BadBloc
             (Ok(more), Some(first))
                 if more.iter().any(|next| first.format != Format::Json || next.format != Format::Json) =>
             {
-                first.warn_of_second_pattern(block.without_blank_start().first_line);
+                first.skip_second_pattern(block.without_blank_start().first_line);
             }
             (Ok(more), _) => documents.extend(more),
             (Err(fault), _) => bad_blocks.push(BadBlock { first_line: block.first_line, fault }),
@@ -118,7 +116,7 @@ fn read_between_blocks(text: Text<'_>, blocks: &[Text<'_>], first: &mut Document
         first.pattern.add_comment(comment);
     }
     if let Some(line) = lines().find(|line| is_part_of_a_pattern(line)) {
-        first.warn_of_other_cells(text.line_of(text.offset_of(line)));
+        first.skip_other_cells(text.line_of(text.offset_of(line)));
     }
 }
 
@@ -136,7 +134,7 @@ fn read_quoted(text: Text<'_>, rules: &[EmbeddedRule<'_>], run: Run<'_>) -> Resu
     documents[0].has_surroundings = true;
     let is_a_reply = |line: &str| !line.trim_start().starts_with('>') && is_part_of_a_pattern(line);
     if let Some((number, _)) = text.lines().find(|(_, line)| is_a_reply(line)) {
-        documents[0].warn_of_other_cells(number);
+        documents[0].skip_other_cells(number);
     }
     Ok(documents)
 }
@@ -148,42 +146,52 @@ fn read_indented(text: Text<'_>, rules: &[EmbeddedRule<'_>], run: Run<'_>) -> Re
     run(&[&rle::embedded_rules(flush.body), rules].concat(), &|context| parse(flush, text, context))
 }
 
-/// Runs the parser that `text` needs. A table is read from the text `as_saved`, since its indentation and its blank
-/// lines may be cells.
-fn parse(text: Text<'_>, as_saved: Text<'_>, context: &Context<'_>) -> Result<Vec<Document>> {
-    let body = text.body;
-    let document = if body.trim().is_empty() {
-        return Ok(Vec::new());
-    } else if body.starts_with(macrocell::TITLE) {
-        macrocell::read(text, context)
-    } else if body.starts_with(mcell::TITLE) {
-        mcell::read(text, context)
-    } else if body.starts_with("#Life 1.0") {
-        lif::read(text, context)
-    } else if summary::is_summary(body) {
-        return summary::read(text, context);
-    } else if let Some(header) = rle::find_header(body) {
-        rle::read(text, Some(header), context)
-    } else if body.starts_with(lif::TITLE)
-        || body.lines().any(|line| line.starts_with("#P ")) && !rle::is_headerless(body)
+/// The format of a `text` that has a title, a header or a prefix to tell it by.
+fn titled_format(text: &str) -> Option<Format> {
+    Some(if text.starts_with(macrocell::TITLE) {
+        Format::Macrocell
+    } else if text.starts_with(mcell::TITLE) {
+        Format::Mcell
+    } else if summary::is_summary(text) {
+        Format::Summary
+    } else if !text.starts_with("#Life 1.0") && rle::find_header(text).is_some() {
+        Format::Rle
+    } else if text.starts_with(lif::TITLE)
+        || text.lines().any(|line| line.starts_with("#P ")) && !rle::is_headerless(text)
     {
-        lif::read(text, context)
-    } else if body.starts_with('!')
-        || picture::is_picture(body) && !table::is_crosses_between_tabs(as_saved.body)
-    {
-        picture::read(text, context)
-    } else if let Some(code) = only_line(body).filter(|line| apgcode::is_apgcode(line)) {
-        apgcode::read(code, context)
-    } else if rle::is_headerless(body) {
-        rle::read(text, None, context)
-    } else if body.starts_with("@RULE") {
-        Err(Error::invalid("this is a rule file, with no pattern; name it as the rule of one"))
-    } else if summary::has_the_keys(body) {
-        return summary::read(text, context);
-    } else if let Some(documents) = brackets::read(text, context)? {
-        return Ok(documents);
+        Format::Life105
+    } else if plaintext::is_plaintext(text) {
+        Format::Cells
+    } else if only_line(text).is_some_and(apgcode::is_apgcode) {
+        Format::Apgcode
+    } else if rle::is_headerless(text) {
+        Format::Rle
+    } else if summary::has_the_keys(text) {
+        Format::Summary
     } else {
-        return Ok(Vec::from_iter(table::read(as_saved, context)?));
+        return None;
+    })
+}
+
+/// Runs the parser that `text` needs. A typed board is read from the text `as_saved`, since its indentation and its
+/// blank lines may be cells.
+fn parse(text: Text<'_>, as_saved: Text<'_>, context: &Context<'_>) -> Result<Vec<Document>> {
+    let document = match titled_format(text.body) {
+        Some(Format::Macrocell) => macrocell::read(text, context),
+        Some(Format::Mcell) => mcell::read(text, context),
+        Some(Format::Summary) => return summary::read(text, context),
+        Some(Format::Rle) => rle::read(text, rle::find_header(text.body), context),
+        Some(Format::Life105) => lif::read(text, context),
+        Some(Format::Cells) => plaintext::read(text, context),
+        Some(_) => apgcode::read(only_line(text.body).unwrap_or(""), context),
+        None if text.body.trim().is_empty() => return Ok(Vec::new()),
+        None if text.body.starts_with("@RULE") => {
+            Err(Error::invalid("this is a rule file, with no pattern; name it as the rule of one"))
+        }
+        None => match brackets::read(text, context)? {
+            Some(documents) => return Ok(documents),
+            None => return Ok(Vec::from_iter(typed::read(as_saved, context)?)),
+        },
     };
     Ok(vec![document?])
 }
@@ -198,25 +206,12 @@ fn only_line(text: &str) -> Option<&str> {
 /// The most helpful error for a text that no parser recognises.
 fn nothing_found(text: Text<'_>) -> Error {
     let first = text.body.lines().next().unwrap_or("");
-    let sample = || text.body.chars().take(1000);
-    let control_characters = sample().filter(|c| c.is_control() && !c.is_whitespace()).count();
-    if control_characters > sample().count() / 20 + 1 {
-        return clean::binary(text.body.as_bytes());
+    if let Err(error) = clean::refuse_noise(text.body) {
+        return error;
     }
-    // If it starts like a picture, the fault is more likely one stray character.
-    let is_stray = |&(_, character): &(usize, char)| !PICTURE_CHARACTERS.contains(character);
-    let stray =
-        text.lines().find_map(|(number, line)| Some((number, (1..).zip(line.chars()).find(is_stray)?)));
-    match stray {
-        Some((line, (column, character)))
-            if first.trim_start().starts_with('.') || picture::is_picture(first) =>
-        {
-            stray_in_a_picture(column, character).on_line(line)
-        }
-        _ => Error::invalid(format!(
-            "no pattern found: '{}' does not start RLE, a matrix or any other known format",
-            excerpt(first)
-        ))
-        .on_line(text.first_line),
-    }
+    let fault = format!(
+        "no pattern found: '{}' does not start RLE, a matrix or any other known format",
+        excerpt(first)
+    );
+    Error::invalid(fault).on_line(text.first_line)
 }

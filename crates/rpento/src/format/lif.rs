@@ -31,7 +31,7 @@ pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Document> {
     let Parser { notes: Pattern { name, comments, .. }, canvas, origin, .. } = parser;
     document.pattern = Pattern { cells: origin.finish(canvas)?, name, comments, ..document.pattern };
     if let Some(number) = second_pattern {
-        document.warn_of_second_pattern(number);
+        document.skip_second_pattern(number);
     }
     Ok(document)
 }

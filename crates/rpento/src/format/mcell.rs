@@ -2,7 +2,7 @@
 
 use super::common::runs::Decoder;
 use super::common::{Canvas, Context, Document, Format, Text, place_grid};
-use crate::error::{Error, Result, excerpt};
+use crate::error::{Error, Loss, Result, excerpt};
 use crate::int::Int;
 use crate::pattern::Placement;
 use crate::topology::{Edges, Topology};
@@ -46,17 +46,19 @@ pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Document> {
     }
     if decoder.has_dangling_count() {
         let last_line = tagged(text, "#L").last().map_or(text.first_line, |(number, _)| number);
-        return Err(
-            Error::invalid("the data ends with a count; the file may be cut short").on_line(last_line)
+        document.lose(
+            Loss::CutShort,
+            last_line,
+            "the data ends with a count, so the file seems to be cut short",
         );
     }
     let untagged =
         text.lines().find(|(_, line)| !line.trim().is_empty() && !line.trim_start().starts_with('#'));
     if let Some(number) = first_stray.or(untagged.map(|(number, _)| number)) {
-        document.warn(number, "there is text that means nothing in an MCell file, and it is skipped");
+        document.lose(Loss::Skipped, number, "this has text that means nothing in an MCell file");
     }
     if let Some((number, _)) = second {
-        document.warn_of_second_pattern(number);
+        document.skip_second_pattern(number);
     }
 
     let pattern = &mut document.pattern;

@@ -1,7 +1,8 @@
 //! Reading and writing patterns.
 //!
-//! The format of an input is found from its content, never from its name. Text may be in any common encoding,
-//! gzipped, or pasted from a forum with prose around it.
+//! The format of an input is found from its content, never from its name. It may be gzipped or zipped, or
+//! pasted from a forum with prose around it. What cannot be read for sure is refused, and so is each
+//! [`Loss`](crate::Loss) that the [`Reader`] has not been told to allow.
 //!
 //! ```
 //! use rpento::format::{Format, Reader, Writer};
@@ -18,6 +19,7 @@
 // Reading goes down this list, and each part uses only those below it.
 //
 //   reader                 a path, a name or bytes; then the rule and the grid that the caller asked for
+//   archive                the pattern and the rules in a zip file
 //   detect, raster         which parser is needed, for text and for PBM and .npy
 //   rle, macrocell, ...    the strict parsers and writers. They use `common`, and never each other.
 //   common                 documents, numbered text, and places to put cells
@@ -26,6 +28,7 @@
 //
 // What rpento stored itself needs no cleaning, so `stored` goes straight to the parsers.
 
+mod archive;
 mod builtin;
 mod detect;
 mod names;
@@ -45,11 +48,11 @@ mod mcell;
 mod npy;
 mod pbm;
 mod pgm;
-mod picture;
+mod plaintext;
 mod png;
 mod rle;
 mod summary;
-mod table;
+mod typed;
 
 mod clean;
 mod common;
@@ -65,6 +68,8 @@ pub(crate) use names::Named;
 pub use npy::Stack;
 #[doc(hidden)]
 pub use output::OutputFile;
+#[cfg(feature = "render")]
+pub(crate) use png::OWN_CHUNK;
 pub(crate) use raster::{CHECKPOINT_TITLE, Raster, STRIP_CELLS, Unread};
 pub use reader::Reader;
 pub(crate) use stored::{read_checkpoint_cells, write_checkpoint_tree};
@@ -85,10 +90,7 @@ impl Pattern {
     ///
     /// Only RLE holds everything: the rule, the grid, the generation, and [the rule's file](crate::Rule::own_file).
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let writer = Writer::for_path(&path)?;
-        let mut file = OutputFile::create(path)?;
-        writer.write(self, &mut file)?;
-        file.commit()
+        Writer::for_path(&path)?.save(self, path)
     }
 }
 

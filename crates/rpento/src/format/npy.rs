@@ -80,13 +80,9 @@ pub(super) fn read_head(input: &mut impl BufRead) -> Result<Head> {
     }
     let area = Area::new(0, 0, width as i64, height as i64);
     let lines = if by_columns { area.transposed() } else { area };
-    Ok(Head {
-        encoding: Encoding::Values(element),
-        lines,
-        by_columns,
-        batch: batch.to_vec(),
-        notes: Pattern::new(),
-    })
+    let mut notes = Pattern::new();
+    header.lines().filter_map(|line| line.strip_prefix("# ")).for_each(|line| notes.add_comment(line));
+    Ok(Head { encoding: Encoding::Values(element), lines, by_columns, batch: batch.to_vec(), notes })
 }
 
 /// Reads each board of a batch with `read_board`, in the order that has the last of the leading axes changing fastest.
@@ -126,7 +122,14 @@ pub(super) fn read_batch(
     let name = |(index, board): (usize, Result<_>)| {
         board.map_err(|error| error.about(format_args!("board {}", index + 1)))
     };
-    (0..count).map(read).enumerate().map(name).collect()
+    let mut boards = (0..count).map(read).enumerate().map(name).collect::<Result<Vec<_>>>()?;
+    // The first board stands for the whole array, though it may have no live cell to show how one is spelt.
+    if let Some(style) =
+        boards.iter().map(|board| board.style.clone()).find(|style| *style != Style::Npy(element))
+    {
+        boards[0].style = style;
+    }
+    Ok(boards)
 }
 
 /// Reads `count` values into the current row of `packer`. `bytes` is a buffer that the caller keeps between rows.
@@ -142,7 +145,7 @@ pub(super) fn read_values(
         bytes.resize(values * element.size, 0);
         input.read_exact(bytes)?;
         // Bytes that are all 0 or 1 are states already, and need no decoding.
-        if element.size > 1 || bytes.iter().fold(0, |any, byte| any | byte) > 1 {
+        if element.size > 1 || packer.has_255 || bytes.iter().fold(0, |any, byte| any | byte) > 1 {
             // The states overwrite the start of the buffer. Each lands on a value that has already been decoded.
             for index in 0..values {
                 bytes[index] =

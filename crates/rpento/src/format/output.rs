@@ -1,10 +1,12 @@
 //! Writing a file without ever risking the one that is there.
 
-use std::fs::{self, File};
+use std::ffi::OsString;
+use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use flate2::write::GzEncoder;
+use same_file::Handle;
 use tempfile::TempPath;
 
 use crate::error::Result;
@@ -15,9 +17,9 @@ use crate::error::Result;
 /// A [stream](Self::is_stream) is written to directly.
 #[derive(Debug)]
 pub struct OutputFile {
-    sink: Sink,
-    /// The temporary file and the target.
+    /// The temporary file and the target. It is dropped first, so that the file goes while it is still locked.
     pending: Option<(TempPath, PathBuf)>,
+    sink: Sink,
 }
 
 #[derive(Debug)]
@@ -44,12 +46,7 @@ impl OutputFile {
             let folder =
                 target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
             fs::metadata(folder)?;
-            let create = |path: &Path| File::options().write(true).create_new(true).open(path);
-            let (file, temporary) = tempfile::Builder::new()
-                .prefix(".rpento-")
-                .suffix(".tmp")
-                .make_in(folder, create)?
-                .into_parts();
+            let (file, temporary) = create_temporary(folder, &target)?;
             if let Some(metadata) = existing {
                 file.set_permissions(metadata.permissions())?;
             }
@@ -61,6 +58,17 @@ impl OutputFile {
             Sink::Plain(file)
         };
         Ok(Self { sink, pending })
+    }
+
+    /// Removes the new file for `path` that a process has left behind by being killed, if there is one.
+    pub fn remove_leftover(path: &Path) {
+        let path = temporary_path(path);
+        if path.symlink_metadata().is_ok_and(|metadata| metadata.is_file())
+            && let Ok(file) = File::options().write(true).open(&path)
+            && lock(&file, &path)
+        {
+            let _ = fs::remove_file(&path);
+        }
     }
 
     /// The file that is replaced, beside which the new one is written.
@@ -94,16 +102,44 @@ impl OutputFile {
             Sink::Plain(file) => file,
             Sink::Gzip(encoder) => encoder.finish()?,
         };
-        if let Some((temporary, target)) = self.pending {
+        if let Some((mut temporary, target)) = self.pending {
             // If the power fails just after the rename, the new data must be on the disk, as the old is gone.
             if target.exists() {
                 file.sync_all()?;
             }
-            drop(file);
-            temporary.persist(target).map_err(|fault| fault.error)?;
+            // On Windows this can replace a file that is still being read, which `tempfile`'s own renaming cannot.
+            fs::rename(&temporary, target)?;
+            temporary.disable_cleanup(true);
         }
         Ok(())
     }
+}
+
+/// A new file for `target`, in its `folder`. It is named after the target and is locked, so that if the process is
+/// killed, the next one finds it unlocked and removes it. If that name is in use, or locks do not work there, it gets
+/// a random name.
+fn create_temporary(folder: &Path, target: &Path) -> io::Result<(File, TempPath)> {
+    let create = |path: &Path| File::options().write(true).create_new(true).open(path);
+    let path = temporary_path(target);
+    OutputFile::remove_leftover(target);
+    match create(&path) {
+        Ok(file) if lock(&file, &path) => return Ok((file, TempPath::try_from_path(path)?)),
+        Ok(file) if matches!(file.try_lock(), Err(TryLockError::Error(_))) => fs::remove_file(&path)?,
+        _ => {}
+    }
+    Ok(tempfile::Builder::new().prefix(".rpento-").suffix(".tmp").make_in(folder, create)?.into_parts())
+}
+
+fn temporary_path(target: &Path) -> PathBuf {
+    let mut name = OsString::from(".");
+    name.extend([target.file_name().unwrap_or_default(), ".rpento-tmp".as_ref()]);
+    target.with_file_name(name)
+}
+
+/// Locks `file`, and says whether it is still the one at `path`. Another process may have removed it just before.
+fn lock(file: &File, path: &Path) -> bool {
+    let own = file.try_clone().and_then(Handle::from_file);
+    file.try_lock().is_ok() && own.is_ok_and(|own| Handle::from_path(path).is_ok_and(|named| own == named))
 }
 
 /// `path`, and then where each symbolic link leads. The last need not exist yet.

@@ -1,7 +1,7 @@
 //! Portable grey maps: `P2` in decimal numbers, and `P5` in one byte a pixel, or two with the high one first.
 
-use super::common::{Context, Document, Shades};
-use crate::error::{Error, Result};
+use super::common::{Context, Document, Shades, is_white_alive};
+use crate::error::{Error, Loss, Result};
 
 pub(super) const BINARY_MAGIC: &[u8] = b"P5";
 
@@ -32,8 +32,10 @@ pub(super) fn read(mut rest: &[u8], context: &Context<'_>) -> Result<Document> {
     }
     let mut pixels = Vec::with_capacity(count.min(rest.len()));
     if is_binary {
-        // One blank parts the header from the pixels.
-        rest = rest.get(1..).unwrap_or_default();
+        // One blank parts the header from the pixels. It may be the end of a comment.
+        rest = rest
+            .get(rest.iter().position(|byte| rest[0] != b'#' || b"\r\n".contains(byte)).unwrap_or(0) + 1..)
+            .unwrap_or_default();
     }
     for index in 0..count {
         let shade = if !is_binary {
@@ -49,12 +51,14 @@ pub(super) fn read(mut rest: &[u8], context: &Context<'_>) -> Result<Document> {
         })?;
         pixels.push(shade as u16);
     }
-    let mut document = Shades { pixels, width, white }.into_document(context)?;
-    document
-        .warnings
-        .extend((!skip_blanks(rest).is_empty()).then(|| {
-            format!("there is more data than {width} by {height} pixels, and the rest is left out")
-        }));
+    let mut document = Shades { pixels, width, white }.into_document(is_white_alive(context)?, context)?;
+    if !skip_blanks(rest).is_empty() {
+        document.lose(
+            Loss::Skipped,
+            None,
+            format_args!("there is more data than {width} by {height} pixels"),
+        );
+    }
     Ok(document)
 }
 

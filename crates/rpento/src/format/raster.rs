@@ -7,7 +7,7 @@ use std::path::Path;
 use super::clean::{self, explain_gzip};
 use super::common::{Context, Document, Element, Encoding, Format, Head, Packer, Style};
 use super::{detect, npy, pbm};
-use crate::error::{Error, Result};
+use crate::error::{Error, Loss, Result};
 use crate::geometry::Area;
 use crate::limits;
 use crate::pattern::{Board, Cells, Pattern};
@@ -41,9 +41,8 @@ impl Head {
         Ok(Some(head))
     }
 
-    /// Reads `part` of the lines, and nothing else, from `input`. The board has a row for each line.
-    fn read_lines(&self, input: &mut impl BufRead, part: Area, rule: &Rule, memory: usize) -> Result<Board> {
-        let mut packer = Packer::new(rule.clone(), Some(part.width() as usize), memory)?;
+    /// Reads `part` of the lines, and nothing else, from `input`. The `packer` gets a row for each line.
+    fn read_lines(&self, input: &mut impl BufRead, part: Area, mut packer: Packer) -> Result<Packer> {
         packer.is_transposed = self.by_columns;
         packer.origin = (part.left as usize, part.top as usize);
         let mut buffer = Vec::new();
@@ -61,7 +60,13 @@ impl Head {
             })?;
             packer.end_row()?;
         }
-        packer.into_board()
+        Ok(packer)
+    }
+
+    /// The same, for one of many parts.
+    fn read_part(&self, input: &mut impl BufRead, part: Area, rule: &Rule) -> Result<Board> {
+        self.read_lines(input, part, Packer::new(rule.clone(), Some(part.width() as usize), usize::MAX)?)?
+            .into_board()
     }
 
     fn ends_early(&self, line: u64) -> Error {
@@ -85,15 +90,21 @@ impl Head {
         if self.by_columns { self.lines.transposed() } else { self.lines }
     }
 
-    /// A warning if there is anything in the `rest` of the file, after the cells.
-    fn warning_of_excess(&self, rest: &mut impl BufRead) -> Result<Option<String>> {
+    /// Notes in `document` if there is anything in the `rest` of the file, after the cells.
+    fn check_the_end(&self, rest: &mut impl BufRead, document: &mut Document) -> Result<()> {
         let has_more = match self.encoding {
-            Encoding::Values(_) => rest.fill_buf()?.first() == npy::MAGIC.first(),
+            Encoding::Values(_) => !rest.fill_buf()?.trim_ascii().is_empty(),
             _ => pbm::has_more(rest)?,
         };
-        let (width, height) = (self.area().width(), self.area().height());
-        Ok(has_more
-            .then(|| format!("there is more data than {width} by {height} cells, and the rest is left out")))
+        if has_more {
+            let (width, height) = (self.area().width(), self.area().height());
+            document.lose(
+                Loss::Skipped,
+                None,
+                format_args!("there is more data than {width} by {height} cells"),
+            );
+        }
+        Ok(())
     }
 
     /// A document that has the size, the format and the comments of the file, but none of its cells.
@@ -106,15 +117,7 @@ impl Head {
         let Pattern { name, comments, .. } = self.notes.clone();
         let mut pattern = Pattern { rule, name, comments, ..Pattern::blank_matrix(self.area().into()) };
         pattern.bound(crate::Edges::Dead)?;
-        let is_checkpoint = pattern.comments.first().is_some_and(|line| line.starts_with(CHECKPOINT_TITLE));
-        let mut document =
-            Document { style, batch: self.batch.as_slice().into(), ..Document::new(pattern, format) };
-        if is_checkpoint {
-            let warning =
-                "this is a checkpoint, and only its cells are read, without its rule, edges and generation";
-            document.warnings.push(warning.into());
-        }
-        Ok(document)
+        Ok(Document { style, batch: self.batch.as_slice().into(), ..Document::new(pattern, format) })
     }
 }
 
@@ -128,8 +131,12 @@ pub(super) fn read(magic: &[u8], input: &mut impl BufRead, context: &Context<'_>
     let Some(head) = Head::read(magic, input)? else { return Ok(Vec::new()) };
     let outline = head.outline(context.rule())?;
     let read_board = |mut input: &mut dyn BufRead| -> Result<Document> {
-        let board = head.read_lines(&mut input, head.lines, &outline.pattern.rule, context.memory)?;
-        let mut document = outline.clone();
+        let packer = Packer::for_input(context, Some(head.lines.width() as usize))?;
+        let (packer, mut document) = (head.read_lines(&mut input, head.lines, packer)?, outline.clone());
+        if let Style::Npy(element) = &mut document.style {
+            element.has_255 = packer.has_255;
+        }
+        let board = packer.into_board()?;
         document.pattern.cells = Cells::Board(if head.by_columns { board.transposed()? } else { board });
         Ok(document)
     };
@@ -139,7 +146,7 @@ pub(super) fn read(magic: &[u8], input: &mut impl BufRead, context: &Context<'_>
         }
         _ => vec![read_board(input)?],
     };
-    documents[0].warnings.extend(head.warning_of_excess(input)?);
+    head.check_the_end(input, &mut documents[0])?;
     Ok(documents)
 }
 
@@ -148,6 +155,8 @@ pub(crate) struct Unread {
     pub outline: Document,
     head: Head,
     rest: Rest,
+    /// Whether the reader allows a loss.
+    pub(super) is_forced: bool,
 }
 
 /// What follows the head.
@@ -176,18 +185,20 @@ impl Unread {
             (head, if is_text { Rest::InOrder(Box::new(input)) } else { Rest::Seekable(input) })
         };
         let one_board = head.filter(|head| head.batch.is_empty());
-        one_board.map(|head| Ok(Self { outline: head.outline(rule()?)?, head, rest })).transpose()
+        one_board
+            .map(|head| Ok(Self { outline: head.outline(rule()?)?, head, rest, is_forced: false }))
+            .transpose()
     }
 
     /// Copies the table in `file` to a scratch file in `folder`, holding at most `most_text` bytes of it at a time.
-    /// `None` if it is not a table, or is sure to fit in `memory`.
-    pub fn copy_table(
+    /// `None` if it is not a table, or is sure to fit in memory.
+    pub(super) fn copy_table(
         mut file: File,
-        rule: Rule,
-        memory: usize,
+        context: &Context<'_>,
         most_text: usize,
         folder: &Path,
     ) -> Result<Option<Self>> {
+        let (rule, memory) = (context.rule(), context.memory);
         let is_gzip = clean::is_gzip(&clean::peek(&mut file)?.0);
         file.rewind()?;
         // A cell takes a byte of text at least. A run may need room for three times the board.
@@ -197,7 +208,7 @@ impl Unread {
             return Ok(None);
         }
         let input: Box<dyn Read> = if is_gzip { Box::new(clean::gunzip(file)) } else { Box::new(file) };
-        let Ok(Some(mut table)) = detect::open_table(input, most_text, rule.clone()) else { return Ok(None) };
+        let Ok(Some(mut table)) = detect::open_table(input, most_text, context) else { return Ok(None) };
         let rows = |top: usize, bottom: usize, width: usize| {
             Area::new(0, top as i64, width as i64, (bottom - top) as i64)
         };
@@ -216,8 +227,8 @@ impl Unread {
             }
         }
         copy.head.lines = rows(0, table.height(), width);
-        let outline = Document { pattern: copy.head.outline(rule)?.pattern, ..table.finish()? };
-        Ok(Some(Self { outline, head: copy.head.clone(), rest: Rest::Copied(copy.into()) }))
+        let outline = table.finish(copy.head.outline(rule)?.pattern)?;
+        Ok(Some(Self { outline, head: copy.head.clone(), rest: Rest::Copied(copy.into()), is_forced: false }))
     }
 
     pub fn is_seekable(&self) -> bool {
@@ -225,11 +236,12 @@ impl Unread {
     }
 
     /// Makes any part of the board readable. A file that can be read only in order is first copied to a scratch file
-    /// in `folder`. Also gives a warning if the file has more data than cells.
+    /// in `folder`. Also gives a warning if the file has more data than cells, and that is allowed.
     pub fn into_raster(self, folder: &Path) -> Result<(Raster, Option<String>)> {
-        let Self { head, rest, outline: Document { pattern: Pattern { rule, .. }, .. } } = self;
-        match rest {
-            Rest::Copied(copy) => Ok((*copy, None)),
+        let Self { head, rest, mut outline, is_forced } = self;
+        let rule = outline.pattern.rule.clone();
+        let raster = match rest {
+            Rest::Copied(copy) => return Ok((*copy, None)),
             Rest::Seekable(mut input) => {
                 let start = input.stream_position()?;
                 let line_bytes = head.offset(head.lines.right);
@@ -239,22 +251,22 @@ impl Unread {
                     return Err(head.ends_early(whole_lines));
                 }
                 input.seek(SeekFrom::Start(start + line_bytes * head.lines.height() as u64))?;
-                let warning = head.warning_of_excess(&mut input)?;
-                Ok((Raster { file: input.into_inner(), start, head, rule, name: None }, warning))
+                head.check_the_end(&mut input, &mut outline)?;
+                Raster { file: input.into_inner(), start, head, rule, name: None }
             }
             Rest::InOrder(mut input) => {
                 let mut copy = Raster::scratch(head.lines, &rule, folder)?;
                 for strip in head.lines.strips(STRIP_CELLS) {
-                    let board =
-                        head.read_lines(&mut input, strip, &rule, usize::MAX).map_err(explain_gzip)?;
-                    copy.write(&board, strip)?;
+                    copy.write(&head.read_part(&mut input, strip, &rule).map_err(explain_gzip)?, strip)?;
                 }
                 copy.head.by_columns = head.by_columns;
-                let warning = head.warning_of_excess(&mut input).map_err(explain_gzip)?;
+                head.check_the_end(&mut input, &mut outline).map_err(explain_gzip)?;
                 clean::read_to_the_checksum(input).map_err(explain_gzip)?;
-                Ok((copy, warning))
+                copy
             }
-        }
+        };
+        outline.settle_losses(is_forced)?;
+        Ok((raster, outline.warnings.pop()))
     }
 }
 
@@ -315,7 +327,7 @@ impl Raster {
         let mut bytes = vec![0; self.head.offset(part.width()) as usize * part.height() as usize];
         let board = self
             .for_each_extent(part, &mut bytes, |mut file, bytes| file.read_exact(bytes))
-            .and_then(|()| self.head.read_lines(&mut &bytes[..], part, &self.rule, usize::MAX))
+            .and_then(|()| self.head.read_part(&mut &bytes[..], part, &self.rule))
             .map_err(|error| match &self.name {
                 Some(name) => error.about(format_args!("reading {name}")),
                 None => error,

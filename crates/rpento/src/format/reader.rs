@@ -4,14 +4,16 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use super::common::{Context, Document, Format, Packer, Text};
+use super::archive::{self, Archive};
+use super::common::{Context, Document, Format, Packer, Text, is_white_alive};
 use super::rule_files::{EmbeddedRule, RuleFiles};
-use super::{Unread, Writer, apgcode, clean, detect, hashsoup, pgm, png, raster, rle};
+use super::{CHECKPOINT_TITLE, Unread, Writer, apgcode, clean, detect, hashsoup, pgm, png, raster, rle};
 use crate::control::Stop;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Loss, Result};
 use crate::geometry::Rect;
 use crate::int::Int;
-use crate::pattern::{Pattern, check_states, soup};
+use crate::pattern::tree::Operation;
+use crate::pattern::{Cells, Pattern, check_states, soup};
 use crate::rule::Rule;
 use crate::topology::Topology;
 use crate::{limits, sys};
@@ -25,6 +27,10 @@ pub struct Reader {
     rule: Option<String>,
     default_rule: Rule,
     clip: bool,
+    force: bool,
+    alive: Option<String>,
+    member: Option<String>,
+    has_coordinates: bool,
     folders: Vec<PathBuf>,
     remembered: Vec<(String, String)>,
     pub(crate) memory: Option<usize>,
@@ -38,6 +44,10 @@ impl Default for Reader {
             rule: None,
             default_rule: Rule::LIFE,
             clip: false,
+            force: false,
+            alive: None,
+            member: None,
+            has_coordinates: false,
             folders: Vec::new(),
             remembered: Vec::new(),
             memory: None,
@@ -66,9 +76,43 @@ impl Reader {
         self
     }
 
-    /// Lets a grid given to [`Self::rule`] cut off live cells, which is otherwise an error.
+    /// Lets the input's grid, or one given to [`Self::rule`], cut off live cells. That is otherwise an error.
     pub fn clip(mut self, clip: bool) -> Self {
         self.clip = clip;
+        self
+    }
+
+    /// Allows every other [`Loss`], such as that of a file that is cut short. Each becomes a warning.
+    ///
+    /// ```
+    /// use rpento::Loss;
+    /// use rpento::format::Reader;
+    ///
+    /// let half_a_glider = "x = 3, y = 3\nbo$2bo$";
+    /// assert_eq!(Reader::new().load(half_a_glider).unwrap_err().loss(), Some(Loss::CutShort));
+    /// assert_eq!(Reader::new().force(true).load(half_a_glider)?[0].pattern.population(), 2);
+    /// # Ok::<(), rpento::Error>(())
+    /// ```
+    pub fn force(mut self, force: bool) -> Self {
+        self.force = force;
+        self
+    }
+
+    /// Says what is alive: `black` or `white` in an image, or a character in a picture.
+    pub fn alive(mut self, what: impl Into<String>) -> Self {
+        self.alive = Some(what.into());
+        self
+    }
+
+    /// Names the pattern to take from a zip file that holds several.
+    pub fn member(mut self, name: impl Into<String>) -> Self {
+        self.member = Some(name.into());
+        self
+    }
+
+    /// Reads two columns, or a list of pairs, as the x and y of live cells.
+    pub fn coordinates(mut self, has_coordinates: bool) -> Self {
+        self.has_coordinates = has_coordinates;
         self
     }
 
@@ -92,7 +136,9 @@ impl Reader {
     #[doc(hidden)]
     pub fn read_rule(&self, bytes: &[u8]) -> Result<Option<Rule>> {
         let text = clean::to_text(bytes[..bytes.len().min(limits::RULE_FILE_BYTES + 1)].to_vec());
-        let Some(text) = text.ok().filter(|text| text.trim_start().starts_with("@RULE")) else {
+        let Some(text) =
+            text.ok().map(|(text, _)| text).filter(|text| text.trim_start().starts_with("@RULE"))
+        else {
             return Ok(None);
         };
         if text.lines().any(|line| rle::header_in(line).is_some_and(|header| header.starts_line)) {
@@ -147,14 +193,13 @@ impl Reader {
     /// use rpento::Pattern;
     /// use rpento::format::Reader;
     ///
-    /// let marked: Pattern = "x = 4, y = 1, rule = LifeHistory\nABCF!".parse()?;
+    /// let marked: Pattern = "x = 4, y = 1, rule = LifeHistory\nABCD!".parse()?;
     /// let plain = Reader::new().rule("Life").convert(marked)?;
     /// assert_eq!(plain.pattern, "obo!".parse()?);
-    /// assert!(plain.warnings[0].contains("boundary"));
     /// # Ok::<(), rpento::Error>(())
     /// ```
     pub fn convert(&self, pattern: Pattern) -> Result<Document> {
-        self.finish(Document::new(pattern, Format::Rle), &self.context(&[])?)
+        self.settle(self.finish(Document::new(pattern, Format::Rle), &self.context(&[])?)?)
     }
 
     /// All but the cells of a soup, or of a PBM or `.npy` file, which is given too. It is `None` for any other input.
@@ -166,18 +211,19 @@ impl Reader {
         path: &Path,
         scratch_folder: Option<&Path>,
     ) -> Result<Option<(Document, Option<Unread>)>> {
-        if path.is_file() {
+        if path.is_file() && self.alive.is_none() && !self.has_coordinates {
             let reader = self.beside(path);
             // The rule is left until the format is known, since another format may have its file inside.
-            let rule = || Ok(reader.context(&[])?.rule());
-            let mut file = Unread::open(File::open(path)?, rule)?;
+            let mut file = Unread::open(File::open(path)?, || Ok(reader.context(&[])?.rule()))?;
             if file.is_none()
-                && let (Some(folder), Ok(rule)) = (scratch_folder, rule())
+                && let (Some(folder), Ok(context)) = (scratch_folder, reader.context(&[]))
             {
-                file = Unread::copy_table(File::open(path)?, rule, self.memory(), self.most_text(), folder)?;
+                file = Unread::copy_table(File::open(path)?, &context, self.most_text(), folder)?;
             }
-            let Some(file) = file else { return Ok(None) };
-            return Ok(Some((reader.finish(file.outline.clone(), &reader.context(&[])?)?, Some(file))));
+            let Some(mut file) = file else { return Ok(None) };
+            file.is_forced = self.force;
+            let outline = self.settle(reader.finish(file.outline.clone(), &reader.context(&[])?)?)?;
+            return Ok(Some((outline, Some(file))));
         }
         let size = path.to_str().and_then(|name| name.strip_prefix("soup:")).filter(|_| !path.exists());
         let Some((width, height)) = size.map(soup_size).transpose()? else { return Ok(None) };
@@ -210,6 +256,43 @@ impl Reader {
 
     fn read_sized(&self, input: &mut dyn Read, length: u64) -> Result<Vec<Document>> {
         let (magic, mut input) = clean::peek(input)?;
+        let documents = if magic.starts_with(archive::MAGIC) {
+            self.read_archive(self.read_bytes(&mut input, length)?)
+        } else {
+            self.read_file(&mut input, length)
+        };
+        documents?.into_iter().map(|document| self.settle(document)).collect()
+    }
+
+    fn settle(&self, mut document: Document) -> Result<Document> {
+        document.settle_losses(self.force)?;
+        Ok(document)
+    }
+
+    fn read_archive(&self, bytes: Vec<u8>) -> Result<Vec<Document>> {
+        // A workbook is a zip file too.
+        if infer::get(&bytes).is_some_and(|kind| kind.extension() != "zip") {
+            return Err(clean::binary(&bytes));
+        }
+        let room = self.most_text().checked_sub(bytes.len()).ok_or_else(|| self.too_long())?;
+        // A member is copied as it is read.
+        let mut archive = Archive::new(bytes, room / 2)?;
+        let mut read = || {
+            let (name, mut reader) = (archive.choose(self.member.as_deref())?, self.clone());
+            for (rule, file) in archive.rules()? {
+                reader.remembered.insert(0, (rule, clean::to_text(file)?.0));
+            }
+            let bytes = archive.unpack(&name)?;
+            let mut documents =
+                reader.read_file(&mut &bytes[..], bytes.len() as u64).map_err(|error| error.about(name))?;
+            documents[0].has_surroundings = true;
+            Ok(documents)
+        };
+        read().map_err(|error| archive.list_members(error))
+    }
+
+    fn read_file(&self, input: &mut dyn Read, length: u64) -> Result<Vec<Document>> {
+        let (magic, mut input) = clean::peek(input)?;
         if !clean::is_gzip(&magic) {
             return self.read_plain(&magic, &mut input, length);
         }
@@ -238,7 +321,39 @@ impl Reader {
         if may_be_an_image && let Some(image) = self.read_image(&bytes)? {
             return Ok(vec![image]);
         }
-        let text = clean::to_text(bytes)?;
+        let (text, is_damaged) = clean::to_text(bytes)?;
+        if is_damaged { self.read_damaged_text(&text) } else { self.read_text(&text) }
+    }
+
+    /// Reads a `text` in which some bytes were not UTF-8. Those may be in comments and in prose, but not among cells.
+    fn read_damaged_text(&self, text: &str) -> Result<Vec<Document>> {
+        let lines = || clean::damaged_lines(Text::new(text));
+        let refusal = |line| match clean::refuse_noise(text) {
+            Ok(()) => Error::invalid("this is not valid UTF-8; save the file in that encoding").on_line(line),
+            Err(binary) => binary,
+        };
+        let mut outside_comments = lines().filter(|(_, line)| !line.trim_start().starts_with(['#', '!']));
+        if let Some((number, _)) = outside_comments
+            .clone()
+            .find(|(_, line)| !line.contains(|c: char| c.is_alphabetic() && !"OX".contains(c)))
+        {
+            return Err(refusal(number));
+        }
+        let mut documents = self
+            .read_text(text)
+            .map_err(|error| outside_comments.next().map_or(error, |(line, _)| refusal(line)))?;
+        if let Some((number, _)) =
+            lines().find(|(number, _)| documents[0].losses.iter().any(|(_, line, _)| *line == Some(*number)))
+        {
+            return Err(refusal(number));
+        }
+        let first = lines().next().map_or(1, |(number, _)| number);
+        documents[0].warn(first, "some of the text around the cells is not valid UTF-8, and is lost");
+        documents[0].has_surroundings = true;
+        Ok(documents)
+    }
+
+    fn read_text(&self, text: &str) -> Result<Vec<Document>> {
         // An editor may have given a plain bitmap a byte order mark or a blank line.
         let mut bitmap = text.trim_start().as_bytes();
         if bitmap.starts_with(b"P1") && raster::is_raster(bitmap) {
@@ -249,7 +364,7 @@ impl Reader {
         {
             return Ok(vec![image]);
         }
-        detect::read(Text::new(&text), &|embedded, parse| {
+        detect::read(Text::new(text), &|embedded, parse| {
             let context = self.context(embedded)?;
             parse(&context)?.into_iter().map(|document| self.finish(document, &context)).collect()
         })
@@ -283,21 +398,24 @@ impl Reader {
     /// Reads an input that is too long to hold, as only a table can be.
     fn read_long_text(&self, input: &mut dyn Read) -> Result<Document> {
         let context = self.context(&[])?;
-        let Some(mut table) = detect::open_table(input, self.most_text(), context.rule())? else {
-            return Err(match self.most_text() {
-                limits::TEXT_BYTES => {
-                    Error::too_large(format!("the input is over {} MiB", limits::TEXT_BYTES >> 20))
-                }
-                _ => Error::over_memory("the input", self.memory()),
-            });
-        };
-        let mut packer = Packer::new(context.rule(), Some(table.width()), context.memory)?;
+        let mut table =
+            detect::open_table(input, self.most_text(), &context)?.ok_or_else(|| self.too_long())?;
+        let mut packer = Packer::for_input(&context, Some(table.width()))?;
         while table.read_block(&mut packer)? {}
-        self.finish(Document { pattern: packer.into_pattern()?, ..table.finish()? }, &context)
+        self.finish(Document { symbols: packer.symbols(), ..table.finish(packer.into_pattern()?)? }, &context)
+    }
+
+    fn too_long(&self) -> Error {
+        match self.most_text() {
+            limits::TEXT_BYTES => {
+                Error::too_large(format!("the input is over {} MiB", limits::TEXT_BYTES >> 20))
+            }
+            _ => Error::over_memory("the input", self.memory()),
+        }
     }
 
     /// Reads to the end, or to one byte more than [`Self::most_text`].
-    fn read_bytes(&self, input: &mut impl BufRead, length: u64) -> Result<Vec<u8>> {
+    fn read_bytes(&self, input: &mut impl Read, length: u64) -> Result<Vec<u8>> {
         let most = self.most_text();
         let mut bytes = Vec::new();
         let _ = bytes.try_reserve_exact(length.min(most as u64) as usize + 1);
@@ -316,49 +434,81 @@ impl Reader {
     /// What a parser needs to know, for an input that has these rule files inside it.
     fn context<'a>(&'a self, embedded: &'a [EmbeddedRule<'a>]) -> Result<Context<'a>> {
         let files = RuleFiles { embedded, remembered: &self.remembered, folders: &self.folders };
-        let mut context = Context::new(files, self.rule.as_deref(), self.memory())?;
-        context.default_rule = self.default_rule.clone();
-        Ok(context)
+        let (new_rule, new_grid) =
+            self.rule.as_ref().map(|text| files.parse_with_grid(text)).transpose()?.unzip();
+        Ok(Context {
+            files,
+            new_rule,
+            default_rule: self.default_rule.clone(),
+            new_grid: new_grid.flatten(),
+            memory: self.memory(),
+            alive: self.alive.as_deref(),
+            has_coordinates: self.has_coordinates,
+        })
     }
 
-    /// Applies what holds for every format: the rule and the grid that were asked for.
+    /// Applies what holds for every format: the rule and the grid that were asked for, and what is alive.
     fn finish(&self, mut document: Document, context: &Context<'_>) -> Result<Document> {
-        let Document { pattern, warnings, .. } = &mut document;
-        if let Some(rule) = &context.new_rule {
-            if pattern.rule.base().is_some() && rule.states() == 2 {
-                let boundary = pattern.boundary_cells(Stop::default())?;
-                warnings.extend((boundary > 0).then(|| {
-                    format!(
-                        "{rule} has no boundary, so state 6 is dropped from {boundary} of the cells, and what touched \
-                         them will evolve differently"
-                    )
-                }));
-                *pattern = pattern.without_marks(rule.clone(), Stop::default())?;
-            }
-            pattern.rule = rule.clone();
-        }
-        check_states(&pattern.cells, &pattern.rule)?;
-        match context.new_grid {
-            Some(grid) if self.clip => _ = pattern.clip_to_topology(grid)?,
-            Some(grid) => pattern.set_topology(grid).map_err(|error| match error.kind() {
-                ErrorKind::Invalid => Error::invalid(format!(
-                    "{error}; use a larger grid, or cut them off with the command's --clip"
-                )),
-                _ => error,
-            })?,
-            None => {
-                let (lost, grid) = (pattern.grid.clip(&mut pattern.cells)?, pattern.topology());
-                warnings
-                    .extend((lost > 0).then(|| {
-                        format!("{lost} of the cells lie outside the grid {grid}, and are dropped")
-                    }));
-            }
-        }
-        if pattern.rule.is_one_dimensional() && pattern.topology().height() == Some(1) {
-            warnings.push(format!(
-                "{} draws each generation in the row below, and this board has only one row; add a dead row for each",
-                pattern.rule
+        let (format, stop) = (document.format, Stop::default());
+        if format.is_matrix() && self.has_coordinates {
+            return Err(Error::invalid(
+                "coordinates are read from two columns of text, or from a list of pairs",
             ));
+        } else if format == Format::Pbm && is_white_alive(context)? == Some(true) {
+            let Pattern { cells, .. } = &document.pattern;
+            let inverse = cells.to_tree(stop)?.combine_with_rect(
+                &document.pattern.matrix_rect(),
+                1,
+                Operation::Xor,
+                stop,
+            )?;
+            document.pattern.cells = Cells::Tree(inverse);
+        } else if matches!(format, Format::Json | Format::Npy)
+            && document.symbols.is_none()
+            && context.alive == Some("0")
+        {
+            return Err(Error::invalid("in a matrix of numbers, 0 is always dead"));
+        }
+        if format.is_matrix()
+            && document.pattern.comments.first().is_some_and(|line| line.starts_with(CHECKPOINT_TITLE))
+        {
+            document.pattern.comments.clear();
+            document.has_surroundings = true;
+            if context.new_rule.is_none() {
+                document.lose(
+                    Loss::Skipped,
+                    None,
+                    "this is a checkpoint, whose rule and edges have to be given again",
+                );
+            }
+        }
+        // These are read but not written, and each has more than its cells: colours, tags, an order.
+        document.has_surroundings |=
+            matches!(format, Format::Image | Format::Mcell | Format::Coordinates | Format::Summary);
+
+        if let Some(rule) = &context.new_rule {
+            if document.pattern.rule.base().is_some() && rule.states() == 2 {
+                let boundary = document.pattern.boundary_cells(stop)?;
+                if boundary > 0 {
+                    let cause = format!(
+                        "{boundary} of the cells are a boundary, which {rule} lacks, so what touches them would evolve differently"
+                    );
+                    document.lose(Loss::Meaning, None, cause);
+                }
+                document.pattern = document.pattern.without_marks(rule.clone(), stop)?;
+                document.has_surroundings = true;
+            }
+            document.pattern.rule = rule.clone();
+        }
+        let pattern = &mut document.pattern;
+        check_states(&pattern.cells, &pattern.rule)?;
+        let lost = match context.new_grid {
+            Some(grid) => pattern.clip_to_topology(grid)?,
+            None => pattern.grid.clip(&mut pattern.cells)?,
+        };
+        if lost > 0 && !self.clip {
+            let cause = format!("{lost} of the live cells lie outside the grid {}", pattern.topology());
+            return Err(Error::refusing(Loss::OutsideTheGrid, cause));
         }
         Ok(document)
     }

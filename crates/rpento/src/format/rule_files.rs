@@ -8,7 +8,7 @@ use std::str::FromStr;
 use super::clean;
 use crate::error::{Error, ErrorKind, Result, excerpt};
 use crate::limits;
-use crate::rule::{GivesWayTo, Rule, RuleFile};
+use crate::rule::{Rule, RuleFile};
 use crate::topology::Topology;
 
 /// Where Golly keeps a user's own rules, under the home folder.
@@ -48,7 +48,8 @@ impl RuleFiles<'_> {
     /// Reads a rule that has no grid suffix.
     ///
     /// A notation such as `B3/S23` always means the same. A nickname such as `Fredkin` gives way to the user's own
-    /// file of that name, unless that only spells the same rule out. Some give way to any file at all.
+    /// file of that name, unless that only spells the same rule out. It never gives way to one that comes with
+    /// Golly, so it means the same whether or not that is installed.
     pub fn parse(&self, text: &str) -> Result<Rule> {
         let name = text.trim();
         let built_in = match Rule::from_notation(name) {
@@ -59,12 +60,8 @@ impl RuleFiles<'_> {
                     .ok_or_else(|| self.with_a_suggestion(name, fault));
             }
         };
-        let from_a_file = match Rule::as_nickname(name) {
-            Some(GivesWayTo::OwnFile) => self.find(name, &[])?.filter(|own| !own.acts_like(&built_in)),
-            Some(GivesWayTo::AnyFile) => self.find(name, &SUPPLIED_FOLDERS)?,
-            None => None,
-        };
-        Ok(from_a_file.unwrap_or(built_in))
+        let own = if Rule::is_a_nickname(name) { self.find(name, &[])? } else { None };
+        Ok(own.filter(|own| !own.acts_like(&built_in)).unwrap_or(built_in))
     }
 
     /// The `fault` of a rule that was not found, or else a question, if its `name` is nearly that of another.
@@ -100,7 +97,14 @@ impl RuleFiles<'_> {
     pub fn parse_with_grid(&self, text: &str) -> Result<(Rule, Option<Topology>)> {
         let Some((name, suffix)) = text.split_once(':') else { return Ok((self.parse(text)?, None)) };
         let rule = self.parse(name)?;
-        let grid = rule.fit_grid(suffix.parse()?)?;
+        let grid = suffix.parse()?;
+        let in_golly = rule.fit_grid(grid)?;
+        if in_golly != grid {
+            return Err(Error::invalid(format!(
+                "under this rule Golly takes {grid} for {in_golly}, with sides of twice the range; give that grid, or \
+                 give edges in place of a suffix"
+            )));
+        }
         Ok((rule, Some(grid)))
     }
 
@@ -158,7 +162,7 @@ fn is_a_file_name(name: &str) -> bool {
 fn read(path: &Path) -> Result<RuleFile> {
     let mut bytes = Vec::new();
     File::open(path)?.take(limits::RULE_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    RuleFile::new(&clean::to_text(bytes)?)
+    RuleFile::new(&clean::to_text(bytes)?.0)
 }
 
 impl FromStr for Rule {

@@ -45,7 +45,7 @@ pub(crate) fn split_stream(input: impl Read, take: impl FnMut(Part) -> bool) -> 
 }
 
 fn split_plain(input: impl Read, take: impl FnMut(Part) -> bool) -> Result<()> {
-    let mut input = BufReader::new(clean::decoding(input));
+    let mut input = BufReader::new(clean::Decoding::new(input));
     clean::refuse_binary(input.fill_buf()?)?;
     let mut splitter =
         Splitter { part: Part::default(), lines: 0, follows_an_rle: false, is_wanted: true, take };

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::value::RawValue;
 
 use super::common::{Canvas, Context, Document, EmbeddedRule, Format, Origin, Text, integer, tidy};
-use crate::error::{Error, Result, excerpt};
+use crate::error::{Error, Loss, Result, excerpt};
 use crate::int::Int;
 use crate::pattern::{Cells, Grid, Pattern, Placement, no_such_state};
 use crate::rule::Rule;
@@ -13,8 +13,19 @@ use crate::topology::{Edges, Topology};
 
 /// Every summary has these. With fewer, an object's `cells` are the rows of a matrix, and not coordinates.
 const REQUIRED_KEYS: [&str; 4] = ["generation", "population", "rule", "bbox"];
-const OPTIONAL_KEYS: [&str; 9] =
-    ["board", "complete", "cells", "format", "name", "comments", "literal_b0", "rule_file", "file"];
+const OPTIONAL_KEYS: [&str; 11] = [
+    "board",
+    "complete",
+    "cells",
+    "format",
+    "name",
+    "comments",
+    "literal_b0",
+    "rule_file",
+    "file",
+    "digest",
+    "components",
+];
 
 /// The values are left as text, since a number may be of any size, and the list of cells is long.
 type Object<'a> = BTreeMap<String, &'a RawValue>;
@@ -96,7 +107,7 @@ fn read_one(object: &Object<'_>, line: usize, context: &Context<'_>) -> Result<D
     let mut document = Document::new(pattern, Format::Summary);
     let is_known = |key: &str| REQUIRED_KEYS.contains(&key) || OPTIONAL_KEYS.contains(&key);
     if let Some(key) = object.keys().find(|key| !is_known(key)) {
-        document.warn(line, format_args!("the key '{}' is not read", excerpt(key)));
+        document.lose(Loss::Skipped, line, format_args!("a summary has no key '{}'", excerpt(key)));
     }
     Ok(document)
 }

@@ -3,25 +3,28 @@
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use super::common::{BracketStyle, Document, Element, Format, Style, matrix_of};
-use super::{brackets, lif, macrocell, npy, pbm, picture, rle, table};
-use crate::error::{Error, Result};
+use super::common::{BracketStyle, Document, Element, Format, Spelling, Style, matrix_of, write_rows};
+use super::{OutputFile, brackets, lif, macrocell, npy, pbm, plaintext, rle, typed};
+use crate::error::{Error, Loss, Result};
+use crate::geometry::Rect;
 use crate::limits;
 use crate::pattern::{Board, Cells, Pattern};
-use crate::rule::Rule;
+use crate::rule::{Family, Rule};
 
 /// Writes patterns in one format.
 #[derive(Clone, Debug)]
 pub struct Writer {
     format: Format,
     style: Style,
+    symbols: Option<[String; 2]>,
     has_cxrle: bool,
+    force: bool,
 }
 
 impl Writer {
     /// The usual spelling of `format`: strict JSON, commas, binary PBM, an array of bytes.
     pub fn new(format: Format) -> Self {
-        Self { format, style: Style::Standard, has_cxrle: true }
+        Self { format, style: Style::Standard, symbols: None, has_cxrle: true, force: false }
     }
 
     /// The format of the path's extension, or of the one before `.gz`.
@@ -40,14 +43,11 @@ impl Writer {
         Ok(Self::new(format))
     }
 
-    /// The format that `document` came in, with its brackets, delimiter or type of array.
+    /// The format that `document` came in, with its brackets, delimiter, symbols or type of array.
     /// For a format that cannot be written, it is RLE.
     pub fn like(document: &Document) -> Self {
-        Self {
-            format: if document.format.is_writable() { document.format } else { Format::Rle },
-            style: document.style.clone(),
-            has_cxrle: true,
-        }
+        let format = if document.format.is_writable() { document.format } else { Format::Rle };
+        Self { style: document.style.clone(), symbols: document.symbols.clone(), ..Self::new(format) }
     }
 
     /// Whether RLE starts with a `#CXRLE` line, which holds the position and the generation. By default it does.
@@ -57,14 +57,46 @@ impl Writer {
         self
     }
 
+    /// Lets it write cells whose meaning the format cannot hold, which is otherwise refused as a [`Loss`].
+    pub fn force(mut self, force: bool) -> Self {
+        self.force = force;
+        self
+    }
+
     /// The format that is written.
     pub fn format(&self) -> Format {
         self.format
     }
 
-    /// A sentence on what reading the file back would not restore, if that is the rule or the grid.
-    #[doc(hidden)]
-    pub fn loss(&self, pattern: &Pattern) -> Option<String> {
+    /// Whether the name and the comments of a pattern are written.
+    pub fn holds_comments(&self) -> bool {
+        !matches!(self.format, Format::Json | Format::Csv | Format::Npy)
+    }
+
+    /// Whether the generation of a pattern is written.
+    pub fn holds_generation(&self) -> bool {
+        self.format == Format::Macrocell || self.format == Format::Rle && self.has_cxrle
+    }
+
+    /// A sentence on why Golly would not open the file, or would misread it, if it is in one of Golly's formats.
+    pub fn trouble_in_golly(&self, pattern: &Pattern) -> Option<String> {
+        let (rule, is_a_tree) = (&pattern.rule, self.format == Format::Macrocell);
+        let is_far =
+            |rect: Rect| [rect.right(), rect.bottom(), rect.x, rect.y].iter().any(|edge| edge.bits() > 31);
+        let has_positions = self.format == Format::Life106 || self.format == Format::Rle && self.has_cxrle;
+        if self.format.holds_rule() && rule.has_hexagonal_letters() {
+            Some(format!("Golly will not open this, since it does not know the notation of {rule}"))
+        } else if is_a_tree && (rule.alternates() || matches!(rule.family(), Some(Family::Range(_)))) {
+            Some(format!("Golly will not open a macrocell file under {rule}; it opens rle"))
+        } else if has_positions && pattern.centred().bounding_box().is_some_and(is_far) {
+            Some("Golly will misread positions past 2^31 in this format; it reads them in mc".into())
+        } else {
+            None
+        }
+    }
+
+    /// A sentence on what would have to be given again to read the file back, if that is the rule or the grid.
+    pub fn omission(&self, pattern: &Pattern) -> Option<String> {
         let topology = pattern.topology();
         if self.format.holds_rule() {
             let is_lost = self.format != Format::Rle && pattern.rule.own_file().is_some();
@@ -91,11 +123,10 @@ impl Writer {
             .then(|| format!("{} cannot hold {}; rle and mc can", self.format, lost.join(" or ")))
     }
 
-    /// Fails if no pattern with this rule and grid can be written. It is quick, so it can be asked before a run.
+    /// Fails if no pattern with this rule, grid and generation can be written. It is quick, so it can be asked before a run.
     #[doc(hidden)]
     pub fn check(&self, pattern: &Pattern) -> Result<()> {
         let format = self.format;
-        let is_literal = pattern.has_literal_b0();
         let obstacle = if !format.is_writable() {
             format!("{format} can be read but not written")
         } else if format.holds_rule()
@@ -117,16 +148,31 @@ impl Writer {
                 pattern.topology(),
                 2 * pattern.rule.range()
             )
-        } else if pattern.rule.has_b0() && is_literal != format.is_matrix() {
+        } else {
+            return if self.force { Ok(()) } else { self.check_meaning(pattern) };
+        };
+        Err(Error::unsupported(obstacle))
+    }
+
+    /// Fails if the cells of a B0 pattern would be read back as their opposites.
+    fn check_meaning(&self, pattern: &Pattern) -> Result<()> {
+        let (format, is_literal) = (self.format, pattern.has_literal_b0());
+        let cause = if pattern.rule.has_b0() && is_literal != format.is_matrix() {
             let (here, there) = ("with its cells as they are", "by Golly's convention, which inverts cells");
             let (here, there) = if is_literal { (here, there) } else { (there, here) };
             format!(
                 "this B0 pattern is meant {here}, and {format} would be read {there}, which gives other cells"
             )
+        } else if !is_literal
+            && pattern.rule.alternates()
+            && pattern.generation.parity() == 1
+            && !self.holds_generation()
+        {
+            "this B0 pattern holds its dead cells at an odd generation, and only mc or rle's #CXRLE line can say so".into()
         } else {
             return Ok(());
         };
-        Err(Error::unsupported(obstacle))
+        Err(Error::refusing(Loss::Meaning, cause))
     }
 
     /// Writes `pattern`. A refusal comes before any output.
@@ -134,6 +180,14 @@ impl Writer {
     /// Golly centres its grids on (0, 0), so a bounded pattern is moved there in the formats that have coordinates.
     pub fn write(&self, pattern: &Pattern, mut out: impl Write) -> Result<()> {
         self.write_to(pattern, &mut out)
+    }
+
+    /// As [`Self::write`], to a file, which is gzipped if its name ends in `.gz`. A file that is there already is
+    /// replaced only once the new one is whole.
+    pub fn save(&self, pattern: &Pattern, path: impl AsRef<Path>) -> Result<()> {
+        let mut file = OutputFile::create(path)?;
+        self.write(pattern, &mut file)?;
+        file.commit()
     }
 
     fn write_to(&self, pattern: &Pattern, out: &mut dyn Write) -> Result<()> {
@@ -147,15 +201,43 @@ impl Writer {
             (Format::Rle, _) => rle::write(&pattern.centred(), self.has_cxrle, out),
             (Format::Macrocell, _) => macrocell::write(&pattern.centred(), out),
             (Format::Life106, _) => lif::write(&pattern.centred(), out),
-            (Format::Cells, _) => picture::write(pattern, &matrix_of(pattern)?, out),
-            (Format::Json, Style::Brackets(style)) => brackets::write(&matrix_of(pattern)?, *style, out),
-            (Format::Json, _) => brackets::write(&matrix_of(pattern)?, BracketStyle::JSON, out),
+            (Format::Cells, _) => {
+                plaintext::write(pattern, &matrix_of(pattern)?, self.spelling(pattern), out)
+            }
+            (Format::Json, Style::Brackets(style)) => {
+                brackets::write(&matrix_of(pattern)?, *style, self.spelling(pattern), out)
+            }
+            (Format::Json, _) => {
+                brackets::write(&matrix_of(pattern)?, BracketStyle::JSON, self.spelling(pattern), out)
+            }
             _ => {
                 let board = matrix_of(pattern)?;
                 self.write_head(pattern, out).and_then(|()| self.write_strip(pattern, &board, true, out))
             }
         }?;
         Ok(out.flush()?)
+    }
+
+    /// How the cells of `pattern` are written as text: in the symbols that they came in, if those would read back.
+    fn spelling(&self, pattern: &Pattern) -> Spelling<'_> {
+        let is_a_picture = self.format == Format::Cells;
+        let reads_back = |[dead, _]: &&[String; 2]| {
+            let is_too_small = || pattern.matrix_rect().width < 2 || pattern.matrix_rect().height < 1;
+            // Blanks show nothing without a live cell, and Golly takes only `O` under a comment.
+            (pattern.rule.states() == 2 || is_a_picture)
+                && !(dead == " " && pattern.population() == 0)
+                && !(!is_a_picture && dead != "0" && is_too_small())
+                && !(is_a_picture && pattern.comment_lines(true).next().is_some())
+        };
+        let dots = is_a_picture.then(|| [".".into(), "O".into()]);
+        let separator = if let Style::Delimiter(delimiter) = self.style {
+            delimiter
+        } else if is_a_picture {
+            ""
+        } else {
+            ","
+        };
+        Spelling { separator, ..Spelling::of(self.symbols.as_ref().filter(reads_back).or(dots.as_ref())) }
     }
 
     pub(crate) fn check_states(&self, cells: &Cells, rule: &Rule) -> Result<()> {
@@ -198,7 +280,7 @@ impl Writer {
                     out,
                 )
             }
-            _ => table::write_head(&pattern.matrix_rect(), out),
+            _ => typed::write_head(&pattern.matrix_rect(), out),
         }
     }
 
@@ -218,8 +300,14 @@ impl Writer {
             ),
             (Format::Pbm, _) => pbm::write_bits(strip, out),
             (Format::Npy, _) => npy::write_values(strip, self.element(&pattern.rule), out),
-            (_, Style::Delimiter(delimiter)) => table::write_rows(strip, delimiter, ends_rows, out),
-            _ => table::write_rows(strip, ",", ends_rows, out),
+            _ => {
+                let spelling = self.spelling(pattern);
+                write_rows(
+                    strip,
+                    &Spelling { row_end: if ends_rows { "\n" } else { spelling.separator }, ..spelling },
+                    out,
+                )
+            }
         }
     }
 

@@ -3,7 +3,7 @@
 use super::Board;
 use super::tree::{self, Operation, Tree, TreeBuilder, leaf_row};
 use crate::bits;
-use crate::control::{Stop, unstoppable};
+use crate::control::{Limits, Stop, Unlimited};
 use crate::costs::Unit;
 use crate::error::Result;
 use crate::geometry::{Area, Rect};
@@ -73,7 +73,7 @@ impl Cells {
     }
 
     /// Whether the two have the same cells in the same places, however they hold them.
-    pub fn equals(&self, other: &Self, stop: Stop<'_>) -> Result<bool> {
+    pub fn equals<L: Limits>(&self, other: &Self, limits: L) -> Result<bool, L::Error> {
         match (self, other) {
             (Self::Board(a), Self::Board(b))
                 if (a.rect(), a.planes().len()) == (b.rect(), b.planes().len()) =>
@@ -83,11 +83,11 @@ impl Cells {
             _ if self.bounding_box() != other.bounding_box() || self.population() != other.population() => {
                 Ok(false)
             }
-            (Self::Tree(a), Self::Tree(b)) => Ok(a.combine(b, Operation::Xor, stop)?.root.is_empty()),
+            (Self::Tree(a), Self::Tree(b)) => Ok(a.combine(b, Operation::Xor, limits)?.root.is_empty()),
             (Self::Board(board), cells) | (cells, Self::Board(board)) => {
                 // With equal populations, it is enough that each live cell of one is the same on the other.
                 for (index, word) in cells.words(board.rect()).enumerate() {
-                    stop.check_now_and_then(index)?;
+                    limits.poll(index)?;
                     // A word may start to the left of the board, with dead cells.
                     let [x, y] =
                         [&word.x - &board.x, &word.y - &board.y].map(|at| at.clamp_to(-63, i64::MAX));
@@ -210,17 +210,17 @@ impl Cells {
 
     /// Visits the cells in pieces of up to 64×64, as `(x, y, plane, rows)` with `x` and `y` counted from
     /// `origin`. All the cells must lie within 2^61 of it.
-    pub fn try_for_each_piece(
+    pub fn try_for_each_piece<L: Limits>(
         &self,
         origin: (&Int, &Int),
-        stop: Stop<'_>,
-        mut visit: impl FnMut(i64, i64, usize, &[u64]) -> Result<()>,
-    ) -> Result<()> {
+        limits: L,
+        mut visit: impl FnMut(i64, i64, usize, &[u64]) -> Result<(), L::Error>,
+    ) -> Result<(), L::Error> {
         let near = |offset: Int| offset.clamp_to(-(1 << 62), 1 << 62);
         let mut pieces = 0;
         let mut visit = |x, y, plane, rows: &[u64]| {
             pieces += 1;
-            stop.check_now_and_then(pieces).and_then(|()| visit(x, y, plane, rows))
+            limits.poll(pieces).and_then(|()| visit(x, y, plane, rows))
         };
         match self {
             Self::Board(board) => {
@@ -250,16 +250,16 @@ impl Cells {
         Ok(())
     }
 
-    pub fn to_tree(&self, stop: Stop<'_>) -> Result<Tree> {
+    pub fn to_tree<L: Limits>(&self, limits: L) -> Result<Tree, L::Error> {
         match self {
             Self::Tree(tree) => Ok(tree.clone()),
             Self::Board(board) => {
                 let mut builder = TreeBuilder::default();
-                self.try_for_each_piece((&board.x, &board.y), stop, |x, y, plane, rows| {
+                self.try_for_each_piece((&board.x, &board.y), limits, |x, y, plane, rows| {
                     builder.paste(x, y, plane, rows);
                     Ok(())
                 })?;
-                builder.finish(&board.x, &board.y, stop)
+                builder.finish(&board.x, &board.y, limits)
             }
         }
     }
@@ -334,6 +334,7 @@ impl Cells {
 
 impl PartialEq for Cells {
     fn eq(&self, other: &Self) -> bool {
-        unstoppable(|stop| self.equals(other, stop))
+        let Ok(are_equal) = self.equals(other, Unlimited);
+        are_equal
     }
 }

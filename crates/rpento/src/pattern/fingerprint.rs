@@ -81,15 +81,15 @@ impl Cells {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::control::unstoppable;
+    use crate::control::Unlimited;
 
     #[test]
     fn it_follows_the_shape_alone() {
         let soup = |seed| crate::Pattern::soup(150, 70, seed, 0.01).unwrap().cells;
-        let as_tree = Cells::Tree(
-            unstoppable(|stop| soup(1).to_tree(stop)?.reframed((-77).into(), (-13).into(), 70, stop))
-                .shifted(5, -Int::power_of_two(90)),
-        );
+        let Ok(tree) = soup(1)
+            .to_tree(Unlimited)
+            .and_then(|tree| tree.reframed((-77).into(), (-13).into(), 70, Unlimited));
+        let as_tree = Cells::Tree(tree.shifted(5, -Int::power_of_two(90)));
         assert_eq!(soup(1).fingerprint(), as_tree.fingerprint());
         assert_ne!(soup(1).fingerprint(), soup(2).fingerprint());
     }

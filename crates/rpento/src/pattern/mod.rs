@@ -21,7 +21,7 @@ pub(crate) use cells::Cells;
 pub(crate) use grid::Grid;
 pub use hashsoup::Symmetry;
 
-use crate::control::unstoppable;
+use crate::control::{Stop, Unlimited};
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
 use crate::int::Int;
@@ -80,7 +80,7 @@ impl Pattern {
     pub fn from_cells(cells: impl IntoIterator<Item = (i64, i64)>) -> Self {
         let mut builder = tree::TreeBuilder::default();
         cells.into_iter().for_each(|(x, y)| builder.paste(x, y, 0, &[1]));
-        let tree = unstoppable(|stop| builder.finish(&Int::ZERO, &Int::ZERO, stop));
+        let Ok(tree) = builder.finish(&Int::ZERO, &Int::ZERO, Unlimited);
         Self { cells: Cells::Tree(tree), ..Self::default() }
     }
 
@@ -110,7 +110,7 @@ impl Pattern {
         for &(x, y, state) in entries {
             (0..8).filter(|plane| state >> plane & 1 == 1).for_each(|plane| builder.paste(x, y, plane, &[1]));
         }
-        let cells = Cells::Tree(unstoppable(|stop| builder.finish(&Int::ZERO, &Int::ZERO, stop)));
+        let cells = Cells::Tree(builder.finish(&Int::ZERO, &Int::ZERO, Stop::default())?);
         let mut pattern =
             Self { cells, rule: rule.clone(), ..Self::blank_matrix(Rect::new(0, 0, width, height)) };
         pattern.bound(Edges::Dead)?;

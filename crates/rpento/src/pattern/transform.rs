@@ -2,8 +2,8 @@
 
 use super::tree::Operation;
 use super::{Cells, Grid, Pattern, check_states};
-use crate::control::{Stop, unstoppable};
-use crate::error::{Error, Result};
+use crate::control::{Control, Limits, Stop, Unlimited};
+use crate::error::{Error, Loss, Result};
 use crate::geometry::Rect;
 use crate::int::Int;
 
@@ -18,27 +18,79 @@ impl Pattern {
 
     /// Reflects left to right: takes `(x, y)` to `(-x, y)`.
     pub fn reflected_x(&self) -> Self {
-        let x = -&self.grid.x - self.grid.topology.width().unwrap_or(0) + 1;
-        self.moved(
-            Cells::Tree(unstoppable(|stop| self.cells.to_tree(stop)?.mirrored(stop))),
-            Grid::new(self.grid.topology.mirrored(), x, self.grid.y.clone()),
-        )
+        let Ok(reflected) = self.turned_within(0, true, Unlimited);
+        reflected
     }
 
     /// Reflects top to bottom: takes `(x, y)` to `(x, -y)`.
     pub fn reflected_y(&self) -> Self {
-        self.transposed().reflected_x().transposed()
+        let Ok(reflected) = self.turned_within(2, true, Unlimited);
+        reflected
     }
 
     /// Reflects in the diagonal: takes `(x, y)` to `(y, x)`.
     pub fn transposed(&self) -> Self {
-        let grid = Grid::new(self.grid.topology.transposed(), self.grid.y.clone(), self.grid.x.clone());
-        self.moved(Cells::Tree(unstoppable(|stop| self.cells.to_tree(stop)?.transposed(stop))), grid)
+        let Ok(transposed) = self.turned_within(1, true, Unlimited);
+        transposed
     }
 
     /// Turns clockwise about the cell (0, 0): each quarter turn takes `(x, y)` to `(-y, x)`.
     pub fn rotated(&self, quarter_turns: i32) -> Self {
-        (0..quarter_turns.rem_euclid(4)).fold(self.clone(), |pattern, _| pattern.transposed().reflected_x())
+        let Ok(rotated) = self.turned_within(quarter_turns, false, Unlimited);
+        rotated
+    }
+
+    /// [Turns](Self::rotated), and then [reflects left to right](Self::reflected_x) if it `is_mirrored`, unless
+    /// `control` stops it.
+    pub fn turned(&self, quarter_turns: i32, is_mirrored: bool, control: &Control<'_>) -> Result<Self> {
+        self.turned_within(quarter_turns, is_mirrored, control.stop())
+    }
+
+    /// Fails with [`Loss::Meaning`] if that turn would change which cells are neighbours, as a quarter turn of
+    /// hexagons does. The other methods only move the cells, and do not ask.
+    pub fn check_turn(&self, quarter_turns: i32, is_mirrored: bool) -> Result<()> {
+        let turns = quarter_turns.rem_euclid(4);
+        // Whether the pattern's own x and y end up running the other way.
+        let reverses_x = matches!((turns, is_mirrored), (0, true) | (2, false) | (3, _));
+        let reverses_y = matches!((turns, is_mirrored), (1, false) | (2, _) | (3, true));
+        let cause = if self.rule.is_hexagonal() && reverses_x != reverses_y {
+            "hexagons can only be turned by half or mirrored in a diagonal".into()
+        } else if !self.topology().can_reverse(reverses_x, reverses_y) {
+            format!("the seams of {} cannot turn with the cells", self.topology())
+        } else {
+            return Ok(());
+        };
+        Err(Error::refusing(Loss::Meaning, format_args!("{cause}, so the result would evolve differently")))
+    }
+
+    /// Any turn is made of transposing and mirroring, one after the other.
+    fn turned_within<L: Limits>(
+        &self,
+        quarter_turns: i32,
+        is_mirrored: bool,
+        limits: L,
+    ) -> Result<Self, L::Error> {
+        // A quarter turn is one of each. Two mirrorings in a row undo each other.
+        let steps = 2 * quarter_turns.rem_euclid(4);
+        let steps = if is_mirrored { (steps + 7) % 8 } else { steps };
+        // Eight steps change nothing, so it may be quicker to go backwards.
+        let mut order = [true, false]
+            .into_iter()
+            .cycle()
+            .skip(usize::from(steps > 4))
+            .take(steps.min(8 - steps) as usize);
+        order.try_fold(self.clone(), |pattern, is_transposing| {
+            let (tree, Grid { topology, x, y }) = (pattern.cells.to_tree(limits)?, pattern.grid.clone());
+            let (tree, grid) = if is_transposing {
+                (tree.transposed(limits)?, Grid::new(topology.transposed(), y, x))
+            } else {
+                (
+                    tree.mirrored(limits)?,
+                    Grid::new(topology.mirrored(), -x - topology.width().unwrap_or(0) + 1, y),
+                )
+            };
+            Ok(pattern.moved(Cells::Tree(tree), grid))
+        })
     }
 
     /// The cells of both. Where both have one, this pattern's state wins, as do its rule, grid and comments.
@@ -53,22 +105,24 @@ impl Pattern {
         if other.rule.states() > self.rule.states() {
             check_states(&other.cells, &self.rule)?;
         }
-        Ok(self.combined(other, Operation::Union))
+        self.combined(other, Operation::Union, Stop::default())
     }
 
     /// The cells of this pattern where `other` has one too.
     pub fn intersection(&self, other: &Self) -> Self {
-        self.combined(other, Operation::Intersection)
+        let Ok(common) = self.combined(other, Operation::Intersection, Unlimited);
+        common
     }
 
     /// The cells of this pattern where `other` has none.
     pub fn difference(&self, other: &Self) -> Self {
-        self.combined(other, Operation::Difference)
+        let Ok(rest) = self.combined(other, Operation::Difference, Unlimited);
+        rest
     }
 
     /// As [`Self::union`], but where both have a cell, the state of `other` wins.
     pub fn pasted(&self, other: &Self) -> Result<Self> {
-        self.difference(other).union(other)
+        self.combined(other, Operation::Difference, Stop::default())?.union(other)
     }
 
     /// Whether `other` has each cell of this pattern, in the same state. The rules and the grids do not matter.
@@ -115,9 +169,9 @@ impl Pattern {
         Ok(Self { cells, rule: self.rule.clone(), generation: generation.into(), ..Self::new() })
     }
 
-    fn combined(&self, other: &Self, operation: Operation) -> Self {
-        let combine = |stop| self.cells.to_tree(stop)?.combine(&other.cells.to_tree(stop)?, operation, stop);
-        self.moved(Cells::Tree(unstoppable(combine)), self.grid.clone())
+    fn combined<L: Limits>(&self, other: &Self, operation: Operation, limits: L) -> Result<Self, L::Error> {
+        let tree = self.cells.to_tree(limits)?.combine(&other.cells.to_tree(limits)?, operation, limits)?;
+        Ok(self.moved(Cells::Tree(tree), self.grid.clone()))
     }
 
     fn moved(&self, cells: Cells, grid: Grid) -> Self {

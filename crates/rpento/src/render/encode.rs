@@ -85,7 +85,7 @@ pub(super) fn encode(
     encoder.set_palette(colours.as_flattened());
     if format == ImageFormat::Apng {
         encoder.set_animated(frames, 0).map_err(from_png)?;
-        let mut writer = encoder.write_header().map_err(from_png)?;
+        let mut writer = write_png_header(encoder, layout)?;
         let mut sequence_number = 0;
         write_frames(&mut |draw| {
             let compressed = compress_for_apng(draw, layout.width)?;
@@ -96,10 +96,20 @@ pub(super) fn encode(
 
     // A row is most often the same as the one above.
     encoder.set_filter(if layout.scale > 1 { png::Filter::Up } else { png::Filter::NoFilter });
-    let mut writer = encoder.write_header().map_err(from_png)?;
+    let mut writer = write_png_header(encoder, layout)?;
     let mut stream = writer.stream_writer_with_size(64 << 10).map_err(from_png)?;
     write_frames(&mut |draw| draw(&mut |row| Ok(stream.write_all(row)?)))?;
     stream.finish().and_then(|()| writer.finish()).map_err(from_png)
+}
+
+/// The header says how large a cell is, so that the picture can be read back as its cells.
+fn write_png_header<W: Write>(encoder: png::Encoder<'_, W>, layout: &Layout) -> Result<png::Writer<W>> {
+    let scale = if layout.is_hexagonal || layout.viewport.level > 0 { 0 } else { layout.scale as u16 };
+    let mut writer = encoder.write_header().map_err(from_png)?;
+    writer
+        .write_chunk(png::chunk::ChunkType(crate::format::OWN_CHUNK), &scale.to_be_bytes())
+        .map_err(from_png)?;
+    Ok(writer)
 }
 
 /// A frame in zlib. The `png` crate's own stream of rows writes a damaged file if it is animated, so this is given to

@@ -27,7 +27,6 @@ pub(crate) use diagram::Diagram;
 pub(crate) use file::{DEFINING_SECTIONS, RuleFile};
 pub(crate) use history::{BOUNDARY, MarkedRule};
 pub(crate) use map::{CENTRE_INDEX, Counts, Map, OFFSETS};
-pub(crate) use names::GivesWayTo;
 pub(crate) use range::RangeRule;
 pub(crate) use table::Table;
 
@@ -71,6 +70,8 @@ struct Definition {
     is_supplied: bool,
     /// Whether it was written as a rule for hexagons. It may still depend on none of the six neighbours.
     is_written_for_hexagons: bool,
+    /// Whether it was written with a number of states, as a Generations rule is. That number may be 2.
+    is_generations: bool,
 }
 
 impl Definition {
@@ -84,6 +85,7 @@ impl Definition {
             file: None,
             is_supplied: false,
             is_written_for_hexagons: false,
+            is_generations: false,
         }
     }
 }
@@ -170,7 +172,29 @@ impl Rule {
     /// Whether it is one of Wolfram's rules, such as `W30`. Under these a row draws its history in the rows below
     /// it, so a board needs a row for each generation.
     pub fn is_one_dimensional(&self) -> bool {
-        matches!(self.family(), Some(Family::Map(_))) && self.to_string().starts_with('W')
+        matches!(self.family(), Some(Family::Map(_)))
+            && self.definition().is_some_and(|rule| rule.name.starts_with('W'))
+    }
+
+    /// Fails if the rule draws its history below a row, and a board of this `height` has no room for that.
+    pub(crate) fn check_height(&self, height: u64) -> Result<()> {
+        if height == 1 && self.is_one_dimensional() {
+            return Err(crate::Error::invalid(format!(
+                "{self} draws each generation in the row below, and this board has only one row; add a dead row for \
+                 each generation, or use the library's elementary rules"
+            )));
+        }
+        Ok(())
+    }
+
+    /// Whether it is written with Paul Callahan's letters for hexagons, as `B2o/S2m34H` is.
+    pub(crate) fn has_hexagonal_letters(&self) -> bool {
+        let Some(rule) = self.base().unwrap_or(self).definition() else { return false };
+        rule.is_written_for_hexagons && !rule.name.starts_with("MAP") && rule.name.contains(['o', 'm', 'p'])
+    }
+
+    pub(crate) fn is_generations(&self) -> bool {
+        self.definition().is_some_and(|definition| definition.is_generations)
     }
 
     fn from_definition(definition: Definition) -> Self {

@@ -1,6 +1,7 @@
 //! Rules that go by a name.
 
-const NAMES: &[(&str, &str)] = &[
+/// Each name, with its notation.
+pub(super) const NAMES: &[(&str, &str)] = &[
     ("Life", "B3/S23"),
     ("simplified", "B2345678/S2345678"),
     ("HighLife", "B36/S23"),
@@ -18,11 +19,6 @@ const NAMES: &[(&str, &str)] = &[
     ("Morley", "B368/S245"),
     ("DryLife", "B37/S23"),
     ("Pedestrian Life", "B38/S23"),
-];
-
-/// Patterns that were saved under a rule file of one of these names must go on finding that file, even if it is
-/// one of Golly's, as `StarWars` and `BriansBrain` are.
-const UNLESS_A_FILE_HAS_THEM: &[(&str, &str)] = &[
     ("2x2", "B36/S125"),
     ("Amoeba", "B357/S1358"),
     ("Anneal", "B4678/S35678"),
@@ -34,38 +30,36 @@ const UNLESS_A_FILE_HAS_THEM: &[(&str, &str)] = &[
     ("Just Friends", "B2-a/S12"),
     ("Brian's Brain", "/2/3"),
     ("Star Wars", "345/2/4"),
+    ("EightLife", "B3/S238"),
+    ("HoneyLife", "B38/S238"),
+    ("LowDeath", "B368/S238"),
+    ("DotLife", "B3/S023"),
+    ("Pseudo Life", "B357/S238"),
+    ("Flock", "B3/S12"),
+    ("Move", "B368/S245"),
+    ("Replicator 2", "B1357/S02468"),
+    ("Serviettes", "B234/S"),
+    ("Live Free or Die", "B2/S0"),
+    ("Assimilation", "B345/S4567"),
+    ("Coagulations", "B378/S235678"),
+    ("Stains", "B3678/S235678"),
+    ("Walled Cities", "B45678/S2345"),
+    ("Vote", "B5678/S45678"),
+    ("Conway", "B3/S23"),
+    ("Conway's Life", "B3/S23"),
+    ("Game of Life", "B3/S23"),
     ("Bosco", "R5,C0,M1,S34..58,B34..45,NM"),
 ];
-
-/// The rule files that are used in the place of a built-in rule of the same name.
-#[derive(Clone, Copy)]
-pub(crate) enum GivesWayTo {
-    OwnFile,
-    AnyFile,
-}
-
-/// Each name, with its notation.
-pub(super) fn all() -> impl Iterator<Item = &'static (&'static str, &'static str)> {
-    NAMES.iter().chain(UNLESS_A_FILE_HAS_THEM)
-}
 
 /// A name without its case and punctuation.
 fn simplified(name: &str) -> String {
     name.to_lowercase().replace('&', "and").replace([' ', '-', '_', '\'', '’'], "")
 }
 
-fn position(name: &str) -> Option<usize> {
-    let wanted = simplified(name);
-    all().position(|(known, _)| simplified(known) == wanted)
-}
-
 /// The notation for `name`, whatever its case and punctuation.
 pub(super) fn spelling(name: &str) -> Option<&'static str> {
-    all().nth(position(name)?).map(|(_, spelling)| *spelling)
-}
-
-pub(super) fn gives_way_to(name: &str) -> Option<GivesWayTo> {
-    Some(if position(name)? < NAMES.len() { GivesWayTo::OwnFile } else { GivesWayTo::AnyFile })
+    let wanted = simplified(name);
+    NAMES.iter().find(|(known, _)| simplified(known) == wanted).map(|(_, spelling)| *spelling)
 }
 
 /// The first of the `names` that is fewest slips of the finger away from `text`, unless all are far from it.

@@ -5,7 +5,6 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
 use super::hensel::Conditions;
 use super::map::{CENTRE, Counts, HEXAGONAL, MOORE, Map, OFFSETS, VON_NEUMANN};
-use super::names::GivesWayTo;
 use super::range::{NamedRangeRule, RangeRule};
 use super::{Definition, Family, Kind, MarkedRule, Rule, investigator, names};
 use crate::error::{Error, Result, excerpt};
@@ -17,7 +16,7 @@ const SUFFIXES: [(&str, usize); 3] = [("History", 7), ("Super", 26), ("Investiga
 impl Rule {
     /// The rules that are known by name.
     pub fn named() -> impl Iterator<Item = (&'static str, Self)> {
-        names::all().map(|(name, spelling)| {
+        names::NAMES.iter().map(|(name, spelling)| {
             (*name, Self::from_notation(spelling).expect("the named rules are valid"))
         })
     }
@@ -25,6 +24,9 @@ impl Rule {
     /// A placeholder with as many states, which needs no file and has no B0. Stored cells are labelled with it when
     /// the real rule is stored apart from them.
     pub(crate) fn stand_in(&self) -> Self {
+        if self.states() == 2 {
+            return Self::LIFE;
+        }
         Self::from_notation(&format!("/2/{}", self.states()))
             .expect("a Generations rule may have any number of states")
     }
@@ -40,14 +42,13 @@ impl Rule {
         suffix.parse::<Topology>().is_ok() && parse(name.trim()).is_ok()
     }
 
-    /// Which files come before the built-in rule, if `text` reaches it only through a name, such as `Fredkin`, that a
-    /// rule file could have too. `LifeHistory` and `LifeSuper` are not nicknames: they are how those rules are written.
-    pub(crate) fn as_nickname(text: &str) -> Option<GivesWayTo> {
+    /// Whether `text` reaches a built-in rule only through a name, such as `Fredkin`, that a rule file could have too.
+    /// `LifeHistory` and `LifeSuper` are not nicknames: they are how those rules are written.
+    pub(crate) fn is_a_nickname(text: &str) -> bool {
         let lower = text.to_ascii_lowercase();
         match SUFFIXES.iter().find_map(|(suffix, _)| lower.strip_suffix(&suffix.to_ascii_lowercase())) {
-            Some("life") if lower == "lifeinvestigator" => Some(GivesWayTo::AnyFile),
-            Some("life") => None,
-            base => names::gives_way_to(base.unwrap_or(text)),
+            Some("life") => lower == "lifeinvestigator",
+            base => names::spelling(base.unwrap_or(text)).is_some() || wolfram_number(&lower).is_some(),
         }
     }
 
@@ -56,7 +57,7 @@ impl Rule {
         let with_suffixes = SUFFIXES.iter().map(|(suffix, _)| format!("Life{suffix}"));
         names::nearest(
             text,
-            names::all().map(|(name, _)| name.to_string()).chain(with_suffixes).chain(others),
+            names::NAMES.iter().map(|(name, _)| name.to_string()).chain(with_suffixes).chain(others),
         )
     }
 }
@@ -67,6 +68,9 @@ fn parse(text: &str) -> Result<Rule> {
     let named = |cause: String| format!("rule {}: {cause}", excerpt(text));
     if ["jvn29", "nobili32", "hutton32"].contains(&lower.as_str()) {
         return Err(Error::unsupported(named("Golly's built-in JvN rules are not supported".into())));
+    }
+    if let Some(number) = wolfram_number(&lower) {
+        return wolfram(number).map(|parsed| parsed.rule).map_err(|cause| Error::invalid(named(cause)));
     }
     for (suffix, states) in SUFFIXES {
         let Some(base) = lower.strip_suffix(&suffix.to_ascii_lowercase()) else { continue };
@@ -80,8 +84,10 @@ fn parse(text: &str) -> Result<Rule> {
         let advice = "write it like B3/S23, or give the folder that holds its .rule file";
         return Err(Error::invalid(format!("unknown rule {}: {advice}", excerpt(text))));
     }
-    // Of Golly's notations, only those for a longer range have commas.
-    let long_range = if lower.contains(',') { Some(lower) } else { lifelib_range(&lower) };
+    if lower.starts_with(['b', 's']) && ["l", "le", "lv", "li", "lo"].iter().any(|end| lower.ends_with(end)) {
+        return Err(Error::unsupported(named("triangular neighbourhoods are not supported".into())));
+    }
+    let long_range = if is_long_range(&lower) { Some(lower) } else { lifelib_range(&lower) };
     if let Some(long_range) = long_range {
         let NamedRangeRule { name, states, rule } = RangeRule::parse(&long_range)
             .map_err(|fault| fault.about(format_args!("rule {}", excerpt(text))))?;
@@ -89,6 +95,37 @@ fn parse(text: &str) -> Result<Rule> {
     }
     let parsed = on_the_square(&compact, true).map_err(|cause| misspelt_suffix(&compact).unwrap_or(cause));
     parsed.map(|parsed| parsed.rule).map_err(|cause| Error::invalid(named(cause)))
+}
+
+/// The number in a lower-case name such as `rule30`.
+fn wolfram_number(name: &str) -> Option<&str> {
+    name.strip_prefix("rule").filter(|number| number.parse::<u8>().is_ok())
+}
+
+/// Whether lower-case `text` is in one of Golly's notations for a longer range. Those have commas, and no slash.
+fn is_long_range(text: &str) -> bool {
+    text.contains(',') && !text.contains('/') && !text.starts_with(['b', 's'])
+}
+
+/// One side of a B/S rule without the commas and the ranges that people type, as in `2,3` and `1-5`.
+fn plain_counts(text: &str) -> Result<String, String> {
+    let text = text.replace("..", "-");
+    let mut plain = String::new();
+    for item in text.trim_end_matches(',').split(',') {
+        let has_two_digits = item.as_bytes().windows(2).any(|pair| pair.iter().all(u8::is_ascii_digit));
+        let has_a_range =
+            item.split('-').skip(1).any(|after| after.starts_with(|c: char| c.is_ascii_digit()));
+        match *item.as_bytes() {
+            [low @ b'0'..=b'9', b'-', high @ b'0'..=b'9'] if low <= high => {
+                plain.extend((low..=high).map(char::from))
+            }
+            _ if has_a_range || has_two_digits && item != text.trim_end_matches(',') => {
+                return Err(format!("'{}' is neither one count nor a range such as 1-5", excerpt(item)));
+            }
+            _ => plain += item,
+        }
+    }
+    Ok(plain)
 }
 
 /// A question, if a `text` that is no rule ends in something like `History`.
@@ -135,7 +172,7 @@ fn is_notation(text: &str) -> bool {
 
 /// A History, a Super or an Investigator rule, given the text of its `base` rule.
 fn marked(base: &str, suffix: &str, states: usize) -> Result<Rule, String> {
-    if base.contains(',') {
+    if is_long_range(&base.to_ascii_lowercase()) {
         return Err(format!("{suffix} cannot be added to a Larger than Life or HROT rule"));
     }
     let SquareRule { rule: base, neighbours, .. } = on_the_square(base, false)?;
@@ -163,7 +200,6 @@ struct SquareRule {
     rule: Rule,
     /// The eight, six or four cells that it was written for, as a square.
     neighbours: usize,
-    is_generations: bool,
 }
 
 impl SquareRule {
@@ -171,9 +207,10 @@ impl SquareRule {
     fn from_map(name: String, map: Map, neighbours: usize, states: Option<usize>) -> Self {
         let definition = Definition {
             is_written_for_hexagons: neighbours == HEXAGONAL,
+            is_generations: states.is_some(),
             ..Definition::new(name, states.unwrap_or(2), Family::Map(map))
         };
-        Self { rule: Rule::from_definition(definition), neighbours, is_generations: states.is_some() }
+        Self { rule: Rule::from_definition(definition), neighbours }
     }
 }
 
@@ -187,7 +224,7 @@ fn on_the_square(text: &str, stands_alone: bool) -> Result<SquareRule, String> {
     } else {
         birth_and_survival(&lower)?
     };
-    if parsed.is_generations && parsed.rule.has_b0() {
+    if parsed.rule.is_generations() && parsed.rule.has_b0() {
         return Err("a Generations rule cannot have B0".into());
     }
     Ok(parsed)
@@ -229,7 +266,8 @@ fn birth_and_survival(text: &str) -> Result<SquareRule, String> {
     for part in bare {
         *slots.iter_mut().find(|slot| slot.is_none()).ok_or("too many slashes")? = Some(part);
     }
-    let conditions = |slot: Option<&str>| Conditions::parse(slot.unwrap_or(""), neighbourhood);
+    let conditions =
+        |slot: Option<&str>| Conditions::parse(&plain_counts(slot.unwrap_or(""))?, neighbourhood);
     let [survival, birth, states] = slots;
     let birth = conditions(birth)?;
     let survival = conditions(survival)?;
@@ -239,7 +277,7 @@ fn birth_and_survival(text: &str) -> Result<SquareRule, String> {
         && let (Some(birth), Some(survival)) = (birth.as_counts(), survival.as_counts())
     {
         let rule = Rule(Kind::Counts(Counts { birth, survival }));
-        return Ok(SquareRule { rule, neighbours: MOORE, is_generations: false });
+        return Ok(SquareRule { rule, neighbours: MOORE });
     }
     let (born, survives) = (birth.squares(), survival.squares());
     let map =

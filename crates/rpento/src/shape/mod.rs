@@ -15,7 +15,7 @@ pub(crate) use places::Places;
 pub(crate) use surface::Surface;
 
 use crate::bits;
-use crate::control::{Stop, unstoppable};
+use crate::control::{Stop, Unlimited};
 use crate::error::Result;
 use crate::geometry::Area;
 use crate::int::Int;
@@ -39,7 +39,8 @@ pub(crate) fn to_cells(cells: &[Cell]) -> Cells {
     for cell in cells {
         bits::ones(cell.state.into()).for_each(|plane| builder.paste(cell.x, cell.y, plane, &[1]));
     }
-    Cells::Tree(unstoppable(|stop| builder.finish(&Int::ZERO, &Int::ZERO, stop)))
+    let Ok(tree) = builder.finish(&Int::ZERO, &Int::ZERO, Unlimited);
+    Cells::Tree(tree)
 }
 
 /// A tree of some `cells`. Where several are in one place, the highest state wins.

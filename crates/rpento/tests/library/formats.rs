@@ -206,13 +206,14 @@ fn the_generations_codes_of_lifelib() {
         assert!([shape(&expected), shape(&expected.transposed())].contains(&shape(&found.pattern)), "{code}");
         assert!(found.warnings.is_empty());
     }
-    // A code that may be ours is ours. If it may also be lifelib's, for other cells, that is said.
+    // A code that may be ours is ours. If it may also be lifelib's, for other cells, it is read only by force.
     for (code, rule, states, is_in_doubt) in [
         ("xq1_1_2", "/2/3", [1, 2], false),
         ("xq1_1_2", "/2/4", [1, 2], true),
         ("xq1_3_2", "/2/4", [1, 3], false),
     ] {
-        let found = read(code, rule).unwrap();
+        assert_eq!(read(code, rule).is_err(), is_in_doubt);
+        let found = Reader::new().rule(rule).force(true).load(code).unwrap().remove(0);
         assert_eq!(cells(&found.pattern), [(0, 0, states[0]), (0, 1, states[1])]);
         assert_eq!(found.warnings.len(), usize::from(is_in_doubt));
     }

@@ -194,3 +194,19 @@ fn dense_boards_and_each_format_that_golly_reads() {
         assert_eq!(difference(&path, 0, &gun), None, "{name}");
     }
 }
+
+#[test]
+fn each_zip_file_opens_or_lists_its_members() {
+    if !is_installed() {
+        return;
+    }
+    let files = files_in(&Path::new(HOME).join("Patterns"));
+    let zips = files.iter().filter(|path| path.extension().is_some_and(|extension| extension == "zip"));
+    let (opened, refused): (Vec<_>, Vec<_>) = zips.map(Pattern::open).partition(Result::is_ok);
+    assert!(opened.len() > refused.len() && opened.iter().flatten().all(|pattern| pattern.population() > 0));
+    for error in refused.into_iter().map(|outcome| outcome.unwrap_err().to_string()) {
+        let has_a_cause =
+            ["patterns", "no pattern", "not supported"].iter().any(|cause| error.contains(cause));
+        assert!(has_a_cause && error.contains("its members are"), "{error}");
+    }
+}

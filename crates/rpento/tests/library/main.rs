@@ -1,6 +1,7 @@
 //! The library, through its public face alone.
 
 mod analysis;
+mod archives;
 mod boards;
 mod censuses;
 mod collisions;
@@ -8,6 +9,7 @@ mod formats;
 mod golly;
 mod growth;
 mod hashlife;
+mod images;
 mod infobox;
 mod names;
 mod nothing_dropped;

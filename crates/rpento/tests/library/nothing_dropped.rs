@@ -1,7 +1,7 @@
-//! What a file holds is kept, or else the reader says that it is not.
+//! What a file holds is kept, or else the reader refuses it or says what is left out.
 
 use rpento::format::{Document, Format, Reader, Writer};
-use rpento::{Edges, ErrorKind, Pattern, Rect};
+use rpento::{Edges, ErrorKind, Loss, Pattern, Rect};
 
 use crate::cells;
 
@@ -42,43 +42,104 @@ fn comments_survive_wherever_they_are() {
 }
 
 #[test]
-fn what_is_left_out_is_named() {
+fn what_may_be_cells_is_left_out_only_by_force() {
+    use Loss::{CutShort, Skipped};
     let second = "a second pattern starts here";
-    for (text, line, warning) in [
-        ("x = 3, y = 1\n3o!\nx = 2, y = 2\n2o$2o!\n", 3, second),
-        ("x = 3, y = 1\n3o\nx = 2, y = 2\n2o$2o!\n", 3, second),
-        ("x = 3, y = 1\n3o!\n#CXRLE Pos=1,1\nx = 2, y = 2\n2o$2o!\n", 3, second),
-        ("3o!\n2o$2o!\n", 2, second),
-        ("x = 3, y = 1\n3o!\n[M2]\n**$\n", 3, second),
-        (&format!("x = 3, y = 1, rule = Fade\n3o!\n{FADE}x = 1, y = 1\no!"), 9, second),
-        ("[code]3o![/code] or\n[code]2o$2o![/code]", 2, second),
-        ("[M2]\n***$\n[M2]\n#R B2/S\n**$\n", 3, second),
-        ("#Life 1.06\n0 0\n1 0\n2 0\n#Life 1.06\n5 5\n", 5, second),
-        ("#MCell 4.20\n#L 3A\n#MCell 4.20\n#L $2A\n", 3, second),
-        ("!Name: a\nOOO\n!Name: b\nOO\n", 3, second),
-        ("> 3o!\nI prefer:\nx = 2, y = 2\n2o$2o!", 3, "looks like cells"),
-        ("> OOO\nOO.\n", 2, "looks like cells"),
-        ("2o$2o!\nx = 3, y = 1\n3o!", 1, "looks like cells"),
-        ("[code]3o![/code]\nx = 2, y = 2\n2o$2o!", 2, "looks like cells"),
-        ("[code]x = 1, y = 1, rule = B9/S\no![/code]\n[code]3o![/code]", 1, "left out: line 1: rule B9/S"),
-        ("x = 3, y = 9\n3o$\n", 2, "cut short"),
-        ("x = 9, y = 1\n3o", 2, "cut short"),
-        ("[M2]\n*$\n4 1 0 0 0\n***$\n", 4, "cut short"),
-        ("[M2]\n#FRAMES 1 0 2^0\n***$\n", 2, "timeline"),
-        ("x = 3, y = 1, h = 1\n3o!", 1, "field 'h'"),
-        ("x = 3, y = 1\n2o\n4zo!", 3, "'z' means nothing"),
-        ("#MCell 4.20\n#L 3A\n$2A\n", 3, "means nothing"),
-        (&format!("x = 3, y = 1\n3o!\n{FADE}"), 3, "rule file Fade is not needed"),
-        ("x = 3, y = 1, rule = R5,C0,M1,S1..2,B1..2,NM:T8,8\n3o!", 1, ":T8,8 becomes :T10,10"),
+    for (text, line, loss, cause) in [
+        ("[code]3o![/code] or\n[code]2o$2o![/code]", 2, Skipped, second),
+        ("[M2]\n***$\n[M2]\n#R B2/S\n**$\n", 3, Skipped, second),
+        ("#Life 1.06\n0 0\n1 0\n2 0\n#Life 1.06\n5 5\n", 5, Skipped, second),
+        ("#MCell 4.20\n#L 3A\n#MCell 4.20\n#L $2A\n", 3, Skipped, second),
+        ("!Name: a\nOOO\n!Name: b\nOO\n", 3, Skipped, second),
+        ("> 3o!\nI prefer:\nx = 2, y = 2\n2o$2o!", 3, Skipped, "looks like cells"),
+        ("> OOO\nOO.\n", 2, Skipped, "looks like cells"),
+        ("2o$2o!\nx = 3, y = 1\n3o!", 1, Skipped, "looks like cells"),
+        ("[code]3o![/code]\nx = 2, y = 2\n2o$2o!", 2, Skipped, "looks like cells"),
+        ("[code]x = 1, y = 1, rule = B9/S\no![/code]\n[code]3o![/code]", 1, Skipped, "line 1: rule B9/S"),
+        ("x = 3, y = 9\n3o$\n", 2, CutShort, "cut short"),
+        ("x = 3, y = 2\n3o$", 2, CutShort, "cut short"),
+        ("x = 9, y = 1\n3o", 2, CutShort, "cut short"),
+        ("x = 3, y = 1\n3o2", 2, CutShort, "cut short"),
+        ("[M2]\n*$\n4 1 0 0 0\n***$\n", 4, CutShort, "cut short"),
+        ("#MCell 4.20\n#L 3A4\n", 2, CutShort, "cut short"),
+        ("x = 3, y = 1, rul = B2/S\n3o!", 1, Skipped, "field 'rul'"),
+        ("x = 3, y = 1\n2o\n4zo!", 3, Skipped, "'z' means nothing"),
+        ("#MCell 4.20\n#L 3A\n$2A\n", 3, Skipped, "means nothing"),
     ] {
-        let Document { pattern, warnings, .. } = read(text);
-        assert_eq!(pattern.population(), 3, "{text:?}");
+        let error = text.parse::<Pattern>().expect_err(text);
+        assert!(
+            (error.line(), error.loss()) == (Some(line), Some(loss)) && error.to_string().contains(cause),
+            "{text:?}: {error}"
+        );
+        let Document { pattern, warnings, has_surroundings, .. } =
+            Reader::new().force(true).load(text).unwrap().remove(0);
+        assert_eq!(
+            (pattern.population(), warnings, has_surroundings),
+            (3.into(), vec![error.cause()], true),
+            "{text:?}"
+        );
+    }
+}
+
+#[test]
+fn a_well_formed_file_is_read_as_golly_reads_it() {
+    let second = "a second pattern starts here";
+    for (text, line, warning, has_more) in [
+        ("x = 3, y = 1\n3o!\nx = 2, y = 2\n2o$2o!\n", 3, second, true),
+        ("x = 3, y = 1\n3o\nx = 2, y = 2\n2o$2o!\n", 3, second, true),
+        ("x = 3, y = 1\n3o!\n#CXRLE Pos=1,1\nx = 2, y = 2\n2o$2o!\n", 3, second, true),
+        ("3o!\n2o$2o!\n", 2, second, true),
+        ("x = 3, y = 1\n3o!\n[M2]\n**$\n", 3, second, true),
+        (&format!("x = 3, y = 1, rule = Fade\n3o!\n{FADE}x = 1, y = 1\no!"), 9, second, true),
+        ("[M2]\n#FRAMES 1 0 2^0\n***$\n", 2, "timeline", true),
+        ("x = 3, y = 1, rule = Life, h = 1\n3o!", 1, "field 'h'", true),
+        (&format!("x = 3, y = 1\n3o!\n{FADE}"), 3, "rule file Fade is not needed", true),
+        ("x = 3, y = 1, rule = R5,C0,M1,S1..2,B1..2,NM:T8,8\n3o!", 1, ":T8,8 becomes :T10,10", false),
+        ("x = 2, y = 2\n2o$o", 2, "no !", false),
+        ("x = 3, y = 1\n3o2!", 2, "count before the !", false),
+        ("x = 2, y = 1\n3o!", 1, "read whole", false),
+    ] {
+        let Document { pattern, warnings, has_surroundings, .. } = read(text);
+        assert_eq!((pattern.population(), has_surroundings), (3.into(), has_more), "{text:?}");
         let is_named =
             |found: &String| found.starts_with(&format!("line {line}: ")) && found.contains(warning);
         assert!(warnings.len() == 1 && is_named(&warnings[0]), "{text:?}: {warnings:?}");
     }
     // These runs have reached the last cell that the header states.
     assert!(read("x = 3, y = 3\nbo$2bo$3o").warnings.is_empty());
+}
+
+#[test]
+fn a_download_that_lacks_its_last_row_is_refused() {
+    let text = Writer::new(Format::Rle).to_text(&Pattern::builtin("gosper-gun").unwrap()).unwrap();
+    let (after_the_header, last_row) = (text.find("B3/S23\n").unwrap() + 7, text.rfind('$').unwrap() + 1);
+    for end in after_the_header..=last_row {
+        assert!(text[..end].parse::<Pattern>().is_err(), "{}", &text[..end]);
+    }
+}
+
+#[test]
+fn cells_outside_their_grid_are_cut_off_only_if_asked() {
+    let text = "x = 9, y = 1, rule = B3/S23:T4,4\n9o!";
+    assert_eq!(Reader::new().force(true).load(text).unwrap_err().loss(), Some(Loss::OutsideTheGrid));
+    assert_eq!(Reader::new().clip(true).load(text).unwrap()[0].pattern.population(), 4);
+}
+
+#[test]
+fn a_rule_goes_on_to_the_runs_or_a_remark() {
+    for (rest, rule) in [
+        ("Replicator 2\n3o!", "B1357/S02468"),
+        ("Replicator 3o!", "B1357/S1357"),
+        ("B36/S23 (HighLife, 1994)\n3o!", "B36/S23"),
+        ("Day and Night # symmetric\n3o!", "B3678/S34678"),
+    ] {
+        let pattern = read(format!("x = 3, y = 1, rule = {rest}")).pattern;
+        assert_eq!((pattern.rule_string().as_str(), pattern.population()), (rule, 3.into()), "{rest}");
+    }
+    for name in ["Life 2333", "Life torus"] {
+        let error = format!("x = 3, y = 1, rule = {name}\n3o!").parse::<Pattern>().unwrap_err();
+        assert!(error.to_string().contains(name), "{error}");
+    }
 }
 
 #[test]
@@ -91,6 +152,7 @@ fn a_body_that_is_not_rle_is_refused() {
         ".o.\n..o\nooo!",
         "hello world!",
         "3!",
+        "bo$2b0$3o!",
         "@home\no!",
     ] {
         let error = format!("x = 3, y = 3\n{body}").parse::<Pattern>().unwrap_err();
@@ -153,21 +215,20 @@ fn a_source_may_be_the_pattern_itself() {
 }
 
 #[test]
-fn western_european_comments_keep_their_letters() {
-    let words =
-        "Café|Jürgen Müller|naïve|Hélène|Þórður|Søren Ærø|São João|¿Qué?|Größe|così|3×3|90°|½ ¾ ²|© £5 µ ± §";
-    let letters = ('¡'..='ÿ')
-        .flat_map(|letter| [format!("{letter}"), format!("Ab{letter}cd"), format!("{letter}a {letter}")]);
-    for comment in words.split('|').map(String::from).chain(letters) {
-        let text = format!("#C {comment}\nx\u{a0}=\u{a0}3,\u{a0}y = 1\n\u{a0}\u{a0}3o!");
-        for bytes in [text.chars().map(|letter| letter as u8).collect(), text.clone().into_bytes()] {
-            let pattern = read(bytes).pattern;
-            assert_eq!((pattern.comments(), pattern.population()), (&[comment.clone()][..], 3.into()));
-        }
+fn bytes_that_are_not_utf8_may_be_in_a_comment_but_not_among_cells() {
+    let document = read(b"#C Caf\xc3\xa9\n#C Caf\xe9\nx\xc2\xa0= 3, y = 1\n3o!");
+    assert_eq!(document.pattern.comments(), ["Café", "Caf\u{fffd}"]);
+    assert!(document.has_surroundings && document.warnings[0].starts_with("line 2: "), "{document:?}");
+    assert_eq!(read(b"Gr\xf6\xdfe;;\n0;1;0\n").pattern.to_rows().unwrap(), [[0, 1, 0]]);
+    for bytes in [
+        &b"0\xa01\xa00\n0 1 0\n"[..],
+        b".\xdb.\n\xdb\xdb\xb0\n",
+        b"x = 3, y = 1\n2o\xa0o!",
+        b"x\xa0=\xa03, y = 1\n3o!",
+    ] {
+        let error = Reader::new().force(true).read(bytes).unwrap_err();
+        assert!(error.to_string().contains("UTF-8"), "{error}");
     }
-    assert_eq!(read(b"0\xa01\xa00\n").pattern.to_rows().unwrap(), [[0, 1, 0]]);
-    let russian = b"#C \xcf\xeb\xe0\xed\xe5\xf0 \xe4\xe2\xe8\xe6\xe5\xf2\xf1\xff \xef\xee \xe4\xe8\xe0\xe3\xee\xed\xe0\xeb\xe8\n3o!";
-    assert_eq!(read(russian).pattern.comments(), ["Планер движется по диагонали"]);
 }
 
 #[test]

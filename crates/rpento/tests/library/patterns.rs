@@ -119,3 +119,28 @@ fn the_built_in_patterns_behave_as_they_are_said_to() {
         assert_eq!(after(&named(name), generations).population(), population, "{name}");
     }
 }
+
+#[test]
+fn a_turn_is_refused_exactly_where_it_changes_how_the_cells_evolve() {
+    for rule in ["Life:T8+2,8", "B2/S34H", "Life:S8", "Life:K8*+1,8", "Life:K8*,8"] {
+        let soup = rpento::format::Reader::new().rule(rule).load("soup:8x8").unwrap().remove(0).pattern;
+        for (turns, is_mirrored) in (-1..4).flat_map(|turns| [(turns, false), (turns, true)]) {
+            let turn =
+                |pattern: &Pattern| pattern.turned(turns, is_mirrored, &rpento::Control::new()).unwrap();
+            let place =
+                |&(x, y, _): &(i64, i64, u8)| (0..turns.rem_euclid(4)).fold((x, y), |(x, y), _| (-y, x));
+            let places = crate::cells(&soup)
+                .iter()
+                .map(place)
+                .map(|(x, y)| (if is_mirrored { -x } else { x }, y))
+                .collect::<Vec<_>>();
+            assert_eq!(crate::cells(&turn(&soup)), crate::cells(&Pattern::from_cells(places)));
+            let evolves_alike = crate::after(&turn(&soup), 3) == turn(&crate::after(&soup, 3));
+            assert_eq!(
+                soup.check_turn(turns, is_mirrored).is_ok(),
+                evolves_alike,
+                "{rule} {turns} {is_mirrored}"
+            );
+        }
+    }
+}

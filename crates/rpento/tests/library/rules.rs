@@ -9,6 +9,9 @@ use crate::{after, cells, shape};
 fn every_spelling_has_one_canonical_form() {
     let spellings: &[(&str, &[&str])] = &[
         ("B3/S23", &["b3/s23", "B3S23", "S23/B3", "23/3", "B3 / S32", "life", "B3aceijknqry/S23"]),
+        ("B3/S23", &["B3/S2,3", "B3,S2,3", "2,3/3", "B3/S2-3", "Conway's Life"]),
+        ("B3/S12345", &["B3/S1-5", "B3/S1..5", "B3/S1,2-4,5"]),
+        ("B3/S238", &["EightLife"]),
         ("B2/S", &["B2", "Seeds", "/2"]),
         ("B2345678/S2345678", &["simplified"]),
         ("B3678/S34678", &["day and night"]),
@@ -19,15 +22,15 @@ fn every_spelling_has_one_canonical_form() {
         ("345/2/4", &["B2/S345/4", "B2/S345/C4", "g4b2s345"]),
         ("LifeHistory", &["B3/S23History"]),
         ("B36/S23Super", &["23/36Super"]),
-        ("W30", &["w30"]),
+        ("W30", &["w30", "Rule30", "rule 30"]),
         ("B3/S", &["SB3"]),
         ("B2-ac/S", &["B2-a2-c/S", "B2-c22-a/S"]),
         ("B2ac3/S", &["B2a32c/S", "B22ac3-/S"]),
         ("B37/S23", &["drylife"]),
         ("B38/S23", &["Pedestrian Life", "pedestrianlife"]),
         ("B3/S2-i34q", &["tlife", "TLife"]),
-        ("/2/3", &["Brian's Brain", "Brian’s brain"]),
-        ("345/2/4", &["Star Wars"]),
+        ("/2/3", &["Brian's Brain", "Brian’s brain", "BriansBrain"]),
+        ("345/2/4", &["Star Wars", "StarWars"]),
         ("B3/S12345", &["Maze"]),
         ("B36/S125", &["2x2"]),
         ("R5,C0,M1,S34..58,B34..45,NM", &["Bosco"]),
@@ -63,6 +66,9 @@ fn bad_rules_are_refused_with_the_cause() {
     let cases = [
         ("B39/S23", "9"),
         ("B7/S23H", "7"),
+        ("B3/S10,12", "neither one count nor a range"),
+        ("B3/S5-1", "neither one count nor a range"),
+        ("B3/S10-12", "neither one count nor a range"),
         ("B1a/S", "a"),
         ("B2a2-c/S", "both with and without"),
         ("23/3/1", "state"),
@@ -90,7 +96,7 @@ fn bad_rules_are_refused_with_the_cause() {
             "{rule}: {error}"
         );
     }
-    for rule in ["JvN29", "Nobili32", "R2,C2,S3,B4,NL", "R1,C2,S3,B0,NW91110111f"] {
+    for rule in ["JvN29", "Nobili32", "B3/S23L", "R2,C2,S3,B4,NL", "R1,C2,S3,B0,NW91110111f"] {
         assert_eq!(rule.parse::<Rule>().unwrap_err().kind(), ErrorKind::Unsupported, "{rule}");
     }
 }
@@ -349,6 +355,8 @@ fn history_and_super_convert_to_two_states_by_their_live_cells() {
             cells(&marked).into_iter().filter(|cell| cell.2 % 2 == 1).map(|(x, y, _)| (x, y, 1)),
         );
         let reader = Reader::new().rule("Life");
+        assert_eq!(reader.convert(marked.clone()).is_err(), has_boundary);
+        let reader = reader.force(true);
         let written =
             [Format::Rle, Format::Macrocell].map(|format| Writer::new(format).to_text(&marked).unwrap());
         let read = written.map(|text| reader.read(text.as_bytes()).unwrap().remove(0));
@@ -357,7 +365,24 @@ fn history_and_super_convert_to_two_states_by_their_live_cells() {
                 (cells(&document.pattern), document.pattern.rule_string()),
                 (live.clone(), "B3/S23:T20,20".into())
             );
-            assert_eq!(document.warnings.iter().any(|warning| warning.contains("state 6")), has_boundary);
+            assert_eq!(document.warnings.iter().any(|warning| warning.contains("boundary")), has_boundary);
         }
+    }
+}
+
+#[test]
+fn a_grid_that_golly_would_enlarge_is_refused_as_an_option() {
+    let error = Reader::new().rule("Bosco:T6,6").load("glider").unwrap_err();
+    assert!(error.to_string().contains(":T6,6 for :T10,10"), "{error}");
+}
+
+#[test]
+fn a_rule_of_wolfram_needs_rows_to_draw_in() {
+    let (rules, row) =
+        (["W30".parse().unwrap()], Reader::new().rule("W30").load("[[0,1,0]]").unwrap().remove(0));
+    let in_a_batch =
+        rpento::Batch::new(1, 3, 1).rules(&rules).advance(&mut [0, 1, 0], 1, &mut rpento::Control::new());
+    for error in [in_a_batch.unwrap_err(), rpento::Universe::new(row.pattern).unwrap_err()] {
+        assert!(error.to_string().contains("only one row"), "{error}");
     }
 }

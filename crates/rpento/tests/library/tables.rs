@@ -2,10 +2,14 @@
 
 use proptest::prelude::*;
 use rpento::format::{Document, Format, Reader, Writer};
-use rpento::{Pattern, Result};
+use rpento::{Loss, Pattern, Result};
 
 fn read(text: &str, rule: &str) -> Result<Document> {
     Reader::new().rule(rule).read(text.as_bytes()).map(|mut documents| documents.remove(0))
+}
+
+fn forced(text: &str, rule: &str) -> Result<Document> {
+    Reader::new().rule(rule).force(true).read(text.as_bytes()).map(|mut documents| documents.remove(0))
 }
 
 /// The rows as digits, with a `/` between them.
@@ -29,8 +33,21 @@ fn ordinary_tables_read_with_no_warning() {
         ("\"\",\"1\",\"\"\n\"\",\"\",\"1\"\n\"1\",\"1\",\"1\"\n", GLIDER),
         ("My sheet,,\n,1,\n,,1\n1,1,1\n\n", GLIDER),
         (",1,1\n1,1,\n,1,\n", "011/110/010"),
-        ("1,1,\n1,1,\n", "11/11"),
+        ("1,1,\n1,1,\n", "110/110"),
+        (",X,\n,X,\n,X,\n", "010/010/010"),
+        ("O,O,\nO,O,\n,,\n", "110/110/000"),
+        (",O,\n,,1\n1,1,1\n", GLIDER),
         ("1, 1,\n1, 1\n", "11/11"),
+        // Other symbols.
+        (".,#,.\n.,.,#\n#,#,#\n", GLIDER),
+        (",A,B,C\n1,-,@,-\n2,-,-,@\n3,@,@,@\n", GLIDER),
+        ("0,255,0\n0,0,255\n255,255,255\n", GLIDER),
+        ("255,255\n0,255\n", "11/01"),
+        ("[[0,255,0],[0,0,255],[255,255,255]]", GLIDER),
+        ("['-X-', '--X', 'XXX']", GLIDER),
+        ("[' # ', '  #', '###']", GLIDER),
+        ("3 3\n-X-\n--X\nXXX\n", GLIDER),
+        ("Generation 1:\n2 4\n....\n.**.\n", "0000/0110"),
         // Padding around a table that has zeros.
         (",,,,\n,0,1,0,\n,0,0,1,\n,1,1,1,\n,,,,\n", GLIDER),
         ("0,1,0,,\n0,0,1\n1,1,1,\n", GLIDER),
@@ -48,7 +65,12 @@ fn ordinary_tables_read_with_no_warning() {
         ("My board\n0 0 1\n1 1 1\n", "001/111"),
         ("A glider, in digits\n010\n001\n111\n", GLIDER),
         ("a,b\n0,1\n1,1\n", "01/11"),
-        ("x,y\n0,1\n1,1\n", "01/11"),
+        ("0,1,2\n0,1,0\n1,1,1\n", "010/111"),
+        ("1 2 3\n0 1 0\n", "010"),
+        ("0,1\nTrue,False\nFalse,True\n", "10/01"),
+        ("0,1\n1,1\n\nExported today,\n", "01/11"),
+        ("Glider\n----------------\n0,1\n1,1\n", "01/11"),
+        ("! saved\n// today\n0,1\n1,1\n", "01/11"),
         ("col,col.1,col.2\n0,1,0\n0,0,1\n1,1,1\n", GLIDER),
         ("x,-1,0,1\n0,0,1,0\n1,0,0,1\n2,1,1,1\n", GLIDER),
         ("#,A,B,C\n0,0,1,0\n1,0,0,1\n2,1,1,1\n", GLIDER),
@@ -97,6 +119,11 @@ fn ordinary_tables_read_with_no_warning() {
         ("{\"board\": \"[[0, 1], [1, 0]]\"}", "01/10"),
         ("echo '[[0, 1], [1, 0]]' > board", "01/10"),
         ("[\n  0,\n  1\n]", "01"),
+        ("{'url': 'http://a/#b', 'size': [1, 2], 'board': [[1, 0]]}", "10"),
+        ("[{name: 'a', width: 2, height: 1, cells: [[1, 0]]}]", "10"),
+        ("int b[2][3] = {{0, 1, 0}, {1, 1, 1}};", "010/111"),
+        ("np.array([[0, 1]], dtype=bool).astype(int).tolist()", "01"),
+        ("near = {(-1, 0), (1, 0)}\nedges = find_edges(rule)\nboard = [[0, 1]]", "01"),
     ] {
         for rule in ["Life", "345/2/4"] {
             match read(text, rule) {
@@ -118,41 +145,168 @@ fn ordinary_tables_read_with_no_warning() {
 }
 
 #[test]
-fn a_doubtful_reading_is_named_beside_the_other() {
-    for (text, rule, expected, warning) in [
-        ("0,1,2\n0,1,0\n1,1,1\n", "Life", "010/111", "line 1: this counts up, so it is taken for a header"),
-        ("1 2 3\n0 1 0\n", "Life", "010", "line 1: this counts up"),
-        ("0,1,2\n0,1,0\n", "/2/3", "012/010", "line 1: this is taken for a row, though it counts up"),
-        ("2,2\n0,1\n1,0\n", "/2/3", "22/01/10", "line 1: this is taken for a row, though it may be the size"),
-        ("name,left\n0,1\n1,1\n", "Life", "01/11", "line 1: the column 'name' is taken for cells"),
-        (",1,\n,1,\n", "Life", "01/01", "line 1: every row ends with a delimiter"),
-        ("1,O,O\n0,1,0\n", "Life", "010", "line 1: this is taken for a title"),
-        (",O,\n,,1\n1,1,1\n", "Life", "001/111", "line 1: this is taken for a title"),
-        (",n/a,\n,,1\n1,1,1\n", "Life", "001/111", "line 1: this is taken for a title"),
-        ("Sheet,,\n,,\n,1,1\n", "Life", "000/011", "line 2: this is taken for a row of dead cells"),
-        ("0,1\nTrue,False\nFalse,True\n", "Life", "10/01", "line 1: this counts up"),
-        ("a,b,alive\n0,1,0\n0,0,1\n", "Life", "010/001", "'alive' is not named like 'a'"),
-        ("int b[2][2] = {0, 1, 1, 0};", "Life", "0110", "it is read as one row"),
-        ("np.array([0, 1, 1, 0]).reshape(2, 2)", "Life", "0110", "what follows it is not applied"),
-        ("A = [0 1 1; 0 0 1]';", "Life", "011/001", "what follows it is not applied"),
-        ("[[0, 1]] * 3", "Life", "01", "what follows it is not applied"),
-        ("[[0, 1]]\n1,1\n", "Life", "01", "line 2: this looks like cells"),
-        ("{\"a\":\"[p30]\",\"b\":\"[[0,1]]\",\"c\":1}", "Life", "01", "not \"a\", \"c\";"),
-        ("OOO\n010\n", "Life", "010", "line 1: this is taken for a title"),
-        ("0,1\n0,1\n\n1,1\n", "Life", "01/01/11", "line 3: this line is empty"),
-        ("0,1\n1,1\n\nExported today,\n", "Life", "01/11", "line 4: this is taken for a note"),
-        ("{\"rule\":\"B2/S\",\"board\":[[1,0]],\"wrap\":true}", "Life", "10", "not \"rule\", \"wrap\";"),
-        ("{'url': 'http://a/#b', 'size': [1, 2], 'board': [[1, 0]]}", "Life", "10", "not 'url', 'size';"),
-        ("[{name: 'a', cells: [[1, 0]]}]", "Life", "10", "not name;"),
-        ("A = [[1, 0]]\nB = [0 1; 1 0]", "Life", "10", "line 2: this may be another board"),
+fn a_picture_is_read_in_any_dress_and_in_any_symbols() {
+    let glider = Pattern::builtin("glider").unwrap();
+    for (dead, alive) in
+        [(".", "O"), (".", "#"), (".", "1"), (".", "0"), ("-", "X"), ("_", "*"), (" ", "@"), ("·", "█")]
+    {
+        for gap in if dead == " " { &[""][..] } else { &["", " "] } {
+            let draw = |row: &str| {
+                Vec::from_iter(row.chars().map(|cell| if cell == '1' { alive } else { dead })).join(gap)
+            };
+            let rows = Vec::from_iter(GLIDER.split('/').map(draw));
+            let plain = rows.join("\n") + "\n";
+            let document = read(&plain, "Life").unwrap_or_else(|error| panic!("{plain}{error}"));
+            assert_eq!((&document.pattern, document.has_surroundings), (&glider, false), "{plain}");
+            assert_eq!(Writer::like(&document).to_text(&document.pattern).unwrap(), plain);
+
+            let indented = String::from_iter(rows.iter().map(|row| format!("    {row}\n")));
+            let labelled = String::from_iter((1..).zip(&rows).map(|(label, row)| format!("{label} {row}\n")));
+            let mut dresses = vec![
+                format!("Initial state:\n{plain}"),
+                format!("Glider\n======\n\n{indented}\t\n"),
+                format!("# drawn today\n// by a program\n{plain}\nIt moves.\n"),
+            ];
+            if dead != " " && !alive.starts_with(char::is_numeric) {
+                dresses.push(format!("  {}\n{labelled}", ["A", "B", "C"].join(gap)));
+                dresses.push(labelled);
+            }
+            for text in dresses {
+                let document = read(&text, "Life").unwrap_or_else(|error| panic!("{text}{error}"));
+                assert_eq!((&document.pattern, document.has_surroundings), (&glider, true), "{text}");
+            }
+        }
+    }
+}
+
+#[test]
+fn two_symbols_of_which_neither_is_dead_need_a_word() {
+    for (text, alive) in [
+        ("OXO\nOOX\nXXX\n", "X"),
+        ("! a\nOXO\nOOX\nXXX\n", "X"),
+        ("O X O\nO O X\nX X X\n", "X"),
+        ("⬜⬛⬜\n⬜⬜⬛\n⬛⬛⬛\n", "⬛"),
+        ("1,O,1\n1,1,O\nO,O,O\n", "O"),
+        ("['XOX', 'XXO', 'OOO']", "O"),
     ] {
-        let document = read(text, rule).unwrap_or_else(|error| panic!("{text:?}: {error}"));
-        assert_eq!(rows(&document.pattern), expected, "{text:?}");
-        assert!(
-            document.warnings.len() == 1 && document.warnings[0].contains(warning),
-            "{text:?}: {document:?}"
+        assert_eq!(
+            read(text, "Life").expect_err(text).remedy().map(|remedy| remedy.option),
+            Some("alive"),
+            "{text}"
+        );
+        let document = Reader::new().alive(alive).read(text.as_bytes()).unwrap().remove(0);
+        assert_eq!(rows(&document.pattern), GLIDER, "{text}");
+    }
+    assert!(Reader::new().alive("Q").load("OXO\nOOX\nXXX\n").is_err());
+}
+
+#[test]
+fn pairs_are_coordinates_only_where_that_is_said() {
+    let glider = Pattern::builtin("glider").unwrap().shifted(10, -20);
+    let cells = crate::cells(&glider);
+    let list = |spell: &dyn Fn(i64, i64) -> String, between| {
+        Vec::from_iter(cells.iter().map(|&(x, y, _)| spell(x, y))).join(between)
+    };
+    let (lines, tuples) = (list(&|x, y| format!("{x},{y}"), "\n"), list(&|x, y| format!("({x}, {y})"), ", "));
+    let indexed =
+        String::from_iter(lines.lines().enumerate().map(|(index, line)| format!("{index},{line}\n")));
+    for text in [
+        format!("x,y\n{lines}\n"),
+        format!("A glider\n\"Y\"\t\"X\"\n{}", list(&|x, y| format!("{y}.0\t{x}.0"), "\n")),
+        format!(",x,y\n{indexed}"),
+        format!("cells = {{{tuples}}}"),
+        format!("frozenset([{tuples}])"),
+        format!("[{}]", list(&|x, y| format!("{{\"y\": {y}, \"x\": {x}}}"), ",\n")),
+    ] {
+        assert_eq!(
+            text.parse::<Pattern>().unwrap_or_else(|error| panic!("{text}: {error}")),
+            glider,
+            "{text}"
         );
     }
+    for text in [
+        format!("{lines}\n"),
+        format!("[{tuples}]"),
+        format!("[{}]", list(&|x, y| format!("[{x},{y}]"), ",")),
+    ] {
+        assert_eq!(
+            text.parse::<Pattern>().unwrap_err().remedy().map(|remedy| remedy.option),
+            Some("coordinates"),
+            "{text}"
+        );
+        assert_eq!(Reader::new().coordinates(true).load(&text).unwrap()[0].pattern, glider, "{text}");
+    }
+    assert!("x,y\n1,2\n3,4,5\n".parse::<Pattern>().is_err());
+}
+
+#[test]
+fn a_setting_beside_a_board_is_obeyed() {
+    for (text, rules) in [
+        (r#"{"rule":"B2/S","board":[[1,0]],"wrap":true}"#, &["B2/S:T2,1"][..]),
+        (r#"{"board":[[1,0]],"Rule":"HighLife:T4,3"}"#, &["B36/S23:T4,3"]),
+        (r#"{"edges":"none","board":[[1,0]]}"#, &["B3/S23"]),
+        (r#"{"rule":"/2/3","board":[[1,2]]}"#, &["/2/3:P2,1"]),
+        (r#"[{"rule":"B2/S","board":[[1]]},{"board":[[1]]}]"#, &["B2/S:P1,1", "B3/S23:P1,1"]),
+        (r#"{"rule":"B2/S","boards":[[[1]],[[0]]]}"#, &["B2/S:P1,1", "B2/S:P1,1"]),
+        ("RULE = 'B36/S23'\nwrap = True\nboard = [[1, 0]]\n", &["B36/S23:T2,1"]),
+        ("Rule: Day and Night\nEdges: wrap\n.O.\n", &["B3678/S34678:T3,1"]),
+        ("# rule = B36/S23\n0,1\n", &["B36/S23:P2,1"]),
+        ("Rule: three neighbours give birth\n0,1\n", &["B3/S23:P2,1"]),
+    ] {
+        let documents = Reader::new().load(text).unwrap_or_else(|error| panic!("{text}: {error}"));
+        assert_eq!(
+            Vec::from_iter(documents.iter().map(|document| document.pattern.rule_string())),
+            rules,
+            "{text}"
+        );
+    }
+    assert_eq!(
+        read(r#"{"rule":"Unknown","board":[[1]]}"#, "Seeds").unwrap().pattern.rule_string(),
+        "B2/S:P1,1"
+    );
+}
+
+#[test]
+fn a_doubtful_reading_is_refused_unless_it_is_forced() {
+    use Loss::{Guess, Skipped};
+    for (text, rule, expected, loss, cause) in [
+        ("0,1,2\n0,1,0\n", "/2/3", "012/010", Guess, "line 1: this may be a row, or may be a header"),
+        ("2,2\n0,1\n1,0\n", "/2/3", "22/01/10", Guess, "line 1: this may be a row, or may be the size"),
+        ("name,left\n0,1\n1,1\n", "Life", "01/11", Guess, "line 1: the column 'name' may be cells"),
+        (",n/a,\n,,1\n1,1,1\n", "Life", "001/111", Guess, "line 1: this may be a title"),
+        ("Sheet,,\n,,\n,1,1\n", "Life", "000/011", Guess, "line 2: this may be a row of dead cells"),
+        ("a,b,alive\n0,1,0\n0,0,1\n", "Life", "010/001", Guess, "'alive' is not named like 'a'"),
+        ("0,1\n0,1\n\n1,1\n0,0\n", "Life", "01/01/11/00", Guess, "line 3: this may be a gap in one board"),
+        ("O.\n\n.O\n", "Life", "10/00/01", Guess, "line 2: this may be a row of dead cells"),
+        ("b = [0, 1, 1, 0]", "Life", "0110", Guess, "may be a square board"),
+        ("int b[2][3] = {0, 1, 1, 0, 0, 0};", "Life", "011000", Skipped, "'[2][3]'"),
+        ("int b[4][4] = {{0,0,0},{1,1,1}};", "Life", "000/111", Skipped, "'[4][4]'"),
+        ("np.array([0, 1, 1, 0, 0, 0]).reshape(2, 3)", "Life", "011000", Skipped, "'.reshape'"),
+        ("np.array([[0, 1]], dtype=int).astype(bool).T", "Life", "01", Skipped, "'.T'"),
+        ("np.rot90(np.array([[0, 1]]))", "Life", "01", Skipped, "rot90"),
+        ("1 - np.array([[0, 1]])", "Life", "01", Skipped, "'1 -'"),
+        ("A = [0 1 1; 0 0 1]';", "Life", "011/001", Skipped, "would change the board"),
+        ("[[0, 1]] * 3", "Life", "01", Skipped, "'* 3'"),
+        ("3 * [[0, 1]]", "Life", "01", Skipped, "'3 *'"),
+        ("[[0, 1], [1, 1]][::-1]", "Life", "01/11", Skipped, "[::-1]"),
+        ("[[0, 1]]\n1,1\n", "Life", "01", Skipped, "line 2: this looks like cells"),
+        ("A = [[1, 0]]\nB = [0 1; 1 0]", "Life", "10", Skipped, "line 2: this may be another board"),
+        (r#"{"birth":[3,6],"board":[[1,0]]}"#, "Life", "10", Skipped, "birth"),
+        (r#"{"edges":"mirror","board":[[1,0]]}"#, "Life", "10", Skipped, "edges = mirror"),
+        (r#"{"width":5,"board":[[1,0]]}"#, "Life", "10", Skipped, "width = 5"),
+        (r#"{"options":{"wrap":true},"board":[[1,0]]}"#, "Life", "10", Skipped, "wrap = true"),
+    ] {
+        let error = read(text, rule).map(|document| rows(&document.pattern)).expect_err(text);
+        assert!(error.loss() == Some(loss) && error.cause().contains(cause), "{text:?}: {error}");
+        let document = forced(text, rule).unwrap();
+        assert_eq!(
+            (rows(&document.pattern).as_str(), document.warnings),
+            (expected, vec![error.cause()]),
+            "{text:?}"
+        );
+    }
+    let uneven = read("0,1\n0,1\n\n1,1\n", "Life").unwrap();
+    assert_eq!((rows(&uneven.pattern).as_str(), uneven.warnings.len()), ("01/01/11", 1));
 }
 
 #[test]
@@ -161,8 +315,8 @@ fn a_table_that_cannot_be_read_for_sure_is_refused() {
         ("0,1,0\n0,,1\n1,1,1\n", "Life", "line 2: there is no value at row 2, column 2"),
         ("0,1\n,\n1,1\n", "Life", "line 2: there is no value"),
         ("0,1,\n0,0,1\n", "Life", "line 1: there is no value at row 1, column 3"),
-        ("a,b,c\n0,1,\n1,1,\n", "Life", "line 2: under the header 'c'"),
-        ("0,X\n0,0\n", "Life", "line 1: 'X' at row 1, column 2"),
+        ("a,b,c\n0,1,\n1,1,\n", "Life", "line 2: there is no value at row 1, column 3"),
+        ("0,X\n0,0\n", "Life", "'0' and 'X'"),
         ("1,x,x\n0,1,0\n", "Life", "line 1: 'x' at row 1, column 2"),
         (",1\n,,1\n1,1,1\n", "Life", "line 2: row 2 has 3 values where 2"),
         ("0,1\n0,1,1\n", "Life", "line 2: row 2 has 3 values where 2"),
@@ -180,32 +334,48 @@ fn a_table_that_cannot_be_read_for_sure_is_refused() {
         (",a,b\n7,0,1\n5,1,1\n", "Life", "the first column may be labels or may be cells"),
         ("0,0,1\n1,1,1\n2,0,0\n", "Life", "no header marks it as labels"),
         ("key,left,right\n0,0,1\n2,1,1\n4,0,0\n", "Life", "no header marks it as labels"),
-        ("B,A,\n0,1,1\n1,0,2\n", "Life", "no header marks it as labels"),
+        ("1,O,O\n0,1,0\n", "Life", "line 1: 'O' at row 1, column 2"),
+        ("OOO\n010\n", "Life", "line 1: 'O' at row 1, column 1"),
+        (".O.\n.Q.\nOOO\n", "Life", "line 1"),
+        ("0,1\nNA,NA\n", "Life", "line 2: 'NA'"),
+        (".#.\n..#\nand then\n###\n", "Life", "line 3"),
+        ("0,255\n1,0\n", "Life", "0 and 255"),
+        ("0,1\n0,255\n", "Life", "0 and 1"),
+        ("4 4\n.#.\n###\n", "Life", "neither a row of this board nor its size"),
+        ("Hello\n...\nBye\n", "Life", "no pattern found"),
+        ("Hello,,\n,,\n", "Life", "no pattern found"),
         (",#DIV/0!,\n,,1\n1,1,1\n", "Life", "line 1: '#DIV/0!' at row 1, column 2"),
         ("[0,1,0],[0,0,1]", "Life", "a row is outside the board"),
         ("[[0,1,0],\n[0,0,1]],\n[1,1,1]]", "Life", "line 3: a row is outside the board"),
-        ("[\"XO\", \"OX\"]", "Life", "a second kind of mark"),
         ("3 3\n010\n001\n", "Life", "line 1: '3 3' is neither a row of this board nor its size"),
         ("[0 1 0; 0 0]", "Life", "row 2 has 2 values"),
         ("[\"010\", \"01\"]", "Life", "row 2 has 2 values"),
         ("[[\"001\", \"001\"]]", "Life", "is a row, where one cell is expected"),
         ("{0, 1, 0,\n 0, 0, 1}", "Life", "may be one long row, or have a row on each line"),
-        ("{(0, 0), (0, 1), (1, 1)}", "Life", "a set of tuples is not a matrix"),
         ("{\"width\": 2, \"cells\": [0, 1, 1, 0]}", "Life", "line 1"),
     ] {
         let error = read(text, rule).map(|document| rows(&document.pattern)).unwrap_err().to_string();
-        assert!(error.contains(cause) && !error.contains("value 2"), "{text:?}: {error}");
+        assert!(error.contains(cause) && !error.contains("value 2 "), "{text:?}: {error}");
     }
 }
 
 #[test]
 fn each_spelling_is_written_back_as_it_came() {
-    for text in ["[0, 1, 1]\n", "[0 1; 1 1]\n", "((0, 1), (1, 1))\n", "[(0,1),(1,1)]\n", "[\"01\", \"11\"]\n"]
-    {
+    for text in [
+        "[0, 1, 1]\n",
+        "[0 1; 1 1]\n",
+        "((0, 1), (1, 1))\n",
+        "[(0,1),(1,1)]\n",
+        "[\"01\", \"11\"]\n",
+        "[\".#\", \"##\"]\n",
+        "[[0,255],[255,255]]\n",
+        ";X\nX;X\n",
+        "0 255\n255 255\n",
+    ] {
         let document = read(text, "Life").unwrap();
         assert_eq!(Writer::like(&document).to_text(&document.pattern).unwrap(), text);
         // A spelling that cannot hold a board's shape gives way to one that can.
-        for other in ["[[1],[0]]", "[[1]]", "[]", "[[],[]]", "[[1,0],[0,0],[0,1]]"] {
+        for other in ["[[1],[0]]", "[[1]]", "[]", "[[],[]]", "[[1,0],[0,0],[0,1]]", "[[0,0],[0,0]]"] {
             let other: Pattern = other.parse().unwrap();
             assert_eq!(
                 Writer::like(&document).to_text(&other).unwrap().parse::<Pattern>().unwrap(),
@@ -241,7 +411,7 @@ proptest! {
         let rule = format!("/2/{states}");
         let pattern = Pattern::from_states(&board.concat(), board[0].len(), board.len(), &rule.parse()?)?;
         for name in ["a.csv", "a.tsv"] {
-            prop_assert_eq!(&read(&Writer::for_path(name)?.to_text(&pattern)?, &rule)?.pattern, &pattern);
+            prop_assert_eq!(&forced(&Writer::for_path(name)?.to_text(&pattern)?, &rule)?.pattern, &pattern);
         }
     }
 
@@ -266,13 +436,13 @@ proptest! {
         let has_zero = dead == "0" && board.concat().contains(&0);
         let margin = delimiter.repeat(if has_zero { padding } else { 0 });
         let text = String::from_iter(lines.iter().map(|line| format!("{margin}{}{margin}\n", line.join(&delimiter))));
-        // Without a delimiter, a blank cell is an empty line. And a blank last column is a spare delimiter.
-        let is_beyond_a_sheet = !has_zero && !has_labels && (board[0].len() == 1 || board.iter().all(|row| row.ends_with(&[0])));
+        // Without a delimiter, a blank cell is an empty line.
+        let is_beyond_a_sheet = !has_zero && !has_labels && board[0].len() == 1;
         // With one column, only the name of the corner says that the first is labels.
         let is_two_named_columns = has_labels && board[0].len() == 1 && !lines[0][0].is_empty();
         if let Ok(document) = read(&format!("{}{text}", if title { "Saved board\n" } else { "" }), "Life") {
             let is_right = document.pattern.to_rows()? == board;
-            prop_assert!(is_right || !document.warnings.is_empty() || is_beyond_a_sheet || is_two_named_columns, "{:?}", text);
+            prop_assert!(is_right || is_beyond_a_sheet || is_two_named_columns, "{:?}", text);
         }
     }
 }

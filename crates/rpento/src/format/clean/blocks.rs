@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use super::{Text, decoding, to_text};
+use super::{Decoding, Text, to_text};
 use crate::error::{Error, Result};
 
 /// A block has at least this many bytes and lines, less a part of a line, unless it is the last.
@@ -22,7 +22,7 @@ pub struct Blocks<'a> {
 impl<'a> Blocks<'a> {
     /// Reads the first block.
     pub fn new(input: impl Read + 'a, limit: usize) -> Result<Self> {
-        let input = Box::new(decoding(input));
+        let input = Box::new(Decoding::new(input));
         let mut blocks = Self { input, limit, current: String::new(), first_line: 1, leftover: Vec::new() };
         blocks.advance()?;
         Ok(blocks)
@@ -57,7 +57,7 @@ impl<'a> Blocks<'a> {
                 break;
             }
         }
-        self.current = to_text(bytes)?;
+        self.current = to_text(bytes)?.0;
         Ok(!self.current.is_empty())
     }
 }

@@ -1,15 +1,31 @@
-//! From bytes, however they were saved, to text with `\n` line ends.
+//! From bytes to text with `\n` line ends.
 
-use super::charset::decode;
+use std::borrow::Cow;
+
+use super::Text;
 use crate::error::{Error, Result};
 
 /// What web pages and word processors leave in text that is copied from them, and what it stands for.
-const ODD_SPACES: [(&str, &str); 5] =
-    [("\u{a0}", " "), ("\u{202f}", " "), ("\u{2009}", " "), ("\u{feff}", ""), ("\u{200b}", "")];
+const ODD_SPACES: [(&str, &str); 6] = [
+    ("\u{a0}", " "),
+    ("\u{202f}", " "),
+    ("\u{2009}", " "),
+    ("\u{feff}", ""),
+    ("\u{200b}", ""),
+    ("\u{fe0f}", ""),
+];
 
-/// Guesses the encoding and decodes it, and then makes line ends and spaces plain.
-pub fn to_text(bytes: Vec<u8>) -> Result<String> {
-    let (mut text, is_ascii) = decode(bytes)?;
+/// Decodes UTF-8, or what a byte order mark says, and then makes line ends and spaces plain. It also says whether
+/// some bytes could not be decoded. Each of those has become U+FFFD.
+pub fn to_text(bytes: Vec<u8>) -> Result<(String, bool)> {
+    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+    let mut text = match text {
+        // Most files need no change, and reusing the bytes avoids a second copy of a large one.
+        Cow::Borrowed(same) if same.len() == bytes.len() => {
+            String::from_utf8(bytes).map_err(Error::invalid)?
+        }
+        text => text.into_owned(),
+    };
     // DOS editors end a file with Ctrl-Z.
     text.truncate(text.trim_end_matches('\x1a').len());
     if memchr::memchr2(0, b'\r', text.as_bytes()).is_some() {
@@ -18,12 +34,19 @@ pub fn to_text(bytes: Vec<u8>) -> Result<String> {
         }
         text = with_plain_line_ends(&text);
     }
-    for (odd, plain) in ODD_SPACES {
-        if !is_ascii && memchr::memmem::find(text.as_bytes(), odd.as_bytes()).is_some() {
-            text = text.replace(odd, plain);
+    if !text.is_ascii() {
+        for (odd, plain) in ODD_SPACES {
+            if text.contains(odd) {
+                text = text.replace(odd, plain);
+            }
         }
     }
-    Ok(text)
+    Ok((text, is_damaged))
+}
+
+/// The numbered lines of `text` in which some bytes could not be decoded.
+pub fn damaged_lines(text: Text<'_>) -> impl Iterator<Item = (usize, &str)> + Clone {
+    text.lines().filter(|(_, line)| line.contains(char::REPLACEMENT_CHARACTER))
 }
 
 fn with_plain_line_ends(text: &str) -> String {
@@ -60,6 +83,13 @@ pub fn binary(start: &[u8]) -> Error {
             format!("this is a workbook ({kind}); save the sheet as CSV")
         }
         Some(kind) => format!("this is binary data ({kind}), not a known format"),
-        None => "this is binary data, not a known format".into(),
+        None => "this is binary data, not a known format; if it is text in UTF-16, save it as UTF-8".into(),
     })
+}
+
+/// Fails if a `text` in which no pattern was found has so many control characters that it is no text at all.
+pub fn refuse_noise(text: &str) -> Result<()> {
+    let sample = || text.chars().take(1000);
+    let control_characters = sample().filter(|c| c.is_control() && !c.is_whitespace()).count();
+    if control_characters > sample().count() / 20 + 1 { Err(binary(text.as_bytes())) } else { Ok(()) }
 }

@@ -28,6 +28,12 @@ impl<'a> Text<'a> {
         Self { body: &self.body[offset..], first_line: self.line_of(offset) }
     }
 
+    /// The text after the line that has `part`, which is a slice of it.
+    pub fn below(self, part: &str) -> Self {
+        let start = self.offset_of(part);
+        self.from(self.body[start..].find('\n').map_or(self.body.len(), |end| start + end + 1))
+    }
+
     /// The text before byte `offset`.
     pub fn up_to(self, offset: usize) -> Self {
         Self { body: &self.body[..offset], ..self }

@@ -7,6 +7,7 @@ use crate::pattern::{Grid, Pattern};
 use crate::rule::Rule;
 use crate::topology::Topology;
 
+#[derive(Clone)]
 pub struct Context<'a> {
     pub files: RuleFiles<'a>,
     /// The rule that replaces the input's own.
@@ -17,24 +18,13 @@ pub struct Context<'a> {
     pub new_grid: Option<Topology>,
     /// The most bytes that the cells may take.
     pub memory: usize,
-    /// Whether the text is only the start of the input.
-    pub is_a_sample: bool,
+    /// Which colour or symbol the caller has said is alive.
+    pub alive: Option<&'a str>,
+    /// Whether the caller has said that two columns are coordinates.
+    pub has_coordinates: bool,
 }
 
-impl<'a> Context<'a> {
-    /// The `replacement` is a rule, perhaps with a grid's suffix.
-    pub fn new(files: RuleFiles<'a>, replacement: Option<&str>, memory: usize) -> Result<Self> {
-        let (new_rule, new_grid) = replacement.map(|text| files.parse_with_grid(text)).transpose()?.unzip();
-        Ok(Self {
-            files,
-            new_rule,
-            default_rule: Rule::LIFE,
-            new_grid: new_grid.flatten(),
-            memory,
-            is_a_sample: false,
-        })
-    }
-
+impl Context<'_> {
     /// A context in which every input is read under `rule`.
     pub fn under(rule: Rule, memory: usize) -> Self {
         Self {
@@ -43,7 +33,8 @@ impl<'a> Context<'a> {
             default_rule: Rule::LIFE,
             new_grid: None,
             memory,
-            is_a_sample: false,
+            alive: None,
+            has_coordinates: false,
         }
     }
 

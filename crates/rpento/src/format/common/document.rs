@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::Element;
-use crate::error::{Error, Result, excerpt};
+use crate::error::{Error, Loss, Result, excerpt};
 use crate::pattern::Pattern;
 
 /// A file format.
@@ -13,7 +13,7 @@ use crate::pattern::Pattern;
 pub enum Format {
     /// Run-length encoding, with Golly's extensions.
     Rle,
-    /// A picture in `.` and `O`: plaintext and dblife.
+    /// A picture in `.` and `O`, or in two other symbols; plaintext and dblife too.
     Cells,
     /// Life 1.05: blocks of pictures. It is read only.
     Life105,
@@ -36,12 +36,14 @@ pub enum Format {
     /// What the command prints with `--json --cells`: a rule, a grid, a generation and a list of cells.
     /// It is read only.
     Summary,
-    /// A matrix as a PNG or PGM image, in which white is alive. It is read only.
+    /// A matrix as a PNG or PGM image. It is read only.
     Image,
+    /// The x and y of each live cell, in two columns or as a set of pairs. It is read only.
+    Coordinates,
 }
 
 /// Each format with its name, and then its other extensions.
-const NAMES: [(Format, &[&str]); 13] = [
+const NAMES: [(Format, &[&str]); 14] = [
     (Format::Rle, &["rle"]),
     (Format::Cells, &["cells"]),
     (Format::Life105, &["life105"]),
@@ -55,12 +57,16 @@ const NAMES: [(Format, &[&str]); 13] = [
     (Format::Npy, &["npy"]),
     (Format::Summary, &["summary"]),
     (Format::Image, &["image"]),
+    (Format::Coordinates, &["coordinates"]),
 ];
 
 impl Format {
     /// Whether a [`Writer`](crate::format::Writer) can write it.
     pub fn is_writable(self) -> bool {
-        !matches!(self, Self::Life105 | Self::Mcell | Self::Apgcode | Self::Summary | Self::Image)
+        !matches!(
+            self,
+            Self::Life105 | Self::Mcell | Self::Apgcode | Self::Summary | Self::Image | Self::Coordinates
+        )
     }
 
     /// Whether a file in this format can state its rule.
@@ -103,12 +109,16 @@ pub struct Document {
     pub pattern: Pattern,
     /// What it was read from. A built-in pattern or a soup counts as RLE.
     pub format: Format,
-    /// Anything that was dropped or guessed, for the user to see.
+    /// For the user to see: what was passed over but cannot change a cell, and each [`Loss`] that was allowed.
     pub warnings: Vec<String>,
-    /// Whether the input has text around the pattern that no writer puts back, such as prose, a declaration, or the
-    /// titles and labels of a table.
+    /// Whether the input has something that no writer puts back, such as prose, a second pattern, or the titles and
+    /// labels of a table. To replace the input would lose that.
     pub has_surroundings: bool,
+    /// Each has its message. The reader refuses them or makes warnings of them, so a caller never sees one here.
+    pub(in crate::format) losses: Vec<(Loss, Option<usize>, String)>,
     pub(in crate::format) style: Style,
+    /// How a dead and a live cell were written, if not in the usual way of the format.
+    pub(in crate::format) symbols: Option<[String; 2]>,
     /// The leading axes of the array that this board is one of.
     pub(in crate::format) batch: Box<[usize]>,
 }
@@ -120,7 +130,9 @@ impl Document {
             format,
             warnings: Vec::new(),
             has_surroundings: false,
+            losses: Vec::new(),
             style: Style::Standard,
+            symbols: None,
             batch: [].into(),
         }
     }
@@ -130,12 +142,35 @@ impl Document {
         self.warnings.push(Error::invalid(warning).on_line(line).to_string());
     }
 
-    pub(in crate::format) fn warn_of_second_pattern(&mut self, line: usize) {
-        self.warn(line, "a second pattern starts here, and only the first is read");
+    /// Notes a `loss` that comes of reading the input this way.
+    pub(in crate::format) fn lose(
+        &mut self,
+        loss: Loss,
+        line: impl Into<Option<usize>>,
+        cause: impl fmt::Display,
+    ) {
+        self.losses.push((loss, line.into(), cause.to_string()));
+        self.has_surroundings = true;
     }
 
-    pub(in crate::format) fn warn_of_other_cells(&mut self, line: usize) {
-        self.warn(line, "this looks like cells, but is outside the pattern that is read, and is left out");
+    pub(in crate::format) fn skip_second_pattern(&mut self, line: usize) {
+        self.lose(Loss::Skipped, line, "a second pattern starts here, and an input is one pattern");
+    }
+
+    pub(in crate::format) fn skip_other_cells(&mut self, line: usize) {
+        self.lose(Loss::Skipped, line, "this looks like cells, but is outside the pattern");
+    }
+
+    /// Fails at the first loss, unless the reading `is_forced`. Then each becomes a warning.
+    pub(in crate::format) fn settle_losses(&mut self, is_forced: bool) -> Result<()> {
+        for (loss, line, cause) in std::mem::take(&mut self.losses) {
+            let refusal = line.into_iter().fold(Error::refusing(loss, cause), Error::on_line);
+            if !is_forced {
+                return Err(refusal);
+            }
+            self.warnings.push(refusal.cause());
+        }
+        Ok(())
     }
 
     /// The one document of an input that must not hold several.

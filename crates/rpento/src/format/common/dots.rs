@@ -4,12 +4,8 @@ use super::Canvas;
 use crate::error::{Error, Result};
 use crate::limits;
 
-/// All that a bare picture may hold. The dot and the blanks are dead.
+/// All that such a row may hold, but for counts. The dot and the blanks are dead.
 pub const PICTURE_CHARACTERS: &str = ". \tOo*Xx#";
-
-pub fn stray_in_a_picture(column: usize, character: char) -> Error {
-    Error::invalid(format!("column {column}: '{character}' in a picture, where . is dead and O is alive"))
-}
 
 /// Draws one row from `(x, y)`, and gives its width. A count may come before a cell, as in dblife.
 /// A space is a dead cell if `spaces_are_dead`, and is otherwise skipped.
@@ -34,7 +30,11 @@ pub fn read_row(row: &str, canvas: &mut Canvas, (x, y): (i64, i64), spaces_are_d
                 }
                 width += length;
             }
-            _ => return Err(stray_in_a_picture(column, character)),
+            _ => {
+                let fault =
+                    format!("column {column}: '{character}' in a picture, where . is dead and O is alive");
+                return Err(Error::invalid(fault));
+            }
         }
     }
     if count.is_some() {

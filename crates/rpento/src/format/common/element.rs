@@ -9,6 +9,8 @@ pub struct Element {
     /// In bytes.
     pub size: usize,
     is_big_endian: bool,
+    /// Whether a live cell is 255, and not 1.
+    pub has_255: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,7 +22,7 @@ enum Kind {
 }
 
 impl Element {
-    pub const BYTE: Self = Self { kind: Kind::Unsigned, size: 1, is_big_endian: false };
+    pub const BYTE: Self = Self { kind: Kind::Unsigned, size: 1, is_big_endian: false, has_255: false };
 
     /// Reads numpy's description of a type, such as `<f8`: a byte order, a kind and a size.
     pub fn parse(descr: &str) -> Option<Self> {
@@ -33,7 +35,7 @@ impl Element {
             ("f", 2 | 4 | 8) => Kind::Float,
             _ => return None,
         };
-        Some(Self { kind, size, is_big_endian: descr.starts_with('>') })
+        Some(Self { kind, size, is_big_endian: descr.starts_with('>'), has_255: false })
     }
 
     #[inline(always)]
@@ -59,6 +61,7 @@ impl Element {
     }
 
     pub fn encode(self, state: u8) -> Vec<u8> {
+        let state = if self.has_255 && state == 1 { 255 } else { state };
         let bits = match (self.kind, self.size) {
             (Kind::Float, 8) => f64::from(state).to_bits(),
             (Kind::Float, 4) => f32::from(state).to_bits().into(),
@@ -75,6 +78,7 @@ impl Element {
     /// Whether every state below `states` can be written.
     pub fn holds(self, states: usize) -> bool {
         match (self.kind, self.size) {
+            _ if self.has_255 => states <= 2,
             (Kind::Bool, _) => states <= 2,
             (Kind::Signed, 1) => states <= 128,
             _ => states <= 256,

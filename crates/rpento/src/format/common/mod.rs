@@ -7,21 +7,26 @@ mod dots;
 mod element;
 mod head;
 mod packer;
+mod points;
 mod rows;
 pub(super) mod runs;
+pub(super) mod settings;
 mod shades;
+mod symbols;
 mod words;
 
 pub(super) use canvas::{Canvas, Origin};
 pub(super) use context::{Context, place_grid};
 pub(super) use document::{BracketStyle, RowStyle, Style};
 pub use document::{Document, Format};
-pub(super) use dots::{PICTURE_CHARACTERS, read_row, stray_in_a_picture};
+pub(super) use dots::{PICTURE_CHARACTERS, read_row};
 pub(super) use element::Element;
 pub(super) use head::{Encoding, Head};
 pub(super) use packer::{Packer, abbreviated, parse_value};
+pub(super) use points::{Points, are_x_and_y, suggest_coordinates};
 pub(super) use rows::{Spelling, matrix_of, write_rows};
-pub(super) use shades::Shades;
+pub(super) use shades::{Shades, is_white_alive, unclear_image};
+pub(super) use symbols::{Alphabet, Symbols, is_usual};
 pub(super) use words::{integer, looks_like_cells, looks_like_runs, tidy};
 
 pub(super) use super::clean::Text;

@@ -1,6 +1,6 @@
 //! Where the readers of matrices put their values, row after row.
 
-use super::{Document, Format, Style};
+use super::{Context, Document, Format, Style};
 use crate::bits;
 use crate::error::{Error, Result, excerpt};
 use crate::pattern::{Bitmap, Board, Pattern};
@@ -21,6 +21,9 @@ pub struct Packer {
     pub is_transposed: bool,
     /// The `(x, y)` in the file of the first value, for errors.
     pub origin: (usize, usize),
+    /// Whether 255 may stand for a live cell, as it may in a whole board of two states that has no 1; and whether it has.
+    pub takes_255: bool,
+    pub has_255: bool,
 }
 
 /// The state that a word spells: a whole number, a float with no fraction, or a Boolean.
@@ -42,7 +45,31 @@ pub fn parse_value(word: &str) -> Option<f64> {
 impl Packer {
     pub fn new(rule: Rule, width: Option<usize>, memory: usize) -> Result<Self> {
         let planes = (0..rule.planes()).map(|_| Buffer::zeroed(16)).collect::<Result<_>>()?;
-        Ok(Self { rule, width, planes, x: 0, y: 0, memory, is_transposed: false, origin: (0, 0) })
+        Ok(Self {
+            rule,
+            width,
+            planes,
+            x: 0,
+            y: 0,
+            memory,
+            is_transposed: false,
+            origin: (0, 0),
+            takes_255: false,
+            has_255: false,
+        })
+    }
+
+    /// For all the values of an input.
+    pub fn for_input(context: &Context<'_>, width: Option<usize>) -> Result<Self> {
+        Ok(Self {
+            takes_255: context.rule().states() == 2,
+            ..Self::new(context.rule(), width, context.memory)?
+        })
+    }
+
+    /// How the cells were spelt, if not as their states.
+    pub fn symbols(&self) -> Option<[String; 2]> {
+        self.has_255.then(|| ["0".into(), "255".into()])
     }
 
     /// An error in the value that comes `ahead` values after those pushed so far. `what` is given the words for its
@@ -55,11 +82,19 @@ impl Packer {
 
     /// Checks the value that comes `ahead` values after those pushed so far.
     #[inline]
-    pub fn state(&self, ahead: usize, value: f64) -> Result<u8> {
-        if f64::from(value as u8) == value && usize::from(value as u8) < self.rule.states() {
+    pub fn state(&mut self, ahead: usize, value: f64) -> Result<u8> {
+        if f64::from(value as u8) == value && usize::from(value as u8) < self.rule.states() && !self.has_255 {
+            self.takes_255 &= value == 0.0;
             return Ok(value as u8);
         }
+        // The quick readers push their ones unchecked.
+        self.has_255 =
+            self.has_255 || value == 255.0 && self.takes_255 && self.planes[0].iter().all(|&word| word == 0);
+        if self.has_255 && (value == 0.0 || value == 255.0) {
+            return Ok((value > 0.0).into());
+        }
         let allowed = match self.rule.states() {
+            2 if self.has_255 => "two states, which here are 0 and 255".to_owned(),
             2 => "two states, 0 and 1".to_owned(),
             states => format!("states 0 to {}", states - 1),
         };
@@ -69,7 +104,7 @@ impl Packer {
     }
 
     /// As [`Self::state`], for a word of text.
-    pub fn parse_state(&self, ahead: usize, word: &str) -> Result<u8> {
+    pub fn parse_state(&mut self, ahead: usize, word: &str) -> Result<u8> {
         match parse_value(word) {
             Some(value) => self.state(ahead, value),
             None if ["...", "…"].contains(&word) => Err(abbreviated()),
@@ -126,9 +161,13 @@ impl Packer {
 
     pub fn end_row(&mut self) -> Result<()> {
         self.check_row_length(self.x)?;
-        self.x = 0;
-        self.y += 1;
-        Ok(())
+        self.end_short_row()
+    }
+
+    /// Ends a row whose last cells may have been left out, and are dead. The width must be known.
+    pub fn end_short_row(&mut self) -> Result<()> {
+        (self.x, self.y) = (0, self.y + 1);
+        self.push_bits(&[], 0)
     }
 
     /// Adds `count` rows to a board whose width is 0.
@@ -142,7 +181,7 @@ impl Packer {
     }
 
     pub(in crate::format) fn finish(self, format: Format, style: Style) -> Result<Document> {
-        Ok(Document { style, ..Document::new(self.into_pattern()?, format) })
+        Ok(Document { style, symbols: self.symbols(), ..Document::new(self.into_pattern()?, format) })
     }
 
     pub fn into_pattern(self) -> Result<Pattern> {

@@ -35,8 +35,13 @@ pub struct Spelling<'a> {
 }
 
 impl Spelling<'_> {
-    pub fn decimal() -> Self {
-        Self { states: (0..256).map(|state: u32| state.to_string().into()).collect(), ..Self::default() }
+    /// The `symbols` of a dead and a live cell, or else each state as a number.
+    pub fn of(symbols: Option<&[String; 2]>) -> Self {
+        let states = match symbols {
+            Some(symbols) => symbols.iter().map(|symbol| symbol.as_bytes().into()).collect(),
+            None => (0..256).map(|state: u32| state.to_string().into()).collect(),
+        };
+        Self { states, ..Self::default() }
     }
 }
 

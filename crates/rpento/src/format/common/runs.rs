@@ -21,9 +21,11 @@ pub struct Decoder<'a> {
     mcell: Option<fn(usize) -> usize>,
     x: i64,
     y: i64,
+    /// The length of the longest row that has ended.
+    widest: i64,
     /// The digits read so far of the next run's length.
     count: Option<i64>,
-    /// How many bytes meant nothing. As in Golly, each was skipped with its count.
+    /// How many bytes meant nothing. Each was skipped with its count.
     pub strays: usize,
     /// The offset of the first of those, in the part that had it.
     pub first_stray: Option<usize>,
@@ -48,6 +50,7 @@ impl<'a> Decoder<'a> {
             mcell: None,
             x: 0,
             y: 0,
+            widest: 0,
             count: None,
             strays: 0,
             first_stray: None,
@@ -66,6 +69,11 @@ impl<'a> Decoder<'a> {
     /// The `(x, y)` of the next cell.
     pub fn position(&self) -> (i64, i64) {
         (self.x, self.y)
+    }
+
+    /// The width and the height of the runs so far.
+    pub fn size(&self) -> (u64, u64) {
+        (self.widest.max(self.x) as u64, self.y as u64 + u64::from(self.x > 0))
     }
 
     /// An error comes with its offset in `data`.
@@ -136,6 +144,11 @@ impl<'a> Decoder<'a> {
         // The letters A to X are the states 1 to 24, and each prefix adds another 24.
         let prefixes = if self.mcell.is_some() { b'a'..=b'j' } else { b'p'..=b'y' };
         let (state, length) = match (byte, next) {
+            (b'0', _) if self.count.is_none() => {
+                return Err(Error::invalid(
+                    "a count that starts with 0 is not RLE; a live cell is the letter o",
+                ));
+            }
             (b'0'..=b'9', _) => {
                 let count = self.count.unwrap_or(0).checked_mul(10).map(|tens| tens + i64::from(byte - b'0'));
                 self.count = Some(count.filter(|&count| count <= limits::EXTENT / 2).ok_or_else(too_large)?);
@@ -143,6 +156,7 @@ impl<'a> Decoder<'a> {
             }
             (b' ' | b'\t' | b'\n', _) => return Ok(1),
             (b'$', _) => {
+                self.widest = self.widest.max(self.x);
                 self.x = 0;
                 self.y += self.count.take().unwrap_or(1);
                 return if self.y > limits::EXTENT { Err(too_large()) } else { Ok(1) };

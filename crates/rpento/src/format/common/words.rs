@@ -17,7 +17,7 @@ pub fn integer(text: &str) -> Result<Int> {
 }
 
 /// Whether a line looks like the last line of some RLE runs. It is asked of the text around a pattern, so that cells
-/// are never left out without a warning.
+/// are never left out in silence.
 pub fn looks_like_runs(line: &str) -> bool {
     let runs = line.trim().strip_suffix('!').unwrap_or("");
     is_made_of(runs, "bo$0123456789") && runs.contains(['b', 'o']) && !is_made_of(runs, "bo")

@@ -1,7 +1,7 @@
 //! Reading a macrocell file.
 
 use super::position::corner;
-use crate::error::{Error, Result, excerpt};
+use crate::error::{Error, Loss, Result, excerpt};
 use crate::format::common::{Context, Document, Format, Text, integer};
 use crate::pattern::tree::{self, LEAF_LEVEL, Node, Square, Tree};
 use crate::pattern::{Cells, Pattern, no_such_state};
@@ -181,11 +181,12 @@ pub fn read_into(mut document: Document, text: Text<'_>, memory: usize) -> Resul
     let (mut has_frames, mut last_line) = (false, text.first_line);
     for (number, line) in text.lines().skip(1).map(|(number, line)| (number, line.trim())) {
         if line.starts_with(TITLE) {
-            document.warn_of_second_pattern(number);
+            document.skip_second_pattern(number);
             break;
         } else if line.starts_with("#FRAME") {
             if !std::mem::replace(&mut has_frames, true) {
-                document.warn(number, "the file has a timeline, and only its last node is read");
+                document.warn(number, "the file has a timeline; as in Golly, the pattern is its last node");
+                document.has_surroundings = true;
             }
         } else if line.starts_with('#') {
             read_remark(line, &mut document.pattern).map_err(|error| error.on_line(number))?;
@@ -201,7 +202,11 @@ pub fn read_into(mut document: Document, text: Text<'_>, memory: usize) -> Resul
     }
     // The root comes last, so a file that has lost its end is still a tree. But other nodes are then left over.
     if !has_frames && entries.is_child.iter().filter(|is_child| !**is_child).count() > 1 {
-        document.warn(last_line, "some nodes are not part of this last one, so the file may be cut short");
+        document.lose(
+            Loss::CutShort,
+            last_line,
+            "some nodes are not part of this last one, so the file seems to be cut short",
+        );
     }
     if let last @ 1.. = entries.list.len() as u32 {
         let (level, root) = (entries.level(last), entries.node(last));

@@ -25,8 +25,9 @@ pub fn write(pattern: &Pattern, out: &mut dyn Write) -> Result<()> {
     }
     pattern.name.iter().try_for_each(|name| writeln!(out, "#N {}", tidy(name)))?;
     pattern.comment_lines(false).try_for_each(|line| writeln!(out, "#C {line}"))?;
-    // Golly's algorithms for rule files take only the 2×2 form, even with two states.
+    // Golly's algorithms for rule files and for Generations take only the 2×2 form, even with two states.
     let as_bits = pattern.rule.states() == 2
+        && !pattern.rule.is_generations()
         && !matches!(pattern.rule.family(), Some(Family::Table(_) | Family::Tree(_)));
     Lines::new(out, as_bits, true).cells(&pattern.cells, level)
 }

@@ -1,7 +1,5 @@
 //! The line that says `x = 3, y = 3, rule = B3/S23`.
 
-use crate::rule::Rule;
-
 pub struct Header<'a> {
     pub line: &'a str,
     /// Whether nothing but spaces come before it.
@@ -11,11 +9,16 @@ pub struct Header<'a> {
     pub rule: Option<&'a str>,
     /// The name of the first field that is none of those. Other programs add their own.
     pub unknown_field: Option<&'a str>,
+    /// Whether the line ends in a remark, as in `rule = B3/S23 (Life)`.
+    pub has_a_remark: bool,
     /// The rest of the line.
     pub data: &'a str,
 }
 
 const SEPARATORS: [char; 3] = [',', ' ', '\t'];
+
+/// After a blank, these start a remark.
+const REMARKS: [char; 3] = ['(', '#', '['];
 
 /// The name of the field that `text` starts with, and all that follows its `=`.
 pub fn field(text: &str) -> Option<(&str, &str)> {
@@ -68,8 +71,7 @@ pub fn header_in(line: &str) -> Option<Header<'_>> {
         let is_rule = name.eq_ignore_ascii_case("rule");
         // The last value ends at a blank, where the runs may start.
         if field(later_fields).is_none() {
-            let first_word = value.split([' ', '\t']).next().unwrap_or("");
-            value = is_rule.then(|| rule_with_blanks(value, first_word)).flatten().unwrap_or(first_word);
+            value = if is_rule { rule_in(value) } else { value.split([' ', '\t']).next().unwrap_or("") };
         }
         if is_rule {
             rule = Some(value.trim_end_matches(','));
@@ -79,24 +81,21 @@ pub fn header_in(line: &str) -> Option<Header<'_>> {
         rest = &after[value.len()..];
     }
     let data = rest.trim_start_matches(SEPARATORS);
-    Some(Header { line, starts_line, width, height, rule, unknown_field, data })
+    let has_a_remark = data.starts_with(REMARKS);
+    let data = if has_a_remark { &data[data.len()..] } else { data };
+    Some(Header { line, starts_line, width, height, rule, unknown_field, has_a_remark, data })
 }
 
-/// The rule that `text` starts with, if that is more than its `first_word`. Only a built-in rule is spelt with blanks.
-fn rule_with_blanks<'a>(text: &'a str, first_word: &str) -> Option<&'a str> {
-    const MOST_WORDS_IN_A_NAME: usize = 4;
-    if !text.contains(' ') {
-        return None;
-    }
-    // A misspelt name is kept whole, so that the error can suggest the right one.
-    let nearest = |text: &str| Rule::nearest_name(text, std::iter::empty());
-    let is_words = || text.chars().all(|c| c.is_alphabetic() || " '’".contains(c));
-    if Rule::is_built_in(text)
-        || is_words() && nearest(text).is_some_and(|name| Some(name) != nearest(first_word))
-    {
-        return Some(text);
-    }
-    let starts = text.match_indices(' ').take(MOST_WORDS_IN_A_NAME).skip(1).map(|(end, _)| &text[..end]);
-    let is_a_name = |start: &&str| start.split(':').next().and_then(Rule::as_nickname).is_some();
-    starts.filter(is_a_name).filter(|start| Rule::is_built_in(start)).last()
+/// The rule that `text` starts with. A name may have blanks, so it goes on until a remark or the runs start. A number
+/// that stands alone, as in `Replicator 2`, is no run.
+fn rule_in(text: &str) -> &str {
+    let is_runs = |word: &str| {
+        word.contains(['$', '!'])
+            || word.contains(['b', 'o']) && word.chars().all(|c| "bo".contains(c) || c.is_ascii_digit())
+    };
+    let mut blanks = text.match_indices([' ', '\t']).map(|(at, _)| at);
+    let ends_here = |&at: &usize| {
+        text[at + 1..].starts_with(REMARKS) || is_runs(text[at + 1..].split([' ', '\t']).next().unwrap_or(""))
+    };
+    text[..blanks.find(ends_here).unwrap_or(text.len())].trim_end()
 }

@@ -19,7 +19,7 @@ use super::common::runs::{self, Decoder, Ending};
 use super::common::{
     Canvas, Context, Document, EmbeddedRule, Format, Text, integer, looks_like_cells, looks_like_runs, tidy,
 };
-use crate::error::{Error, Result, excerpt};
+use crate::error::{Error, Loss, Result, excerpt};
 use crate::geometry::Rect;
 use crate::int::Int;
 use crate::limits;
@@ -44,7 +44,10 @@ pub(super) fn is_headerless(text: &str) -> bool {
             _ => return false,
         }
     }
-    has_cells && has_structure
+    // A size line above a picture in `o` is no count.
+    has_cells
+        && has_structure
+        && text.lines().next().is_some_and(|first| first.contains(['b', 'o', '$', '#']))
 }
 
 /// The rule files in `text`. Each goes on to the next, or to a pattern that follows its table.
@@ -169,15 +172,22 @@ pub(super) fn read(text: Text<'_>, header: Option<Header<'_>>, context: &Context
         header.as_ref().and_then(|header| Some((data.first_line, header.rule?))).or(remarks.rule);
     let mut document = context.start(Format::Rle, stated_rule)?;
     document.has_surroundings = preamble.body.lines().any(|line| is_data(&line))
-        || header.as_ref().is_some_and(|header| !header.starts_line);
+        || header.as_ref().is_some_and(|header| !header.starts_line || header.has_a_remark);
     if let Some((number, _)) = prose().find(|(_, line)| looks_like_cells(line)) {
-        document.warn_of_other_cells(number);
+        document.skip_other_cells(number);
     }
     if let Some(name) = header.as_ref().and_then(|header| header.unknown_field) {
-        document.warn(
-            data.first_line,
-            format_args!("the header's field '{}' is unknown, and is left out", excerpt(name)),
-        );
+        let unknown = format!("the header's field '{}' is unknown", excerpt(name));
+        if stated_rule.is_none() && context.new_rule.is_none() {
+            document.lose(
+                Loss::Skipped,
+                data.first_line,
+                format_args!("{unknown}, and may be meant for the rule"),
+            );
+        } else {
+            document.warn(data.first_line, format_args!("{unknown}, and is left out"));
+            document.has_surroundings = true;
+        }
     }
     let (width, height) = header.map_or((0, 0), |header| (header.width, header.height));
     let (canvas, end) = read_runs(data, (width, height), &mut remarks, &mut document, context.memory)?;
@@ -256,22 +266,30 @@ fn read_runs(
     check_for_another_format(runs, &decoder, (width, height))?;
     if let Some(at) = first_stray {
         let stray = data.body[at..].chars().next().unwrap_or_default();
-        document.warn(
-            data.line_of(at),
-            format_args!("'{stray}' means nothing in RLE, and is skipped with its count"),
-        );
+        document.lose(Loss::Skipped, data.line_of(at), format_args!("'{stray}' means nothing in RLE"));
     }
-    let (x, y) = decoder.position();
-    if !has_terminator {
-        let last_line = runs.line_of(runs.body.trim_end().len());
-        if decoder.has_dangling_count() {
-            return Err(
-                Error::invalid("the data ends with a count; the file may be cut short").on_line(last_line)
-            );
-        } else if (x as u64, y as u64 + 1) != (width, height) {
-            // If the runs had reached the last cell of the stated size, nothing could be missing.
-            document.warn(last_line, "the runs end with no !, so the file may be cut short");
-        }
+    let last_line = || runs.line_of(runs.body.trim_end().len());
+    let (own_width, own_height) = decoder.size();
+    if !has_terminator && decoder.has_dangling_count() {
+        document.lose(
+            Loss::CutShort,
+            last_line(),
+            "the data ends with a count, so the file seems to be cut short",
+        );
+    } else if !has_terminator && (own_height < height || own_width < width) {
+        let cause = format!(
+            "the runs end with no !, before they fill {width} by {height} cells, so the file seems to be cut short"
+        );
+        document.lose(Loss::CutShort, last_line(), cause);
+    } else if !has_terminator && (decoder.position().0 as u64) < width {
+        document.warn(last_line(), "the runs end with no !, and the rest of the last row is dead");
+    } else if decoder.has_dangling_count() {
+        document.warn(last_line(), "as in Golly, the count before the ! sets no cells");
+    } else if own_width > width && width > 0 {
+        document.warn(
+            data.first_line,
+            format_args!("as in Golly, a row of {own_width} cells is read whole, though x = {width}"),
+        );
     }
     Ok((decoder.canvas, end + usize::from(has_terminator)))
 }
@@ -288,8 +306,8 @@ fn check_for_another_format(
     };
     let has_cells = symbols().any(|byte| matches!(byte, b'b' | b'o'..=b'y' | b'A'..=b'X'));
     let is_noise = match decoder.strays {
-        // Rows of digits, or of dots and stars, have no letters. A count alone is no run, and none starts with 0.
-        0 => !has_cells && (decoder.has_dangling_count() || symbols().next() == Some(b'0')),
+        // Rows of digits, or of dots and stars, have no letters. A count alone is no run.
+        0 => !has_cells && decoder.has_dangling_count(),
         // Text in which a quarter of the characters mean nothing is not runs with a few slips.
         strays => !has_cells || (strays > 1 && 4 * strays >= symbols().count()),
     };
@@ -341,11 +359,13 @@ fn read_trailer(data: Text<'_>, offset: usize, remarks: &mut Remarks<'_>, docume
     }
     let own_name = document.pattern.rule.file().map(|_| document.pattern.rule.to_string());
     if let Some(at) = second {
-        document.warn_of_second_pattern(data.line_of(at));
+        document.warn(data.line_of(at), "a second pattern starts here; as in Golly, only the first is read");
+        document.has_surroundings = true;
     } else if let Some(unused) = rules.iter().find(|rule| Some(rule.name) != own_name.as_deref()) {
         let warning =
             format!("the rule file {} is not needed for this pattern, and is left out", excerpt(unused.name));
         document.warn(data.line_of(data.offset_of(unused.text)), warning);
+        document.has_surroundings = true;
     }
 }
 
@@ -369,11 +389,6 @@ pub(super) fn write(pattern: &Pattern, has_cxrle: bool, out: &mut dyn Write) -> 
             write!(out, " Gen={}", pattern.generation)?;
         }
         writeln!(out)?;
-    } else if pattern.rule.alternates() && pattern.generation.parity() == 1 {
-        return Err(Error::unsupported(format!(
-            "{} inverts the plane at odd generations, and only the #CXRLE line can say that this is one",
-            pattern.rule
-        )));
     }
     if let Some(name) = &pattern.name {
         writeln!(out, "#N {}", tidy(name))?;

@@ -3,7 +3,7 @@
 use super::cache::NodeCache;
 use super::{LEAF_LEVEL, Node, Square, Tree, inner_block, leaf_row, occupied, place_in_leaf, quarter};
 use crate::bits;
-use crate::control::Stop;
+use crate::control::Limits;
 use crate::error::Result;
 use crate::geometry::Rect;
 use crate::int::Int;
@@ -25,7 +25,7 @@ pub(crate) enum Operation {
 
 impl Tree {
     /// What lies in the square of side 2^`level` whose top-left cell is `(x, y)`.
-    pub fn reframed(&self, x: Int, y: Int, level: u32, stop: Stop<'_>) -> Result<Self> {
+    pub fn reframed<L: Limits>(&self, x: Int, y: Int, level: u32, limits: L) -> Result<Self, L::Error> {
         // Cut the plane into squares of the new size that line up with this tree. Four of them cover the frame.
         let (mut root, mut root_level) = (self.root.clone(), self.level);
         while root_level < level {
@@ -46,66 +46,71 @@ impl Tree {
         let (dx, dy) = (dx.rem_euclid(&side), dy.rem_euclid(&side));
         let aligned_below =
             [&dx, &dy].map(|offset| offset.trailing_zeros().unwrap_or(level)).into_iter().min().unwrap_or(0);
-        let root = Cutter { dx, dy, aligned_below }.cut(covering, level, &mut NodeCache::new(stop))?;
+        let root = Cutter { dx, dy, aligned_below }.cut(covering, level, &mut NodeCache::new(limits))?;
         Ok(Self { root, level, x, y })
     }
 
-    pub fn combine(&self, other: &Self, operation: Operation, stop: Stop<'_>) -> Result<Self> {
+    pub fn combine<L: Limits>(
+        &self,
+        other: &Self,
+        operation: Operation,
+        limits: L,
+    ) -> Result<Self, L::Error> {
         let mut first = self.clone();
         if !matches!(operation, Operation::Intersection | Operation::Difference) {
             other.bounding_box().inspect(|rect| first.grow_to(rect));
         }
-        let second = other.reframed(first.x.clone(), first.y.clone(), first.level, stop)?;
-        let root = combine(&first.root, &second.root, first.level, operation, &mut NodeCache::new(stop))?;
+        let second = other.reframed(first.x.clone(), first.y.clone(), first.level, limits)?;
+        let root = combine(&first.root, &second.root, first.level, operation, &mut NodeCache::new(limits))?;
         Ok(Self { root, ..first })
     }
 
     /// Combines the tree with `rect`, filled with `state`.
-    pub fn combine_with_rect(
+    pub fn combine_with_rect<L: Limits>(
         &self,
         rect: &Rect,
         state: u8,
         operation: Operation,
-        stop: Stop<'_>,
-    ) -> Result<Self> {
+        limits: L,
+    ) -> Result<Self, L::Error> {
         let mut first = self.clone();
         if operation != Operation::Intersection {
             first.grow_to(rect);
         }
         let rect = rect.shifted(-&first.x, -&first.y);
-        let second = rectangle(&rect, state, first.level, &mut NodeCache::new(stop))?;
-        let root = combine(&first.root, &second, first.level, operation, &mut NodeCache::new(stop))?;
+        let second = rectangle(&rect, state, first.level, &mut NodeCache::new(limits))?;
+        let root = combine(&first.root, &second, first.level, operation, &mut NodeCache::new(limits))?;
         Ok(Self { root, ..first })
     }
 
     /// The cells inside `rect`.
-    pub fn clipped(&self, rect: &Rect, stop: Stop<'_>) -> Result<Self> {
-        self.combine_with_rect(rect, 1, Operation::Intersection, stop)
+    pub fn clipped<L: Limits>(&self, rect: &Rect, limits: L) -> Result<Self, L::Error> {
+        self.combine_with_rect(rect, 1, Operation::Intersection, limits)
     }
 
     /// A tree of two states, whose rows `select` makes from those of each plane of this one. It must give 0 for 0s.
-    pub fn selected(&self, select: impl Fn(&[u64]) -> u64, stop: Stop<'_>) -> Result<Self> {
+    pub fn selected<L: Limits>(&self, select: impl Fn(&[u64]) -> u64, limits: L) -> Result<Self, L::Error> {
         let change = |planes: &[Square]| vec![std::array::from_fn(|y| select(&leaf_row(planes, y)) as u32)];
-        let root = rearrange(&self.root, self.level, [0, 1, 2, 3], &change, &mut NodeCache::new(stop))?;
+        let root = rearrange(&self.root, self.level, [0, 1, 2, 3], &change, &mut NodeCache::new(limits))?;
         Ok(Self { root, ..self.clone() })
     }
 
     /// Takes `(x, y)` to `(-x, y)`.
-    pub fn mirrored(&self, stop: Stop<'_>) -> Result<Self> {
+    pub fn mirrored<L: Limits>(&self, limits: L) -> Result<Self, L::Error> {
         let change = |planes: &[Square]| planes.iter().map(|square| square.map(u32::reverse_bits)).collect();
-        let root = rearrange(&self.root, self.level, [1, 0, 3, 2], &change, &mut NodeCache::new(stop))?;
+        let root = rearrange(&self.root, self.level, [1, 0, 3, 2], &change, &mut NodeCache::new(limits))?;
         Ok(Self { root, x: -self.frame().right() + 1, ..self.clone() })
     }
 
     /// Takes `(x, y)` to `(y, x)`.
-    pub fn transposed(&self, stop: Stop<'_>) -> Result<Self> {
+    pub fn transposed<L: Limits>(&self, limits: L) -> Result<Self, L::Error> {
         let transpose = |square: &Square| {
             let mut rows = std::array::from_fn(|y| square.get(y).map_or(0, |&row| row.into()));
             bits::transpose(&mut rows);
             std::array::from_fn(|y| rows[y] as u32)
         };
         let change = |planes: &[Square]| planes.iter().map(transpose).collect();
-        let root = rearrange(&self.root, self.level, [0, 2, 1, 3], &change, &mut NodeCache::new(stop))?;
+        let root = rearrange(&self.root, self.level, [0, 2, 1, 3], &change, &mut NodeCache::new(limits))?;
         Ok(Self { root, level: self.level, x: self.y.clone(), y: self.x.clone() })
     }
 }
@@ -119,7 +124,12 @@ struct Cutter {
 }
 
 impl Cutter {
-    fn cut(&self, four: [&Node; 4], level: u32, known: &mut NodeCache<'_, [usize; 4]>) -> Result<Node> {
+    fn cut<L: Limits>(
+        &self,
+        four: [&Node; 4],
+        level: u32,
+        known: &mut NodeCache<'_, [usize; 4], L>,
+    ) -> Result<Node, L::Error> {
         let key = four.map(Node::identity);
         if level <= self.aligned_below || key == [0; 4] {
             return Ok(four[0].clone());
@@ -146,13 +156,13 @@ impl Cutter {
     }
 }
 
-fn combine(
+fn combine<L: Limits>(
     a: &Node,
     b: &Node,
     level: u32,
     operation: Operation,
-    known: &mut NodeCache<'_, [usize; 2]>,
-) -> Result<Node> {
+    known: &mut NodeCache<'_, [usize; 2], L>,
+) -> Result<Node, L::Error> {
     // An empty node's identity is 0.
     let key = [a.identity(), b.identity()];
     match (operation, key) {
@@ -199,7 +209,12 @@ impl Node {
 }
 
 /// A node filled with `state` where it meets `rect`, which counts from the node's corner.
-fn rectangle(rect: &Rect, state: u8, level: u32, known: &mut NodeCache<'_, (u32, Rect)>) -> Result<Node> {
+fn rectangle<L: Limits>(
+    rect: &Rect,
+    state: u8,
+    level: u32,
+    known: &mut NodeCache<'_, (u32, Rect), L>,
+) -> Result<Node, L::Error> {
     let side = Int::power_of_two(level);
     let Some(rect) = rect.intersection(&Rect::new(0, 0, &side, &side)) else { return Ok(Node::EMPTY) };
     known.get_or_make((level, rect.clone()), |known| {
@@ -218,13 +233,13 @@ fn rectangle(rect: &Rect, state: u8, level: u32, known: &mut NodeCache<'_, (u32,
 }
 
 /// Takes each node's quarters in another `order`, and passes the planes of each leaf through `change`.
-fn rearrange(
+fn rearrange<L: Limits>(
     node: &Node,
     level: u32,
     order: [usize; 4],
     change: &dyn Fn(&[Square]) -> Vec<Square>,
-    known: &mut NodeCache<'_, usize>,
-) -> Result<Node> {
+    known: &mut NodeCache<'_, usize, L>,
+) -> Result<Node, L::Error> {
     known.get_or_make(node.identity(), |known| {
         if level == LEAF_LEVEL || node.is_empty() {
             return Ok(Node::leaf(change(node.planes())));

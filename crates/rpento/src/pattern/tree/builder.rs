@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{LEAF_LEVEL, Node, Square, Tree, bytes_per_leaf};
 use crate::budget;
-use crate::control::Stop;
+use crate::control::Limits;
 use crate::error::{Error, Result};
 use crate::int::Int;
 
@@ -58,10 +58,11 @@ impl TreeBuilder {
     }
 
     /// The tree, moved so that the builder's (0, 0) is at `(x, y)`.
-    pub fn finish(self, x: &Int, y: &Int, stop: Stop<'_>) -> Result<Tree> {
+    pub fn finish<L: Limits>(self, x: &Int, y: &Int, limits: L) -> Result<Tree, L::Error> {
         // Leaves that lie far apart each need a long chain of nodes, which may take far more than they do.
         let mut bytes = self.leaves.len() * (BYTES_PER_BRANCH + self.planes * size_of::<Square>());
-        budget::check(self.leaves.len() * BYTES_PER_BRANCH, "the pattern, as a quadtree,")?;
+        limits
+            .require(|| budget::check(self.leaves.len() * BYTES_PER_BRANCH, "the pattern, as a quadtree,"))?;
         let mut nodes: Vec<_> =
             self.leaves.into_iter().map(|(place, planes)| (place, Node::leaf(planes))).collect();
         let mut level = LEAF_LEVEL;
@@ -69,14 +70,15 @@ impl TreeBuilder {
         while nodes.iter().any(|((x, y), _)| !matches!((x, y), (-1..=0, -1..=0))) {
             let mut parents: FxHashMap<(i64, i64), [Node; 4]> = FxHashMap::default();
             for (index, ((x, y), node)) in nodes.into_iter().enumerate() {
-                stop.check_now_and_then(index)?;
-                budget::check_growth(&parents, "the pattern, as a quadtree,")?;
+                limits.poll(index)?;
+                limits.require(|| budget::check_growth(&parents, "the pattern, as a quadtree,"))?;
                 parents.entry((x >> 1, y >> 1)).or_default()[((y & 1) * 2 + (x & 1)) as usize] = node;
             }
             bytes += parents.len() * BYTES_PER_BRANCH;
-            if let Some(memory) = self.memory.filter(|&memory| bytes > memory) {
-                return Err(Error::over_memory("the pattern", memory));
-            }
+            limits.require(|| match self.memory {
+                Some(memory) if bytes > memory => Err(Error::over_memory("the pattern", memory)),
+                _ => Ok(()),
+            })?;
             nodes = parents.into_iter().map(|(place, children)| (place, Node::branch(children))).collect();
             level += 1;
         }

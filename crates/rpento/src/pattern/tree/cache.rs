@@ -6,33 +6,38 @@ use rustc_hash::FxHashMap;
 
 use super::Node;
 use crate::budget;
-use crate::control::Stop;
+use crate::control::Limits;
 use crate::error::Result;
 
 /// The node that a recursion has made for each of its arguments, so that what is shared is worked on only once.
 ///
-/// All such recursions go through one of these, so this is also where they poll the stop.
-pub(crate) struct NodeCache<'a, K> {
+/// All such recursions go through one of these, so this is also where they poll their limits.
+pub(crate) struct NodeCache<'a, K, L = crate::control::Stop<'a>> {
+    life: std::marker::PhantomData<&'a ()>,
     nodes: FxHashMap<K, Node>,
-    stop: Stop<'a>,
+    limits: L,
 }
 
-impl<'a, K: Hash + Eq> NodeCache<'a, K> {
-    pub fn new(stop: Stop<'a>) -> Self {
-        Self { nodes: FxHashMap::default(), stop }
+impl<K: Hash + Eq, L: Limits> NodeCache<'_, K, L> {
+    pub fn new(limits: L) -> Self {
+        Self { life: std::marker::PhantomData, nodes: FxHashMap::default(), limits }
     }
 
     pub fn len(&self) -> usize {
         self.nodes.len()
     }
 
-    pub fn get_or_make(&mut self, key: K, make: impl FnOnce(&mut Self) -> Result<Node>) -> Result<Node> {
+    pub fn get_or_make(
+        &mut self,
+        key: K,
+        make: impl FnOnce(&mut Self) -> Result<Node, L::Error>,
+    ) -> Result<Node, L::Error> {
         if let Some(node) = self.nodes.get(&key) {
             return Ok(node.clone());
         }
         let node = make(self)?;
-        self.stop.check_now_and_then(self.nodes.len())?;
-        budget::check_growth(&self.nodes, "a quadtree")?;
+        self.limits.poll(self.nodes.len())?;
+        self.limits.require(|| budget::check_growth(&self.nodes, "a quadtree"))?;
         self.nodes.insert(key, node.clone());
         Ok(node)
     }

@@ -70,7 +70,7 @@ impl Node {
     }
 
     /// The node of this `level` whose quarters are made by `quarter`, from their numbers, unless that fails.
-    pub fn try_branch(level: u32, mut quarter: impl FnMut(usize) -> Result<Self>) -> Result<Self> {
+    pub fn try_branch<E>(level: u32, mut quarter: impl FnMut(usize) -> Result<Self, E>) -> Result<Self, E> {
         descend(level, || Ok(Self::branch([quarter(0)?, quarter(1)?, quarter(2)?, quarter(3)?])))
     }
 

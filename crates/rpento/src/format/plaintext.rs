@@ -1,4 +1,4 @@
-//! Pictures in `.` and `O`: plaintext (`.cells`), dblife, and bare ones.
+//! Plaintext (`.cells`) and dblife, as Golly reads them: `!` comments, and then rows in `.` and `O`.
 
 use std::io::Write;
 
@@ -10,8 +10,19 @@ use crate::geometry::Rect;
 use crate::int::Int;
 use crate::pattern::{Board, Pattern, Placement};
 
-pub(super) fn is_picture(text: &str) -> bool {
-    text.chars().all(|character| character == '\n' || PICTURE_CHARACTERS.contains(character))
+/// Whether `text` is well formed. Any other picture under a `!` comment is read as a typed board.
+pub(super) fn is_plaintext(text: &str) -> bool {
+    let rows =
+        || text.lines().map(str::trim_end).filter(|line| !line.starts_with('!') && !line.ends_with("@!"));
+    let has = |symbols: &str| rows().any(|row| row.contains(|symbol| symbols.contains(symbol)));
+    let is_a_row = |row: &str| {
+        row.chars().all(|c| PICTURE_CHARACTERS.contains(c) || c.is_ascii_digit())
+            && !row.split([' ', '\t']).any(|word| word.ends_with(|c: char| c.is_ascii_digit()))
+    };
+    // Without a dot, one of two other symbols may be the dead one. With no live cell, a digit may be one.
+    let is_clear =
+        has(".") || ["O", "o", "*", "X", "x", "#"].into_iter().filter(|symbol| has(symbol)).count() <= 1;
+    text.starts_with('!') && rows().all(is_a_row) && is_clear && (has("Oo*Xx#") || !has("0123456789"))
 }
 
 pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Document> {
@@ -20,11 +31,7 @@ pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Document> {
     let text = second.map_or(text, |(_, line)| text.up_to(text.offset_of(line)));
     let text = Text { body: text.body.trim_end(), ..text };
     let rows = text.body.lines().filter(|line| !line.starts_with('!'));
-    // In a picture that has dots, with a space after every cell, the spaces only make it look square.
-    let is_spaced =
-        |row: &str| row.trim_end().bytes().enumerate().all(|(at, byte)| (byte == b' ') == (at % 2 == 1));
-    let spaces_are_padding = text.body.starts_with('!') || rows.clone().all(is_spaced);
-    let spaces_are_dead = !spaces_are_padding || !rows.clone().any(|row| row.contains('.'));
+    let spaces_are_dead = !rows.clone().any(|row| row.contains('.'));
     let longest = rows.clone().map(str::len).max().unwrap_or(0);
     let mut canvas =
         Canvas::expecting(longest as u64, rows.count() as u64, 1, text.body.len(), context.memory)?;
@@ -46,7 +53,7 @@ pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Document> {
     pattern.stated_size = (width > 0).then(|| Rect::new(0, 0, width, y));
     let mut document = Document::new(pattern, Format::Cells);
     if let Some((number, _)) = second {
-        document.warn_of_second_pattern(number);
+        document.skip_second_pattern(number);
     }
     Ok(document)
 }
@@ -59,16 +66,17 @@ fn second_pattern(text: Text<'_>) -> Option<(usize, &str)> {
     lines.any(|line| is_row(&line)).then_some(name)
 }
 
-pub(super) fn write(pattern: &Pattern, board: &Board, out: &mut dyn Write) -> Result<()> {
+pub(super) fn write(
+    pattern: &Pattern,
+    board: &Board,
+    spelling: Spelling<'_>,
+    out: &mut dyn Write,
+) -> Result<()> {
     let mut comments = pattern.comment_lines(true).peekable();
     // Without a first line like this, an empty pattern would be an empty file.
     if comments.peek().is_none() && board.area().height() == 0 {
         writeln!(out, "!")?;
     }
     comments.try_for_each(|line| writeln!(out, "!{line}"))?;
-    write_rows(
-        board,
-        &Spelling { states: vec![b".".into(), b"O".into()], row_end: "\n", ..Spelling::default() },
-        out,
-    )
+    write_rows(board, &Spelling { row_end: "\n", ..spelling }, out)
 }

@@ -10,29 +10,24 @@
 //! row labels
 //! ```
 
-use super::fields::{Field, Kind};
+use super::fields::{Field, Kind, is_a_state};
 
 /// A summary of a sequence of fields, such as the first column, that says whether they look like labels.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Column {
     pub rows: u64,
     /// The first and the last field, where those are whole numbers.
     first: Option<u64>,
     last: Option<u64>,
-    /// Whether each field is one more than the one before.
-    is_counting: bool,
-    /// Whether each field is greater than the one before.
-    is_rising: bool,
-    /// Whether each field is a word.
-    is_words: bool,
+    /// Whether some field is not one more than the one before, is not greater than that, or is not a word.
+    skips: bool,
+    falls: bool,
+    has_others: bool,
 }
 
 impl Column {
-    pub const EMPTY: Self =
-        Self { rows: 0, first: None, last: None, is_counting: true, is_rising: true, is_words: true };
-
     pub fn of<'a>(fields: impl IntoIterator<Item = Field<'a>>) -> Self {
-        fields.into_iter().fold(Self::EMPTY, |column, field| column.with(Some(field)))
+        fields.into_iter().fold(Self::default(), |column, field| column.with(Some(field)))
     }
 
     /// The column with one more field, or with a blank.
@@ -45,15 +40,15 @@ impl Column {
             rows: self.rows + 1,
             first: if self.rows == 0 { number } else { self.first },
             last: number,
-            is_counting: self.is_counting && follows(|last, now| now.checked_sub(last) == Some(1)),
-            is_rising: self.is_rising && follows(|last, now| now > last),
-            is_words: self.is_words && field.is_some_and(|field| field.kind == Kind::Word),
+            skips: self.skips || !follows(|last, now| now.checked_sub(last) == Some(1)),
+            falls: self.falls || !follows(|last, now| now > last),
+            has_others: self.has_others || field.is_none_or(|field| field.kind != Kind::Word),
         }
     }
 
     /// Whether it counts up from 0 or 1.
     pub fn counts_up(&self) -> bool {
-        self.is_counting && self.first.is_some_and(|first| first <= 1)
+        !self.skips && self.first.is_some_and(|first| first <= 1)
     }
 
     /// Whether it gets as far as `number`.
@@ -63,65 +58,48 @@ impl Column {
 
     /// Whether it rises, as labels would, to a number that is no state.
     pub fn rises_past(&self, states: usize) -> bool {
-        self.rows > 1 && self.is_rising && self.reaches(states)
+        self.rows > 1 && !self.falls && self.last.is_some_and(|last| !is_a_state(last, states))
     }
-}
-
-/// What stands above the first column.
-#[derive(Clone, Copy)]
-pub enum Corner<'a> {
-    /// Nothing: the header is one field shorter than the rows, as R and pandas print it.
-    Missing,
-    Field(Field<'a>),
 }
 
 /// A line that may be a header.
 pub struct Header<'a> {
-    pub corner: Corner<'a>,
-    /// What stands above the other columns. There is at least one, and none is blank.
-    pub names: Vec<Field<'a>>,
+    /// What stands above the first column. R and pandas print a header that is one field shorter than the rows.
+    pub corner: Option<Field<'a>>,
+    /// What stands above the other columns.
+    pub names: &'a [Field<'a>],
 }
 
-/// What a header says of the column under its corner.
-#[derive(PartialEq)]
-pub enum Verdict {
-    Labels,
-    NoLabels,
-    /// It is as likely to be labels as to be cells.
-    Unclear,
-}
+impl Header<'_> {
+    pub fn has_names(&self) -> bool {
+        !self.names.is_empty()
+            && self.names.iter().all(|name| name.kind != Kind::Blank)
+            && self.names.windows(2).all(|pair| pair[0].text != pair[1].text)
+    }
 
-impl<'a> Header<'a> {
-    /// Whether the first `column` is labels, under a rule of so many `states`.
-    pub fn judge(&self, column: &Column, states: usize) -> Verdict {
+    /// Whether the first `column` is labels, under a rule of so many `states`. `None` if it is as likely to be cells.
+    pub fn marks_labels(&self, column: &Column, states: usize) -> Option<bool> {
         let is_bits = self.names.iter().all(|name| name.is_cell(2));
         if is_bits && !Column::of(self.names.iter().copied()).counts_up() {
-            return Verdict::NoLabels;
+            return Some(false);
         }
-        let is_labels = column.counts_up() || column.is_words;
-        match self.corner {
-            Corner::Field(Field { kind: Kind::Blank, .. }) if is_labels => Verdict::Labels,
+        let is_labels = column.counts_up() || !column.has_others;
+        match self.corner.map(|corner| (corner, corner.kind)) {
+            Some((_, Kind::Blank)) if is_labels => Some(true),
             // `,10,20` cannot be a row, so it is a header. But the column under its corner does not look like labels.
-            Corner::Field(Field { kind: Kind::Blank, .. })
-                if !self.names.iter().all(|name| name.is_cell(states)) =>
-            {
-                Verdict::Unclear
-            }
-            Corner::Missing if is_labels && is_one_series(&self.names) => {
+            Some((_, Kind::Blank)) if !self.names.iter().all(|name| name.is_cell(states)) => None,
+            None if is_labels && is_one_series(self.names) => {
                 // `0 1` above `0 1 0` may be a row that has lost a cell, and a lone name may be a title.
-                let needs_proof = is_bits || self.names.len() == 1;
-                if needs_proof && !column.reaches(states) { Verdict::NoLabels } else { Verdict::Labels }
+                Some(!is_bits && self.names.len() > 1 || column.reaches(states))
             }
-            Corner::Field(corner @ Field { kind: Kind::Word | Kind::Cross, .. })
-                if column.counts_up() && column.reaches(2) =>
-            {
+            Some((corner, Kind::Word | Kind::Symbol(_))) if column.counts_up() && column.reaches(2) => {
                 // The column may hold only valid states. Then it is labels only if its name is not part of the series
                 // that names the other columns, as with `id` before `c0` and `c1`.
                 let stands_out =
-                    is_one_series(&self.names) && !is_one_series(&[&[corner], &self.names[..]].concat());
-                if stands_out || column.reaches(states) { Verdict::Labels } else { Verdict::Unclear }
+                    is_one_series(self.names) && !is_one_series(&[&[corner], self.names].concat());
+                (stands_out || column.reaches(states)).then_some(true)
             }
-            _ => Verdict::NoLabels,
+            _ => Some(false),
         }
     }
 }

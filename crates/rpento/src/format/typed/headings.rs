@@ -1,0 +1,82 @@
+//! Telling the rows of a typed board from the text above and below them.
+//!
+//! A row with a slip in it must never pass for a heading. So whatever is half like a row is taken for one, and the
+//! slip then gets its error.
+
+use super::fields::{Dialect, Field, Kind, Line, MISSING_VALUES, NO_DELIMITER, is_an_underline};
+use crate::format::common::is_usual;
+
+/// How many fields a row has, with and without the blanks at its ends.
+#[derive(Clone, Copy)]
+pub struct RowShape {
+    pub length: usize,
+    pub filled: usize,
+}
+
+impl RowShape {
+    pub fn is_a_row(self, dialect: Dialect, line: &Line<'_>) -> bool {
+        let count = |test: &dyn Fn(Field<'_>) -> bool| {
+            dialect.fields(line.text).filter(|&field| field.kind != Kind::Blank && test(field)).count()
+        };
+        // Beside symbols, a number is a label or a part of a heading.
+        let is_cell = |field: Field<'_>| match dialect.symbols {
+            Some(_) => matches!(field.kind, Kind::Symbol(_)),
+            None => field.kind != Kind::Word,
+        };
+        let is_like_a_cell = |field: Field<'_>| {
+            is_cell(field) || field.mark().is_some_and(|mark| is_usual(mark) || "Il".contains(mark))
+        };
+        // Words such as "Box" have some of the usual symbols, so only punctuation counts towards a half.
+        let is_much_like_a_cell = |field: Field<'_>| match field.mark() {
+            Some(mark) if mark.is_alphabetic() => {
+                dialect.symbols.is_some_and(|symbols| symbols.alive == mark || symbols.dead == Some(mark))
+            }
+            Some(mark) => is_cell(field) || !mark.is_ascii_digit(),
+            None => is_cell(field),
+        };
+        let fields = count(&|_| true);
+        if fields == 0 || is_an_underline(line.text) && count(&is_cell) == 0 {
+            return false;
+        }
+        let is_a_lone_number = line.length == 1 && self.length > 1 && dialect.delimiter != NO_DELIMITER;
+        let is_as_long =
+            dialect.is_a_picture() || line.filled.len() == self.filled || line.length == self.length;
+        count(&is_cell) == fields && !is_a_lone_number
+            || is_as_long && (count(&is_like_a_cell) == fields || 2 * count(&is_much_like_a_cell) >= fields)
+            || count(&|field| MISSING_VALUES.contains(&field.text)) > 0
+                && (is_as_long || line.text.contains('#'))
+            || dialect.symbols.is_none() && is_nearly_bits(line.text)
+    }
+
+    /// Whether a `line` below the rows is prose, or a rule under them.
+    pub fn is_a_note(self, dialect: Dialect, line: &str) -> bool {
+        let has_a_word = line
+            .chars()
+            .zip(line.chars().skip(1))
+            .any(|(one, next)| one.is_alphabetic() && next.is_alphabetic());
+        let summary = || dialect.summarise(0, line);
+        (has_a_word
+            && (dialect.delimiter == NO_DELIMITER
+                || summary().filled.len() != self.filled
+                || summary().filled.len() == 1 && self.length > 1)
+            || is_an_underline(line))
+            && !self.is_a_row(dialect, &summary())
+    }
+}
+
+/// Whether a `line` has only 0s and 1s, or one slip among three or more characters.
+fn is_nearly_bits(line: &str) -> bool {
+    let marks = || line.chars().filter(|mark| !",;\t ".contains(*mark));
+    let slips = marks().filter(|mark| !matches!(mark, '0' | '1')).take(2).count();
+    slips == 0 || slips == 1 && marks().nth(2).is_some()
+}
+
+/// The two whole numbers on a `line` that has nothing else.
+pub fn size_in(line: &Line<'_>) -> Option<[u64; 2]> {
+    let mut words = line.text.split([',', ';', '\t', ' ', '"']).filter(|word| !word.is_empty());
+    let mut next = || words.next().map(|word| word.parse().ok().filter(|_| !word.starts_with('0')));
+    match [next(), next(), next()] {
+        [Some(one), Some(other), None] if !line.text.starts_with([',', ';', '\t']) => Some([one?, other?]),
+        _ => None,
+    }
+}
