@@ -20,6 +20,11 @@ pub(crate) struct Part {
 }
 
 impl Part {
+    /// The length of its text.
+    pub fn bytes(&self) -> usize {
+        self.text.len()
+    }
+
     pub fn line(&self) -> usize {
         self.first_line.unwrap_or(self.lines_before + 1)
     }
