@@ -3,11 +3,14 @@
 mod available;
 mod buffer;
 mod clock;
+#[cfg_attr(target_family = "wasm", path = "no_executable.rs")]
+mod executable;
 mod threads;
 
 pub use available::default_memory_limit;
 pub(crate) use buffer::{Buffer, prefer_huge_pages};
 pub(crate) use clock::{Deadline, Stopwatch};
+pub(crate) use executable::Executable;
 pub(crate) use threads::Threads;
 
 /// Asks the allocator to give back the small blocks that have been freed, which otherwise count against a

@@ -1,14 +1,13 @@
 //! Machine code in executable memory, and the checked call into it.
 #![allow(unsafe_code)]
 
-use memmap2::{Mmap, MmapMut};
-
 use super::body::Body;
 use super::layout::Layout;
 use super::machine::{Instruction, Listing, Operation};
 use super::registers;
 use crate::circuit::Circuit;
 use crate::simd::Target;
+use crate::sys::Executable;
 
 /// The arguments are those of a [`Listing`]. On x86 the convention is named, as Windows has another by default.
 #[cfg(target_arch = "x86_64")]
@@ -18,8 +17,7 @@ type Function = unsafe extern "C" fn(*const u64, *mut u64, usize, usize, usize, 
 
 /// A kernel for this processor.
 pub(crate) struct Code {
-    /// It can be read and run, and never again written.
-    memory: Mmap,
+    memory: Executable,
     needs: Needs,
 }
 
@@ -111,17 +109,7 @@ impl Code {
     /// There is none if the system refuses executable memory. The `target` must be one that this processor has.
     pub(super) fn new(circuit: &Circuit, range: usize, layout: Layout, target: Target) -> Option<Self> {
         let (bytes, needs) = assemble(circuit, range, layout, target)?;
-        let mut writable = MmapMut::map_anon(bytes.len()).ok()?;
-        writable.copy_from_slice(&bytes);
-        let memory = writable.make_exec().ok()?;
-        #[cfg(target_arch = "aarch64")]
-        {
-            // ARM fetches instructions through a cache that does not see what has been written as data.
-            let range = memory.as_ptr_range();
-            // SAFETY: the range is that of a live mapping.
-            unsafe { clear_cache::clear_cache(range.start, range.end) }.then_some(())?;
-        }
-        Some(Self { memory, needs })
+        Some(Self { memory: Executable::new(&bytes)?, needs })
     }
 
     pub fn lanes(&self) -> usize {
