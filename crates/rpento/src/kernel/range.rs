@@ -42,13 +42,14 @@ pub(super) struct RangeKernel {
     tables: usize,
 }
 
-/// An entry of a table, from the top-left corner of a neighbourhood, and what it is multiplied by.
+/// An entry of a table, from the top-left corner of a neighbourhood, and what it is multiplied by. The fields are
+/// narrow because a checkerboard of range 500 has a million terms.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Term {
     factor: i32,
-    table: usize,
-    row: usize,
-    column: usize,
+    table: u8,
+    row: u16,
+    column: u16,
 }
 
 /// An entry of the table.
@@ -104,8 +105,7 @@ fn terms_of(totals: &Totals, has_diagonals: bool) -> Vec<Term> {
     let mut factors = Vec::from_iter(
         points().map(|(x, y)| weight(x, y) - weight(x - 1, y) - weight(x, y - 1) + weight(x - 1, y - 1)),
     );
-    let term =
-        |factor, table, x: isize, y: isize| Term { factor, table, row: y as usize, column: x as usize };
+    let term = |factor, table, x: isize, y: isize| Term { factor, table, row: y as u16, column: x as u16 };
     let mut terms = Vec::new();
     for (x, y) in points() {
         let factor = factors[(y * side + x) as usize];
@@ -289,7 +289,11 @@ impl RangeKernel {
             let Some(top) = y.checked_sub(2 * range).filter(|&top| top >= rows.start) else { continue };
             places.clear();
             places.extend(self.terms.iter().map(|term| {
-                (ring.start_of(term.table, term.row) + FIRST_ENTRY - 1 + term.column, term.factor)
+                (
+                    ring.start_of(term.table.into(), term.row.into()) + FIRST_ENTRY - 1
+                        + usize::from(term.column),
+                    term.factor,
+                )
             }));
             for word in 0..stride {
                 let totals = totals(&ring.entries[64 * word..], &places, bias);

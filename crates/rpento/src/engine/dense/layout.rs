@@ -22,6 +22,8 @@ const CHUNK_BYTES: usize = 24 << 10;
 const HALO_BYTES: usize = 8 << 20;
 /// A torus up to this high is loaded whole, and is its own halo above and below.
 const SHORT: usize = 128;
+/// The estimated seconds that a chunk of rows may take, since a stop is noticed only between two.
+const LONGEST_CHUNK: f64 = 0.05;
 
 pub(super) struct Layout {
     pub width: usize,
@@ -107,7 +109,11 @@ impl Layout {
         };
         let band_rows = height.div_ceil(wanted.min(affordable).max(1));
 
-        let wraps_on_itself = is_torus && band_rows == height && height <= SHORT;
+        // This is thousands of rows, except under a neighbourhood that has a great many corners.
+        let seconds_per_row = (panel_words + halo_words) as f64 * plan.seconds_per_word;
+        let most_rows = ((LONGEST_CHUNK / seconds_per_row) as usize).max(1);
+
+        let wraps_on_itself = is_torus && band_rows == height && height <= SHORT.min(most_rows);
         let mut layout = Self {
             width,
             height,
@@ -127,7 +133,8 @@ impl Layout {
         if !wraps_on_itself {
             let row_bytes = 8 * layout.stride * plan.planes;
             // A kernel reads twice its range in rows before it gives one.
-            layout.chunk_rows = layout.chunk_rows.min((CHUNK_BYTES / row_bytes / 4 * 4).max(8 * plan.range));
+            layout.chunk_rows =
+                layout.chunk_rows.min((CHUNK_BYTES / row_bytes / 4 * 4).max(8 * plan.range)).min(most_rows);
         }
         layout
     }

@@ -16,6 +16,8 @@ use sweep::Sweeper;
 
 use super::tiled::{self, Activity};
 use super::{Setting, Stepper, Turn};
+use crate::budget;
+use crate::control::Stop;
 use crate::costs::Unit;
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
@@ -24,6 +26,9 @@ use crate::kernel::Plan;
 use crate::pattern::{Bitmap, Board, Cells};
 use crate::topology::Topology;
 use crate::work::Work;
+
+/// The estimated seconds from which a sweep under a long range can be stopped before its end.
+const LONG_SWEEP: f64 = 0.1;
 
 pub(crate) struct Dense {
     /// Its rows start on words.
@@ -164,7 +169,7 @@ impl Dense {
         Ok(())
     }
 
-    fn sweep(&mut self, setting: &Setting, parity: usize, most: u64) -> Result<u64> {
+    fn sweep(&mut self, setting: &Setting, parity: usize, most: u64, stop: Stop<'_>) -> Result<u64> {
         if let Some(small) = &mut self.small {
             let done = small.step(&setting.plan, parity, most)?;
             if done > 0 {
@@ -177,7 +182,7 @@ impl Dense {
         if !setting.grid.topology.is_finite() {
             self.renew_margin(setting, layout::deepest(&setting.plan) as u64)?;
             if self.small.is_some() {
-                return self.sweep(setting, parity, most);
+                return self.sweep(setting, parity, most, stop);
             }
         }
         let area = self.board.area();
@@ -194,7 +199,18 @@ impl Dense {
             Some(sweeper) if sweeper.layout.depth == depth => sweeper,
             stale => stale.insert(Sweeper::new(layout_for(plan, topology, depth, setting), plan, setting)?),
         };
-        self.work += sweeper.sweep(self.board.planes_mut()?, plan, topology, parity, setting);
+        // One generation of a long range can take minutes. A sweep is in place, so it can be given up only if it works
+        // on a copy, which costs little time beside such a rule.
+        let is_long = plan.range > tiled::LONGEST_RANGE
+            && sweeper.layout.stepped_words() * plan.seconds_per_word > LONG_SWEEP;
+        let bytes = self.board.bytes();
+        if is_long && bytes <= setting.memory / 2 && bytes <= budget::room() {
+            let mut copy = self.board.clone();
+            self.work += sweeper.sweep(copy.planes_mut()?, plan, topology, parity, setting, Some(stop))?;
+            self.board = copy;
+        } else {
+            self.work += sweeper.sweep(self.board.planes_mut()?, plan, topology, parity, setting, None)?;
+        }
         self.safe_for = self.safe_for.saturating_sub(depth as u64);
         Ok(depth as u64)
     }
@@ -227,9 +243,9 @@ impl Stepper for Dense {
     fn advance(&mut self, setting: &Setting, turn: &Turn<'_>) -> Result<Int> {
         let is_busy = self.small.is_none()
             && layout::is_worth_sharing(&setting.plan, self.area() * turn.most.to_f64().min(32.0));
-        setting
-            .threads
-            .enter(is_busy, || turn.repeat(self, |dense, parity, most| dense.sweep(setting, parity, most)))
+        setting.threads.enter(is_busy, || {
+            turn.repeat(self, |dense, parity, most| dense.sweep(setting, parity, most, turn.stop))
+        })
     }
 
     fn cells(&mut self, setting: &Setting) -> Result<Cells> {

@@ -20,6 +20,7 @@ use std::ops::Range;
 
 use super::layout::Layout;
 use crate::bits;
+use crate::control::Stop;
 use crate::error::Result;
 use crate::geometry::Area;
 use crate::kernel::{Block, Plan, Spacing, Workspace, woven};
@@ -100,7 +101,8 @@ impl Part {
         }
     }
 
-    /// `rows` are the part's own rows of the board, one plane after another.
+    /// `rows` are the part's own rows of the board, one plane after another. If there is a `stop` and it fails, they
+    /// are left half done.
     pub fn advance(
         &self,
         rows: &mut [&mut [u64]],
@@ -108,8 +110,9 @@ impl Part {
         plan: &Plan,
         parity: usize,
         scratch: &mut Scratch,
-    ) {
-        plan.instructions.run(Advance { part: self, rows, layout, plan, parity, scratch });
+        stop: Option<Stop<'_>>,
+    ) -> Result<()> {
+        plan.instructions.run(Advance { part: self, rows, layout, plan, parity, scratch, stop })
     }
 }
 
@@ -130,15 +133,16 @@ struct Advance<'a, 'b> {
     plan: &'a Plan,
     parity: usize,
     scratch: &'a mut Scratch,
+    stop: Option<Stop<'a>>,
 }
 
 impl Task for Advance<'_, '_> {
-    type Output = ();
+    type Output = Result<()>;
 
     /// Rows are numbered from the top of the halo. Row `base` is the first in the scratch block.
     #[inline(always)]
-    fn run<V: Vector>(self) {
-        let Self { part, rows, layout, plan, parity, scratch } = self;
+    fn run<V: Vector>(self) -> Result<()> {
+        let Self { part, rows, layout, plan, parity, scratch, stop } = self;
         let (width, height, halo) = (part.area.width() as usize, part.height(), layout.halo);
         let stride = layout.stride_for(width, plan);
         let mut block = Block {
@@ -152,6 +156,9 @@ impl Task for Advance<'_, '_> {
         let plain = &mut scratch.plain[..row_words];
         let mut base = 0;
         for first in (0..height + 2 * halo).step_by(layout.chunk_rows) {
+            if let Some(stop) = &stop {
+                stop.check()?;
+            }
             let end = (first + layout.chunk_rows).min(height + 2 * halo);
             // The rows of this chunk that a generation can reach when it has drifted so far.
             let reached = |drift: usize| first.saturating_sub(2 * drift)..end.saturating_sub(2 * drift);
@@ -218,6 +225,7 @@ impl Task for Advance<'_, '_> {
                 }
             }
         }
+        Ok(())
     }
 }
 

@@ -4,6 +4,7 @@ use std::sync::Mutex;
 
 use super::layout::Layout;
 use super::part::{Part, Scratch};
+use crate::control::Stop;
 use crate::costs::Unit;
 use crate::engine::Setting;
 use crate::error::Result;
@@ -30,7 +31,7 @@ impl Sweeper {
         Ok(Self { layout, parts, scratch: Mutex::new(scratch) })
     }
 
-    /// Gives the work that it took.
+    /// Gives the work that it took. If there is a `stop` and it fails, the `planes` are left half done.
     pub fn sweep(
         &mut self,
         planes: &mut [Bitmap],
@@ -38,14 +39,17 @@ impl Sweeper {
         topology: Topology,
         parity: usize,
         setting: &Setting,
-    ) -> Work {
+        stop: Option<Stop<'_>>,
+    ) -> Result<Work> {
         let Self { layout, parts, scratch } = self;
         let scratch = &*scratch;
         setting.threads.for_each(parts, |part| part.save_halo(planes, topology));
 
         // Each part gets its own piece of each row, plane after plane, and so can touch nothing else.
-        let mut jobs: Vec<_> =
-            parts.iter().map(|part| (part, Vec::with_capacity(part.height() * planes.len()))).collect();
+        let mut jobs: Vec<_> = parts
+            .iter()
+            .map(|part| (part, Vec::with_capacity(part.height() * planes.len()), Ok(())))
+            .collect();
         for plane in planes {
             let mut rows = plane.rows_mut();
             for band in jobs.chunks_mut(layout.panels) {
@@ -57,17 +61,19 @@ impl Sweeper {
             }
         }
         let unused_scratch = || scratch.lock().expect("nothing panics while it holds the lock");
-        setting.threads.for_each(&mut jobs, |(part, rows)| {
+        setting.threads.for_each(&mut jobs, |(part, rows, outcome)| {
             let mut scratch = unused_scratch().pop().expect("there is one for each thread");
-            part.advance(rows, layout, plan, parity, &mut scratch);
+            *outcome = part.advance(rows, layout, plan, parity, &mut scratch, stop);
             unused_scratch().push(scratch);
         });
+
+        jobs.into_iter().try_for_each(|(.., outcome)| outcome)?;
 
         let mut work = layout.overhead(plan.planes);
         unused_scratch().iter_mut().for_each(|scratch| work += scratch.workspace.work.take());
         let threads = parts.len().min(setting.threads.count());
         let mut share = work.shared_by(threads);
         share.add(Unit::Fork, if threads > 1 { 2 } else { 0 });
-        share
+        Ok(share)
     }
 }
