@@ -47,31 +47,52 @@ impl Table {
             rule.next_state(|dx, dy| (cells >> (3 * dy + dx + 4) & 1) as u8) == 1
         }))
     }
+
+    /// Whether a cell that sees both of two neighbourhoods does anything but what they would each make it do.
+    fn interact(&self, one: usize, other: usize) -> bool {
+        let lives = |cells: usize| u8::from(self.0[cells]);
+        one & other != 0 || lives(one | other) != lives(one) + lives(other)
+    }
 }
 
 /// Some pieces that have never interacted before time 0, and all that becomes of them.
 pub(super) struct Scene<'a> {
     pieces: &'a [PlacedCluster],
     table: &'a Table,
-    /// At the times 0, 1, 2 and so on, and at -1, -2 and so on, as far as they have been needed.
-    future: Vec<Neighbourhoods>,
-    past: Vec<Neighbourhoods>,
+    /// At the times -1, 0, 1 and so on, as far as they have been needed.
+    frames: Vec<Neighbourhoods>,
+    /// Those of each piece alone, by its index and its phase. The past is made up of these, since it may be far too
+    /// long to keep: a glider takes 40,000 generations to cross the widest target.
+    phases: FxHashMap<(usize, i64), Neighbourhoods>,
 }
 
 impl<'a> Scene<'a> {
     pub fn new(pieces: &'a [PlacedCluster], table: &'a Table) -> Self {
-        Self { pieces, table, future: vec![neighbourhoods(ash::cells_at(pieces, 0))], past: Vec::new() }
+        let frames = [-1, 0].map(|time| neighbourhoods(ash::cells_at(pieces, time))).into();
+        Self { pieces, table, frames, phases: FxHashMap::default() }
     }
 
+    /// The `time` is -1 or later.
     fn at(&mut self, time: i64) -> &Neighbourhoods {
-        while time < -(self.past.len() as i64) {
-            self.past.push(neighbourhoods(ash::cells_at(self.pieces, -1 - self.past.len() as i64)));
+        let index = (time + 1) as usize;
+        while index >= self.frames.len() {
+            let living = self.frames[self.frames.len() - 1].iter().filter(|(_, cells)| self.table.0[**cells]);
+            self.frames.push(neighbourhoods(living.map(|(&(x, y), _)| Cell { x, y, state: 1 })));
         }
-        while time >= self.future.len() as i64 {
-            let living = self.future[self.future.len() - 1].iter().filter(|(_, cells)| self.table.0[**cells]);
-            self.future.push(neighbourhoods(living.map(|(&(x, y), _)| Cell { x, y, state: 1 })));
+        &self.frames[index]
+    }
+
+    /// The neighbourhood of `(x, y)` at a `time` that is not after 0.
+    fn in_the_past(&mut self, (x, y): (i64, i64), time: i64) -> usize {
+        let mut cells = 0;
+        for (index, piece) in self.pieces.iter().enumerate() {
+            let (object, age) = (&piece.cluster.object, piece.age + time);
+            let (laps, phase) =
+                (age.div_euclid(object.period() as i64), age.rem_euclid(object.period() as i64));
+            let own = self.phases.entry((index, phase)).or_insert_with(|| neighbourhoods(object.at(phase)));
+            cells |= own.get(&(x - piece.x - laps * object.dx, y - piece.y - laps * object.dy)).unwrap_or(&0);
         }
-        if time < 0 { &self.past[(-1 - time) as usize] } else { &self.future[time as usize] }
+        cells
     }
 
     /// Each place for `piece` at which some cell sees both it and the scene at this `time`, sorted.
@@ -88,12 +109,10 @@ impl<'a> Scene<'a> {
     /// Whether the next generation after this `time` is not simply that of the scene and that of a piece, side by side.
     /// The piece has its `own` neighbourhoods then, moved by `(dx, dy)`.
     fn interacts(&mut self, own: &Neighbourhoods, (dx, dy): (i64, i64), time: i64) -> bool {
-        let lives = |cells: usize| u8::from(self.table.0[cells]);
+        let table = self.table;
         let scene = self.at(time);
         own.iter().any(|(&(x, y), &own)| {
-            let others = scene.get(&(x + dx, y + dy));
-            others
-                .is_some_and(|&others| own & others != 0 || lives(own | others) != lives(own) + lives(others))
+            scene.get(&(x + dx, y + dy)).is_some_and(|&others| table.interact(own, others))
         })
     }
 
@@ -102,8 +121,9 @@ impl<'a> Scene<'a> {
     }
 
     /// Whether `piece` has never interacted with the scene before time 0.
-    fn has_a_clear_past(&mut self, piece: &PlacedCluster) -> bool {
+    fn has_a_clear_past(&mut self, piece: &PlacedCluster, stop: Stop<'_>) -> Result<bool> {
         for time in (i64::MIN..0).rev() {
+            stop.check_now_and_then(-time as usize)?;
             let own = piece.track_at(time);
             let may_have_met = |other: &PlacedCluster| {
                 let other = other.track_at(time);
@@ -118,11 +138,13 @@ impl<'a> Scene<'a> {
             let is_near = self.pieces.iter().any(|other| {
                 piece.bounds_at(time).grown(REACH).intersection(&other.bounds_at(time)).is_some()
             });
-            if is_near && self.interacts(&neighbourhoods(piece.at(time)), (0, 0), time) {
-                return false;
+            let table = self.table;
+            let interacts = |(place, own)| table.interact(own, self.in_the_past(place, time));
+            if is_near && neighbourhoods(piece.at(time)).into_iter().any(interacts) {
+                return Ok(false);
             }
         }
-        true
+        Ok(true)
     }
 
     /// Each copy of one of the `kinds` that is near the scene at time 0, and has not interacted with it before. Also says
@@ -138,7 +160,8 @@ impl<'a> Scene<'a> {
             let own = neighbourhoods(kind.at(0));
             for place in self.places_near(kind, 0) {
                 let piece = moved(kind, place);
-                if self.has_a_clear_past(&piece) {
+                stop.check()?;
+                if self.has_a_clear_past(&piece, stop)? {
                     found.push((piece, self.interacts(&own, place, 0)));
                 }
             }
@@ -164,7 +187,8 @@ impl<'a> Scene<'a> {
                     if !have_interacted.contains(&place) && self.interacts(&own, place, time) {
                         have_interacted.insert(place);
                         let piece = moved(kind, place);
-                        found.extend((time >= 0 && self.has_a_clear_past(&piece)).then_some(piece));
+                        stop.check()?;
+                        found.extend((time >= 0 && self.has_a_clear_past(&piece, stop)?).then_some(piece));
                     }
                 }
             }

@@ -25,6 +25,10 @@ use crate::pattern::tree::{self, LEAF_LEVEL, Node, Tree};
 use crate::sys::descend;
 use crate::{Int, Result, Rule, bits, budget};
 
+/// The stop is polled after about this many comparisons of a cell or of a variant. A needle may have a million cells,
+/// or thousands of variants, so to count the places that are tried would not be enough.
+const COMPARISONS_BETWEEN_POLLS: usize = 1 << 16;
+
 pub(super) fn scan(tree: &Tree, variants: &[Variant], rule: &Rule, stop: Stop<'_>) -> Result<Hits> {
     let far_cells = variants.iter().flat_map(|variant| &variant.far);
     let reach = far_cells.map(|cell| cell.x.abs().max(cell.y.abs())).max();
@@ -44,7 +48,7 @@ pub(super) fn scan(tree: &Tree, variants: &[Variant], rule: &Rule, stop: Stop<'_
         checking_level,
         hits: Hits::new(level + 1, &tree.x + &offset, &tree.y + offset),
         known: FxHashMap::default(),
-        stop,
+        poll: Poll { stop, comparisons: 0 },
     };
     scanner.hits.root = scanner.search([&root, &Node::EMPTY, &Node::EMPTY, &Node::EMPTY], level + 1)?;
     Ok(scanner.hits)
@@ -63,7 +67,24 @@ struct Scanner<'a> {
     checking_level: Option<u32>,
     hits: Hits,
     known: FxHashMap<[usize; 4], Id>,
+    poll: Poll<'a>,
+}
+
+struct Poll<'a> {
     stop: Stop<'a>,
+    /// Those since the stop was last polled.
+    comparisons: usize,
+}
+
+impl Poll<'_> {
+    fn after(&mut self, comparisons: usize) -> Result<()> {
+        self.comparisons += comparisons;
+        if self.comparisons < COMPARISONS_BETWEEN_POLLS {
+            return Ok(());
+        }
+        self.comparisons = 0;
+        self.stop.check()
+    }
 }
 
 impl Scanner<'_> {
@@ -80,7 +101,7 @@ impl Scanner<'_> {
         } else {
             self.search_quarters(block, level)?
         };
-        self.stop.check_now_and_then(self.known.len())?;
+        self.poll.stop.check_now_and_then(self.known.len())?;
         budget::check_growth(&self.known, "a table of the parts that have been searched")?;
         self.known.insert(key, id);
         Ok(id)
@@ -97,13 +118,13 @@ impl Scanner<'_> {
         if !is_checked {
             return Ok(id);
         }
-        let (inset, mut whole, mut count) = (inset(self.checking_level), Vec::new(), 0);
+        let (inset, mut whole) = (inset(self.checking_level), Vec::new());
         self.hits.for_each(id, level, (0, 0), &mut |hit| {
-            let mut far = self.variants[hit.variant].far.iter();
+            let far = &self.variants[hit.variant].far;
             let state_at = |x, y| state_in(block, level, inset + hit.x + x, inset + hit.y + y);
-            whole.extend(far.all(|cell| state_at(cell.x, cell.y) == cell.state).then_some(hit));
-            count += 1;
-            self.stop.check_now_and_then(count)
+            let matching = far.iter().take_while(|cell| state_at(cell.x, cell.y) == cell.state).count();
+            whole.extend((matching == far.len()).then_some(hit));
+            self.poll.after(1 + matching)
         })?;
         self.hits.add_list(&whole)
     }
@@ -124,6 +145,7 @@ impl Scanner<'_> {
             let (row, above) = (occupied(near + y), occupied(near + y - 1));
             let anchors = row & !(row << 1 | above << 1 | above | above >> 1 & self.touches_north_east);
             for x in bits::ones(anchors >> near & bits::low_mask(32)) {
+                self.poll.after(self.variants.len())?;
                 for (variant, Variant { near: rows, .. }) in self.variants.iter().enumerate() {
                     let is_there = rows.iter().all(|row| {
                         let y = (NEAR + y as i64 + row.dy) as usize;
