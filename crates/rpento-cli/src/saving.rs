@@ -71,7 +71,7 @@ impl<'a> Saver<'a> {
                 }
                 Err(cause) if is_a_stop(&cause) => {
                     // A signal to one rank counts as one to all.
-                    signals::adopt(self.most_of_any_rank(signals::exit_status())?);
+                    signals::adopt(self.most_of_any_rank(signals::exit_status().into())? as u8);
                     job.catch_up()?;
                     let save = |checkpoint: &mut Checkpoint| {
                         job.save_in(checkpoint).and_then(|()| checkpoint.flush())
@@ -98,14 +98,28 @@ impl<'a> Saver<'a> {
         Ok(())
     }
 
-    /// Saves a result that could not be written, so that the time spent on it is not lost.
+    /// If a search is being counted again from its seed, how many soups its checkpoint has, and otherwise 0.
+    /// Every rank calls it.
+    pub fn soups_to_recount(&self) -> Outcome<u64> {
+        self.most_of_any_rank(self.checkpoint.as_ref().and_then(Checkpoint::soups_to_recount).unwrap_or(0))
+    }
+
+    /// As [`Self::keep`], unless the output was only closed, as by `head`. A board may take long to save.
     pub fn rescue(
         &mut self,
         failure: Failure,
         save: impl FnOnce(&mut Checkpoint) -> rpento::Result<()>,
     ) -> Failure {
-        let checkpoint = self.checkpoint.as_mut().filter(|_| failure.status != 0);
-        match checkpoint.map(|checkpoint| save(checkpoint).and_then(|()| checkpoint.flush())) {
+        if failure.status == 0 { failure } else { self.keep(failure, save) }
+    }
+
+    /// Saves a result that could not be written, so that the time spent on it is not lost.
+    pub fn keep(
+        &mut self,
+        failure: Failure,
+        save: impl FnOnce(&mut Checkpoint) -> rpento::Result<()>,
+    ) -> Failure {
+        match self.checkpoint.as_mut().map(|checkpoint| save(checkpoint).and_then(|()| checkpoint.flush())) {
             Some(Ok(())) => failure.and(format_args!(
                 "the result is kept in {}, for this command with another output",
                 self.name()
@@ -115,9 +129,10 @@ impl<'a> Saver<'a> {
     }
 
     /// The highest `value` that any rank has.
-    fn most_of_any_rank(&self, value: u8) -> Outcome<u8> {
+    fn most_of_any_rank(&self, value: u64) -> Outcome<u64> {
         let Some(team) = self.team else { return Ok(value) };
-        Ok(team.gather(&[value])?.concat().into_iter().max().unwrap_or(value))
+        let values = team.gather(&value.to_le_bytes())?.concat();
+        Ok(values.as_chunks().0.iter().copied().map(u64::from_le_bytes).max().unwrap_or(value))
     }
 
     /// Ends a job whose result is written. Unless there was a `stop`, it has no more use for its checkpoint.

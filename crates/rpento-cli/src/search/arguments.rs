@@ -19,7 +19,7 @@ pub struct Search {
     #[arg(long, value_name = "TEXT", value_parser = plain_text)]
     pub seed: Option<String>,
     /// C1, C2_1, C2_2, C2_4, C4_1, C4_4, D2_+1, D2_+2, D2_x, D4_+1, D4_+2, D4_+4, D4_x1, D4_x4, D8_1 or D8_4;
-    /// or an oblong: 8x32, 4x64, 2x128 or 1x256
+    /// or an oblong: 8x32, 4x64, 2x128 or 1x256. The rule must have it too
     #[arg(long, value_name = "NAME", default_value = "C1")]
     pub symmetry: Symmetry,
     /// Any two-state rule of range 1 [default: B3/S23, or with --from that of the first soup]
@@ -34,6 +34,9 @@ pub struct Search {
     /// Also write the totals there as a haul, in apgsearch's format
     #[arg(long, value_name = "FILE")]
     pub haul: Option<PathBuf>,
+    /// Replace a haul that is longer or is from another search, and read soups that are cut short
+    #[arg(long)]
+    pub force: bool,
     /// Print the totals as one JSON object
     #[arg(long)]
     pub json: bool,

@@ -1,16 +1,17 @@
-//! `rpento search`: running it. [`totals`] prints what it finds.
+//! `rpento search`: running it. [`totals`] prints what it finds, and [`haul`] writes it to a file.
 
 pub mod arguments;
+mod haul;
 mod totals;
 
 use std::fs::File;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use rpento::analysis::{Search, SearchJob, SoupStream};
 use rpento::checkpoint::Checkpoint;
 use rpento::driver::Job;
-use rpento::format::{OutputFile, Reader};
+use rpento::format::Reader;
 use rpento::large::Team;
 use rpento::{Control, Int, Rule, Topology};
 
@@ -18,15 +19,14 @@ use crate::failure::{Failure, Outcome, tell};
 use crate::job::Saveable;
 use crate::progress::Progress;
 use crate::saving::{Saver, is_a_stop};
-use crate::{output, signals};
+use crate::signals;
 
 /// A program that pipes in soups is likely to make the same slip in each.
 const MOST_WARNINGS: usize = 10;
 
 pub fn search(arguments: &arguments::Search, team: Option<&dyn Team>, quiet: bool) -> Outcome {
     let mut saver = Saver::new(&arguments.saving, team);
-    let haul = arguments.haul.as_deref().filter(|_| saver.is_leader());
-    haul.map_or(Ok(()), |path| check_haul(path, arguments))?;
+    haul::check_name(arguments)?;
 
     let progress = Progress::new("soup", &Int::ZERO, !quiet);
     let progress =
@@ -39,28 +39,25 @@ pub fn search(arguments: &arguments::Search, team: Option<&dyn Team>, quiet: boo
     drop(control);
     drop(progress);
 
-    // The haul comes first, so that it is written even if the output has been closed.
-    let written = haul.map_or(Ok(()), |path| {
-        output::write_file(path, |file| Ok(file.write_all(search.haul().as_bytes())?))
-    });
-    if saver.is_leader() {
-        let is_cut_short = arguments.soups.is_none() && search.is_explosive();
-        totals::print(&search, arguments, stop.is_none() && !is_cut_short)?;
+    let written = if saver.is_leader() { write(&search, arguments, stop.is_none()) } else { Ok(()) };
+    let stop = stop.map(|cause| cause.about(format_args!("stopped after {} soups", search.totals().soups)));
+    match (written, stop) {
+        (Err(failure), None) => Err(saver.keep(failure, |checkpoint| checkpoint.save_search(&search))),
+        (Err(failure), Some(stop)) => {
+            // A search that was stopped has been saved already, and its status says that it is unfinished.
+            failure.report();
+            saver.finish(Some(stop))
+        }
+        (Ok(()), stop) => saver.finish(stop),
     }
-    written?;
-    saver.finish(stop.map(|cause| cause.about(format_args!("stopped after {} soups", search.totals().soups))))
 }
 
-/// Finds any reason why the haul could not be written, before the time is spent on it.
-fn check_haul(path: &Path, arguments: &arguments::Search) -> Outcome {
-    let others = [&arguments.saving.checkpoint, &arguments.from];
-    if others.into_iter().flatten().any(|other| output::could_replace(path, other)) {
-        return Err(Failure::usage("--haul needs a file that is neither the checkpoint nor the soups"));
-    }
-    if path == Path::new("-") {
-        return Err(Failure::usage("--haul needs a file, since the totals go to standard output"));
-    }
-    OutputFile::create(path).map(drop).map_err(|error| Failure::from(error).about(path.display()))
+/// Writes the haul and prints the totals. Each is tried even if the other fails.
+fn write(search: &Search, arguments: &arguments::Search, has_ended: bool) -> Outcome {
+    let haul = haul::write(search, arguments);
+    let is_cut_short = arguments.soups.is_none() && search.is_explosive();
+    let printed = totals::print(search, arguments, has_ended && !is_cut_short);
+    haul.and(printed.map_err(Failure::from))
 }
 
 /// The search, and why it stopped early if it did.
@@ -81,6 +78,16 @@ fn from_a_seed(
         None => Search::new(&rule, arguments.symmetry, &seed.map_or_else(Search::random_seed, String::from))?,
     };
     let mut search = with_threads(search, arguments);
+    if saver.is_leader() {
+        haul::check(&search, arguments)?;
+    }
+    let soups_to_recount = saver.soups_to_recount()?;
+    if soups_to_recount > 0 && !quiet {
+        tell(format_args!(
+            "the checkpoint is from a release that counted differently, so its {soups_to_recount} soups are counted again from \
+             the seed; its file is kept until then"
+        ));
+    }
     if search.totals().soups > 0 && !quiet {
         tell(format_args!("carrying on after {} soups", search.totals().soups));
     }
@@ -88,13 +95,14 @@ fn from_a_seed(
     let job = &mut Announcer { job: SearchJob::new(&mut search, team)?, is_wanted: arguments.rare, progress };
     // A stop in the trial is met again by the driver, which knows how to save.
     job.job.try_the_rule(control).or_else(|error| if is_a_stop(&error) { Ok(()) } else { Err(error) })?;
-    let mut soups = soups.saturating_sub(job.job.search().totals().soups);
+    let mut end = soups;
     if job.job.search().is_explosive() {
         let plan = match arguments.soups {
             Some(_) => "each is given up early",
             None => "give --soups to search it anyway",
         };
-        soups = if arguments.soups.is_some() { soups } else { 0 };
+        // Even so, the soups of an older checkpoint are not to be lost.
+        end = arguments.soups.unwrap_or(soups_to_recount);
         if !quiet {
             progress
                 .aside(|| tell(format_args!("most soups explode under {rule}, and never settle; {plan}")));
@@ -105,7 +113,7 @@ fn from_a_seed(
             job.job.search().seed()
         ));
     }
-    let driver = job.job.driver(soups)?;
+    let driver = job.job.driver(end.saturating_sub(job.job.search().totals().soups))?;
     let stop = saver.drive(job, driver, control, progress, |_| Ok(()))?;
     Ok((search, stop.map(Failure::from)))
 }
@@ -124,18 +132,21 @@ fn from_a_stream(
         false => Failure::from(error).about(&name),
     };
     let reader = arguments.rule.iter().fold(plain_reader(arguments), Reader::rule);
-    let mut stream = match is_a_pipe {
-        true if io::stdin().is_terminal() => {
-            return Err(Failure::usage("--from - needs soups to be piped in"));
-        }
-        true => SoupStream::new(io::stdin(), reader)?,
-        false => SoupStream::new(File::open(path).map_err(|error| about_the_input(error.into()))?, reader)?,
+    if is_a_pipe && io::stdin().is_terminal() {
+        return Err(Failure::usage("--from - needs soups to be piped in"));
+    }
+    let mut stream = if is_a_pipe {
+        SoupStream::new(|| Ok(io::stdin()), reader)?
+    } else {
+        let path = path.to_owned();
+        SoupStream::new(|| File::open(path), reader)?
     };
     let rule = match rule(arguments)? {
         Some(rule) => rule,
         None => stream.first_rule(control).map_err(about_the_input)?.unwrap_or(Rule::LIFE),
     };
     let mut search = with_threads(Search::for_patterns(&rule)?, arguments);
+    haul::check(&search, arguments)?;
 
     let job = &mut Announcer { job: SearchJob::new(&mut search, None)?, is_wanted: arguments.rare, progress };
     let mut run_all = || -> rpento::Result<()> {

@@ -3,6 +3,9 @@
 use std::io::{BufRead, BufReader};
 use std::time::Duration;
 
+use rpento::Rule;
+use rpento::checkpoint::Checkpoint;
+
 use crate::{Shell, signal, wait_for};
 
 const SAVING: &str = "--checkpoint saved --checkpoint-every 0 -q";
@@ -74,16 +77,22 @@ fn a_full_disk_leaves_the_last_good_one() {
 }
 
 /// The job of each sample, whose name starts with its format. The samples must open in every later release.
-const SAMPLES: [(&str, &str); 7] = [
+const SAMPLES: [(&str, &str); 11] = [
     ("1-acorn.mc", "run acorn -g 3001"),
     ("1-run.npy", "run soup:30x20 -r 3458/37/4 --edges dead -g 3001 --json"),
     ("1-run.mc", "run soup:24x24 -r B017/S01 -g 3001"),
     ("1-run.pbm", "run soup:70x40 -r B0136/S0123 --edges wrap -g 3001 --to csv"),
     ("1-search.txt", "search --soups 1300 --seed sample --symmetry C2_4 --json"),
-    // This one has some objects under several codes, which have to be merged.
     ("1-hexagons.txt", "search --soups 3000 --seed sample -r B2/S34H --json"),
+    ("1-switch-engine.txt", "search --soups 12000 --seed rpento --json"),
     ("2-search.txt", "search --soups 13000 --seed sample --symmetry C2_4 --json"),
+    ("2-hexagons.txt", "search --soups 3000 --seed sample -r B2/S34H --json"),
+    ("3-search.txt", "search --soups 1300 --seed sample --symmetry C2_4 --json"),
+    ("3-hexagons.txt", "search --soups 3000 --seed sample -r B2/S34H --json"),
 ];
+
+/// Those whose totals may not be what their soups give now.
+const RECOUNTED: [&str; 4] = ["1-search.txt", "1-hexagons.txt", "1-switch-engine.txt", "2-hexagons.txt"];
 
 fn sample(name: &str) -> Vec<u8> {
     std::fs::read(format!("{}/tests/checkpoints/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
@@ -95,10 +104,12 @@ fn each_stored_sample_carries_on() {
     for (name, job) in SAMPLES {
         shell.write("saved", sample(name));
         let ended = shell.run(&format!("rpento {job} --checkpoint saved"));
+        let notice = if RECOUNTED.contains(&name) { "counted again" } else { "carrying on" };
         assert!(
-            ended.errors.contains("carrying on") && ended.out == shell.out(&format!("rpento {job} -q")),
+            ended.errors.contains(notice) && ended.out == shell.out(&format!("rpento {job} -q")),
             "{name}: {ended:?}"
         );
+        assert_eq!(shell.files(), [""; 0], "{name}");
     }
     shell.write("saved", sample("1-search.txt"));
     assert_eq!(
@@ -107,17 +118,76 @@ fn each_stored_sample_carries_on() {
     );
 }
 
-/// Soup 11921 has a switch engine. The counts are those that the release which wrote the sample ends with.
+/// A new search cannot have a symmetry that its rule lacks, but one that was saved can be finished.
 #[test]
-fn a_search_of_format_1_keeps_its_way_of_counting() {
+fn an_older_search_keeps_its_symmetry() {
     let (shell, job) =
-        (Shell::new(), "rpento search --soups 12000 --seed rpento --json -q --checkpoint saved");
-    shell.write("saved", sample("1-switch-engine.txt"));
-    assert_eq!(shell.run(&format!("{job} --time-limit 0")).status, 3);
-    assert!(shell.read("saved").starts_with("# rpento checkpoint 1\n"));
-    let totals = shell.json(job);
-    assert_eq!((&totals["census"]["xs4_33"], &totals["unsettled"]), (&82299.into(), &1.into()));
-    assert!(!totals["census"].to_string().contains("yl"));
+        (Shell::new(), "rpento search --soups 3000 --seed sample -r B2/S34H --symmetry C4_1 --json -q");
+    shell.refuses(&format!("{job} --checkpoint saved"), 1, "no soups of the symmetry C4_1");
+    shell.write("saved", sample("2-quarter-turns.txt"));
+    let longest = &shell.json(&format!("{job} --checkpoint saved"))["longest_lived"][0];
+    assert_eq!(
+        shell.json(&format!("rpento lifespan {} --json", longest["soup"]))["lifespan"],
+        longest["lifespan"]
+    );
+}
+
+#[test]
+fn an_older_file_is_kept_until_the_count_has_caught_up() {
+    let (shell, old) = (Shell::new(), sample("1-search.txt"));
+    shell.write("saved", &old);
+    let open = || {
+        Checkpoint::for_search(shell.path("saved"), &Rule::LIFE, "C2_4".parse().unwrap(), None, 1300).unwrap()
+    };
+    // The sample has 465 soups.
+    for (start, end) in [(0, 0), (0, 200), (200, 464), (464, 465)] {
+        let (mut checkpoint, mut search) = open();
+        assert_eq!((checkpoint.soups_to_recount(), search.totals().soups), (Some(465), start));
+        assert!(std::fs::read(shell.path("saved")).unwrap() == old);
+        search.run(end - start).unwrap();
+        checkpoint.save_search(&search).unwrap();
+    }
+    assert_eq!(shell.files(), ["saved"]);
+    let (checkpoint, search) = open();
+    assert_eq!((checkpoint.soups_to_recount(), search.totals().soups), (None, 465));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn totals_that_cannot_be_written_are_kept_in_the_checkpoint() {
+    for output in ["> /dev/full", "--json > /dev/full", "--haul /dev/full > /dev/null"] {
+        let (shell, job) = (Shell::new(), "rpento search --soups 300 --seed a");
+        shell.refuses(&format!("{job} --checkpoint saved {output}"), 1, "the result is kept in saved");
+        // With no time to run, the totals can only come from the file.
+        assert_eq!(shell.out(&format!("{job} --checkpoint saved --time-limit 0 -q")), shell.out(job));
+    }
+}
+
+#[test]
+fn a_finished_job_removes_what_a_killed_one_left() {
+    let shell = Shell::new();
+    for job in ["search --soups 3", "run glider"] {
+        shell.out("touch saved.rpento-tmp saved.rpento-lock saved.rpento-recount");
+        shell.out(&format!("rpento {job} --checkpoint saved"));
+        assert_eq!(shell.files(), [""; 0]);
+    }
+}
+
+#[test]
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn a_file_system_need_not_have_locks() {
+    for errno in ["ENOSYS", "ENOLCK", "EOPNOTSUPP", "EIO"] {
+        let shell = Shell::new();
+        let preload = crate::limits::refusing(&shell, "int flock(int file, int operation)", "1", errno);
+        let job = format!("{preload} rpento run acorn -g 5206 --checkpoint saved --json -q");
+        if errno == "EIO" {
+            shell.refuses(&job, 1, "saved");
+            continue;
+        }
+        assert!(shell.run(&format!("{job} --time-limit 0")).status == 3 && shell.path("saved").exists());
+        assert_eq!(shell.json(&job)["population"], 633);
+        assert!(shell.path("refused").exists());
+    }
 }
 
 #[test]
@@ -130,10 +200,13 @@ fn what_is_not_this_jobs_checkpoint_is_refused_and_kept() {
     };
     for (name, job) in SAMPLES {
         let mut content = sample(name);
-        check(&content, &job.replace("300", "400"), "its end is");
+        check(&content, &job.replace("00", "01"), "its end is");
         check(
             &content,
-            &job.replace("soup:", "--seed 1 soup:").replace("sample", "other").replace("acorn", "diehard"),
+            &job.replace("soup:", "--seed 1 soup:")
+                .replace("sample", "other")
+                .replace("rpento", "other")
+                .replace("acorn", "diehard"),
             "another job",
         );
         check(&content[..content.len() - 1], job, "checksum");
@@ -141,7 +214,7 @@ fn what_is_not_this_jobs_checkpoint_is_refused_and_kept() {
         let version = content.windows(11).position(|text| text == b"checkpoint ").unwrap() + 11;
         content[version + 60] ^= 1;
         check(&content, job, "damaged");
-        content[version] = b'3';
+        content[version] = b'4';
         check(&content, job, "later version");
     }
     shell.refuses("rpento run glider -o ./saved --checkpoint saved", 2, "not the output");

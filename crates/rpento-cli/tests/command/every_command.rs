@@ -46,10 +46,10 @@ const JOBS: [(&str, &[&str], &str); 14] = [
     ),
     (
         "lifespan",
-        &["soup:4000x4000 -r B/S012345678", "soup:4000x4000 -r B/S012345678 --edges dead"],
+        &["soup:4000x4000 -r B/S012345678", "soup:4000x4000 -r B/S012345678 --edges dead", "cluster.rle"],
         "soup:64x64 -r B34/S34 --max-generations 1e18",
     ),
-    ("search", &["--soups 4 --seed a -r B34/S34"], "--soups 1e18"),
+    ("search", &["--soups 4 --seed a -r B34/S34", "--from cluster.rle"], "--soups 1e18"),
     (
         "objects",
         &["soup:4000x4000", "soup:1000x1000 --density 0.2", "gosper-gun -g 1e8"],
@@ -115,6 +115,7 @@ fn each_command_keeps_to_the_cap_or_says_that_it_cannot() {
     let shell = Shell::new();
     let cell = |index: u64| format!("{} {}\n", index.pow(2) % 999_999_937, index.pow(3) % 999_999_929);
     shell.write("scattered.lif", String::from("#Life 1.06\n") + &String::from_iter((1..50_000).map(cell)));
+    shell.write("cluster.rle", format!("{0}${0}!", "2ob".repeat(40_000)));
     for (command, jobs, _) in JOBS {
         for job in jobs {
             let Ended { status, errors, .. } = run(&shell, &format!("rpento {command} --memory 16M {job}"));

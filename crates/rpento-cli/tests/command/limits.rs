@@ -64,3 +64,56 @@ fn too_many_cells_to_list_suggests_macrocell() {
         Shell::new().refuses(&format!("{CAPS} rpento run gosper-gun -g 6e12 {flags}"), 1, ".mc");
     }
 }
+
+/// Builds a library in which the C function with this `signature` fails with `errno` when a `condition` holds, and makes
+/// the file `refused`. Gives the words that put it before the system's own.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+pub fn refusing(shell: &Shell, signature: &str, condition: &str, errno: &str) -> String {
+    let (name, parameters) =
+        signature.trim_start_matches("int ").trim_end_matches(')').split_once('(').unwrap();
+    let arguments =
+        Vec::from_iter(parameters.split(", ").filter_map(|parameter| parameter.rsplit(' ').next()))
+            .join(", ");
+    let source = format!(
+        r#"#include <errno.h>
+        #include <fcntl.h>
+        #include <sys/syscall.h>
+        #include <unistd.h>
+        {signature} {{
+            if (!({condition})) return syscall(SYS_{name}, {arguments});
+            close(creat("refused", 0600));
+            errno = {errno};
+            return -1;
+        }}"#
+    );
+    shell.write("refusing.c", source);
+    shell.out("cc -w -shared -fPIC refusing.c -o refusing.so");
+    "LD_PRELOAD=./refusing.so".into()
+}
+
+#[test]
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn a_system_need_not_allow_executable_memory() {
+    let (shell, job) =
+        (Shell::new(), "rpento run soup:500x500 -r B3/S2-i34q --edges wrap -g 500 --engine dense --json");
+    // 4 is PROT_EXEC.
+    let preload =
+        refusing(&shell, "int mprotect(void* start, size_t length, int access)", "access & 4", "EACCES");
+    assert_eq!(shell.out(&format!("{preload} {job}")), shell.out(job));
+    #[cfg(target_arch = "x86_64")]
+    assert!(shell.path("refused").exists() || !is_x86_feature_detected!("avx2"));
+}
+
+#[test]
+fn a_stream_of_large_soups_is_never_all_in_memory() {
+    let shell = Shell::new();
+    shell.out("rpento convert soup:400x400 one.rle -r B3/S");
+    shell.write("all.rle", shell.read("one.rle").repeat(300));
+    assert_eq!(shell.json(&format!("{CAPS} rpento search --from all.rle --memory 8M --json"))["soups"], 300);
+}
+
+#[test]
+fn a_wide_target_takes_little_memory() {
+    let line = "rpento collide --target '2o$2o2990$2990b2o$2990b2o!' --memory 1M --threads 4 --json";
+    assert!(Shell::new().out(line).contains(r#""census":{"xs4_33":1}"#));
+}

@@ -40,7 +40,10 @@ fn a_bad_soup_is_named_by_its_line_after_the_totals_before_it() {
     let shell = Shell::new();
     for (soup, cause) in [
         ("x = 3, y = 1\n99999999999999999999999o!", "line 4"),
-        ("x = 3, y = 1, rule = B36/S23\n3o!", "line 3: its rule is B36/S23"),
+        (
+            "x = 3, y = 1, rule = B36/S23\n3o!",
+            "line 3: its rule is B36/S23, and the search's is B3/S23; --rule",
+        ),
         ("x = 3, y = 1, rule = B3/S23:T9,9\n3o!", "line 3: it has a bounded grid"),
     ] {
         shell.write("soups", format!("2o$2o!\nxp2_7\n{soup}\n3o!\n"));
@@ -51,6 +54,8 @@ fn a_bad_soup_is_named_by_its_line_after_the_totals_before_it() {
     shell.write("soups", "x = 3, y = 1, rule = HighLife\n3o!\nxs4_33\n3o!");
     assert_eq!(shell.json("rpento search --from soups --json")["rule"], "B36/S23");
     assert_eq!(shell.json("rpento run acorn --to cells | rpento search --from - --json")["soups"], 1);
+    shell.write("soups", "3o!\nx = 3, y = 1, rule = B3/S23:T9,9\n3o!");
+    assert_eq!(shell.json("rpento search --from soups -r Life:P0,0 --json")["soups"], 2);
     shell.write("soups", "3o!\nx = 3, y = 1\n3o?!");
     assert!(shell.run("rpento search --from soups").errors.contains("warning: soups: in the soup at line 2"));
     shell.write("soups", "xp2_7 and some more\nxs4_33");
@@ -110,4 +115,52 @@ fn an_explosive_rule_gets_a_verdict() {
             [json!(true), json!(soups), json!(is_complete)]
         );
     }
+}
+
+#[test]
+fn a_haul_is_replaced_only_by_one_that_has_all_that_it_had() {
+    for haul in ["haul.txt", "haul.gz"] {
+        let shell = Shell::new();
+        let search = |flags: &str| format!("rpento search --haul {haul} -q {flags}");
+        let content = || std::fs::read(shell.path(haul)).unwrap();
+        shell.out(&search("--seed a --soups 40"));
+        shell.out(&search("--seed a --soups 50"));
+        let earlier = content();
+        // These are refused before any soup is run, or the last four would never end.
+        for flags in
+            ["--seed a --soups 49", "--seed b", "", "--seed a -r HighLife", "--seed a --symmetry C2_4"]
+        {
+            shell.refuses(&search(flags), 1, "--force");
+        }
+        shell.refuses(&format!("echo xs4_33 | {}", search("--from -")), 1, "--force");
+        let stopped = shell.run(&search("--seed a --time-limit 0"));
+        assert!(stopped.status == 3 && stopped.errors.contains("has 50 soups"), "{stopped:?}");
+        assert!(content() == earlier && shell.files() == [haul]);
+        shell.out(&search("--seed b --soups 1 --force"));
+        assert!(content() != earlier);
+    }
+}
+
+#[test]
+fn the_haul_of_other_given_soups_is_written_beside_the_earlier_one() {
+    let shell = Shell::new();
+    let search =
+        |soups: &str| shell.run(&format!("printf '{soups}' | rpento search --from - --haul haul.txt"));
+    assert_eq!([search("3o!").status, search("3o! 2o$2o!").status], [0, 0]);
+    let earlier = shell.read("haul.txt");
+    assert!(earlier.ends_with("@SAMPLE_SOUPIDS\nxp2_7 -3o!\nxs4_33 -2o$2o!\n"), "{earlier}");
+    for (soups, name, count) in [("3o!", "haul.2.txt", 1), ("3o! 3o! 3o!", "haul.3.txt", 3)] {
+        let ended = search(soups);
+        assert!(ended.status == 1 && ended.errors.contains(name) && ended.out.contains("xp2_7"), "{ended:?}");
+        assert!(
+            shell.read("haul.txt") == earlier && shell.read(name).contains(&format!("@NUM_SOUPS {count}\n"))
+        );
+    }
+}
+
+#[test]
+fn a_haul_can_go_down_a_named_pipe() {
+    let line =
+        "mkfifo pipe; cat pipe & timeout -s KILL 100 rpento search --soups 3 --haul pipe > /dev/null; wait";
+    assert!(Shell::new().out(line).contains("@NUM_SOUPS 3\n"));
 }

@@ -51,3 +51,32 @@ fn by_a_full_disk() {
     shell.refuses("trap '' XFSZ; ulimit -f 8; rpento run soup:999x999 -o out.rle", 1, "out.rle");
     assert_eq!((shell.read("out.rle").as_str(), shell.files().len()), ("precious", 1));
 }
+
+/// Each has one step that takes many minutes. The system ends a process that stays in it.
+#[test]
+fn within_a_long_step() {
+    let shell = Shell::new();
+    shell.write("needle.rle", format!("{0}${0}!", "2o3b".repeat(50_000)));
+    shell.write("blocks.rle", format!("{0}${0}!", "2o3b".repeat(200_000)));
+    shell.out("mkfifo endless");
+    for job in [
+        "run soup:8000x8000 --edges wrap -r R500,C2,S1,B1,NB --json",
+        "run soup:8000x100 --edges wrap -r R500,C2,S1,B1,NB --json",
+        "find needle.rle blocks.rle --count",
+        "search --from endless",
+        "search --from endless -r Life",
+    ] {
+        let ended = shell
+            .run(&format!("ulimit -t 10; RPENTO_THREADS=2 timeout -s KILL 100 rpento {job} --time-limit 1"));
+        assert!(ended.status == 3 && ended.errors.contains("time limit"), "{job}: {ended:?}");
+    }
+}
+
+#[test]
+fn within_a_generation_the_cells_are_as_they_were() {
+    let (shell, job) =
+        (Shell::new(), "rpento run soup:3000x3000 --edges wrap -r R500,C2,S1,B1,NB --threads 2");
+    let stopped = shell.run(&format!("{job} --time-limit 0.5 -o out.rle"));
+    assert!(stopped.errors.contains("generation 0"), "{stopped:?}");
+    shell.out(&format!("{job} -g 0 | cmp - out.partial.rle"));
+}

@@ -1,8 +1,10 @@
 //! The two questions that can be asked of a pattern, and their options.
 
+use super::ash::AshProver;
 use super::identify::{self, Identity};
 use super::lifespan::{self, Fate};
 use super::marked;
+use super::object::RuleFacts;
 use super::replayer::Replayer;
 use crate::{Control, Pattern, Result, UniverseBuilder};
 
@@ -51,7 +53,8 @@ impl Analyser {
     /// As [`Pattern::lifespan`]. `control` can stop it, and is told of progress towards the most generations.
     pub fn lifespan(&self, pattern: &Pattern, control: &mut Control<'_>) -> Result<Fate> {
         marked::answer(pattern, control.stop(), |pattern| {
-            lifespan::lifespan(&mut Replayer::new(pattern, &self.builder, self.max_generations, control)?)
+            let replayer = &mut Replayer::new(pattern, &self.builder, self.max_generations, control)?;
+            lifespan::lifespan(replayer, &mut AshProver::new(RuleFacts::new(pattern.rule())))
         })
     }
 }

@@ -12,6 +12,7 @@ use super::Census;
 use super::meetings::{Meeting, Track, first_meeting};
 use super::object::{self, Object, RuleFacts};
 use super::split::split;
+use crate::budget;
 use crate::control::Stop;
 use crate::engine::Setting;
 use crate::engine::tiled::Tiled;
@@ -109,6 +110,8 @@ pub(super) enum Verdict {
 /// Examines patterns under one rule, and remembers the clusters that it has met.
 pub(super) struct AshProver {
     pub facts: RuleFacts,
+    /// How an object gets its code. The ways differ only for large objects.
+    code_of: fn(&Object, &RuleFacts) -> String,
     known: FxHashMap<Vec<Cell>, Arc<Cluster>>,
     /// The apgcodes of the parts of clusters, by their first phases. Most new clusters are common parts in a new array.
     codes: FxHashMap<Vec<Cell>, Arc<str>>,
@@ -133,7 +136,13 @@ impl AshProver {
     }
 
     pub fn new(facts: RuleFacts) -> Self {
-        Self { facts, known: FxHashMap::default(), codes: FxHashMap::default(), recording: Vec::new() }
+        let (known, codes) = Default::default();
+        Self { facts, code_of: Object::apgcode, known, codes, recording: Vec::new() }
+    }
+
+    /// One whose codes keep to Catagolue's limits.
+    pub fn for_a_search(facts: RuleFacts) -> Self {
+        Self { code_of: Object::catagolues_code, ..Self::new(facts) }
     }
 
     /// Judges the cells that `tiled` has now, at an even generation if that matters. It can find periods up to
@@ -161,6 +170,10 @@ impl AshProver {
             frame += 1;
             tiled.for_each_change(|x, y, state| self.recording.push((Cell { x, y, state }, frame as u32)));
             if frame == next_look {
+                budget::check(
+                    self.recording.len() * Self::BYTES_PER_ENTRY,
+                    "a record of the pattern's changes",
+                )?;
                 match self.judge(frame, stop)? {
                     Verdict::Unproven if frame < last => next_look = (4 * frame).min(last),
                     verdict => return Ok((verdict, frame as u64)),
@@ -210,6 +223,12 @@ impl AshProver {
         let (mut start, mut first, mut entries, skipped) =
             (0, Vec::new(), Vec::new(), first_judged(last_frame) as u32);
         ends.into_iter().filter_map(move |end| {
+            // One cluster may be the whole pattern, and it is copied several times before the stop is next polled.
+            if let Err(no_room) =
+                budget::check((end - start) * Self::BYTES_PER_ENTRY, "a record of a cluster")
+            {
+                return Some(Err(no_room));
+            }
             // The recording of one cluster, as if it had begun at the first frame that is judged.
             entries.clear();
             for changes in recording[std::mem::replace(&mut start, end)..end]
@@ -289,7 +308,7 @@ impl AshProver {
         for part in split(&object, &self.facts, stop)? {
             stop.check()?;
             let code = self.codes.entry(shape::at_origin(&part.phases[0]).0);
-            parts.push(code.or_insert_with(|| part.apgcode(&self.facts).into()).clone());
+            parts.push(code.or_insert_with(|| (self.code_of)(&part, &self.facts).into()).clone());
         }
         Ok(Cluster::new(object, parts))
     }

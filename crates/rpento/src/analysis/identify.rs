@@ -14,7 +14,7 @@ use super::{Census, RuleRange, cell_periods, common_name, parts, phases, symmetr
 use crate::control::Stop;
 use crate::pattern::Symmetry;
 use crate::pattern::tree::{Operation, Tree};
-use crate::{ErrorKind, Int, Pattern, Result};
+use crate::{Int, Pattern, Result};
 
 /// The answer of [`Pattern::identify`].
 #[derive(Clone, Debug, PartialEq)]
@@ -303,16 +303,9 @@ fn describe(replayer: &mut Replayer<'_, '_>, first: &Pattern, cycle: &mut Cycle)
     let (rule, stop) = (first.rule(), replayer.control.stop());
     let (facts, has_codes) = (RuleFacts::new(rule), rule.states() == 2);
     let even = replayer.after(first, (first.generation() % facts.parity_period != 0).into())?;
-    // The apgcode is no detail, so a want of memory is an error wherever the code is at stake.
-    let is_on_the_plane = match phases::depends_on_edges(replayer, &even, cycle.period) {
-        Err(error) if !has_codes && error.kind() == ErrorKind::OutOfMemory => false,
-        outcome => !outcome?,
-    };
-    let object = match list_phases(replayer, &even, cycle) {
-        outcome if has_codes && is_on_the_plane => outcome?,
-        outcome => if_it_fits(outcome)?,
-    };
-    cycle.strict_volatility = if_it_fits(strict_volatility(cycle, object.as_ref(), stop))?;
+    let is_on_the_plane = !phases::depends_on_edges(replayer, &even, cycle.period)?;
+    let object = list_phases(replayer, &even, cycle)?;
+    cycle.strict_volatility = strict_volatility(cycle, object.as_ref(), stop)?;
     if !is_on_the_plane {
         cycle.size = None;
         return Ok(());
@@ -326,13 +319,13 @@ fn describe(replayer: &mut Replayer<'_, '_>, first: &Pattern, cycle: &mut Cycle)
     }
     if let Some(object) = object.filter(|_| has_codes) {
         cycle.rule_range = RuleRange::of(&facts, &object.phases, stop)?;
-        cycle.parts = if_it_fits(parts::parts(&object, &facts, stop))?;
+        cycle.parts = parts::parts(&object, &facts, stop)?;
     }
     if symmetry::is_isotropic_on_squares(&facts) {
-        let cells = if_it_fits(phases::cells_of(first))?.filter(|cells| !cells.is_empty());
+        let cells = phases::cells_of(first)?.filter(|cells| !cells.is_empty());
         cycle.symmetry = cells.map(|cells| symmetry::symmetry(&cells));
     }
-    cycle.r#mod = if_it_fits(symmetry::find_mod(replayer, &even, cycle.period, &facts))?;
+    cycle.r#mod = symmetry::find_mod(replayer, &even, cycle.period, &facts)?;
     Ok(())
 }
 
@@ -360,12 +353,4 @@ fn strict_volatility(cycle: &Cycle, object: Option<&Object>, stop: Stop<'_>) -> 
     }
     let Some(object) = object else { return Ok(None) };
     Ok(Some(cell_periods::count_with_full_period(&object.phases, stop)? as f64 / (rotor + stator).to_f64()))
-}
-
-/// A detail for which there is no room is left out, so that it does not cost the whole answer.
-fn if_it_fits<T>(outcome: Result<Option<T>>) -> Result<Option<T>> {
-    match outcome {
-        Err(error) if error.kind() == ErrorKind::OutOfMemory => Ok(None),
-        outcome => outcome,
-    }
 }

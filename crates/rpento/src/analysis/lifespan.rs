@@ -7,13 +7,12 @@ use super::ash::{self, AshProver, COMMON_PERIODS, PlacedCluster, Verdict};
 use super::growth::{Growth, Watch};
 use super::identify::{self, Outcome, Repeat};
 use super::long_periods::{self, Budget};
-use super::object::RuleFacts;
-use super::replayer::Replayer;
+use super::replayer::{self, Replayer};
 use super::{Census, unroll};
 use crate::control::Stop;
 use crate::engine::Setting;
 use crate::engine::tiled::{self, Tiled};
-use crate::{Engine, Error, ErrorKind, Int, Pattern, Result};
+use crate::{Engine, Error, ErrorKind, Int, Pattern, Result, sys};
 
 /// A pattern whose population has risen at this many looks in a row is most likely a gun or a puffer, and gets only
 /// one short search for long periods, at the end.
@@ -47,11 +46,11 @@ pub struct Settled {
     pub census: Option<Census>,
 }
 
-pub(super) fn lifespan(replayer: &mut Replayer<'_, '_>) -> Result<Fate> {
+pub(super) fn lifespan(replayer: &mut Replayer<'_, '_>, prover: &mut AshProver) -> Result<Fate> {
     let is_compact =
         replayer.start.bounding_box().is_none_or(|rect| rect.width.max(rect.height) < 1u64 << 56);
     if replayer.start.grid.is_bounded() || !Engine::Tiled.can_run(replayer.universe.setting()) {
-        return as_a_whole(replayer, is_compact);
+        return as_a_whole(replayer, prover, is_compact);
     }
     if !is_compact {
         let too_wide = || {
@@ -59,13 +58,14 @@ pub(super) fn lifespan(replayer: &mut Replayer<'_, '_>) -> Result<Fate> {
                 "the pattern is over 2^56 cells across, and its objects cannot be followed one by one",
             )
         };
-        return Some(as_a_whole(replayer, false)?).filter(|fate| fate.settled.is_some()).ok_or_else(too_wide);
+        return Some(as_a_whole(replayer, prover, false)?)
+            .filter(|fate| fate.settled.is_some())
+            .ok_or_else(too_wide);
     }
     if let Some(rect) = replayer.start.bounding_box() {
         replayer.start = replayer.start.shifted(-rect.x, -rect.y);
         replayer.universe.return_to(&replayer.start);
     }
-    let mut prover = AshProver::new(RuleFacts::new(replayer.start.rule()));
     let (mut growth, mut watch) = (vec![(0, replayer.start.population())], Watch::new(replayer));
     let (mut age, mut next_long_look, mut was_out_of_memory) = (0, 1024, false);
     loop {
@@ -90,11 +90,15 @@ pub(super) fn lifespan(replayer: &mut Replayer<'_, '_>) -> Result<Fate> {
         let (setting, stop) = (replayer.universe.setting(), replayer.control.stop());
         let mut verdict = Verdict::Unproven;
         if has_common_periods {
-            verdict = recording(&mut prover, &state, setting, COMMON_PERIODS, stop)?;
+            verdict = recording(prover, &state, setting, COMMON_PERIODS, stop)?;
         }
         let is_growing = growth.len() > LOOKS_OF_GROWTH
             && growth.windows(2).rev().take(LOOKS_OF_GROWTH).all(|pair| pair[0].1 < pair[1].1);
-        let is_due = is_last || age >= next_long_look && !is_growing;
+        // What has grown so much, and is still changing its population, is not short of a proof for want of memory.
+        let is_running_away =
+            !has_common_periods && (is_growing || population > &growth[0].1 + replayer::EXPLOSION);
+        let is_hopeless = is_running_away && population > AshProver::MOST_CELLS;
+        let is_due = !is_hopeless && (is_last || age >= next_long_look && !is_growing);
         if is_due && matches!(verdict, Verdict::Unproven | Verdict::OutOfMemory) {
             // The search for long periods is kept in proportion to the generations run.
             let generations = age.min(1 << 24) as usize;
@@ -103,7 +107,7 @@ pub(super) fn lifespan(replayer: &mut Replayer<'_, '_>) -> Result<Fate> {
                 changes: AshProver::MOST_CELLS + if is_growing { 0 } else { 300 * generations },
             };
             verdict = out_of_memory_as_a_verdict(long_periods::examine(
-                &mut prover,
+                prover,
                 &state.cells,
                 setting,
                 budget,
@@ -111,7 +115,8 @@ pub(super) fn lifespan(replayer: &mut Replayer<'_, '_>) -> Result<Fate> {
             ))?;
             next_long_look = 2 * age;
         }
-        was_out_of_memory |= matches!(verdict, Verdict::OutOfMemory);
+        was_out_of_memory =
+            !is_running_away && (was_out_of_memory || matches!(verdict, Verdict::OutOfMemory));
         if let Verdict::Ash(ash, later) = verdict {
             let mut tiled = Tiled::new(&replayer.start.cells, setting, stop)?;
             let mut settled = find_lifespan(
@@ -130,12 +135,12 @@ pub(super) fn lifespan(replayer: &mut Replayer<'_, '_>) -> Result<Fate> {
             });
         }
         if is_last && was_out_of_memory {
-            return Err(Error::over_memory("a record of the pattern's changes", setting.memory));
+            return Err(no_room_to_record(setting));
         } else if is_last {
             // A period too long to record may still be found in the pattern as a whole.
             replayer.universe.return_to(&replayer.start);
             let settled = match identify::find_cycle(replayer, |_, _| Ok(false))? {
-                Outcome::Repeats(cycle) => Some(from_cycle(replayer, *cycle, true)?),
+                Outcome::Repeats(cycle) => Some(from_cycle(replayer, prover, *cycle, true)?),
                 Outcome::NoRepeatWithin(_) => None,
             };
             return Ok(Fate { settled, growth, grows_as: None });
@@ -172,10 +177,17 @@ fn recording(
     out_of_memory_as_a_verdict(attempt.map(|(verdict, _)| verdict))
 }
 
+fn no_room_to_record(setting: &Setting) -> Error {
+    Error::over_memory("a record of the pattern's changes", setting.memory)
+}
+
 /// A later look may need less memory than this one did, so it is too soon to give up.
 fn out_of_memory_as_a_verdict(outcome: Result<Verdict>) -> Result<Verdict> {
     match outcome {
-        Err(error) if error.kind() == ErrorKind::OutOfMemory => Ok(Verdict::OutOfMemory),
+        Err(error) if error.kind() == ErrorKind::OutOfMemory => {
+            sys::return_freed_memory();
+            Ok(Verdict::OutOfMemory)
+        }
         outcome => outcome,
     }
 }
@@ -229,7 +241,7 @@ pub(super) fn find_lifespan(
 }
 
 /// For where ships cannot be followed one by one: the pattern has settled when all of it repeats.
-fn as_a_whole(replayer: &mut Replayer<'_, '_>, is_compact: bool) -> Result<Fate> {
+fn as_a_whole(replayer: &mut Replayer<'_, '_>, prover: &mut AshProver, is_compact: bool) -> Result<Fate> {
     let start = replayer.start.clone();
     let mut growth = vec![(0, start.population())];
     let cycle = match identify::find_cycle(replayer, |_, _| Ok(false))? {
@@ -241,11 +253,12 @@ fn as_a_whole(replayer: &mut Replayer<'_, '_>, is_compact: bool) -> Result<Fate>
         }
     };
     growth.extend((cycle.start > 0).then(|| (cycle.start, cycle.first.population())));
-    Ok(Fate { settled: Some(from_cycle(replayer, cycle, is_compact)?), growth, grows_as: None })
+    Ok(Fate { settled: Some(from_cycle(replayer, prover, cycle, is_compact)?), growth, grows_as: None })
 }
 
 fn from_cycle(
     replayer: &mut Replayer<'_, '_>,
+    prover: &mut AshProver,
     Repeat { first, start: lifespan, period }: Repeat,
     is_compact: bool,
 ) -> Result<Settled> {
@@ -259,18 +272,18 @@ fn from_cycle(
         }
     }
 
-    let mut prover = AshProver::new(RuleFacts::new(start.rule()));
     let even = replayer.after(&first, (first.generation() % prover.facts.parity_period != 0).into())?;
     let ash = match even.bounding_box() {
         _ if even.has_literal_b0() || even.rule().range() > tiled::LONGEST_RANGE => None,
         None => Some(Vec::new()),
-        Some(_) if even.grid.is_bounded() => unroll::objects(replayer, &mut prover, &even, period)?,
+        Some(_) if even.grid.is_bounded() => unroll::objects(replayer, prover, &even, period)?,
         Some(_) if !is_compact => None,
         Some(rect) => {
             let (setting, stop) = (replayer.universe.setting(), replayer.control.stop());
-            match recording(&mut prover, &even.shifted(-rect.x, -rect.y), setting, period.max(4), stop)? {
+            match recording(prover, &even.shifted(-rect.x, -rect.y), setting, period.max(4), stop)? {
                 Verdict::Ash(objects, _) => Some(objects),
-                _ => None,
+                Verdict::OutOfMemory => return Err(no_room_to_record(setting)),
+                Verdict::Meeting(_) | Verdict::Unproven => None,
             }
         }
     };

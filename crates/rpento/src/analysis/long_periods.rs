@@ -86,6 +86,7 @@ fn judge(
     setting: &Setting,
     stop: Stop<'_>,
 ) -> Result<Verdict> {
+    object::check_room(envelope.len())?;
     let mut places = Vec::from_iter(envelope.keys().copied());
     places.sort_unstable();
     let (cluster_of, count) = shape::components(&places, prover.facts.reach());

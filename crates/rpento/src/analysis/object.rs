@@ -13,6 +13,26 @@ use crate::shape::{self, Cell, Orientation, wechsler};
 const LONGEST_SIDE: i64 = 1000;
 pub(super) const MOST_CELLS_IN_ALL_PHASES: usize = 1_000_000;
 
+/// Catagolue's own limits, which a search keeps to: the cells of a phase's rectangle with a border around it, and
+/// the characters of its code after the prefix.
+const CATAGOLUES_AREA: i64 = 40_000;
+const CATAGOLUES_LENGTH: usize = 1280;
+
+/// Whether a phase that is within these `bounds` is small enough for Catagolue to give it a code.
+fn fits_catagolue(bounds: Area) -> bool {
+    (bounds.width() + 2).saturating_mul(bounds.height() + 2) <= CATAGOLUES_AREA
+}
+
+/// Whether `code` is that of an object that is large enough for Catagolue's limits to matter.
+pub(super) fn is_large(code: &str) -> bool {
+    let Some((_, data)) = code.strip_prefix('x').and_then(|rest| rest.split_once('_')) else {
+        return code.starts_with("ov_");
+    };
+    let places = wechsler::decode(data, usize::MAX).unwrap_or_default().into_keys();
+    let bounds = places.map(|(x, y)| Area::new(x, y, 1, 1)).reduce(|all, one| all.hull(&one));
+    data.len() > CATAGOLUES_LENGTH || !bounds.is_none_or(fits_catagolue)
+}
+
 /// Fails if the memory budget has no room to work on an object with so many `cells` in all its phases. Splitting it
 /// and finding its code each make a few copies of them.
 pub(super) fn check_room(cells: usize) -> Result<()> {
@@ -90,6 +110,7 @@ impl Object {
 
     /// The object that starts as `first`, which is known to have this `period`.
     pub fn record(first: Vec<Cell>, period: usize, setting: &Setting, stop: Stop<'_>) -> Result<Self> {
+        check_room(first.len())?;
         let mut tiled = Tiled::new(&shape::to_cells(&first), setting, stop)?;
         let mut phases = vec![first];
         for generation in 0..period {
@@ -148,19 +169,25 @@ impl Object {
         format!("x{kind}{number}_{}", shape::canonical_code(phases, &facts.orientations))
     }
 
-    /// The object whose apgcode is `code`, if there is one under a rule of two states.
-    pub fn from_apgcode(code: &str, facts: &RuleFacts) -> Option<Self> {
-        let (prefix, data) = code.strip_prefix('x')?.split_once('_')?;
-        let period = if prefix.starts_with('s') { 1 } else { prefix.get(1..)?.parse().ok()? };
-        let places = wechsler::decode(data, usize::MAX).ok()?.into_keys();
-        let mut phases = vec![Vec::from_iter(places.map(|(x, y)| Cell { x, y, state: 1 }))];
-        phases[0].sort_unstable();
-        let mut room = MOST_CELLS_IN_ALL_PHASES;
-        for generation in 0..period {
-            room = room.checked_sub(phases[generation].len().max(1))?;
-            phases.push(facts.step(&phases[generation], generation));
+    /// As [`Self::apgcode`], but of only those phases that are within Catagolue's limits. With none it is an `ov_` code.
+    pub fn catagolues_code(&self, facts: &RuleFacts) -> String {
+        let (kind, number) = kind_in_a_code(self.period() as u64, self.moves(), self.phases[0].len().into());
+        let fits = |cells: &&Vec<Cell>| {
+            // A character of a code holds five cells at most.
+            cells.len() <= 5 * CATAGOLUES_LENGTH
+                && facts
+                    .orientations
+                    .iter()
+                    .any(|one| fits_catagolue(shape::bounds(&one.apply_to_all(cells))))
+        };
+        let phases = Vec::from_iter(self.phases.iter().step_by(facts.parity_period).filter(fits));
+        if !phases.is_empty() {
+            let code = shape::canonical_code(phases.into_iter().map(Vec::as_slice), &facts.orientations);
+            if code.len() <= CATAGOLUES_LENGTH {
+                return format!("x{kind}{number}_{code}");
+            }
         }
-        Self::among(&phases, facts)
+        format!("ov_{kind}{number}")
     }
 
     /// A phase and an orientation in which the object is the same, whichever it has now.
@@ -199,6 +226,7 @@ pub(super) fn period_alone(
     setting: &Setting,
     stop: Stop<'_>,
 ) -> Result<Option<usize>> {
+    check_room(first.len())?;
     let (mut tiled, mut population) = (Tiled::new(&shape::to_cells(first), setting, stop)?, first.len());
     for generation in 1..=longest {
         stop.check()?;

@@ -2,6 +2,9 @@
 
 use crate::{Control, Int, Pattern, Result, Universe, UniverseBuilder};
 
+/// A pattern that has grown by this many cells is taken to have exploded.
+pub(super) const EXPLOSION: u64 = 1_000_000;
+
 /// A pattern under study, which can be run on from any state that it has been in.
 pub(super) struct Replayer<'a, 'b> {
     pub start: Pattern,
@@ -28,7 +31,7 @@ impl<'a, 'b> Replayer<'a, 'b> {
             builder,
             // The bound leaves room for sums and small multiples.
             most: max_generations.unwrap_or(100_000).min(1 << 56),
-            population_limit: max_generations.is_none().then(|| pattern.population() + 1_000_000),
+            population_limit: max_generations.is_none().then(|| pattern.population() + EXPLOSION),
         })
     }
 

@@ -50,6 +50,9 @@ fn split_as_it_lies(whole: &Object, facts: &RuleFacts, stop: Stop<'_>) -> Result
     let period = whole.period();
     let (mut islands, mut sites) = (UnionFind::new(whole.phases.iter().map(Vec::len).sum()), Vec::new());
     for (time, cells) in whole.phases.iter().enumerate() {
+        // Each cell is in the list of each of its neighbours, and lists have up to twice the room that they use.
+        let entries = cells.len() * facts.neighbourhood.len();
+        budget::check(entries.saturating_mul(2 * size_of::<Neighbour>()), "a map of an object's cells")?;
         let mut seen: FxHashMap<(i64, i64), Vec<Neighbour>> = FxHashMap::default();
         for (owner, cell) in (firsts[time]..).zip(cells) {
             stop.check_now_and_then(owner)?;

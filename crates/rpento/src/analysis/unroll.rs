@@ -21,9 +21,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::ash::{AshProver, PlacedCluster};
 use super::object::{Object, RuleFacts};
 use super::replayer::Replayer;
+use crate::engine::Setting;
 use crate::engine::tiled::Tiled;
 use crate::shape::{self, Cell};
-use crate::{Int, Pattern, Rect, Result, Topology};
+use crate::{Error, Int, Pattern, Rect, Result, Topology};
 
 /// The frames in the first recording, after its first. Each later recording is twice as long.
 const FIRST_RECORDING: usize = 2;
@@ -62,11 +63,20 @@ pub(super) fn objects(
     Ok(Some(objects))
 }
 
-/// The sorted cells of `state`, counted from a `corner`, unless they are too many for `most` or too far from it.
-fn cells_from(state: &Pattern, corner: &Rect, most: usize) -> Option<Vec<Cell>> {
+/// Whether so many `nodes` are within the `most` that are ever taken apart. If they are, but there is no memory for them,
+/// it fails, so that the answer never depends on the memory.
+fn is_within(nodes: usize, most: usize, setting: &Setting) -> Result<bool> {
+    if nodes <= most && nodes > setting.memory / BYTES_PER_NODE {
+        return Err(Error::over_memory("the census of the grid", setting.memory));
+    }
+    Ok(nodes <= most)
+}
+
+/// The sorted cells of `state`, counted from a `corner`, unless they are too far from it.
+fn cells_from(state: &Pattern, corner: &Rect) -> Option<Vec<Cell>> {
     let near = |offset: Int| offset.to_i64().filter(|offset| offset.abs() <= 1 << 60);
     let cell = |(x, y, state)| Some(Cell { x: near(x - &corner.x)?, y: near(y - &corner.y)?, state });
-    (state.population() <= most).then(|| state.cells().map(cell).collect()).flatten()
+    state.cells().map(cell).collect()
 }
 
 /// Parts `first` in two: the clusters that come within `reach` of a change at some time in the `period`, and the rest.
@@ -82,14 +92,17 @@ fn busy_and_quiet(
     if !topology.is_finite() {
         return Ok(Some((first.clone(), first.difference(first))));
     }
-    let (corner, most) = (first.matrix_rect(), AshProver::MOST_CELLS.min(setting.memory / BYTES_PER_NODE));
-    let Some(cells) = cells_from(first, &corner, most) else { return Ok(None) };
+    if !is_within(first.population().to_length(), AshProver::MOST_CELLS, setting)? {
+        return Ok(None);
+    }
+    let corner = first.matrix_rect();
+    let Some(cells) = cells_from(first, &corner) else { return Ok(None) };
     let (mut tiled, mut changed) = (Tiled::new(&first.cells, setting, stop)?, FxHashSet::default());
     for generation in 0..period {
         stop.check()?;
         tiled.step(setting, (generation % 2) as usize, 1)?;
         tiled.for_each_change_on_the_grid(|x, y| _ = changed.insert((x, y)));
-        if changed.len() > most {
+        if !is_within(changed.len(), AshProver::MOST_CELLS, setting)? {
             return Ok(None);
         }
     }
@@ -123,15 +136,17 @@ fn objects_by_recording(
     if first.population() == 0 {
         return Ok(Some(Vec::new()));
     }
-    let most_nodes = (AshProver::MOST_CELLS * 9 / prover.facts.neighbourhood.len().max(9))
-        .min(replayer.universe.setting().memory / BYTES_PER_NODE);
+    let most_nodes = AshProver::MOST_CELLS * 9 / prover.facts.neighbourhood.len().max(9);
 
-    let (mut recording, mut room, mut length) = (Vec::<Frame>::new(), most_nodes, FIRST_RECORDING);
+    let (mut recording, mut nodes, mut length) = (Vec::<Frame>::new(), 0usize, FIRST_RECORDING);
     loop {
         let mut state = replayer.after(first, recording.len() as u64)?;
         while recording.len() <= length {
-            let Some(cells) = cells_from(&state, &corner, room) else { return Ok(None) };
-            room -= cells.len();
+            nodes = nodes.saturating_add(state.population().to_length());
+            if !is_within(nodes, most_nodes, replayer.universe.setting())? {
+                return Ok(None);
+            }
+            let Some(cells) = cells_from(&state, &corner) else { return Ok(None) };
             let node = |cell: Cell| ((cell.x, cell.y), Node { state: cell.state, unrolled: None });
             recording.push(cells.into_iter().map(node).collect());
             state = replayer.advance(1)?;
@@ -143,8 +158,7 @@ fn objects_by_recording(
             // A short recording may have missed a meeting, so the objects are held to the grid's whole cycle.
             let mut state = replayer.after(first, middle as u64)?;
             let mut time = 0;
-            while time <= period
-                && cells_from(&state, &corner, usize::MAX) == rolled_up(&objects, time as i64, topology)
+            while time <= period && cells_from(&state, &corner) == rolled_up(&objects, time as i64, topology)
             {
                 (state, time) = (replayer.advance(1)?, time + 1);
             }

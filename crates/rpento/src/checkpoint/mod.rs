@@ -34,8 +34,8 @@ use crate::format::CHECKPOINT_TITLE as TITLE;
 use crate::team::Team;
 use crate::{Error, Result};
 
-/// The latest format. It differs from the first only in how a search counts, so a run is still saved in the first.
-const LATEST_FORMAT: u32 = 2;
+/// The latest format. The formats differ only in how a search counts, so a run is still saved in the first.
+const LATEST_FORMAT: u32 = 3;
 const FORMAT_OF_A_RUN: u32 = 1;
 
 /// The one file in which a job is saved. Only one process can hold it.
@@ -46,6 +46,17 @@ const FORMAT_OF_A_RUN: u32 = 1;
 pub struct Checkpoint {
     store: Store,
     job: Job,
+    recount: Option<Box<Recount>>,
+}
+
+/// A search that is being counted again from its seed, because its saved totals are not what it would count now.
+/// Their file is left as it is until the count has caught up.
+#[derive(Debug)]
+struct Recount {
+    /// How many soups the saved totals have.
+    soups: u64,
+    /// Where the new count is saved meanwhile, so that it too can be stopped and carry on.
+    checkpoint: Checkpoint,
 }
 
 /// Names and values that say which job a checkpoint is for.
@@ -74,7 +85,7 @@ impl Header {
 impl Checkpoint {
     /// Takes hold of `path`. If a checkpoint of this `job` is there, gives its header too.
     fn open(path: &Path, job: Job, team: &dyn Team) -> Result<(Self, Option<Header>)> {
-        let checkpoint = Self { store: team.agree(Store::new(path, team.is_leader()))?, job };
+        let checkpoint = Self { store: team.agree(Store::new(path, team.is_leader()))?, job, recount: None };
         if team.gather_numbers([path.try_exists()?.into()])?[0] == [0] {
             return Ok((checkpoint, None));
         }
@@ -127,11 +138,17 @@ impl Checkpoint {
 
     /// Waits until the last save is on the disk. A save returns before that, so that the job need not wait.
     pub fn flush(&mut self) -> Result<()> {
+        if let Some(recount) = &mut self.recount {
+            recount.checkpoint.flush()?;
+        }
         self.store.flush()
     }
 
     /// Deletes the file, for a job whose result is safe.
     pub fn remove(self) -> Result<()> {
+        if let Some(recount) = self.recount {
+            recount.checkpoint.remove()?;
+        }
         self.store.remove()
     }
 }

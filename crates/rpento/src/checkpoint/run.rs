@@ -59,9 +59,9 @@ impl Checkpoint {
             Some(rect) if matches!(state.cells, Cells::Board(_)) || rect.area() <= limits::DRAWN_CELLS => {
                 state.cells = Cells::Board(state.cells.to_board(&rect, planes, usize::MAX)?);
                 state.rule = state.rule.stand_in();
-                self.store.replace(&Solo, 0, |out| Writer::for_raster(&state.rule).write(&state, out))
+                self.store.replace(&Solo, None, |out| Writer::for_raster(&state.rule).write(&state, out))
             }
-            _ => self.store.replace(&Solo, 0, |out| write_checkpoint_tree(&state, out)),
+            _ => self.store.replace(&Solo, None, |out| write_checkpoint_tree(&state, out)),
         }
     }
 
@@ -71,7 +71,7 @@ impl Checkpoint {
         let (outline, mut head) = (self.labelled(&board.outline().pattern), Vec::new());
         let writer = Writer::for_raster(&outline.rule);
         writer.write_head(&outline, &mut head)?;
-        self.store.replace(board.team(), board.own_offset(&writer, &head), |out| {
+        self.store.replace(board.team(), board.share(&writer, &head), |out| {
             board.write_own_part(&writer, &head, out)
         })
     }

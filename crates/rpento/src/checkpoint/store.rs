@@ -7,11 +7,13 @@ use std::thread::JoinHandle;
 
 use super::sum::Summing;
 use crate::format::OutputFile;
+use crate::large::Share;
 use crate::team::Team;
 use crate::{Error, Result};
 
 const LOCK: &str = ".rpento-lock";
 const TEMPORARY: &str = ".rpento-tmp";
+const RECOUNT: &str = ".rpento-recount";
 
 #[derive(Debug)]
 pub(super) struct Store {
@@ -36,11 +38,22 @@ fn lock(path: &Path) -> Result<File> {
             Err(TryLockError::WouldBlock) => {
                 return Err(Error::invalid("another process is using this checkpoint"));
             }
+            // A job that cannot be guarded against a second process is better than no job at all.
+            Err(TryLockError::Error(error)) if has_no_locks(&error) => return Ok(lock),
             Err(TryLockError::Error(error)) => return Err(error.into()),
             Ok(()) if was_deleted(&lock)? => {}
             Ok(()) => return Ok(lock),
         }
     }
+}
+
+/// Whether an `error` says that the file system has no locks. Lustre may give ENOSYS for that, and NFS ENOLCK.
+fn has_no_locks(error: &io::Error) -> bool {
+    #[cfg(unix)]
+    if [libc::ENOLCK, libc::ENOTSUP].map(Some).contains(&error.raw_os_error()) {
+        return true;
+    }
+    error.kind() == io::ErrorKind::Unsupported
 }
 
 impl Store {
@@ -56,19 +69,24 @@ impl Store {
         Ok(File::open(&self.path)?)
     }
 
-    /// Each member of the `team` writes its part at its `offset`. The leader's has a blank checksum in its header.
+    pub fn path_of_a_recount(&self) -> PathBuf {
+        beside(&self.path, RECOUNT)
+    }
+
+    /// Each member of the `team` writes its `share` of the file, or with none, the whole of it. The leader's has a blank
+    /// checksum in its header.
     /// The error may be that of the save before.
     pub fn replace(
         &mut self,
         team: &dyn Team,
-        offset: u64,
+        share: Option<Share>,
         write: impl FnOnce(&mut dyn Write) -> Result<()>,
     ) -> Result<()> {
         let earlier = self.flush();
         let (path, temporary) = (self.path.clone(), beside(&self.path, TEMPORARY));
         let write_own_part = || {
             let mut file = File::options().write(true).open(&temporary)?;
-            file.seek(SeekFrom::Start(offset))?;
+            file.seek(SeekFrom::Start(share.map_or(0, |share| share.offset)))?;
             let mut sum = Summing::new(file);
             write(&mut sum)?;
             if !team.is_leader() {
@@ -76,8 +94,12 @@ impl Store {
             }
             Ok(sum)
         };
+        let create = || -> Result<()> {
+            File::create(&temporary)?;
+            share.map_or(Ok(()), |share| share.prepare(&temporary))
+        };
         let attempt = || -> Result<File> {
-            team.agree(team.is_leader().then(|| File::create(&temporary)).transpose().map_err(Error::from))?;
+            team.agree(if team.is_leader() { create() } else { Ok(()) })?;
             team.agree(write_own_part())?.seal(team)
         };
         if !team.is_leader() {
@@ -105,6 +127,10 @@ impl Store {
     pub fn remove(mut self) -> Result<()> {
         // A last save that failed is of no importance now.
         let _ = self.flush();
+        if self.lock.is_some() {
+            // A process that was killed just as its recount caught up may have left that.
+            let _ = fs::remove_file(self.path_of_a_recount());
+        }
         match self.lock.as_ref().map_or(Ok(()), |_| fs::remove_file(&self.path)) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error.into()),
             _ => Ok(()),

@@ -25,6 +25,7 @@ use std::fmt;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
+pub(crate) use output::Share;
 pub use output::Tally;
 use source::Source;
 
@@ -32,6 +33,7 @@ use crate::control::Control;
 use crate::driver::{Driver, Job};
 use crate::engine::Setting;
 use crate::engine::dense::Dense;
+use crate::engine::tiled::LONGEST_RANGE;
 use crate::error::{Error, Result};
 use crate::format::{Document, Reader, Unread};
 use crate::geometry::Area;
@@ -232,8 +234,10 @@ impl<'a> LargeBoard<'a> {
     }
 
     /// The dense engine needs a little for halos, and turns a narrow board on its side, which takes a copy.
+    /// So does a long range, if it is to be stopped within a generation.
     fn cells_in_a_window(&self) -> i64 {
-        let tenths = if self.area().width() < 2048 { 4 } else { 9 };
+        let takes_a_copy = self.area().width() < 2048 || self.setting.plan.range > LONGEST_RANGE;
+        let tenths = if takes_a_copy { 4 } else { 9 };
         ((self.memory as u64).min(1u64 << 50) as i64 * 8 / 10 * tenths) / self.setting.plan.planes as i64
     }
 }

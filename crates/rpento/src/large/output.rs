@@ -21,6 +21,26 @@ pub struct Tally {
     pub bounding_box: Option<Rect>,
 }
 
+/// One member's place in a file that all of a team write at once.
+#[derive(Clone, Copy)]
+pub(crate) struct Share {
+    pub offset: u64,
+    /// That of the whole file.
+    length: u64,
+}
+
+impl Share {
+    /// The leader calls this on the new file at `path`, before any other member opens it.
+    ///
+    /// An NFS client that writes past what it takes for the end of a file fills the rest of the page with zeros, and
+    /// those may replace a neighbour's bytes. So the server must have the final length first.
+    pub fn prepare(&self, path: &Path) -> Result<()> {
+        let file = File::options().write(true).open(path)?;
+        file.set_len(self.length)?;
+        Ok(file.sync_all()?)
+    }
+}
+
 impl LargeBoard<'_> {
     /// Visits this member's rows in order. Each board is at its place, counted from the corner of the grid.
     fn for_each_strip(&self, mut visit: impl FnMut(&Board) -> Result<()>) -> Result<()> {
@@ -101,10 +121,14 @@ impl LargeBoard<'_> {
         let (team, path, head) = (self.team(), path.as_ref(), self.head(writer)?);
         self.check_output(writer, Some(path))?;
         let mut file = team.is_leader().then(|| OutputFile::create(path)).transpose()?;
+        let (target, share) = (OutputFile::target(path), self.share(writer, &head));
+        if let (Some(file), Some(share)) = (&file, share) {
+            share.prepare(&target.with_file_name(file.temporary_name()))?;
+        }
         let name = team.gather_text(file.as_ref().map_or("", OutputFile::temporary_name))?.swap_remove(0);
         team.agree(match &mut file {
             Some(file) => self.write_own_part(writer, &head, file),
-            None => self.write_into(&OutputFile::target(path).with_file_name(name), writer, &head),
+            None => self.write_into(&target.with_file_name(name), writer, &head),
         })?;
         team.agree(file.map_or(Ok(()), OutputFile::commit))
     }
@@ -117,16 +141,20 @@ impl LargeBoard<'_> {
 
     fn write_into(&self, path: &Path, writer: &Writer, head: &[u8]) -> Result<()> {
         let mut file = File::options().write(true).open(path)?;
-        file.seek(SeekFrom::Start(self.own_offset(writer, head)))?;
+        file.seek(SeekFrom::Start(self.share(writer, head).map_or(0, |share| share.offset)))?;
         self.write_own_part(writer, head, &mut file)?;
         // A network's file system may hold the rows, or the news of a full disk, back until now.
         Ok(file.sync_all()?)
     }
 
-    /// Where this member's part of a binary file starts.
-    pub(crate) fn own_offset(&self, writer: &Writer, head: &[u8]) -> u64 {
-        let rows_above = self.own_area().top as u64 * writer.row_bytes(&self.outline.pattern);
-        if self.team().is_leader() { 0 } else { head.len() as u64 + rows_above }
+    /// This member's place in a binary file. There is none if it has the file to itself.
+    pub(crate) fn share(&self, writer: &Writer, head: &[u8]) -> Option<Share> {
+        if self.team().size() == 1 {
+            return None;
+        }
+        let start_of = |row: i64| head.len() as u64 + row as u64 * writer.row_bytes(&self.outline.pattern);
+        let offset = if self.team().is_leader() { 0 } else { start_of(self.own_area().top) };
+        Some(Share { offset, length: start_of(self.area().bottom) })
     }
 
     /// This member's rows, after the `head` if it is the leader.

@@ -194,3 +194,67 @@ fn a_team_finds_the_totals_of_one_process() {
     });
     assert_eq!(totals, vec![alone.totals().clone(); 3]);
 }
+
+/// A member that notes the length of each temporary file in a folder whenever the team meets.
+struct Watcher<'a> {
+    team: &'a dyn Team,
+    folder: &'a std::path::Path,
+    lengths: Mutex<Vec<u64>>,
+}
+
+impl Team for Watcher<'_> {
+    fn rank(&self) -> usize {
+        self.team.rank()
+    }
+
+    fn size(&self) -> usize {
+        self.team.size()
+    }
+
+    fn host(&self) -> String {
+        self.team.host()
+    }
+
+    fn gather(&self, bytes: &[u8]) -> io::Result<Vec<Vec<u8>>> {
+        // The leader looks before the meeting, and so before the others can know of a new file.
+        if self.rank() == 0 {
+            let files = self
+                .folder
+                .read_dir()?
+                .flatten()
+                .filter(|file| file.path().to_string_lossy().ends_with("tmp"));
+            self.lengths
+                .lock()
+                .unwrap()
+                .extend(files.flat_map(|file| file.metadata()).map(|file| file.len()));
+        }
+        self.team.gather(bytes)
+    }
+
+    fn pass(&self, bytes: &mut [u8], to: usize, from: usize) -> io::Result<()> {
+        self.team.pass(bytes, to, from)
+    }
+}
+
+#[test]
+fn a_shared_file_has_its_whole_length_before_the_others_open_it() {
+    for name in ["out.pbm", "out.npy", "saved"] {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join(name);
+        let seen = in_a_team(3, |team| {
+            let watcher = Watcher { team, folder: folder.path(), lengths: Mutex::default() };
+            let builder = LargeBoard::builder().edges(Edges::Wrap).team(&watcher);
+            let mut board = builder.load(&Reader::new(), "soup:101x200").unwrap().unwrap();
+            match Writer::for_path(&path) {
+                Ok(writer) => board.save(&writer, &path).unwrap(),
+                Err(_) => Checkpoint::for_large_run(&path, &mut board, &9.into())
+                    .unwrap()
+                    .save_large(&board)
+                    .unwrap(),
+            }
+            watcher.lengths.lock().unwrap().clone()
+        });
+        let length = path.metadata().unwrap().len();
+        assert!(!seen[0].is_empty() && seen[0].iter().all(|&seen| seen == length), "{name}: {seen:?}");
+    }
+}

@@ -7,6 +7,7 @@ use sha2::{Digest, Sha256};
 
 use super::Pattern;
 use crate::error::{Error, Result, excerpt};
+use crate::rule::Rule;
 
 /// One of Catagolue's sixteen symmetries, such as `C1` (none), `C2_4` or `D8_1`, or one of its oblongs, which have no
 /// symmetry: `8x32`, `4x64`, `2x128` and `1x256`, in rows by columns. It parses from its name.
@@ -93,6 +94,49 @@ impl Symmetry {
             copies.map(move |&copy| copied((x, y), copy))
         };
         bits.into_iter().flat_map(copies).collect()
+    }
+
+    /// The same soup as lifelib lays it out, which is in a mirror. It also transposes the usual `C2_2`.
+    pub(crate) fn lifelibs_soup(self, text: &str) -> Vec<(i64, i64)> {
+        let is_transposed = RECIPES[self.0].0 == "C2_2" && !text.starts_with("l_");
+        let placed = |(x, y): (i64, i64)| if is_transposed { (-1 - y, x) } else { (-1 - x, y) };
+        self.soup(text).into_iter().map(placed).collect()
+    }
+
+    /// Whether `rule` can tell a soup from a turn or a reflection of it. If so, only [lifelib's](Self::lifelibs_soup)
+    /// layout gives the results that Catagolue has.
+    pub(crate) fn layout_matters_to(rule: &Rule) -> bool {
+        rule.is_hexagonal() || !rule.is_unchanged_by(|x, y| (-x, y)) || !rule.is_unchanged_by(|x, y| (y, x))
+    }
+
+    /// Fails unless a soup keeps this symmetry as it evolves under `rule`.
+    pub(crate) fn check(self, rule: &Rule) -> Result<()> {
+        if self.is_kept_by(rule) {
+            return Ok(());
+        }
+        let kept = (0..RECIPES.len()).map(Self).filter(|symmetry| symmetry.is_kept_by(rule));
+        Err(Error::invalid(format!(
+            "{} has no soups of the symmetry {self}; use {}",
+            excerpt(&rule.to_string()),
+            Vec::from_iter(kept.map(|symmetry| symmetry.to_string())).join(", ")
+        )))
+    }
+
+    fn is_kept_by(self, rule: &Rule) -> bool {
+        let (name, [copies, _], _) = RECIPES[self.0];
+        // On hexagons the centres of C2_2 and C2_4 are both the middle of an edge, and Catagolue has only the second.
+        if name == "C2_2" && rule.is_hexagonal() {
+            return false;
+        }
+        // The first copy is the soup itself.
+        copies[1..].iter().all(|&copy| {
+            let sign = |flip: u8| if copy & flip == 0 { 1 } else { -1 };
+            rule.is_unchanged_by(|x, y| {
+                // Seen in lifelib's mirror, an exchange of x and y is about the other diagonal.
+                let (x, y) = if copy & SWAP == 0 { (x, y) } else { (-y, -x) };
+                (sign(FLIP_X) * x, sign(FLIP_Y) * y)
+            })
+        })
     }
 }
 

@@ -2,7 +2,8 @@
 //!
 //! Hexagons have letters too, by Paul Callahan, from chemistry: *ortho*, *meta* and *para*.
 
-use super::map::{HEXAGONAL, MOORE, Map};
+use super::Rule;
+use super::map::{CENTRE, HEXAGONAL, MOORE, Map};
 use crate::bits;
 
 /// For 1 to 4 neighbours, each letter in alphabetical order with one of its shapes, row by row.
@@ -137,16 +138,23 @@ impl Conditions {
 
     /// The conditions on eight neighbours that `is_met` describes. It is asked about one orientation of each shape.
     pub fn from_fn(is_met: impl Fn(usize) -> bool) -> Self {
-        let letters = |count: usize| {
-            let inversion = if count > 4 { MOORE } else { 0 };
-            match shapes(MOORE, count) {
-                [] => is_met(inversion).into(),
+        Self::on_neighbourhood(MOORE, is_met)
+    }
+
+    /// The same for the cells of any `neighbourhood`.
+    fn on_neighbourhood(neighbourhood: usize, is_met: impl Fn(usize) -> bool) -> Self {
+        let (most, mut letters) = (neighbourhood.count_ones() as usize, [0; 9]);
+        for (count, set) in letters[..=most].iter_mut().enumerate() {
+            let inversion = if 2 * count > most { neighbourhood } else { 0 };
+            *set = match shapes(neighbourhood, count) {
+                // Any cells will do, if they are the right number.
+                [] => is_met(bits::ones(neighbourhood as u64).take(count).map(|cell| 1 << cell).sum()).into(),
                 shapes => {
                     shapes.iter().rfold(0, |set, (_, shape)| set << 1 | u16::from(is_met(shape ^ inversion)))
                 }
-            }
-        };
-        Self { neighbourhood: MOORE, letters: std::array::from_fn(letters) }
+            };
+        }
+        Self { neighbourhood, letters }
     }
 
     /// The set of counts, if no letters are needed to spell the conditions.
@@ -204,4 +212,42 @@ impl Conditions {
         }
         text
     }
+}
+
+impl Rule {
+    /// The one name that lifelib and Catagolue have for a two-state rule of range 1, however it was written.
+    /// They have none for a `MAP` that is not isotropic, which keeps its own.
+    pub(crate) fn lifelibs_name(&self) -> String {
+        let map = Map::from_fn(|square| self.next_state(|dx, dy| Map::cell(square, dx, dy).into()) == 1);
+        let neighbourhood = if self.is_hexagonal() { HEXAGONAL } else { MOORE };
+        let sides = [0, CENTRE].map(|centre| {
+            Conditions::on_neighbourhood(neighbourhood, |neighbours| map.get(neighbours | centre))
+        });
+        // Letters can describe only an isotropic rule. For any other they would be those of a different rule.
+        let [born, survives] = sides.each_ref().map(Conditions::squares);
+        let described = Map::from_fn(|square| {
+            if square & CENTRE == 0 { born } else { survives }.get(square & neighbourhood)
+        });
+        if described != map {
+            return if self.file().is_some() {
+                lifelibs_name_for_a_file(&self.to_string())
+            } else {
+                self.to_string()
+            };
+        }
+        let name = format!("b{}s{}", sides[0].canonical(), sides[1].canonical());
+        if neighbourhood == MOORE {
+            return name;
+        }
+        // Two of the three letters are as long as a `-` and the third, and on hexagons lifelib prefers that.
+        name.replace("om", "-p").replace("op", "-m").replace("mp", "-o") + "h"
+    }
+}
+
+/// lifelib's names are in lower case, after a list of where the capitals were. So `MyRule` is `x2xmyrule`.
+fn lifelibs_name_for_a_file(name: &str) -> String {
+    let capitals =
+        name.char_indices().rev().filter(|&(place, letter)| place > 0 && letter.is_ascii_uppercase());
+    let places = String::from_iter(capitals.map(|(place, _)| format!("x{place}")));
+    format!("{places}x{}", name.to_ascii_lowercase())
 }

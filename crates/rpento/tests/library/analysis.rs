@@ -232,3 +232,11 @@ fn lifespans_under_other_rules_end_where_the_past_stops_fitting() {
         );
     }
 }
+
+#[test]
+fn a_limit_of_generations_is_an_answer_however_much_has_grown() {
+    let analyser =
+        Analyser::new().max_generations(30_000).universe_options(Universe::builder().memory_limit(64 << 20));
+    let fate = analyser.lifespan(&life("spacefiller"), &mut Control::new()).unwrap();
+    assert!(fate.settled.is_none() && fate.growth.last().unwrap().0 == 30_000);
+}

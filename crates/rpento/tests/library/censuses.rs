@@ -247,3 +247,16 @@ fn a_cluster_with_two_best_splits_has_one_census_in_every_orientation() {
     let distinct = BTreeSet::from_iter(censuses);
     assert!(distinct.len() == 1 && distinct.first().unwrap().as_ref().unwrap().len() == 2, "{distinct:?}");
 }
+
+#[test]
+fn a_census_is_never_left_out_for_want_of_memory() {
+    let blocks = (0..400).flat_map(|at| places(&life("block").shifted(at % 20 * 5, at / 20 * 5)));
+    let torus = on_a_torus(blocks, (100, 100), &Rule::LIFE);
+    let outcomes = [16, 18, 19, 22].map(|power| {
+        let analyser = Analyser::new().universe_options(Universe::builder().memory_limit(1 << power));
+        let fate = analyser.lifespan(&torus, &mut Control::new()).map_err(|error| error.kind())?;
+        Ok(listed(&fate.settled.unwrap().census.unwrap()))
+    });
+    let no_room = || Err(rpento::ErrorKind::OutOfMemory);
+    assert_eq!(outcomes, [no_room(), no_room(), no_room(), Ok("400 xs4_33".into())]);
+}

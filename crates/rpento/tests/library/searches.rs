@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use rpento::analysis::{Search, Settled, Symmetry, Totals};
+use rpento::format::Reader;
 use rpento::{Control, ErrorKind, Pattern, Rule};
 
 use crate::analysis::{life, listed, settle, under};
@@ -203,4 +204,122 @@ fn finds_are_what_is_rare() {
         ["xp8_gk2gb3z11", "xq7_3nw17862z6952", "xs30_x", GOSPER, "zz_LINEAR", "ov_p30", "methuselah_25k"];
     assert!(finds.into_iter().all(Totals::is_a_find));
     assert!(!["xs4_33", "xs29_x", "xp2_7", "xq4_6frc", "xp15_4r4z4r4"].into_iter().any(Totals::is_a_find));
+}
+
+fn load(name: &str) -> Pattern {
+    Reader::new().load(name).unwrap().remove(0).pattern
+}
+
+/// The numbers are from lifelib 2.5.6's `hashsoup` of the same text. Each is the sum of x·y² over the cells, counted from
+/// the corner of their box, which no turn or reflection keeps.
+#[test]
+fn soups_lie_as_lifelibs_do_where_the_rule_could_tell() {
+    let moment = |soup: &Pattern| -> i64 {
+        let corner = soup.bounding_box().unwrap();
+        cells(&soup.shifted(-corner.x, -corner.y)).iter().map(|&(x, y, _)| x * y * y).sum()
+    };
+    for (rule, symmetry, text, expected) in [
+        ("B2/S34H", "C1", "k_abc1", 101_534),
+        ("B2/S34H", "C2_4", "k_abc1", 870_821),
+        ("B2/S34H", "D4_x1", "k_abc1", 2_531_685),
+        ("B2/S34H", "4x64", "k_abc1", 17_372),
+        ("W30", "C1", "k_abc1", 101_534),
+        ("R1,C2,S1,B2,NW100000001", "C2_2", "k_abc1", 731_255),
+        ("R1,C2,S1,B2,NW100000001", "C2_2", "l_abc1", 725_279),
+    ] {
+        let name = format!("hashsoup:{symmetry}:{text}");
+        assert_eq!(moment(&under(rule, &name)), expected, "{rule} {name}");
+        let search =
+            Search::new(&rule.parse().unwrap(), symmetry.parse().unwrap(), &text[..text.len() - 1]).unwrap();
+        assert_eq!(moment(&search.soup(1)), expected, "{rule} {name}");
+    }
+    let populations = ["C1", "D2_x"].map(|symmetry| {
+        after(&under("B2o/S2m34H", &format!("hashsoup:{symmetry}:k_abc1")), 1000).population()
+    });
+    assert_eq!(populations, [3, 30]);
+}
+
+#[test]
+fn a_soup_has_only_symmetries_that_its_rule_has() {
+    for (rule, allowed) in [("B2/S34H", "C1 C2_1 C2_4 D2_x D4_x1 D4_x4"), ("W30", "C1")] {
+        let is_allowed = |symmetry: &Symmetry| {
+            let is_searched = Search::new(&rule.parse().unwrap(), *symmetry, "a").is_ok();
+            assert_eq!(is_searched, Reader::new().rule(rule).load(format!("hashsoup:{symmetry}:a")).is_ok());
+            is_searched
+        };
+        assert_eq!(
+            Vec::from_iter(Symmetry::all().filter(is_allowed).map(|one| one.to_string())).join(" "),
+            allowed
+        );
+    }
+}
+
+#[test]
+fn a_soups_name_carries_its_rule() {
+    for rule in ["Life", "HighLife", "B2-p/S3-m4H", "B3/S2-i34q", "MAPARYBFg", "R1,C2,S2-3,B3,NN"] {
+        let seeded = Search::new(&rule.parse().unwrap(), Symmetry::C1, "with:colons").unwrap();
+        assert_eq!(load(&seeded.soup_name(7)), seeded.soup(7), "{rule}");
+        let given = of_patterns(rule, &[under(rule, "block")]);
+        assert_eq!(load(&given.soup_name(0)), given.soup(0), "{rule}");
+    }
+    // Another rule changes how a named soup evolves, but not its cells.
+    let (name, own) = ("hashsoup:B2/S34H:C1:a", load("hashsoup:B2/S34H:C1:a"));
+    assert_eq!((cells(&life(name)), life(name).rule()), (cells(&own), &Rule::LIFE));
+}
+
+#[test]
+fn a_haul_has_lifelibs_name_for_the_rule() {
+    let table = "x = 0, y = 0, rule = MyRule\no!\n@RULE MyRule\n@TABLE\nn_states:2\nneighborhood:vonNeumann\n\
+                 symmetries:none\n0,1,0,0,0,1\n";
+    let spellings = [
+        ("B2om/S3op4H", "b2-ps3-m4h"),
+        ("B2o/S2m34mpH", "b2os2m34-oh"),
+        ("B15/S06H", "b15s06h"),
+        ("B017/S01", "b017s01"),
+        ("23/3/2", "b3s23"),
+        ("R1,C2,S2-3,B3,NM", "b3s23"),
+        ("B4/SV", "b4e5c6cn7c8s"),
+        ("W30", "W30"),
+    ];
+    let rules = spellings.map(|(rule, name)| (rule.parse().unwrap(), name));
+    for (rule, name) in
+        rules.into_iter().chain([(table.parse::<Pattern>().unwrap().rule().clone(), "x2xmyrule")])
+    {
+        let haul = Search::new(&rule, Symmetry::C1, "a").unwrap().haul();
+        assert!(haul.contains(&format!("@RULE {name}\n")), "{haul}");
+    }
+}
+
+/// Under this rule a line of any length is one still life.
+#[test]
+fn what_is_too_large_for_catagolue_has_an_ov_code() {
+    let diagonal = |length: i64| Pattern::from_cells((0..length).map(|at| (at, at)));
+    // Upright, a row takes two characters for each five cells.
+    let row = |length: i64| Pattern::from_cells((0..length).map(|x| (x, 0)));
+    for (mut pattern, prefix) in [
+        (diagonal(198), "xs198_"),
+        (diagonal(199), "ov_s199"),
+        (row(3200), "xs3200_"),
+        (row(3201), "ov_s3201"),
+    ] {
+        pattern.set_rule("B/S12".parse().unwrap()).unwrap();
+        let census = listed(&of_patterns("B/S12", &[pattern]).totals().census);
+        assert!(census.starts_with(&format!("1 {prefix}")), "{census}");
+    }
+}
+
+#[test]
+fn what_lifespan_can_settle_is_not_pathological() {
+    // A glider takes 80,000 generations to reach the block.
+    let late = both(&life("glider"), &life("block").shifted(20_000, 20_000));
+    for (rule, soup) in [("tlife", under("tlife", "xp160_ooc2lp2z127563zy8sai")), ("Life", late)] {
+        let (settled, search) = (settle(&soup), of_patterns(rule, &[soup]));
+        let totals = search.totals();
+        assert_eq!(
+            (Some(&totals.census), totals.unsettled, &totals.longest_lived[..]),
+            (settled.census.as_ref(), 0, &[(0, settled.lifespan)][..])
+        );
+    }
+    let too_late = both(&life("glider"), &life("block").shifted(30_000, 30_000));
+    assert_eq!(of_patterns("Life", &[too_late]).totals().census.get("PATHOLOGICAL"), 1);
 }

@@ -67,15 +67,15 @@ pub(super) fn variants(
         if !seen.insert(cells.clone()) {
             continue;
         }
-        let around = |cell: &Cell| {
-            let dead = Cell { state: 0, ..*cell };
-            touching.iter().map(move |&(dx, dy)| dead.shifted(dx, dy))
-        };
-        let mut all = Vec::with_capacity((touching.len() + 1) * cells.len());
-        all.extend(cells.iter().flat_map(around).chain(cells.iter().copied()));
-        // Where a live cell is also in the halo of another, it comes first, and is the one that is kept.
-        all.sort_unstable_by_key(|cell| (cell.y < 0, cell.y, cell.x, cell.state == 0));
-        all.dedup_by_key(|cell| (cell.y, cell.x));
+        let mut all = cells.clone();
+        for &(dx, dy) in &touching {
+            stop.check()?;
+            // The list so far and what is added are each nearly in order, and a stable sort merges such runs quickly.
+            all.extend(cells.iter().map(|cell| Cell { state: 0, ..cell.shifted(dx, dy) }));
+            all.sort_by_key(|cell: &Cell| (cell.y < 0, cell.y, cell.x));
+            // Where a live cell is also in the halo of another, it comes first, and is the one that is kept.
+            all.dedup_by_key(|cell| (cell.y, cell.x));
+        }
         let (near, far): (Vec<_>, _) = all.into_iter().partition(|cell| cell.x.abs().max(cell.y) <= NEAR);
         let near = near.chunk_by(|a, b| a.y == b.y).map(row).collect();
         variants.push(Variant {
@@ -115,7 +115,6 @@ pub(in crate::analysis) fn as_an_object(
         cells_so_far += tiled.population();
         cells_so_far <= object::MOST_CELLS_IN_ALL_PHASES
     };
-    object::check_room(cells.len())?;
     let period = object::period_alone(cells, LONGEST_PERIOD, is_small, &setting, stop)?;
     period.map_or(Ok(()), |_| object::check_room(cells_so_far))?;
     period.map(|period| Object::record(cells.to_vec(), period, &setting, stop)).transpose()

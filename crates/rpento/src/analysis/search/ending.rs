@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use crate::analysis::Settled;
 use crate::analysis::ash::PlacedCluster;
+use crate::analysis::growth::codes::PATHOLOGICAL;
 
 /// What a soup has been proven to leave.
 pub(super) struct Ash {
@@ -19,8 +21,6 @@ pub(super) enum Policy {
     Usual,
     /// For a rule in which most soups explode. It gives up sooner.
     Explosive,
-    /// For a search from a checkpoint of format 1. Growth gets no code, and trails are counted as objects.
-    Format1,
 }
 
 impl Policy {
@@ -32,7 +32,20 @@ impl Policy {
 
 pub(super) enum Ending {
     Settled(Ash),
+    /// It took the whole of [`lifespan`](crate::Pattern::lifespan) to settle it, and these are the codes of its ash.
+    SettledLate(Settled, Vec<Arc<str>>),
     /// With the codes of what it is, or has in it.
     Unsettled(Vec<Arc<str>>),
-    Exploded(Option<&'static str>),
+    Exploded(&'static str),
+}
+
+impl Ending {
+    /// Whether the soup has been seen neither to settle nor to grow.
+    pub fn is_pathological(&self) -> bool {
+        match self {
+            Self::Settled(_) | Self::SettledLate(..) => false,
+            Self::Unsettled(codes) => codes.iter().any(|code| &**code == PATHOLOGICAL),
+            Self::Exploded(code) => *code == PATHOLOGICAL,
+        }
+    }
 }

@@ -1,19 +1,21 @@
 //! Searching soups that are given, as patterns or as a stream of text, in place of those that are made from a seed.
 
 use std::collections::BTreeSet;
-use std::io::Read;
+use std::io::{self, Read};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-use super::runner::Soup;
 use super::{Search, SearchJob};
 use crate::analysis::Symmetry;
 use crate::driver::{Job, TURN};
 use crate::format::{Document, Part, Reader, split_stream};
 use crate::{Control, Error, Pattern, Result, Rule, budget};
 
-/// The most soups of a stream that are parsed at a time, and that wait for that.
+/// The most slots of a stream that are parsed at a time, and that wait for that.
 const BATCH: usize = 2048;
+
+/// A soup takes one slot, and another for each so many bytes of its text. That bounds the bytes as well as the soups.
+const BYTES_PER_SLOT: usize = 1024;
 
 /// No cell of a soup may be this far from its corner.
 const FARTHEST: i64 = 1 << 40;
@@ -48,17 +50,20 @@ impl Search {
         job.run(patterns.len() as u64, control)
     }
 
-    fn soup_of(&self, pattern: &Pattern) -> Result<Soup> {
+    /// The cells of `pattern`, if it can be a soup. They stay packed until it is run, since a list is far larger.
+    fn soup_of(&self, pattern: &Pattern) -> Result<Pattern> {
         if *pattern.rule() != self.rule {
             return Err(Error::invalid(format!(
                 "its rule is {}, and the search's is {}",
                 pattern.rule(),
                 self.rule
-            )));
+            ))
+            .with_remedy("rule", "runs every soup under one rule"));
         } else if pattern.grid.is_bounded() {
             return Err(Error::invalid(
                 "it has a bounded grid, and soups are searched on the infinite plane",
-            ));
+            )
+            .with_remedy("rule", "with :P0,0 at its end takes the grids off"));
         } else if self.rule.alternates() && pattern.generation() % 2 != 0 {
             return Err(Error::invalid(format!(
                 "it is at an odd generation, in which {} inverts the plane",
@@ -67,16 +72,24 @@ impl Search {
         }
         let population = pattern.population().to_length();
         budget::check(population.saturating_mul(4 * size_of::<(i64, i64)>()), "a list of a soup's cells")?;
-        let cells = crate::shape::cells_of(pattern)
-            .filter(|cells| cells.iter().all(|cell| cell.x.max(cell.y) < FARTHEST));
-        let cells = cells.ok_or_else(|| Error::too_large("it is over 2^40 cells across"))?;
-        Ok(cells.into_iter().map(|cell| (cell.x, cell.y)).collect())
+        if pattern.bounding_box().is_some_and(|rect| rect.width.max(rect.height) > FARTHEST) {
+            return Err(Error::too_large("it is over 2^40 cells across"));
+        }
+        Ok(Pattern { cells: pattern.cells.clone(), ..Pattern::new() })
     }
+}
+
+/// One place in the queue from the thread that reads a stream.
+enum Slot {
+    Soup(Part),
+    /// It follows a long soup, so that the queue is full sooner.
+    Padding,
+    Fault(Error),
 }
 
 /// RLEs one after another, or apgcodes a line each, read by a thread of their own so that a wait can be stopped.
 pub struct SoupStream {
-    parts: Receiver<Result<Part>>,
+    slots: Receiver<Slot>,
     /// Those that have been received, and not yet parsed.
     waiting: Vec<Part>,
     /// What comes after them, if that is known: the end, or a fault.
@@ -87,15 +100,24 @@ pub struct SoupStream {
 }
 
 impl SoupStream {
-    /// The soups of `input`, as `reader` reads them.
-    pub fn new(input: impl Read + Send + 'static, reader: Reader) -> Result<Self> {
-        let (sender, parts) = mpsc::sync_channel(BATCH);
+    /// The soups of the input that `open` gives, as `reader` reads them. Opening is left to the thread too, since a named
+    /// pipe does not open until something writes to it.
+    pub fn new<R: Read>(
+        open: impl FnOnce() -> io::Result<R> + Send + 'static,
+        reader: Reader,
+    ) -> Result<Self> {
+        let (sender, slots) = mpsc::sync_channel(BATCH);
         std::thread::Builder::new().spawn(move || {
-            if let Err(error) = split_stream(input, |part| sender.send(Ok(part)).is_ok()) {
-                _ = sender.send(Err(error));
+            let send = |part: Part| {
+                let padding = part.bytes() / BYTES_PER_SLOT;
+                sender.send(Slot::Soup(part)).is_ok()
+                    && (0..padding).all(|_| sender.send(Slot::Padding).is_ok())
+            };
+            if let Err(error) = open().map_err(Error::from).and_then(|input| split_stream(input, send)) {
+                _ = sender.send(Slot::Fault(error));
             }
         })?;
-        Ok(Self { parts, waiting: Vec::new(), end: None, reader, warnings: Vec::new() })
+        Ok(Self { slots, waiting: Vec::new(), end: None, reader, warnings: Vec::new() })
     }
 
     /// Waits for the first soup, and gives its rule. There is none if the stream is empty.
@@ -109,12 +131,17 @@ impl SoupStream {
 
     /// Takes all that has come, after waiting a moment if nothing has.
     fn receive(&mut self) {
-        while self.end.is_none() && self.waiting.len() < BATCH {
+        let mut slots_taken: usize = self.waiting.iter().map(|part| 1 + part.bytes() / BYTES_PER_SLOT).sum();
+        while self.end.is_none() && slots_taken < BATCH {
             let patience =
                 if self.waiting.is_empty() { Duration::from_secs_f64(TURN) } else { Duration::ZERO };
-            match self.parts.recv_timeout(patience) {
-                Ok(Ok(part)) => self.waiting.push(part),
-                Ok(Err(error)) => self.end = Some(Err(error)),
+            match self.slots.recv_timeout(patience) {
+                Ok(Slot::Soup(part)) => {
+                    slots_taken += 1 + part.bytes() / BYTES_PER_SLOT;
+                    self.waiting.push(part);
+                }
+                Ok(Slot::Padding) => {}
+                Ok(Slot::Fault(error)) => self.end = Some(Err(error)),
                 Err(RecvTimeoutError::Disconnected) => self.end = Some(Ok(())),
                 Err(RecvTimeoutError::Timeout) => break,
             }
@@ -162,8 +189,9 @@ impl SearchJob<'_> {
     }
 
     /// Makes `soups` the next ones, and forgets the earlier ones that no total can name.
-    fn give(&mut self, soups: Vec<Soup>) -> Result<()> {
-        let named = BTreeSet::from_iter(self.search().totals.named_soups().chain(self.unranked_soups()));
+    fn give(&mut self, soups: Vec<Pattern>) -> Result<()> {
+        self.catch_up()?;
+        let named = BTreeSet::from_iter(self.search().totals.named_soups());
         let next = self.reached().to_u64().expect("soups are counted in 64 bits");
         let given = self.search.given.as_mut();
         let given = given.ok_or_else(|| Error::invalid("this search makes its own soups, from its seed"))?;

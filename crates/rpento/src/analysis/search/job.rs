@@ -59,17 +59,15 @@ impl Search {
         }
         self.add_runners(TRIAL_SOUPS)?;
         let (next, exploded) = (AtomicU64::new(0), AtomicU64::new(0));
+        let soups =
+            Vec::from_iter((0..TRIAL_SOUPS).map(|number| self.soup_for(&format!("{TRIAL_SEED}{number}"))));
         let mut jobs = Vec::from_iter(self.runners.iter_mut().map(|runner| (runner, Ok(()))));
         self.threads.for_each(&mut jobs, |(runner, outcome)| {
             let numbers = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
             let is_open =
                 |&number: &u64| number < TRIAL_SOUPS && exploded.load(Ordering::Relaxed) < TRIAL_SOUPS / 2;
             *outcome = numbers.take_while(is_open).try_for_each(|number| {
-                let ending = runner.ending(
-                    &self.symmetry.soup(&format!("{TRIAL_SEED}{number}")),
-                    Policy::Explosive,
-                    stop,
-                )?;
+                let ending = runner.try_out(&soups[number as usize], Policy::Explosive, stop)?;
                 exploded.fetch_add(matches!(ending, Ending::Exploded(_)).into(), Ordering::Relaxed);
                 Ok(())
             });
@@ -109,9 +107,7 @@ impl<'a> SearchJob<'a> {
             search.threads = Threads::new(Some(Threads::count_in(team, search.asked_threads)?));
             search.seed = team.gather_text(&search.seed)?.swap_remove(0);
             search.totals = Totals::from_text(&team.gather_text(&search.totals.to_text())?[0])?;
-            let format;
-            [next, format] = team.gather_numbers([next, search.format().into()])?[0];
-            search.policy = (format == 1).then_some(Policy::Format1);
+            next = search.totals.soups;
         }
         let share_size = search.threads.count() as u64;
         let team = team.map(|team| Membership { team, share_size, shared: None });
@@ -130,10 +126,6 @@ impl<'a> SearchJob<'a> {
             Some(member) => member.team.agree(outcome),
             None => outcome,
         }
-    }
-
-    pub(super) fn unranked_soups(&self) -> impl Iterator<Item = u64> {
-        self.unranked.iter().map(|soup| soup.number)
     }
 
     /// The driver for the next `soups` soups.
@@ -222,14 +214,18 @@ impl<'a> SearchJob<'a> {
 
     /// Finds the exact lifespans of those soups that could be among the longest-lived, the likeliest first.
     fn rank(&mut self) -> Result<()> {
-        let Search { threads, runners, totals, .. } = self.search;
         self.unranked.sort_unstable_by_key(|soup| Reverse(soup.ash.generation));
-        for group in self.unranked.chunks(runners.len().max(1)) {
-            let hopeful = group.iter().filter(|soup| soup.ash.generation >= totals.record_to_equal());
+        for group in self.unranked.chunks(self.search.runners.len().max(1)) {
+            let hopeful =
+                group.iter().filter(|soup| soup.ash.generation >= self.search.totals.record_to_equal());
+            let hopeful = Vec::from_iter(hopeful.map(|soup| (soup, self.search.cells_of(soup.number))));
+            let Search { threads, runners, totals, .. } = self.search;
             let mut jobs =
                 Vec::from_iter(runners.iter_mut().zip(hopeful).map(|(runner, soup)| (runner, soup, Ok(0))));
-            threads.for_each(&mut jobs, |(runner, soup, lifespan)| *lifespan = runner.lifespan(soup));
-            for (_, soup, lifespan) in jobs {
+            threads.for_each(&mut jobs, |(runner, (soup, cells), lifespan)| {
+                *lifespan = runner.find_lifespan(cells, &soup.ash).map(|settled| settled.lifespan);
+            });
+            for (_, (soup, _), lifespan) in jobs {
                 totals.note_lifespan(soup.number, lifespan?);
             }
         }

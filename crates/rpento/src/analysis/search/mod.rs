@@ -38,13 +38,18 @@ pub(super) use runner::SoupRunner;
 pub use totals::Totals;
 
 use super::Symmetry;
-use super::object::{Object, RuleFacts};
-use crate::shape::{Cell, wechsler};
+use super::growth::codes::PATHOLOGICAL;
+use super::object;
+use crate::shape::{self, wechsler};
 use crate::sys::Threads;
 use crate::{Error, Pattern, Result, Rule};
 
+/// The most cells across of a given soup that is named by its cells.
+const WIDEST_IN_A_NAME: u64 = 256;
+
 /// A search of Catagolue's 16×16 soups. Soup number `i`, from 0, is the [`Pattern::hashsoup`] of the seed followed by
-/// `i` in decimal. The totals depend on nothing but the rule, the symmetry, the seed and the number of soups.
+/// `i` in decimal. Under a rule that is not isotropic on squares, it is turned to lie as lifelib's does. The totals
+/// depend on nothing but the rule, the symmetry, the seed and the number of soups.
 ///
 /// ```
 /// use rpento::Rule;
@@ -61,9 +66,11 @@ use crate::{Error, Pattern, Result, Rule};
 pub struct Search {
     rule: Rule,
     symmetry: Symmetry,
+    /// Whether its soups must lie as lifelib's do.
+    layout_matters: bool,
     seed: String,
     /// In a search of given soups: those that are yet to be run, and those that the totals name.
-    given: Option<BTreeMap<u64, Soup>>,
+    given: Option<BTreeMap<u64, Pattern>>,
     /// There is none until the rule has been tried.
     policy: Option<Policy>,
     asked_threads: Option<usize>,
@@ -75,8 +82,15 @@ pub struct Search {
 
 impl Search {
     /// A `seed` that ends in a digit gets a `_`, so that the seeds 1 and 11 share no soups.
-    /// It fails unless the rule has two states and a range of 1.
+    /// It fails unless the rule has two states, a range of 1, and the `symmetry` too.
     pub fn new(rule: &Rule, symmetry: Symmetry, seed: &str) -> Result<Self> {
+        let search = Self::with_any_symmetry(rule, symmetry, seed)?;
+        symmetry.check(rule)?;
+        Ok(search)
+    }
+
+    /// As [`Self::new`], for a search that is under way. An older checkpoint may have a symmetry that its rule lacks.
+    pub(crate) fn with_any_symmetry(rule: &Rule, symmetry: Symmetry, seed: &str) -> Result<Self> {
         if rule.states() > 2 || rule.range() > 1 {
             return Err(Error::unsupported(format!(
                 "a search needs a two-state rule of range 1, not {rule}"
@@ -86,6 +100,7 @@ impl Search {
         Ok(Self {
             rule: rule.clone(),
             symmetry,
+            layout_matters: Symmetry::layout_matters_to(rule),
             seed,
             given: None,
             policy: None,
@@ -109,23 +124,22 @@ impl Search {
         self
     }
 
-    /// Carries on from the `totals` of the same search, which were saved in a checkpoint of this `format`.
-    pub(crate) fn with_totals(self, mut totals: Totals, format: u32) -> Self {
-        if format > 1 {
-            return Self { totals, ..self };
-        }
-        // Totals that were stored may have a hexagonal object under up to three codes, each the best of only the
-        // four orientations that squares have too.
-        if self.rule.is_hexagonal() {
-            let facts = RuleFacts::new(&self.rule);
-            totals.rename(|code| Some(Object::from_apgcode(code, &facts)?.apgcode(&facts)));
-        }
-        Self { totals, policy: Some(Policy::Format1), ..self }
+    /// Carries on from the `totals` of the same search.
+    pub(crate) fn with_totals(self, totals: Totals) -> Self {
+        Self { totals, ..self }
     }
 
-    /// The format of checkpoint whose way of counting it has.
-    pub(crate) fn format(&self) -> u32 {
-        if self.policy == Some(Policy::Format1) { 1 } else { 2 }
+    /// Whether these `totals`, from a checkpoint of this `format`, are sure to be what the same soups give now.
+    ///
+    /// Format 1 had no codes for growth. Format 2 had soups that did not lie as lifelib's do, other limits for `ov_`
+    /// codes, and soups that were called pathological too soon.
+    pub(crate) fn agrees_with(&self, totals: &Totals, format: u32) -> bool {
+        let is_in_doubt = |(code, _): (&str, u64)| code == PATHOLOGICAL || object::is_large(code);
+        match format {
+            ..=1 => false,
+            2 => !self.layout_matters && !totals.census.iter().any(is_in_doubt),
+            _ => true,
+        }
     }
 
     /// Whether most soups explode under this rule. It is known once the search has begun, from 16 soups that are always
@@ -151,25 +165,39 @@ impl Search {
     }
 
     fn cells_of(&self, number: u64) -> Soup {
-        match &self.given {
-            Some(given) => given.get(&number).cloned().unwrap_or_default(),
-            None => self.symmetry.soup(&format!("{}{number}", self.seed)),
-        }
+        let Some(given) = &self.given else { return self.soup_for(&format!("{}{number}", self.seed)) };
+        let cells = given.get(&number).and_then(shape::cells_of).unwrap_or_default();
+        cells.into_iter().map(|cell| (cell.x, cell.y)).collect()
     }
 
-    /// The same soup as text that [`Reader::load`](crate::format::Reader::load) takes, such as `hashsoup:C1:rpento17`.
-    /// A given soup is written as an apgcode that starts with `xs0_`. One that is over 256 cells across would make too
-    /// long a name, and gets only its number, as in `soup 17`.
+    fn soup_for(&self, text: &str) -> Soup {
+        if self.layout_matters { self.symmetry.lifelibs_soup(text) } else { self.symmetry.soup(text) }
+    }
+
+    /// The given soup with this number, if it is small enough for a name to hold its cells.
+    fn small_given_soup(&self, number: u64) -> Option<&Pattern> {
+        let soup = self.given.as_ref()?.get(&number)?;
+        soup.bounding_box().is_none_or(|rect| rect.width.max(rect.height) <= WIDEST_IN_A_NAME).then_some(soup)
+    }
+
+    /// The same soup as text that [`Reader::load`](crate::format::Reader::load) takes, with its rule unless that is Life.
+    ///
+    /// | Soup | Under Life | Under HighLife |
+    /// |---|---|---|
+    /// | From a seed | `hashsoup:C1:rpento17` | `hashsoup:B36/S23:C1:rpento17` |
+    /// | Given | `xs0_271` | `hashsoup:B36/S23:stdin:xs0_271` |
+    ///
+    /// A given soup that is over 256 cells across would make too long a name, and gets only its number, as in `soup 17`.
     pub fn soup_name(&self, number: u64) -> String {
+        let rule = if self.rule == Rule::LIFE { String::new() } else { format!("{}:", self.rule) };
         if self.given.is_none() {
-            return format!("hashsoup:{}:{}{number}", self.symmetry, self.seed);
+            return format!("hashsoup:{rule}{}:{}{number}", self.symmetry, self.seed);
         }
-        let cells = self.cells_of(number);
-        if cells.iter().any(|&(x, y)| x.max(y) >= 256) {
+        let Some(cells) = self.small_given_soup(number).and_then(shape::cells_of) else {
             return format!("soup {number}");
-        }
-        let code = wechsler::encode(cells.into_iter().map(|(x, y)| Cell { x, y, state: 1 }));
-        format!("xs0_{code:0>1}")
+        };
+        let code = format!("xs0_{:0>1}", wechsler::encode(cells.into_iter()));
+        if rule.is_empty() { code } else { format!("hashsoup:{rule}stdin:{code}") }
     }
 
     /// What the soups run so far have left.

@@ -10,10 +10,11 @@ use super::thorough::Thorough;
 use super::totals::{HAUL_SAMPLES, Totals};
 use crate::analysis::ash::{AshProver, Context, PlacedCluster};
 use crate::analysis::object::RuleFacts;
-use crate::analysis::{Census, Settled};
+use crate::analysis::replayer::Replayer;
+use crate::analysis::{Census, Settled, identify, lifespan};
 use crate::control::Stop;
 use crate::engine::Setting;
-use crate::{InstructionSet, Result, Rule};
+use crate::{Control, InstructionSet, Pattern, Result, Rule, Universe};
 
 /// The `(x, y)` of a soup's live cells.
 pub(in crate::analysis) type Soup = Vec<(i64, i64)>;
@@ -31,7 +32,6 @@ const SECONDS_FOR_ANY_SOUP: f64 = 5e-6;
 pub(super) struct LongLived {
     pub number: u64,
     pub ash: Ash,
-    soup: Soup,
 }
 
 /// What one turn of one thread has found.
@@ -55,18 +55,42 @@ impl SoupRunner {
     pub fn new(rule: &Rule, instructions: InstructionSet) -> Result<Self> {
         let setting = Setting::on_the_plane(rule, instructions);
         let (quick, thorough) = (Quick::new(&setting.plan)?, Thorough::new(&setting)?);
-        Ok(Self { setting, prover: AshProver::new(RuleFacts::new(rule)), quick, thorough })
+        Ok(Self { setting, prover: AshProver::for_a_search(RuleFacts::new(rule)), quick, thorough })
     }
 
-    pub(super) fn ending(&mut self, soup: &Soup, policy: Policy, stop: Stop<'_>) -> Result<Ending> {
+    /// What becomes of a `soup` within the limits of a `policy`.
+    pub(super) fn try_out(&mut self, soup: &Soup, policy: Policy, stop: Stop<'_>) -> Result<Ending> {
         let context = &mut Context { prover: &mut self.prover, setting: &self.setting, stop };
-        // The quick way can settle a few soups that the thorough way gives up, which format 1 counted as unsettled.
-        if policy != Policy::Format1
-            && let Some(ash) = self.quick.settle(soup, context)?
-        {
-            return Ok(Ending::Settled(ash));
+        match self.quick.settle(soup, context)? {
+            Some(ash) => Ok(Ending::Settled(ash)),
+            None => self.thorough.run(soup, policy, context),
         }
-        self.thorough.run(soup, policy, context)
+    }
+
+    /// As [`Self::try_out`], except that no soup is called pathological if `lifespan` can settle it. That looks further,
+    /// and for longer periods, but is too slow to use on the other soups.
+    fn ending(&mut self, soup: &Soup, policy: Policy, stop: Stop<'_>) -> Result<Ending> {
+        let ending = self.try_out(soup, policy, stop)?;
+        if !ending.is_pathological() {
+            return Ok(ending);
+        }
+        let rule = &self.setting.rule;
+        let pattern = Pattern { rule: rule.clone(), ..Pattern::from_cells(soup.iter().copied()) };
+        let (builder, control) = (&Universe::builder().threads(1), &mut Control::with_stop(stop));
+        let prover = &mut AshProver::for_a_search(RuleFacts::new(rule));
+        let fate = lifespan::lifespan(&mut Replayer::new(&pattern, builder, None, control)?, prover)?;
+        let Some(settled) = fate.settled else { return Ok(ending) };
+        let mut codes = Vec::new();
+        if let Some(census) = &settled.census {
+            for (code, count) in census.iter() {
+                codes.extend(std::iter::repeat_n(Arc::from(code), count as usize));
+            }
+        } else {
+            // It repeats as a whole and is too large to take apart, so it counts as one object.
+            let identity = identify::identify(&mut Replayer::new(&pattern, builder, None, control)?)?;
+            codes.extend(identity.cycle.and_then(|cycle| cycle.apgcode).map(Arc::from));
+        }
+        Ok(Ending::SettledLate(settled, codes))
     }
 
     /// The lifespan of one `soup`, if it settles, and its census, unless that is not wanted.
@@ -79,12 +103,15 @@ impl SoupRunner {
         let (ending, mut census) = (self.ending(soup, Policy::Usual, stop)?, Census::default());
         match &ending {
             Ending::Settled(ash) => census = Census::of(&ash.objects),
-            Ending::Unsettled(codes) => codes.iter().for_each(|code| census.add(code, 1)),
-            Ending::Exploded(code) => code.iter().for_each(|code| census.add(code, 1)),
+            Ending::SettledLate(_, codes) | Ending::Unsettled(codes) => {
+                codes.iter().for_each(|code| census.add(code, 1))
+            }
+            Ending::Exploded(code) => census.add(code, 1),
         }
         Ok(match ending {
             _ if !is_wanted(&census) => None,
             Ending::Settled(ash) => Some((Some(self.find_lifespan(soup, &ash)?.lifespan), census)),
+            Ending::SettledLate(settled, _) => Some((Some(settled.lifespan), census)),
             _ => Some((None, census)),
         })
     }
@@ -116,19 +143,24 @@ impl SoupRunner {
             match self.ending(&soup, policy, stop)? {
                 Ending::Settled(ash) => {
                     ash.objects.iter().flat_map(|placed| &placed.cluster.parts).for_each(count);
-                    if self.setting.rule == Rule::LIFE && policy != Policy::Format1 {
-                        self.notable_codes(&soup, &ash)?
-                            .iter()
-                            .for_each(|code| totals.add_notable(code, 1, vec![number]));
+                    if self.setting.rule == Rule::LIFE && may_be_notable(&ash) {
+                        note_if_notable(&mut totals, number, &self.find_lifespan(&soup, &ash)?);
                     }
-                    long_lived.extend((ash.generation >= record).then_some(LongLived { number, ash, soup }));
+                    long_lived.extend((ash.generation >= record).then_some(LongLived { number, ash }));
+                }
+                Ending::SettledLate(settled, codes) => {
+                    codes.iter().for_each(count);
+                    if self.setting.rule == Rule::LIFE {
+                        note_if_notable(&mut totals, number, &settled);
+                    }
+                    totals.note_lifespan(number, settled.lifespan);
                 }
                 Ending::Unsettled(codes) => {
                     codes.iter().for_each(count);
                     totals.add_unsettled(1, vec![number]);
                 }
                 Ending::Exploded(code) => {
-                    code.iter().for_each(|&code| count(&code.into()));
+                    count(&code.into());
                     totals.add_unsettled(1, vec![number]);
                 }
             }
@@ -145,31 +177,9 @@ impl SoupRunner {
         self.quick.work().seconds() + self.thorough.work().seconds()
     }
 
-    /// Catagolue's codes for what is notable about a `soup` that becomes `ash`.
-    fn notable_codes(&mut self, soup: &Soup, ash: &Ash) -> Result<Vec<String>> {
-        let most_cells =
-            |placed: &PlacedCluster| placed.cluster.object.phases.iter().map(Vec::len).max().unwrap_or(0);
-        let is_large = ash.objects.iter().map(most_cells).sum::<usize>() as u64 >= MEGASIZED;
-        if ash.generation < if ash.objects.is_empty() { MESSLESS } else { METHUSELAH } && !is_large {
-            return Ok(Vec::new());
-        }
-        let settled = self.find_lifespan(soup, ash)?;
-        let (lifespan, population) = (settled.lifespan, settled.population.to_u64().unwrap_or(u64::MAX));
-        let codes = [
-            (lifespan >= METHUSELAH).then(|| format!("methuselah_{}k", lifespan / 1000)),
-            (lifespan >= MESSLESS && population == 0).then(|| format!("messless_{}h", lifespan / 100)),
-            (population >= MEGASIZED).then(|| format!("megasized_{}h", population / 100)),
-        ];
-        Ok(codes.into_iter().flatten().collect())
-    }
-
-    pub(super) fn lifespan(&mut self, LongLived { soup, ash, .. }: &LongLived) -> Result<u64> {
-        Ok(self.find_lifespan(soup, ash)?.lifespan)
-    }
-
     /// Finds the exact lifespan. Replays to 48 generations before the proof, then single-steps. If the soup had
     /// already settled there, retries from 8 times as far back. The peak that it gives is not the soup's.
-    fn find_lifespan(&mut self, soup: &Soup, ash: &Ash) -> Result<Settled> {
+    pub(super) fn find_lifespan(&mut self, soup: &Soup, ash: &Ash) -> Result<Settled> {
         let Self { setting, prover, quick, thorough } = self;
         let mut look_back = 48;
         loop {
@@ -185,4 +195,23 @@ impl SoupRunner {
             look_back *= 8;
         }
     }
+}
+
+/// Whether it is worth finding the exact lifespan of a soup that becomes `ash`, to see if it is notable.
+fn may_be_notable(ash: &Ash) -> bool {
+    let most_cells =
+        |placed: &PlacedCluster| placed.cluster.object.phases.iter().map(Vec::len).max().unwrap_or(0);
+    let is_large = ash.objects.iter().map(most_cells).sum::<usize>() as u64 >= MEGASIZED;
+    is_large || ash.generation >= if ash.objects.is_empty() { MESSLESS } else { METHUSELAH }
+}
+
+/// Adds Catagolue's codes for what is notable about the Life soup with this `number`.
+fn note_if_notable(totals: &mut Totals, number: u64, settled: &Settled) {
+    let (lifespan, population) = (settled.lifespan, settled.population.to_u64().unwrap_or(u64::MAX));
+    let codes = [
+        (lifespan >= METHUSELAH).then(|| format!("methuselah_{}k", lifespan / 1000)),
+        (lifespan >= MESSLESS && population == 0).then(|| format!("messless_{}h", lifespan / 100)),
+        (population >= MEGASIZED).then(|| format!("megasized_{}h", population / 100)),
+    ];
+    codes.iter().flatten().for_each(|code| totals.add_notable(code, 1, vec![number]));
 }

@@ -4,8 +4,12 @@ use super::bitmap::CENTRE;
 use super::board::Board;
 use super::ending::{Ending, Policy};
 use super::runner::{Soup, SoupRunner};
-use crate::analysis::{Census, Symmetry, ash};
+use super::thorough::Thorough;
+use crate::analysis::ash::{self, AshProver, Context};
+use crate::analysis::object::RuleFacts;
+use crate::analysis::{Census, Search, Symmetry, Totals};
 use crate::control::Stop;
+use crate::engine::Setting;
 use crate::geometry::Area;
 use crate::kernel::Plan;
 use crate::testing::{Random, plainly, world};
@@ -45,13 +49,9 @@ fn a_board_steps_as_the_rule_is_defined() {
     assert!(tried > 70);
 }
 
-/// If it settles, the census and the cells at a late generation,
-/// by the quick way if that `may_be_used`. Also says whether it was.
-fn outcome(runner: &mut SoupRunner, soup: &Soup, may_be_used: bool) -> (Option<(Census, Soup)>, bool) {
-    let policy = if may_be_used { Policy::Usual } else { Policy::Format1 };
-    let Ending::Settled(ash) = runner.ending(soup, policy, Stop::default()).unwrap() else {
-        return (None, false);
-    };
+/// If it has settled, the census and the cells at a late generation. Also says whether the quick way was enough.
+fn outcome(ending: Ending) -> (Option<(Census, Soup)>, bool) {
+    let Ending::Settled(ash) = ending else { return (None, false) };
     let late = ash::cells_at(&ash.objects, 100_000 - ash.generation as i64);
     let mut cells = Vec::from_iter(late.map(|cell| (cell.x, cell.y)));
     cells.sort_unstable();
@@ -61,9 +61,14 @@ fn outcome(runner: &mut SoupRunner, soup: &Soup, may_be_used: bool) -> (Option<(
 /// Gives how many of the `soups` the quick way settled.
 fn compare(rule: &Rule, instructions: InstructionSet, soups: impl Iterator<Item = Soup>) -> usize {
     let mut runner = SoupRunner::new(rule, instructions).unwrap();
+    let (setting, prover) =
+        (&Setting::on_the_plane(rule, instructions), &mut AshProver::new(RuleFacts::new(rule)));
+    let mut thorough = Thorough::new(setting).unwrap();
     let is_quick = |soup: &Soup| {
-        let ((first, is_quick), (second, _)) =
-            (outcome(&mut runner, soup, true), outcome(&mut runner, soup, false));
+        let stop = Stop::default();
+        let (first, is_quick) = outcome(runner.try_out(soup, Policy::Usual, stop).unwrap());
+        let (second, _) =
+            outcome(thorough.run(soup, Policy::Usual, &mut Context { prover, setting, stop }).unwrap());
         assert!(first == second, "{rule} {soup:?}");
         is_quick
     };
@@ -109,5 +114,27 @@ fn a_ship_is_put_back_for_whatever_it_meets() {
                 (-16..=16).map(|lane| [cells(ship, 0, place), cells(target, turns, (0, lane))].concat());
             assert!(compare(&Rule::LIFE, InstructionSet::detect(), soups) > 28, "{ship} at {target}");
         }
+    }
+}
+
+#[test]
+fn totals_of_format_2_are_kept_unless_a_code_may_have_changed() {
+    let search = Search::new(&Rule::LIFE, Symmetry::C1, "a").unwrap();
+    let (long, wide) =
+        (format!("xs1281_{}", "1".repeat(1281)), format!("xs2_1{}{}1", "z".repeat(40), "yz".repeat(6)));
+    for (code, is_kept) in [
+        ("xs4_33", true),
+        ("zz_LINEAR", true),
+        ("PATHOLOGICAL", false),
+        ("ov_p30", false),
+        (&long, false),
+        (&wide, false),
+    ] {
+        let totals = Totals::from_text(&format!("soups 1\nobject {code} 1 0\n")).unwrap();
+        assert_eq!(
+            [1, 2, 3].map(|format| search.agrees_with(&totals, format)),
+            [false, is_kept, true],
+            "{code}"
+        );
     }
 }

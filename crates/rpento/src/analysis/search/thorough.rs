@@ -66,7 +66,7 @@ impl Thorough {
     /// Runs a `soup` to its ending.
     pub fn run(&mut self, soup: &[(i64, i64)], policy: Policy, context: &mut Context<'_>) -> Result<Ending> {
         self.load(soup)?;
-        let ((most_updates, most_awake), names_growth) = (policy.limits(), policy != Policy::Format1);
+        let (most_updates, most_awake) = policy.limits();
         let radius = soup.iter().map(|(x, y)| x.abs().max(y.abs())).max().unwrap_or(0);
         // A large soup is allowed its own area besides, which is awake at first without any explosion.
         let own_area = if radius > LARGEST_RADIUS_OF_A_SMALL_SOUP { self.tiled.area() } else { 0.0 };
@@ -75,9 +75,9 @@ impl Thorough {
         let (mut updates, mut next_look, mut next_look_for_growth) = (0.0, 0, FIRST_LOOK_FOR_GROWTH);
         loop {
             if updates > most_updates || self.tiled.awake_area() > most_awake {
-                let code = names_growth.then(|| codes::fitted_code(&self.populations));
+                let code = codes::fitted_code(&self.populations);
                 // A long stream of ships keeps as many cells awake as an explosion does, and has a better code.
-                if code == Some(LINEAR)
+                if code == LINEAR
                     && let Some(codes) = self.look_for_growth(radius, true, context)?
                 {
                     return Ok(Ending::Unsettled(codes));
@@ -87,7 +87,7 @@ impl Thorough {
             self.advance(context)?;
             updates += HEAT_GAP as f64 * self.tiled.awake_area();
             let is_last = self.age >= MOST_GENERATIONS;
-            if names_growth && (self.age >= next_look_for_growth || is_last) {
+            if self.age >= next_look_for_growth || is_last {
                 next_look_for_growth *= 2;
                 if let Some(codes) = self.look_for_growth(radius, is_last, context)? {
                     return Ok(Ending::Unsettled(codes));
@@ -108,8 +108,7 @@ impl Thorough {
                     }));
                 }
                 _ if is_last => {
-                    let mut codes =
-                        Vec::from_iter(names_growth.then(|| codes::fitted_code(&self.populations).into()));
+                    let mut codes = vec![codes::fitted_code(&self.populations).into()];
                     for placed in
                         prover.placed_clusters(recorded as usize, *stop).filter_map(Result::transpose)
                     {

@@ -104,20 +104,8 @@ impl Totals {
 
     /// The numbers of all the soups that it names.
     pub(super) fn named_soups(&self) -> impl Iterator<Item = u64> {
-        let lists =
-            self.samples.values().chain(self.notable_samples.values()).chain([&self.unsettled_samples]);
+        let lists = self.haul_samples.values().chain([&self.unsettled_samples]);
         lists.flatten().copied().chain(self.longest_lived.iter().map(|&(soup, _)| soup))
-    }
-
-    /// Gives each object the code that `new_code` gives for it, if any. Those that get the same one are merged.
-    pub(super) fn rename(&mut self, new_code: impl Fn(&str) -> Option<String>) {
-        let (census, mut samples) =
-            (std::mem::take(&mut self.census), std::mem::take(&mut self.haul_samples));
-        self.samples.clear();
-        for (old, count) in census.iter() {
-            let code = new_code(old).unwrap_or_else(|| old.into());
-            self.add_objects(&code, count, samples.remove(old).unwrap_or_default());
-        }
     }
 
     /// A line for each total. Checkpoints store this, so each kind of line must stay as it is.
@@ -186,7 +174,7 @@ impl Totals {
 }
 
 /// The numbers of `soups`, each after a space.
-pub(super) fn listed(soups: &[u64]) -> String {
+fn listed(soups: &[u64]) -> String {
     String::from_iter(soups.iter().map(|soup| format!(" {soup}")))
 }
 
