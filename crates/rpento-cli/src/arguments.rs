@@ -79,7 +79,7 @@ impl EdgesChoice {
     }
 }
 
-pub const INPUT: &str = "A file, - for standard input, a built-in name (see `rpento list`), an apgcode, a pattern's text, soup:WxH, or hashsoup:SYMMETRY:TEXT";
+pub const INPUT: &str = "A file, - for standard input, a built-in name (see `rpento list`), an apgcode, a pattern's text, soup:WxH, or hashsoup:[RULE:]SYMMETRY:TEXT";
 
 pub const MEMORY: &str = "The most memory to use, such as 512M or 4G [default: half of what is available]";
 

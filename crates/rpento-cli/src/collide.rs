@@ -9,7 +9,7 @@ use rpento::{Int, Rule};
 use rpento_viewer::report::listed;
 
 use crate::analyse::census_as_json;
-use crate::arguments::{MEMORY, Reading, Resources, size};
+use crate::arguments::{MEMORY, Reading, Resources, bounded_count, size};
 use crate::failure::{Failure, Outcome, tell};
 use crate::json::{Fields, or_null, quoted};
 use crate::progress::Progress;
@@ -25,7 +25,7 @@ pub struct Arguments {
     #[arg(long, value_name = "INPUT")]
     target: Option<PathBuf>,
     /// The most generations from the first interaction of two pieces to the coming of a third [default: 4]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = bounded_count)]
     max_delay: Option<u64>,
     /// List only those that leave this object, which may also be given by name
     #[arg(long, value_name = "APGCODE")]

@@ -407,7 +407,7 @@ impl Pattern {
         let needle = self.piece(needle)?;
         let finder = Finder::new(&needle).exact(exact);
         let found = watch(py, time_limit, None, Int::ZERO, |control| finder.find_in(&self.0, control))?;
-        Ok(Matches { found, question: (self.clone(), Self(needle), exact) })
+        Ok(Matches { found, question: (self.clone(), Self(needle), exact).into_pyobject(py)?.unbind() })
     }
 
     /// A copy with `new`, turned alike, in the place of each `old`. The two line up by their own coordinates.

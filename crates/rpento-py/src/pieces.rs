@@ -1,12 +1,11 @@
 //! The answers of `find` and `objects`.
 
 use pyo3::prelude::*;
-use pyo3::types::{PyIterator, PyList};
+use pyo3::types::{PyIterator, PyList, PyTuple};
 use rpento::analysis::{Match, Objects};
 
 use crate::analysis::{census, result};
 use crate::convert::{Big, OrRaise};
-use crate::pattern::Pattern;
 
 /// Where a needle is. The `count` is exact even if the matches are too many to list.
 ///
@@ -15,7 +14,7 @@ use crate::pattern::Pattern;
 pub struct Matches {
     pub found: rpento::analysis::Matches,
     /// The pattern, the needle, and whether that was exact. A pickle holds these, since the matches may be countless.
-    pub question: (Pattern, Pattern, bool),
+    pub question: Py<PyTuple>,
 }
 
 #[pymethods]
@@ -51,8 +50,8 @@ impl Matches {
         *self.found.count() > 0
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (Pattern, Pattern, bool))> {
-        Ok((py.import("rpento._results")?.getattr("_find_again")?, self.question.clone()))
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, Py<PyTuple>)> {
+        Ok((py.import("rpento._results")?.getattr("_find_again")?, self.question.clone_ref(py)))
     }
 
     fn __repr__(&self) -> String {

@@ -181,7 +181,7 @@ fn with_threads(search: Search, arguments: &arguments::Search) -> Search {
 }
 
 fn plain_reader(arguments: &arguments::Search) -> Reader {
-    arguments.rules.iter().fold(Reader::new(), Reader::rules_folder)
+    arguments.rules.iter().fold(Reader::new(), Reader::rules_folder).force(arguments.force)
 }
 
 fn rule(arguments: &arguments::Search) -> Outcome<Option<Rule>> {

@@ -269,3 +269,17 @@ fn a_tree_on_a_grid_that_is_narrower_than_the_range_resumes_in_place() {
         assert_eq!(shell.out(&format!("{job} --checkpoint saved -q")), shell.out(job));
     }
 }
+
+mod golly {
+    use crate::Shell;
+
+    #[test]
+    fn a_run_that_was_saved_under_its_file_for_a_name_carries_on() {
+        let has_the_file = std::path::Path::new("/usr/share/golly/Rules/StarWars.rule").exists();
+        if has_the_file || std::env::var_os("RPENTO_REQUIRE_GOLLY").is_some() {
+            let (shell, job) = (Shell::new(), "rpento run '2o$o!' -r StarWars -g 40");
+            shell.write("c", include_str!("../checkpoints/1-star-wars.mc"));
+            assert_eq!(shell.out(&format!("{job} --checkpoint c")), shell.out(job));
+        }
+    }
+}

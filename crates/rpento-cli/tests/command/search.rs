@@ -57,7 +57,13 @@ fn a_bad_soup_is_named_by_its_line_after_the_totals_before_it() {
     shell.write("soups", "3o!\nx = 3, y = 1, rule = B3/S23:T9,9\n3o!");
     assert_eq!(shell.json("rpento search --from soups -r Life:P0,0 --json")["soups"], 2);
     shell.write("soups", "3o!\nx = 3, y = 1\n3o?!");
-    assert!(shell.run("rpento search --from soups").errors.contains("warning: soups: in the soup at line 2"));
+    assert_eq!(shell.run("rpento search --from soups").status, 1);
+    assert!(
+        shell
+            .run("rpento search --from soups --force")
+            .errors
+            .contains("warning: soups: in the soup at line 2")
+    );
     shell.write("soups", "xp2_7 and some more\nxs4_33");
     shell.refuses("rpento search --from soups", 1, "line 1");
     shell.refuses("rpento search --from missing", 1, "missing");

@@ -108,7 +108,7 @@ impl Checkpoint {
         }
         for (name, wanted) in &checkpoint.job {
             let found = header.get(name).unwrap_or("missing");
-            if found != wanted {
+            if found != wanted && !(*name == "rule" && is_gollys_file_for(found, wanted)) {
                 // A search that runs until it is stopped has the largest end that there is.
                 let endless = u64::MAX.to_string();
                 let [found, wanted] = [found, wanted].map(|value| match *name == "end" && value == endless {
@@ -162,4 +162,12 @@ fn describe(rule: &crate::Rule) -> String {
         }
         None => spelling,
     }
+}
+
+/// Whether a checkpoint describes the `built_in` rule by the file that Golly has for one of its names, as it may for
+/// `StarWars`. The two give the same cells.
+fn is_gollys_file_for(described: &str, built_in: &str) -> bool {
+    let name = described.split(' ').next().unwrap_or("");
+    crate::Rule::from_notation(name).is_ok_and(|rule| describe(&rule) == built_in)
+        && crate::format::supplied_rule(name).is_some_and(|rule| describe(&rule) == described)
 }

@@ -64,10 +64,11 @@ impl Archive {
         Err(Error::invalid(cause).with_remedy("member", "names the one to read"))
     }
 
+    /// A rule's file starts with a section such as `@RULE`, and so does its source in the language Nutshell.
     fn is_a_rule(&mut self, name: &str) -> bool {
-        let mut start = [0; 5];
+        let mut start = [0; 2];
         let is_read = self.zip.by_name(name).is_ok_and(|mut member| member.read_exact(&mut start).is_ok());
-        name.ends_with(".rule") || is_read && start == *b"@RULE"
+        name.ends_with(".rule") || is_read && matches!(start, [b'@', b'A'..=b'Z'])
     }
 
     pub fn unpack(&mut self, name: &str) -> Result<Vec<u8>> {

@@ -72,6 +72,7 @@ pub use output::OutputFile;
 pub(crate) use png::OWN_CHUNK;
 pub(crate) use raster::{CHECKPOINT_TITLE, Raster, STRIP_CELLS, Unread};
 pub use reader::Reader;
+pub(crate) use rule_files::supplied_rule;
 pub(crate) use stored::{read_checkpoint_cells, write_checkpoint_tree};
 pub(crate) use stream::{Part, split_stream};
 pub use writer::Writer;

@@ -74,6 +74,7 @@ fn read_states(pixels: &[u8], width: usize, scale: usize, context: &Context<'_>)
 fn read_shades(samples: &[u8], frame: &OutputInfo, context: &Context<'_>) -> Result<Document> {
     let (sample_size, white) = if frame.bit_depth == BitDepth::Sixteen { (2, u16::MAX) } else { (1, 255) };
     let channels = frame.color_type.samples();
+    let has_alpha = channels.is_multiple_of(2);
     // Each pixel's grey and its opacity, from 0 to `white`.
     let pixels = samples.chunks(channels * sample_size).map(|pixel| {
         let sample = |index: usize| {
@@ -87,10 +88,10 @@ fn read_shades(samples: &[u8], frame: &OutputInfo, context: &Context<'_>) -> Res
         } else {
             (299 * sample(0) + 587 * sample(1) + 114 * sample(2)) / 1000
         };
-        (grey, if channels % 2 == 0 { sample(channels - 1) } else { white.into() })
+        (grey, if has_alpha { sample(channels - 1) } else { white.into() })
     });
     let (full, mut is_white_alive) = (u32::from(white), is_white_alive(context)?);
-    let is_opaque = channels % 2 == 1 || pixels.clone().all(|(_, opacity)| opacity == full);
+    let is_opaque = !has_alpha || pixels.clone().all(|(_, opacity)| opacity == full);
     let pixels = if is_opaque || is_white_alive.is_some() {
         // What is transparent is dead.
         let background = if is_white_alive == Some(false) { full } else { 0 };

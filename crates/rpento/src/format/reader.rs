@@ -162,7 +162,7 @@ impl Reader {
     }
 
     /// Reads what a user might type: the path of a file if there is one, and otherwise the name of a
-    /// [built-in pattern](Pattern::builtin), an apgcode, `soup:WxH`, `hashsoup:SYMMETRY:TEXT`, or a pattern's own text.
+    /// [built-in pattern](Pattern::builtin), an apgcode, `soup:WxH`, `hashsoup:[RULE:]SYMMETRY:TEXT`, or a pattern's own text.
     pub fn load(&self, source: impl AsRef<Path>) -> Result<Vec<Document>> {
         self.load_path(source.as_ref())
     }

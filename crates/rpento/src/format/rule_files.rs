@@ -153,6 +153,11 @@ impl RuleFiles<'_> {
     }
 }
 
+/// The rule in the file of this `name` that an installed Golly finds, even if a built-in rule has the name too.
+pub(crate) fn supplied_rule(name: &str) -> Option<Rule> {
+    RuleFiles::default().find(name, &SUPPLIED_FOLDERS).ok()?
+}
+
 /// A name comes from a pattern file, so it must not be able to point outside the folders.
 fn is_a_file_name(name: &str) -> bool {
     let is_plain = |c: char| c.is_alphanumeric() || "-_+.,()=".contains(c);

@@ -113,6 +113,7 @@ impl UniverseBuilder {
             ..Setting::new(&pattern, instructions, self.threads, memory)
         };
         self.engine.check(&setting)?;
+        pattern.topology().height().map_or(Ok(()), |height| pattern.rule.check_height(height))?;
         let running = Running::Resting(std::mem::take(&mut pattern.cells));
         Ok(Universe {
             header: pattern,

@@ -33,7 +33,7 @@ struct Stamper<'a> {
 }
 
 impl Stamper<'_> {
-    fn draw(&self, block: [Id; 4], level: u32, known: &mut NodeCache<'_, [Id; 4]>) -> Result<Node> {
+    fn draw(&self, block: [Id; 4], level: u32, known: &mut NodeCache<[Id; 4], Stop<'_>>) -> Result<Node> {
         if block == [0; 4] {
             return Ok(Node::EMPTY);
         }

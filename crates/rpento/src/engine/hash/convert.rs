@@ -8,6 +8,7 @@ use super::leaf::{LONGEST, LeafShape};
 use super::recursion::{Interrupt, WorkerState, intern_leaf};
 use super::store::{self, EMPTY, Id, LEAF, Store};
 use super::table::{self, Table};
+use crate::control::Stop;
 use crate::costs::Unit;
 use crate::error::Result;
 use crate::pattern::tree::{LEAF_LEVEL, Node, NodeCache, Square};
@@ -93,7 +94,7 @@ pub(super) fn export(
     shape: LeafShape,
     id: Id,
     level: u32,
-    known: &mut NodeCache<'_, Id>,
+    known: &mut NodeCache<Id, Stop<'_>>,
 ) -> Result<Node> {
     if id == EMPTY {
         return Ok(Node::EMPTY);

@@ -15,7 +15,8 @@ pub fn read(text: Text<'_>, context: &Context<'_>) -> Result<Option<Document>> {
     while let Some((_, heading)) = lines.next_if(|(_, line)| !is_numbers(line)) {
         names = words(heading).take(3).collect();
     }
-    if !are_x_and_y(&names) && !(context.has_coordinates && lines.peek().is_some()) {
+    let is_asked_for = context.has_coordinates && lines.peek().is_some();
+    if !are_x_and_y(&names) && !is_asked_for {
         return Ok(None);
     }
     let (mut points, mut index) = (Points::new(context), None);

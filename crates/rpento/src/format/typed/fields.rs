@@ -2,17 +2,10 @@
 
 use std::ops::Range;
 
-use crate::error::Result;
-use crate::format::common::{Alphabet, Context, Symbols, Text, parse_value};
+use crate::format::common::{Alphabet, Symbols, Text, parse_value};
 
 /// The delimiter of rows such as `010` and `.#.`, where each character is a field.
 pub const NO_DELIMITER: &str = "";
-
-/// If two delimiters do as well, the earlier is taken. A comma comes late, since it may be a decimal one.
-const DELIMITERS: [&str; 5] = [";", "\t", ",", " ", NO_DELIMITER];
-
-/// The delimiter is chosen from this many lines, and this many fields of each.
-const SAMPLE: usize = 100;
 
 /// What programs write in place of a value that they do not have. Those that start with `#` are not comments.
 #[rustfmt::skip]
@@ -81,128 +74,10 @@ pub struct Dialect {
     /// `None` if the cells are numbers.
     pub symbols: Option<Symbols>,
     /// Whether a `#` may be a cell. If not, it starts a comment.
-    has_hashes: bool,
+    pub has_hashes: bool,
 }
 
 impl Dialect {
-    /// Finds the delimiter and the symbols, and gives the last line that looks like a row too, if there is one.
-    pub fn of<'a>(text: Text<'a>, context: &Context<'_>) -> Result<(Self, Option<Line<'a>>)> {
-        let states = context.rule().states();
-        let candidate = |delimiter| Self { delimiter, symbols: None, has_hashes: true };
-        let lines = || text.body.lines().filter_map(|line| candidate(NO_DELIMITER).content(line));
-        let mut sample = Vec::from_iter(lines().take(SAMPLE));
-        // A sheet may start with a great many blank rows.
-        sample.extend(lines().skip(SAMPLE).filter(|line| line.contains(char::is_alphanumeric)).take(SAMPLE));
-        let score = |dialect: &Self| {
-            let counts = Vec::from_iter(sample.iter().filter_map(|line| dialect.count_cells(line, states)));
-            let delimiters =
-                sample.iter().filter(|line| line.contains(dialect.delimiter) && dialect.has_blanks());
-            (
-                counts.iter().filter(|&&cells| cells > 0).count(),
-                counts.iter().sum::<usize>(),
-                counts.len(),
-                delimiters.count(),
-            )
-        };
-        let is_there =
-            |delimiter: &&str| *delimiter == "," || sample.iter().any(|line| line.contains(*delimiter));
-        // `max_by_key` takes the last of equals, so the list is reversed to prefer the first.
-        let candidates = DELIMITERS.into_iter().filter(is_there).rev().map(candidate);
-        let mut dialect = candidates.max_by_key(score).unwrap_or(candidate(","));
-        if score(&dialect) == (0, 0, 0, 0) {
-            dialect.delimiter = NO_DELIMITER;
-        }
-
-        let mut alphabet = dialect.alphabet(lines().rev(), states);
-        if dialect.delimiter == " "
-            && matches!(alphabet.marks(), [one] if !one.is_ascii_digit())
-            && alphabet.dead().is_none()
-        {
-            // The spaces are the picture's other symbol.
-            dialect.delimiter = NO_DELIMITER;
-            alphabet = dialect.alphabet(lines().rev(), states);
-        }
-        let last = lines().rev().find(|line| dialect.count_cells(line, states).is_some());
-        let is_numbers =
-            alphabet.marks().iter().all(char::is_ascii_digit) && matches!(context.alive, None | Some("1"));
-        dialect.symbols = if is_numbers { None } else { Some(alphabet.symbols(context.alive)?) };
-        if !is_numbers && !sample.iter().any(|line| line.contains(dialect.delimiter)) {
-            dialect.delimiter = NO_DELIMITER;
-        }
-        dialect.has_hashes = dialect.symbols.is_some_and(|symbols| symbols.state('#').is_some());
-        // A board of dead cells may have nothing but blanks, or dashes.
-        let last = last.or_else(|| {
-            dialect.lines(text).last().map(|line| line.text).filter(|line| dialect.is_cells(line))
-        });
-        Ok((dialect, last.map(|line| dialect.summarise(0, line))))
-    }
-
-    /// How many fields of `line` could be cells, if it could be a row: it has values or symbols, and perhaps a label.
-    fn count_cells(&self, line: &str, states: usize) -> Option<usize> {
-        let fields = Vec::from_iter(self.fields(line).filter(|field| field.kind != Kind::Blank).take(SAMPLE));
-        let values = fields.iter().filter(|field| field.kind != Kind::Word).count();
-        let is_numbers = if self.delimiter == NO_DELIMITER {
-            // With over ten states, `10` is one cell. But no single cell is written `01`.
-            let digits = without_padding(line);
-            digits.len() > 1
-                && digits.bytes().all(|byte| byte.is_ascii_digit())
-                && (states <= 10 || digits.starts_with('0'))
-        } else {
-            values > 0 && values + 1 >= fields.len()
-        };
-        let symbols =
-            fields.iter().filter(|field| field.kind == Kind::Word && field.mark().is_some()).count();
-        if symbols > 0 && !is_an_underline(line) && self.add_symbols(Alphabet::default(), line).is_some() {
-            return Some(symbols + fields.iter().filter(|field| field.is_cell(2)).count());
-        }
-        is_numbers.then(|| fields.iter().filter(|field| field.is_cell(states)).count())
-    }
-
-    /// The `alphabet` with the symbols of `line`, unless that is no row of the same picture.
-    fn add_symbols(&self, mut alphabet: Alphabet, line: &str) -> Option<Alphabet> {
-        let has_a_label = self.delimiter != NO_DELIMITER || split_label(line).is_some();
-        let mut is_first = true;
-        for field in self.fields(line) {
-            alphabet = match (field.kind, field.mark()) {
-                (Kind::Blank, _) => {
-                    alphabet.has_blanks |= self.has_blanks() || !is_first;
-                    alphabet
-                }
-                (Kind::Value(_), _) if is_first && has_a_label => alphabet,
-                (_, Some(',' | ';' | '"')) => return None,
-                (_, Some(mark)) => alphabet.with([mark])?,
-                (Kind::Value(_), None) => alphabet,
-                _ if is_first && self.fields(line).skip(1).any(|field| field.kind != Kind::Blank) => alphabet,
-                _ => return None,
-            };
-            is_first &= field.kind == Kind::Blank;
-        }
-        Some(alphabet)
-    }
-
-    /// The symbols of the last row among these `lines`, which come from the bottom up, and of the rows above it.
-    fn alphabet<'a>(&self, lines: impl Iterator<Item = &'a str> + Clone, states: usize) -> Alphabet {
-        let rows = lines.clone().skip_while(|line| self.count_cells(line, states).is_none());
-        let mut alphabet = Alphabet::default();
-        for line in rows.filter(|line| !is_an_underline(line)) {
-            match self.add_symbols(alphabet.clone(), line) {
-                Some(larger) => alphabet = larger,
-                None => break,
-            }
-            if alphabet.marks().len() > 1 && (alphabet.dead().is_some() || alphabet.marks().contains(&'0')) {
-                return alphabet;
-            }
-        }
-        // A line of dashes is a row of dead cells only in a picture that has no other symbol for those.
-        let is_numbers = alphabet.marks().iter().any(char::is_ascii_digit);
-        let dashes = lines
-            .filter(|line| is_an_underline(line))
-            .find_map(|line| self.add_symbols(alphabet.clone(), line));
-        dashes
-            .filter(|larger| !is_numbers && alphabet.dead().is_none() && larger.dead().is_some())
-            .unwrap_or(alphabet)
-    }
-
     /// Whether a field can be blank, as it can in a spreadsheet.
     pub fn has_blanks(&self) -> bool {
         ![" ", NO_DELIMITER].contains(&self.delimiter)
@@ -213,21 +88,17 @@ impl Dialect {
         !self.has_blanks() && self.symbols.is_some_and(|symbols| !matches!(symbols.dead, Some('0' | '1')))
     }
 
-    /// Whether `line` has no word.
-    pub fn is_cells(&self, line: &str) -> bool {
-        self.fields(line).all(|field| field.kind != Kind::Word)
-    }
-
     /// A `line` without its comment, and without the brackets that printing a row puts around it. It is `None` if
     /// the whole line is a comment.
     pub fn content<'a>(&self, line: &'a str) -> Option<&'a str> {
         let is_comment = |&at: &usize| {
             let mut marks =
                 split_label(line).map_or(line, |(_, row)| row).chars().filter(|c| !",; \t".contains(*c));
-            !line[..at].ends_with([',', ';'])
-                && !line[at + 1..].starts_with([',', ';'])
-                && !MISSING_VALUES.iter().any(|missing| line[at..].starts_with(missing))
-                && !(self.has_hashes && Alphabet::default().with(&mut marks).is_some())
+            let is_a_field = line[..at].ends_with([',', ';'])
+                || line[at + 1..].starts_with([',', ';'])
+                || MISSING_VALUES.iter().any(|missing| line[at..].starts_with(missing));
+            let is_drawn = self.has_hashes && Alphabet::default().with(&mut marks).is_some();
+            !is_a_field && !is_drawn
         };
         let comment = line.find('#').filter(is_comment);
         let line = &line[..comment.unwrap_or(line.len())];
@@ -363,7 +234,7 @@ pub fn split_label(line: &str) -> Option<(&str, &str)> {
 }
 
 /// A row of digits, or of values between spaces, without the punctuation at its ends.
-fn without_padding(line: &str) -> &str {
+pub fn without_padding(line: &str) -> &str {
     let line = line.trim().trim_end_matches([',', ';', '\t', ' ']);
     let digits = line.strip_prefix('"').and_then(|line| line.strip_suffix('"'));
     digits.filter(|digits| digits.bytes().all(|byte| byte.is_ascii_digit())).unwrap_or(line)

@@ -35,8 +35,23 @@ impl RowShape {
             None => is_cell(field),
         };
         let fields = count(&|_| true);
-        if fields == 0 || is_an_underline(line.text) && count(&is_cell) == 0 {
+        let is_a_letter = |c: char| {
+            c.is_alphabetic()
+                && !is_usual(c)
+                && dialect.symbols.is_some_and(|symbols| symbols.state(c).is_none())
+        };
+        let is_prose =
+            dialect.is_a_picture() && line.text.split(|c| !is_a_letter(c)).any(|word| word.len() > 2);
+        if fields == 0 || is_prose || is_an_underline(line.text) && count(&is_cell) == 0 {
             return false;
+        }
+        // A row of a sheet may have nothing but its label.
+        if fields == 1
+            && line.length == self.length
+            && line.length > 1
+            && line.first.is_some_and(|first| first.whole().is_some())
+        {
+            return dialect.has_blanks() && line.filled.start == 0 || count(&is_cell) == 1;
         }
         let is_a_lone_number = line.length == 1 && self.length > 1 && dialect.delimiter != NO_DELIMITER;
         let is_as_long =
@@ -72,11 +87,11 @@ fn is_nearly_bits(line: &str) -> bool {
 }
 
 /// The two whole numbers on a `line` that has nothing else.
-pub fn size_in(line: &Line<'_>) -> Option<[u64; 2]> {
-    let mut words = line.text.split([',', ';', '\t', ' ', '"']).filter(|word| !word.is_empty());
+pub fn size_in(line: &str) -> Option<[u64; 2]> {
+    let mut words = line.split([',', ';', '\t', ' ', '"']).filter(|word| !word.is_empty());
     let mut next = || words.next().map(|word| word.parse().ok().filter(|_| !word.starts_with('0')));
     match [next(), next(), next()] {
-        [Some(one), Some(other), None] if !line.text.starts_with([',', ';', '\t']) => Some([one?, other?]),
+        [Some(one), Some(other), None] if !line.starts_with([',', ';', '\t']) => Some([one?, other?]),
         _ => None,
     }
 }

@@ -24,7 +24,7 @@ pub struct Layout {
     has_zero: [bool; 2],
     /// Whether the rows differ in how many fields they have, and whether they differ in which are filled.
     pub lengths_differ: bool,
-    fillings_differ: bool,
+    pub fillings_differ: bool,
     /// A second reading of the header, with the number of its line.
     pub doubt: Option<(usize, String)>,
 }
@@ -41,10 +41,9 @@ impl Layout {
         let mut doubt = None;
         if let Some(first) = dialect.lines(rows).find(|line| line.first.is_some()).filter(may_be_a_header)
             && let Some(layout) = Self::under(dialect, &first, rows.below(first.text), states)?
+            && (layout.has_labels || numbers_the_columns(dialect, &first, rows, states, &mut doubt))
         {
-            if layout.has_labels || numbers_the_columns(dialect, &first, rows, states, &mut doubt) {
-                return layout.checked(dialect, &first);
-            }
+            return layout.checked(dialect, &first);
         }
         if let Some(title) = title
             && let Some(layout) = Self::under(dialect, title, rows, states)?
@@ -152,14 +151,13 @@ impl Layout {
         );
         if let Some((odd, usual)) = labels::odd_one_out(&names) {
             let (name, other) = (excerpt(names[odd].text), excerpt(names[usual].text));
-            let doubt = format!(
-                "the column '{name}' is not named like '{other}', so it may be cells or may be labels"
-            );
+            let column = format!("the column '{name}' is not named like '{other}'");
             // Labels come before the cells.
             if odd < usual {
-                return Err(unclear(&doubt, header));
+                return Err(unclear(&format!("{column}, so it may be labels or may be cells"), header));
             }
-            self.doubt = Some((header.number, doubt));
+            self.doubt =
+                Some((header.number, format!("{column}, so it may be cells or may be something else")));
         } else if !self.has_labels
             && self.column.counts_up()
             && self.column.rows > 1

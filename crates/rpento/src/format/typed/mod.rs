@@ -4,7 +4,7 @@
 //! Generation 1:     headings, and comments anywhere     `headings`
 //! 2 3               a size line
 //!   A B C           a header                            `layout`, `labels`
-//! 1 . # .           rows of numbers or of symbols,      `fields`, `rows`
+//! 1 . # .           rows of numbers or of symbols,      `sniff`, `fields`, `rows`
 //! 2 # # .           each perhaps after a label
 //! Saved today       notes
 //! ```
@@ -18,10 +18,11 @@ mod headings;
 mod labels;
 mod layout;
 mod rows;
+mod sniff;
 
 use std::io::Write;
 
-use fields::{Dialect, Kind, Line, is_a_state};
+use fields::{Dialect, Kind, Line, is_a_state, split_label};
 use headings::{RowShape, size_in};
 use layout::Layout;
 use rows::{Blanks, Rows};
@@ -55,7 +56,7 @@ pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Option<Docum
 }
 
 fn read_board(text: Text<'_>, context: &Context<'_>) -> Result<Option<Document>> {
-    let (dialect, Some(last)) = Dialect::of(text, context)? else { return Ok(None) };
+    let (dialect, Some(last)) = sniff::sniff(text, context)? else { return Ok(None) };
     let read = || {
         let Some(mut rows) = find_rows(text, dialect, &last, context, false)? else { return Ok(None) };
         let mut packer = Packer::for_input(context, Some(rows.columns.len()))?;
@@ -89,7 +90,7 @@ fn find_rows(
 ) -> Result<Option<Rows>> {
     let (shape, states) =
         (RowShape { length: last.length, filled: last.filled.len() }, context.rule().states());
-    let is_a_heading = |line: &Line<'_>| !shape.is_a_row(dialect, line) && size_in(line).is_none();
+    let is_a_heading = |line: &Line<'_>| !shape.is_a_row(dialect, line) && size_in(line.text).is_none();
     let headings = || dialect.lines(text).take_while(is_a_heading).filter(|line| line.first.is_some());
     let title = headings().last();
     let mut body = title.as_ref().map_or(text, |title| text.below(title.text));
@@ -106,7 +107,7 @@ fn find_rows(
 
     let mut document = Document::new(Pattern::new(), Format::Csv);
     let mut size_line = None;
-    if let Some((first, sides)) = first.as_ref().and_then(|first| Some((first, size_in(first)?)))
+    if let Some((first, sides)) = first.as_ref().and_then(|first| Some((first, size_in(first.text)?)))
         && let Some(second) = dialect.lines(body.below(first.text)).next()
     {
         let (width, height) = (second.filled.len() as u64, dialect.lines(body).count() as u64 - 1);
@@ -162,6 +163,22 @@ fn find_rows(
                 "this may be a row of dead cells, or may be only a gap under the title",
             );
         }
+    }
+    let is_spaced = |line: Line<'_>| {
+        let row = split_label(line.text).map_or(line.text, |(_, row)| row).trim();
+        line.number < top.number || row.len() > 1 && row.split(' ').all(|word| word.chars().count() == 1)
+    };
+    let has_only_blanks_for_dead = dialect.symbols.is_some_and(|symbols| symbols.dead.is_none());
+    if dialect.delimiter.is_empty()
+        && has_only_blanks_for_dead
+        && !layout.fillings_differ
+        && dialect.lines(body).all(is_spaced)
+    {
+        document.lose(
+            Loss::Guess,
+            top.number,
+            "the spaces may be dead cells, or may only part live ones; draw dead cells as dots",
+        );
     }
     let has_spaced_commas = dialect.delimiter == "," && top.text.trim().contains(", ");
     document.style = Style::Delimiter(if has_spaced_commas { ", " } else { dialect.delimiter });
@@ -227,7 +244,7 @@ impl<'a> TableStream<'a> {
     /// states no setting. What a blank means cannot be known before the last row has been seen.
     pub fn new(blocks: Blocks<'a>, context: &Context<'_>) -> Result<Option<Self>> {
         let text = blocks.current();
-        let Ok((dialect @ Dialect { symbols: None, .. }, Some(last))) = Dialect::of(text, context) else {
+        let Ok((dialect @ Dialect { symbols: None, .. }, Some(last))) = sniff::sniff(text, context) else {
             return Ok(None);
         };
         if !settings::find(text).is_empty() || !matches!(coordinates::read(text, context), Ok(None)) {

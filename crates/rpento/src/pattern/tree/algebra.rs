@@ -128,7 +128,7 @@ impl Cutter {
         &self,
         four: [&Node; 4],
         level: u32,
-        known: &mut NodeCache<'_, [usize; 4], L>,
+        known: &mut NodeCache<[usize; 4], L>,
     ) -> Result<Node, L::Error> {
         let key = four.map(Node::identity);
         if level <= self.aligned_below || key == [0; 4] {
@@ -161,7 +161,7 @@ fn combine<L: Limits>(
     b: &Node,
     level: u32,
     operation: Operation,
-    known: &mut NodeCache<'_, [usize; 2], L>,
+    known: &mut NodeCache<[usize; 2], L>,
 ) -> Result<Node, L::Error> {
     // An empty node's identity is 0.
     let key = [a.identity(), b.identity()];
@@ -213,7 +213,7 @@ fn rectangle<L: Limits>(
     rect: &Rect,
     state: u8,
     level: u32,
-    known: &mut NodeCache<'_, (u32, Rect), L>,
+    known: &mut NodeCache<(u32, Rect), L>,
 ) -> Result<Node, L::Error> {
     let side = Int::power_of_two(level);
     let Some(rect) = rect.intersection(&Rect::new(0, 0, &side, &side)) else { return Ok(Node::EMPTY) };
@@ -238,7 +238,7 @@ fn rearrange<L: Limits>(
     level: u32,
     order: [usize; 4],
     change: &dyn Fn(&[Square]) -> Vec<Square>,
-    known: &mut NodeCache<'_, usize, L>,
+    known: &mut NodeCache<usize, L>,
 ) -> Result<Node, L::Error> {
     known.get_or_make(node.identity(), |known| {
         if level == LEAF_LEVEL || node.is_empty() {

@@ -12,15 +12,14 @@ use crate::error::Result;
 /// The node that a recursion has made for each of its arguments, so that what is shared is worked on only once.
 ///
 /// All such recursions go through one of these, so this is also where they poll their limits.
-pub(crate) struct NodeCache<'a, K, L = crate::control::Stop<'a>> {
-    life: std::marker::PhantomData<&'a ()>,
+pub(crate) struct NodeCache<K, L> {
     nodes: FxHashMap<K, Node>,
     limits: L,
 }
 
-impl<K: Hash + Eq, L: Limits> NodeCache<'_, K, L> {
+impl<K: Hash + Eq, L: Limits> NodeCache<K, L> {
     pub fn new(limits: L) -> Self {
-        Self { life: std::marker::PhantomData, nodes: FxHashMap::default(), limits }
+        Self { nodes: FxHashMap::default(), limits }
     }
 
     pub fn len(&self) -> usize {
