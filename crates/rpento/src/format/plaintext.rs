@@ -21,8 +21,8 @@ pub(super) fn is_plaintext(text: &str) -> bool {
     };
     // Without a dot, one of two other symbols may be the dead one. With no live cell, a digit may be one.
     let is_clear =
-        has(".") || ["O", "o", "*", "X", "x", "#"].into_iter().filter(|symbol| has(symbol)).count() <= 1;
-    text.starts_with('!') && rows().all(is_a_row) && is_clear && (has("Oo*Xx#") || !has("0123456789"))
+        || has(".") || ["O", "o", "*", "X", "x", "#"].into_iter().filter(|symbol| has(symbol)).count() <= 1;
+    text.starts_with('!') && rows().all(is_a_row) && is_clear() && (has("Oo*Xx#") || !has("0123456789"))
 }
 
 pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Document> {

@@ -153,7 +153,11 @@ impl Dialect {
     }
 
     fn field<'a>(&self, raw: &'a str) -> Field<'a> {
-        let text = if raw.len() == 1 { raw.trim() } else { raw.trim().trim_matches('"').trim() };
+        let text = match raw.as_bytes() {
+            [] | [b' ' | b'\t'] => return Field { text: "", kind: Kind::Blank },
+            [_] => raw,
+            _ => raw.trim().trim_matches('"').trim(),
+        };
         // Spreadsheets in much of the world write a decimal comma.
         let with_a_comma = || if text.len() > 2 { parse_value(&text.replace(',', ".")) } else { None };
         let kind = match self.symbols.and_then(|symbols| symbols.state(text.parse().ok()?)) {

@@ -133,7 +133,9 @@ fn alphabet_of<'a>(dialect: &Dialect, rows: impl Iterator<Item = &'a str>) -> Al
             break;
         }
         alphabet = larger;
-        if alphabet.marks().len() > 1 && (alphabet.dead().is_some() || alphabet.marks().contains(&'0')) {
+        let has_both =
+            alphabet.marks().len() > 1 && (alphabet.dead().is_some() || alphabet.marks().contains(&'0'));
+        if has_both || index > SAMPLE && alphabet.has_blanks && !alphabet.marks().is_empty() {
             break;
         }
     }
