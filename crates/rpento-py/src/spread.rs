@@ -17,6 +17,8 @@ pub struct Spread<T> {
     pub values: Vec<T>,
     /// Whether it was given as one integer from 0 to 255.
     pub is_a_byte: bool,
+    /// Whether any value was given as a string.
+    has_text: bool,
 }
 
 /// What a [`Spread`] can hold.
@@ -26,7 +28,7 @@ pub trait Value: Clone {
     fn of(object: &Bound<'_, PyAny>) -> PyResult<Self>;
 
     /// Fails if an array of these was most likely meant as something else.
-    fn check(_values: &[Self]) -> PyResult<()> {
+    fn check(_values: &Spread<Self>) -> PyResult<()> {
         Ok(())
     }
 }
@@ -44,12 +46,13 @@ impl Value for Rule {
     }
 
     /// One rule is often written as a table of 0s and 1s, as `([3], [2, 3])` or as `("B3", "S23")`.
-    fn check(rules: &[Self]) -> PyResult<()> {
+    fn check(Spread { values: rules, has_text, .. }: &Spread<Self>) -> PyResult<()> {
         let number =
             |rule: &Self| (0..=8).position(|number| Self::from_number(number).is_ok_and(|own| own == *rule));
         let is_a_range = || rules.iter().enumerate().all(|(index, rule)| number(rule) == Some(index));
-        let is_a_table = rules.len() > 1 && rules.iter().all(|rule| number(rule).is_some()) && !is_a_range();
-        let is_two_halves = matches!(rules, [birth, survival] if birth.to_string().ends_with("/S") && survival.to_string().starts_with("B/S"));
+        let is_a_table =
+            !has_text && rules.len() > 1 && rules.iter().all(|rule| number(rule).is_some()) && !is_a_range();
+        let is_two_halves = matches!(&rules[..], [birth, survival] if birth.to_string().ends_with("/S") && survival.to_string().starts_with("B/S"));
         if is_a_table || is_two_halves {
             return Err(PyValueError::new_err(
                 "this looks like the table or the counts of one rule, and a list gives a rule to each board; write \
@@ -96,11 +99,17 @@ impl Value for f64 {
 
 impl<T: Value> Spread<T> {
     pub fn one(value: T) -> Self {
-        Self { shape: Vec::new(), values: vec![value], is_a_byte: false }
+        Self { shape: Vec::new(), values: vec![value], is_a_byte: false, has_text: false }
+    }
+
+    fn push(&mut self, object: &Bound<'_, PyAny>) -> PyResult<()> {
+        self.has_text |= object.is_instance_of::<PyString>();
+        self.values.push(T::of(object)?);
+        Ok(())
     }
 
     /// Adds the values of `object`, which is at this `depth`, and gives its shape.
-    fn gather(object: &Bound<'_, PyAny>, depth: usize, values: &mut Vec<T>) -> PyResult<Vec<usize>> {
+    fn gather(&mut self, object: &Bound<'_, PyAny>, depth: usize) -> PyResult<Vec<usize>> {
         let is_one = object.is_instance_of::<PyInt>()
             || object.is_instance_of::<PyString>()
             || object.is_instance_of::<PyBytes>()
@@ -108,19 +117,19 @@ impl<T: Value> Spread<T> {
         // To go through a dict would give only its keys, and a set has no order.
         let is_one = is_one || object.is_instance_of::<PyDict>() || object.is_instance_of::<PySet>();
         let Some(parts) = (!is_one && depth < MOST_AXES).then(|| object.try_iter().ok()).flatten() else {
-            values.push(T::of(object)?);
+            self.push(object)?;
             return Ok(Vec::new());
         };
         if object.hasattr("ravel")? {
             for value in object.call_method0("ravel")?.call_method0("tolist")?.try_iter()? {
-                values.push(T::of(&value?)?);
+                self.push(&value?)?;
             }
             return object.getattr("shape")?.extract();
         }
         let (mut count, mut inner) = (0, None);
         for part in parts {
             object.py().check_signals()?;
-            let shape = Self::gather(&part?, depth + 1, values)?;
+            let shape = self.gather(&part?, depth + 1)?;
             if *inner.get_or_insert_with(|| shape.clone()) != shape {
                 return Err(PyValueError::new_err(format!("the {} are ragged, and have no shape", T::NAME)));
             }
@@ -161,12 +170,11 @@ impl<'py, T: Value> FromPyObject<'_, 'py> for Spread<T> {
     type Error = PyErr;
 
     fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
-        let mut values = Vec::new();
-        let shape = Self::gather(&object, 0, &mut values)?;
-        T::check(&values)?;
-        let is_a_byte =
-            shape.is_empty() && !object.is_instance_of::<PyString>() && object.extract::<u8>().is_ok();
-        Ok(Self { shape, values, is_a_byte })
+        let mut spread = Self { shape: Vec::new(), values: Vec::new(), is_a_byte: false, has_text: false };
+        spread.shape = spread.gather(&object, 0)?;
+        T::check(&spread)?;
+        spread.is_a_byte = spread.shape.is_empty() && !spread.has_text && object.extract::<u8>().is_ok();
+        Ok(spread)
     }
 }
 

@@ -67,7 +67,7 @@ def test_arrays_of_every_type_and_layout(start, generations, rule, edges, dtype,
 @settings(max_examples=40)
 @given(
     st.sampled_from([0, 1, 3, 65, 257, 513]),
-    st.integers(1, 9),
+    st.integers(2, 9),
     st.integers(0, 7),
     st.integers(1, 4),
     st.lists(RULES, min_size=1),

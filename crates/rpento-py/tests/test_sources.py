@@ -94,16 +94,17 @@ def test_grey_files_of_either_depth_with_or_without_scaling(kind, alive):
 
 
 @pytest.mark.parametrize("kind", ["PNG", "PPM"])
-def test_greys_are_parted_in_the_middle_with_a_warning(kind):
+def test_greys_are_parted_in_the_middle_once_it_is_said_what_is_alive(kind):
     ramp = np.arange(256, dtype="u1").reshape(2, 128)
-    with pytest.warns(UserWarning, match="254 of the pixels"):
-        assert np.array_equal(rpento.Pattern(saved(Image.fromarray(ramp), kind)).to_numpy(), ramp > 127)
+    file = saved(Image.fromarray(ramp), kind)
+    with pytest.raises(ValueError, match="shades between"):
+        rpento.Pattern(file)
+    assert np.array_equal(rpento.Pattern(file, alive="white").to_numpy(), ramp > 127)
 
 
 def test_what_is_transparent_is_dead():
     image = Image.fromarray(np.dstack([np.full_like(BOARD, 255), BOARD * 255]))
-    with pytest.warns(UserWarning, match="transparent"):
-        assert np.array_equal(rpento.Pattern(image).to_numpy(), BOARD)
+    assert np.array_equal(rpento.Pattern(image).to_numpy(), BOARD)
 
 
 @pytest.mark.parametrize(("kind", "cause"), [("PNG", "png image cannot be read"), ("PPM", "row 19, column")])

@@ -1,6 +1,7 @@
 """Calls that look right, and either are right or say why not."""
 
 import io
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -57,6 +58,7 @@ def test_one_rule_is_not_taken_for_a_list_of_rules():
         with pytest.raises((TypeError, ValueError), match="rule"):
             rpento.evolve(board, rule=rule)
     assert rpento.evolve(board, rule=range(4)).shape == (4, 8, 8)
+    assert rpento.evolve(board, rule=["B3/S", "B2/S", "B3/S"]).shape == (3, 8, 8)
 
 
 def test_a_channel_is_not_taken_for_a_row_of_one_cell():
@@ -99,11 +101,11 @@ def test_a_universe_is_read_from_its_own_progress():
         ("5,7\n6,7\n", "coordinates", True, 2),
     ],
 )
-@pytest.mark.filterwarnings("ignore:.*cut short")
 def test_a_refusal_names_the_keyword_that_goes_on(source, option, value, population):
     with pytest.raises(ValueError, match=f"{option}="):
         Pattern(source)
-    assert Pattern(source, **{option: value}).population == population
+    with pytest.warns(UserWarning, match="cut short") if option == "force" else nullcontext():
+        assert Pattern(source, **{option: value}).population == population
 
 
 def test_inverted_cells_are_written_only_by_force(tmp_path):
