@@ -11,7 +11,7 @@ use rpento::{Pattern, Topology, Universe};
 use crate::arguments::Run;
 use crate::failure::{Failure, Outcome, tell};
 use crate::partial::{self, Partials};
-use crate::signals::Interruptible;
+use crate::signals::{self, Interruptible};
 use crate::{input, overwriting, summary};
 
 pub struct Output<'a> {
@@ -169,8 +169,11 @@ impl<'a> Output<'a> {
 
     /// Takes the last state of the next document.
     pub fn keep(&mut self, pattern: Pattern) {
+        // A picture that is printed is for people to look at.
         if !self.quiet
-            && let Some(trouble) = self.writers.first().and_then(|writer| writer.trouble_in_golly(&pattern))
+            && let Some(writer) = self.writers.first()
+            && (self.path.is_some() || writer.format() != Format::Cells)
+            && let Some(trouble) = writer.trouble_in_golly(&pattern)
         {
             tell(format_args!("warning: {trouble}"));
         }
@@ -263,7 +266,12 @@ impl<'a> Output<'a> {
 /// Puts what `write` writes at `path`, once it has all succeeded.
 pub fn write_file(path: &Path, write: impl FnOnce(&mut OutputFile) -> Outcome) -> Outcome {
     let attempt = || -> Outcome {
-        let mut file = OutputFile::create(path)?;
+        // To open a named pipe is to wait for its reader.
+        let mut file = if OutputFile::is_stream(path) && signals::exit_status() == 0 {
+            signals::ending_the_program(|| OutputFile::create(path))??
+        } else {
+            OutputFile::create(path)?
+        };
         write(&mut file)?;
         Ok(file.commit()?)
     };

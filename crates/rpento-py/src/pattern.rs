@@ -13,6 +13,7 @@ use rpento::{Control, Int, Rect, Topology};
 
 use crate::analysis::{self, result};
 use crate::array;
+use crate::boards::Boards;
 use crate::convert::{self, Big, Count, OrRaise, Rectangle, rectangle};
 use crate::pieces::{self, Matches};
 use crate::source::{self, converted};
@@ -150,6 +151,11 @@ impl Pattern {
             None => converted(rpento::Pattern::new(), reader)?,
             Some(source) if source.is_instance_of::<Self>() => {
                 converted(source.extract::<Self>()?.0, reader)?
+            }
+            Some(source) if coordinates && Boards::new(source, false).is_ok() => {
+                let pairs =
+                    source.py().import("numpy").and_then(|numpy| numpy.call_method1("asarray", (source,)));
+                Self::from_cells(pairs.as_ref().unwrap_or(source), rule)?.0
             }
             Some(source) => source::read(source, reader, &|| {
                 Ok(reader.parse_rule(rule.unwrap_or("B3/S23")).or_raise()?.0)

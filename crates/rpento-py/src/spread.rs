@@ -45,7 +45,7 @@ impl Value for Rule {
         }
     }
 
-    /// One rule is often written as a table of 0s and 1s, as `([3], [2, 3])` or as `("B3", "S23")`.
+    /// One rule is often written as a table of 0s and 1s, as `([3], [2, 3])`, as `(3, 23)` or as `("B3", "S23")`.
     fn check(Spread { values: rules, has_text, .. }: &Spread<Self>) -> PyResult<()> {
         let number =
             |rule: &Self| (0..=8).position(|number| Self::from_number(number).is_ok_and(|own| own == *rule));
@@ -53,7 +53,9 @@ impl Value for Rule {
         let is_a_table =
             !has_text && rules.len() > 1 && rules.iter().all(|rule| number(rule).is_some()) && !is_a_range();
         let is_two_halves = matches!(&rules[..], [birth, survival] if birth.to_string().ends_with("/S") && survival.to_string().starts_with("B/S"));
-        if is_a_table || is_two_halves {
+        let ends_as_life_does =
+            !has_text && rules.len() == 2 && Self::from_number(23).is_ok_and(|own| own == rules[1]);
+        if is_a_table || is_two_halves || ends_as_life_does {
             return Err(PyValueError::new_err(
                 "this looks like the table or the counts of one rule, and a list gives a rule to each board; write \
                  the rule like 'B3/S23'",
@@ -72,6 +74,15 @@ impl Value for u8 {
         rule.ok_or_else(|| {
             PyValueError::new_err(format!("an elementary rule is from 0 to 255, not {number}"))
         })
+    }
+
+    fn check(rules: &Spread<Self>) -> PyResult<()> {
+        if rules.shape == [8] && rules.values.iter().all(|&rule| rule <= 1) {
+            return Err(PyValueError::new_err(
+                "this looks like the table of one rule; give its number, such as 30",
+            ));
+        }
+        Ok(())
     }
 }
 
@@ -104,6 +115,7 @@ impl<T: Value> Spread<T> {
 
     fn push(&mut self, object: &Bound<'_, PyAny>) -> PyResult<()> {
         self.has_text |= object.is_instance_of::<PyString>();
+        self.is_a_byte = self.values.is_empty() && !self.has_text && object.extract::<u8>().is_ok();
         self.values.push(T::of(object)?);
         Ok(())
     }
@@ -173,7 +185,6 @@ impl<'py, T: Value> FromPyObject<'_, 'py> for Spread<T> {
         let mut spread = Self { shape: Vec::new(), values: Vec::new(), is_a_byte: false, has_text: false };
         spread.shape = spread.gather(&object, 0)?;
         T::check(&spread)?;
-        spread.is_a_byte = spread.shape.is_empty() && !spread.has_text && object.extract::<u8>().is_ok();
         Ok(spread)
     }
 }

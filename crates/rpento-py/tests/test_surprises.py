@@ -183,3 +183,18 @@ def test_a_conversion_says_what_it_drops():
 def test_a_message_points_to_the_call_that_would_work(call, advice):
     with pytest.raises((TypeError, ValueError), match=advice):
         call()
+
+
+def test_counts_and_tables_are_not_taken_for_rules_in_any_dress():
+    row = [0, 0, 1, 0, 0]
+    with pytest.raises(ValueError, match="one rule"):
+        rpento.evolve(rpento.soup((8, 8)), rule=(3, 23))
+    with pytest.raises(ValueError, match="one rule"):
+        rpento.elementary(row, rule=[0, 1, 1, 1, 1, 0, 0, 0])
+    with pytest.raises(ValueError, match="elementary"):
+        rpento.evolve([row], rule=[30])
+
+
+def test_a_list_or_an_array_may_be_coordinates():
+    for pairs in [[0, 1], [5, 0]], np.array([[0, 1], [5, 0]]):
+        assert Pattern(pairs, coordinates=True) == Pattern.from_cells([(0, 1), (5, 0)])

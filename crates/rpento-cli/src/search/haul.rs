@@ -7,8 +7,9 @@ use rpento::analysis::Search;
 use rpento::format::OutputFile;
 
 use super::arguments;
+use crate::arguments::Reading;
 use crate::failure::{Failure, Outcome};
-use crate::output;
+use crate::{output, overwriting};
 
 /// Finds any reason why the haul of `search` could not be written, before the time is spent on it.
 pub fn check(search: &Search, arguments: &arguments::Search) -> Outcome {
@@ -26,6 +27,13 @@ pub fn check_name(arguments: &arguments::Search) -> Outcome {
     let others = [&arguments.saving.checkpoint, &arguments.from];
     if others.into_iter().flatten().any(|other| output::could_replace(path, other)) {
         return Err(Failure::usage("--haul needs a file that is neither the checkpoint nor the soups"));
+    }
+    if let Some(soups) = &arguments.from {
+        overwriting::check_other(
+            path,
+            Some(soups),
+            &Reading { force: arguments.force, ..Reading::default() },
+        )?;
     }
     if path == Path::new("-") {
         return Err(Failure::usage("--haul needs a file, since the totals go to standard output"));

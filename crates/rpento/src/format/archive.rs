@@ -4,6 +4,7 @@ use std::io::{Cursor, Read};
 
 use zip::ZipArchive;
 
+use super::common::looks_like_cells;
 use crate::error::{Error, Result, excerpt};
 
 pub(super) const MAGIC: &[u8] = b"PK\x03\x04";
@@ -52,8 +53,10 @@ impl Archive {
             has_extension(name, &MOST_OFTEN_NOTES)
                 || ["readme", "license"].contains(&name.to_lowercase().as_str())
         };
-        if !names.iter().all(is_a_note) {
-            names.retain(|name| !is_a_note(name));
+        let patterns =
+            Vec::from_iter(names.iter().filter(|name| !is_a_note(name) || self.has_rows(name)).cloned());
+        if !patterns.is_empty() {
+            names = patterns;
         }
         let cause = match (names.len(), wanted) {
             (1, _) => return Ok(names.remove(0)),
@@ -69,6 +72,15 @@ impl Archive {
         let mut start = [0; 2];
         let is_read = self.zip.by_name(name).is_ok_and(|mut member| member.read_exact(&mut start).is_ok());
         name.ends_with(".rule") || is_read && matches!(start, [b'@', b'A'..=b'Z'])
+    }
+
+    /// Whether a member starts with two rows of cells, whatever its extension.
+    fn has_rows(&mut self, name: &str) -> bool {
+        let mut start = Vec::new();
+        let is_read =
+            self.zip.by_name(name).is_ok_and(|member| member.take(4096).read_to_end(&mut start).is_ok());
+        let text = String::from_utf8_lossy(&start);
+        is_read && text.lines().take(3).filter(|line| looks_like_cells(line)).count() >= 2
     }
 
     pub fn unpack(&mut self, name: &str) -> Result<Vec<u8>> {

@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::geometry::Rect;
 use crate::int::Int;
 use crate::pattern::{Board, Pattern, Placement};
+use crate::rule::Rule;
 
 /// Whether `text` is well formed. Any other picture under a `!` comment is read as a typed board.
 pub(super) fn is_plaintext(text: &str) -> bool {
@@ -26,7 +27,9 @@ pub(super) fn is_plaintext(text: &str) -> bool {
 }
 
 pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Document> {
-    let mut pattern = Pattern { rule: context.rule(), placement: Placement::Loose, ..Pattern::new() };
+    let mut document = context.start(Format::Cells, text.lines().find_map(stated_rule))?;
+    let pattern = &mut document.pattern;
+    pattern.placement = Placement::Loose;
     let second = second_pattern(text);
     let text = second.map_or(text, |(_, line)| text.up_to(text.offset_of(line)));
     let text = Text { body: text.body.trim_end(), ..text };
@@ -51,11 +54,17 @@ pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Document> {
     }
     pattern.cells = canvas.finish(&Int::ZERO, &Int::ZERO)?;
     pattern.stated_size = (width > 0).then(|| Rect::new(0, 0, width, y));
-    let mut document = Document::new(pattern, Format::Cells);
     if let Some((number, _)) = second {
         document.skip_second_pattern(number);
     }
     Ok(document)
+}
+
+/// The rule in a comment such as `!Rule: B36/S23`, with the number of its line. A grid is left out.
+fn stated_rule((number, line): (usize, &str)) -> Option<(usize, &str)> {
+    let (key, value) = line.strip_prefix('!')?.split_once([':', '='])?;
+    let rule = value.split(':').next()?.trim();
+    (key.trim().eq_ignore_ascii_case("rule") && Rule::is_built_in(rule)).then_some((number, rule))
 }
 
 /// The line at which a second pattern starts. It is a `!Name:` line that has rows both before and after it.
@@ -72,7 +81,14 @@ pub(super) fn write(
     spelling: Spelling<'_>,
     out: &mut dyn Write,
 ) -> Result<()> {
-    let mut comments = pattern.comment_lines(true).peekable();
+    // A comment that states a rule is obeyed, so it has to follow a change of the rule.
+    let restated = |line: String| match stated_rule((0, &format!("!{line}"))) {
+        Some((_, stated)) if stated.parse().ok().as_ref() != Some(&pattern.rule) => {
+            format!("Rule: {}", pattern.rule)
+        }
+        _ => line,
+    };
+    let mut comments = pattern.comment_lines(true).map(restated).peekable();
     // Without a first line like this, an empty pattern would be an empty file.
     if comments.peek().is_none() && board.area().height() == 0 {
         writeln!(out, "!")?;

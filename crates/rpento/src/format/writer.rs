@@ -83,6 +83,8 @@ impl Writer {
         let (rule, is_a_tree) = (&pattern.rule, self.format == Format::Macrocell);
         let is_far =
             |rect: Rect| [rect.right(), rect.bottom(), rect.x, rect.y].iter().any(|edge| edge.bits() > 31);
+        let is_unusual =
+            |[dead, alive]: &[String; 2]| dead != "." || !["O", "o", "*"].contains(&alive.as_str());
         let has_positions = self.format == Format::Life106 || self.format == Format::Rle && self.has_cxrle;
         if self.format.holds_rule() && rule.has_hexagonal_letters() {
             Some(format!("Golly will not open this, since it does not know the notation of {rule}"))
@@ -90,6 +92,8 @@ impl Writer {
             Some(format!("Golly will not open a macrocell file under {rule}; it opens rle"))
         } else if has_positions && pattern.centred().bounding_box().is_some_and(is_far) {
             Some("Golly will misread positions past 2^31 in this format; it reads them in mc".into())
+        } else if self.format == Format::Cells && self.symbols.as_ref().is_some_and(is_unusual) {
+            Some("Golly will misread a picture in these symbols; it reads plaintext in . and O".into())
         } else {
             None
         }

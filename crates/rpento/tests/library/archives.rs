@@ -54,3 +54,9 @@ fn a_member_is_held_to_the_limit_on_text() {
         ErrorKind::OutOfMemory
     );
 }
+
+#[test]
+fn a_text_file_of_rows_is_a_pattern_and_no_note() {
+    let bytes = zip(&[("p.txt", ".O.\n..O\nOOO\n"), ("q.rle", "3o!")]);
+    assert_eq!(Reader::new().read(&bytes[..]).unwrap_err().remedy().unwrap().option, "member");
+}

@@ -453,3 +453,49 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn what_is_beside_a_glider_is_obeyed_or_refused() {
+    let read = |text: &str| {
+        let text = text.replace("<G>", ".O.\n..O\nOOO\n").replace("<B>", "[[0,1,0],[0,0,1],[1,1,1]]");
+        Reader::new().read(text.as_bytes()).map(|mut documents| documents.remove(0).pattern)
+    };
+    #[rustfmt::skip]
+    let refused = [
+        "0 1 0\n0 0 1\n1 1 1 <- base row\n", ".O.\n..O\nOOO // base\n", "010\n001\n111 glider\n",
+        "Start: <G>", "board: 010\n001\n111\n", "bob\nbbo\nooo\n", "DDD\nAAA\n",
+        "Glider\n######\n<G>", "******\n<G>", "#1\n<G>", "1.\n<G>", "#\n.#.\n..#\n###\n", "5x5\n<G>",
+        "b = np.array(\n<B>\n).T", "np.rot90(\n <B>\n)", "<B>\n .reverse()", "np.array(<B>) == 0", "np.array(<B>) < 1",
+        "np.swapaxes(<B>,0,1)", "Transpose[{{1,1,1},{0,0,0}}]", "[r[::-1] for r in <B>]", "{(0,0),(1,0)} - {(1,0)}",
+        "int[,] b = new int[4,4] {{0,1},{1,1}};", "#define N 5\nint b[N][N] = {{0,1},{1,1}};",
+        "std::array<std::array<int,4>,4> b = {{0,1},{1,1}};", "let b: [[u8; 4]; 3] = <B>;",
+        r#"{"size":[5,5],"board":<B>}"#, r#"{"w":5,"h":5,"board":<B>}"#, r#"{"B":[2],"S":[],"board":<B>}"#,
+        "#R B36/S23\n<G>", "B36/S23\n<G>", r#"Life(<B>, "B2/S")"#, "x = 3, y = 1, rule=B3/S23, edges=wrap\n3o!",
+    ];
+    for text in refused {
+        assert!(read(text).is_err(), "{text}");
+    }
+    for (text, rule) in [
+        (".!.\n..!\n!!!\n", "B3/S23"),
+        (". % .\n. . %\n% % %\n", "B3/S23"),
+        (".>.\n..>\n>>>\n", "B3/S23"),
+        ("3x3\n<G>", "B3/S23:P3,3"),
+        ("!Rule: B36/S23\n<G>", "B36/S23"),
+        ("!It also flies in B36/S23\n<G>", "B3/S23"),
+        (r#"{"isToroidal":true,"board":<B>}"#, "B3/S23:T3,3"),
+        (r#"{"mode":"wrap","size":[3,3],"board":<B>}"#, "B3/S23:T3,3"),
+        (r#"{"rule":null,"birth":[3],"survival":[2,3],"board":<B>}"#, "B3/S23:P3,3"),
+        ("torch.tensor(<B>).float().to(device)", "B3/S23:P3,3"),
+        ("np.array(<B>) * 255", "B3/S23:P3,3"),
+        ("let b: [[u8; 3]; 3] = <B>;", "B3/S23:P3,3"),
+        ("x = 3, y = 3, rule = \"B36/S23\" // HighLife\nbo$2bo$3o!", "B36/S23"),
+    ] {
+        let pattern = read(text).unwrap_or_else(|error| panic!("{text}: {error}"));
+        assert_eq!((rows(&pattern).as_str(), pattern.rule_string().as_str()), (GLIDER, rule), "{text}");
+    }
+    for (text, alive) in
+        [("bob\nbbo\nooo\n", "o"), ("F T F\nF F T\nT T T\n", "T"), ("N,Y,N\nN,N,Y\nY,Y,Y\n", "Y")]
+    {
+        assert_eq!(rows(&Reader::new().alive(alive).read(text.as_bytes()).unwrap()[0].pattern), GLIDER);
+    }
+}

@@ -28,7 +28,7 @@ pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Option<Vec<D
         return Ok(None);
     }
     let mut search = Search { text, context, scanner: Scanner::new(text.body), found: Found::default() };
-    search.found.settings = settings::find(text).into();
+    search.found.settings = settings::find(text)?.into();
     search.run().map_err(|error| error.on_line(search.line_at(search.scanner.at)))?;
     search.finish()
 }
@@ -175,6 +175,8 @@ impl<'a> Search<'a> {
             _ if is_pairs && (is_a_value || !opening.has_tuple) || parser::starts_with_a_point(start) => {
                 (parser::points, true)
             }
+            // Rust writes the type of a board as `[[u8; 3]; 3]`.
+            _ if ["bool", "u8", "i8", "u32", "i32", "usize"].contains(&first_word) => return Ok(false),
             2 if !opening.has_tuple => (parser::nested, false),
             3.. if !opening.has_tuple => (parser::several, false),
             // Brackets around a nested list, as in `([[0, 1]])`, are passed over.
@@ -277,6 +279,7 @@ impl<'a> Search<'a> {
                 "this flat list may be one row, or may be a square board; put each row in brackets",
             );
         }
+        settings::refuse_other_rules(self.text, &mut found.boards, self.context);
         Ok(Some(found.boards))
     }
 }

@@ -35,7 +35,8 @@ pub fn code_blocks(mut text: Text<'_>) -> impl Iterator<Item = Text<'_>> {
 pub fn unquoted(text: &str) -> Option<String> {
     // `>>> ` is Python's prompt, and not a quotation.
     let is_quoted = |line: &str| line.trim_start().starts_with('>') && !line.trim_start().starts_with(">>> ");
-    if !text.contains('>') || !text.lines().any(is_quoted) {
+    let is_drawn_with_the_mark = || text.chars().all(|c| ">.-_ \n".contains(c));
+    if !text.contains('>') || !text.lines().any(is_quoted) || is_drawn_with_the_mark() {
         return None;
     }
     let mut quoted = String::new();

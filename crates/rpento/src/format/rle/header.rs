@@ -1,5 +1,7 @@
 //! The line that says `x = 3, y = 3, rule = B3/S23`.
 
+use crate::format::common::settings::is_about_the_edges;
+
 pub struct Header<'a> {
     pub line: &'a str,
     /// Whether nothing but spaces come before it.
@@ -7,7 +9,7 @@ pub struct Header<'a> {
     pub width: u64,
     pub height: u64,
     pub rule: Option<&'a str>,
-    /// The name of the first field that is none of those. Other programs add their own.
+    /// The name of a field that is none of those. Other programs add their own.
     pub unknown_field: Option<&'a str>,
     /// Whether the line ends in a remark, as in `rule = B3/S23 (Life)`.
     pub has_a_remark: bool,
@@ -17,8 +19,10 @@ pub struct Header<'a> {
 
 const SEPARATORS: [char; 3] = [',', ' ', '\t'];
 
-/// After a blank, these start a remark.
-const REMARKS: [char; 3] = ['(', '#', '['];
+/// Whether the `text` after a blank is a remark.
+fn is_a_remark(text: &str) -> bool {
+    text.starts_with(['(', '#', '[']) || text.starts_with("// ")
+}
 
 /// The name of the field that `text` starts with, and all that follows its `=`.
 pub fn field(text: &str) -> Option<(&str, &str)> {
@@ -74,14 +78,14 @@ pub fn header_in(line: &str) -> Option<Header<'_>> {
             value = if is_rule { rule_in(value) } else { value.split([' ', '\t']).next().unwrap_or("") };
         }
         if is_rule {
-            rule = Some(value.trim_end_matches(','));
-        } else {
-            unknown_field.get_or_insert(name);
+            rule = Some(value.trim_end_matches(',').trim_matches('"'));
+        } else if unknown_field.is_none() || is_about_the_edges(name) {
+            unknown_field = Some(name);
         }
         rest = &after[value.len()..];
     }
     let data = rest.trim_start_matches(SEPARATORS);
-    let has_a_remark = data.starts_with(REMARKS);
+    let has_a_remark = is_a_remark(data);
     let data = if has_a_remark { &data[data.len()..] } else { data };
     Some(Header { line, starts_line, width, height, rule, unknown_field, has_a_remark, data })
 }
@@ -95,7 +99,7 @@ fn rule_in(text: &str) -> &str {
     };
     let mut blanks = text.match_indices([' ', '\t']).map(|(at, _)| at);
     let ends_here = |&at: &usize| {
-        text[at + 1..].starts_with(REMARKS) || is_runs(text[at + 1..].split([' ', '\t']).next().unwrap_or(""))
+        is_a_remark(&text[at + 1..]) || is_runs(text[at + 1..].split([' ', '\t']).next().unwrap_or(""))
     };
     text[..blanks.find(ends_here).unwrap_or(text.len())].trim_end()
 }

@@ -17,7 +17,8 @@ pub(super) use header::{Header, find_header, header_in};
 
 use super::common::runs::{self, Decoder, Ending};
 use super::common::{
-    Canvas, Context, Document, EmbeddedRule, Format, Text, integer, looks_like_cells, looks_like_runs, tidy,
+    Canvas, Context, Document, EmbeddedRule, Format, Text, integer, looks_like_cells, looks_like_runs,
+    settings, tidy,
 };
 use crate::error::{Error, Loss, Result, excerpt};
 use crate::geometry::Rect;
@@ -178,7 +179,10 @@ pub(super) fn read(text: Text<'_>, header: Option<Header<'_>>, context: &Context
     }
     if let Some(name) = header.as_ref().and_then(|header| header.unknown_field) {
         let unknown = format!("the header's field '{}' is unknown", excerpt(name));
-        if stated_rule.is_none() && context.new_rule.is_none() {
+        if settings::is_about_the_edges(name) && context.new_grid.is_none() {
+            let cause = format_args!("{unknown}; a grid is written after the rule, as in B3/S23:T64,64");
+            document.lose(Loss::Skipped, data.first_line, cause);
+        } else if stated_rule.is_none() && context.new_rule.is_none() {
             document.lose(
                 Loss::Skipped,
                 data.first_line,

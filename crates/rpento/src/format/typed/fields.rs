@@ -102,8 +102,11 @@ impl Dialect {
         };
         let comment = line.find('#').filter(is_comment);
         let line = &line[..comment.unwrap_or(line.len())];
+        let is_all_cells =
+            |symbols: Symbols| line.chars().all(|c| ",; \t".contains(c) || symbols.state(c).is_some());
+        let has_a_comment_mark = ["!", "//", "% "].iter().any(|mark| line.trim_start().starts_with(mark));
         if comment.is_some() && line.trim().is_empty()
-            || ["!", "//", "% "].iter().any(|mark| line.trim_start().starts_with(mark))
+            || has_a_comment_mark && !self.symbols.is_some_and(is_all_cells)
         {
             return None;
         }

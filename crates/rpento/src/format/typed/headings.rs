@@ -63,6 +63,20 @@ impl RowShape {
             || dialect.symbols.is_none() && is_nearly_bits(line.text)
     }
 
+    /// Whether a heading or a note has a whole row at its start or after its colon, as `1 1 1 <- base` has.
+    pub fn is_row_with_words(self, dialect: Dialect, line: &str) -> bool {
+        let starts_with_a_row = |text: &str| {
+            let mut fields = dialect.fields(text.trim_start()).peekable();
+            let is_cell = |field: &Field<'_>| field.is_cell(2) && field.text != "255";
+            let cells = std::iter::from_fn(|| fields.next_if(is_cell)).count();
+            let ends_a_word = dialect.delimiter != NO_DELIMITER
+                || fields.next().is_none_or(|next| next.kind == Kind::Blank);
+            cells > 1 && cells == self.filled && ends_a_word
+        };
+        starts_with_a_row(line)
+            || line.rsplit_once([':', '=']).is_some_and(|(_, rest)| starts_with_a_row(rest))
+    }
+
     /// Whether a `line` below the rows is prose, or a rule under them.
     pub fn is_a_note(self, dialect: Dialect, line: &str) -> bool {
         let has_a_word = line
@@ -86,12 +100,15 @@ fn is_nearly_bits(line: &str) -> bool {
     slips == 0 || slips == 1 && marks().nth(2).is_some()
 }
 
-/// The two whole numbers on a `line` that has nothing else.
+/// The two whole numbers on a `line` that has nothing else, such as `3 4` or `3x4`.
 pub fn size_in(line: &str) -> Option<[u64; 2]> {
-    let mut words = line.split([',', ';', '\t', ' ', '"']).filter(|word| !word.is_empty());
-    let mut next = || words.next().map(|word| word.parse().ok().filter(|_| !word.starts_with('0')));
+    let mut words = line.split([',', ';', '\t', ' ', '"', 'x', '×']).filter(|word| !word.is_empty());
+    let mut next = || words.next().map(|word| if word.starts_with('0') { None } else { word.parse().ok() });
+    let is_a_picture = line.contains('x') && !line.contains(|c| ('2'..='9').contains(&c) || c == '0');
     match [next(), next(), next()] {
-        [Some(one), Some(other), None] if !line.starts_with([',', ';', '\t']) => Some([one?, other?]),
+        [Some(one), Some(other), None] if !line.starts_with([',', ';', '\t', 'x']) && !is_a_picture => {
+            Some([one?, other?])
+        }
         _ => None,
     }
 }

@@ -45,13 +45,16 @@ pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Option<Docum
         let pattern = Pattern::from_states(&[], width, height, &context.rule())?;
         return Ok(Some(Document::new(pattern, Format::Csv)));
     }
-    let settings = settings::find(text);
+    let settings = settings::find(text)?;
     let (start, context) = settings::start(&settings, context)?;
     let mut document = match coordinates::read(text, &context)? {
         None => read_board(text, &context)?,
         list => list,
     };
-    document.iter_mut().try_for_each(|board| settings::apply(&settings, start.pattern.topology(), board))?;
+    if let Some(board) = &mut document {
+        settings::apply(&settings, start.pattern.topology(), board)?;
+        settings::refuse_other_rules(text, std::slice::from_mut(board), &context);
+    }
     Ok(document)
 }
 
@@ -96,7 +99,8 @@ fn find_rows(
     let mut body = title.as_ref().map_or(text, |title| text.below(title.text));
     let notes = body.body.lines().rev().filter_map(|line| dialect.content(line));
     let notes = notes.filter(|line| line.contains(|c: char| !",;\t ".contains(c)));
-    if let Some(note) = notes.take_while(|line| shape.is_a_note(dialect, line)).last() {
+    let note = notes.take_while(|line| shape.is_a_note(dialect, line)).last();
+    if let Some(note) = note {
         body = body.up_to(body.offset_of(note));
     }
     let first = dialect.lines(body).find(|line| line.first.is_some());
@@ -106,6 +110,12 @@ fn find_rows(
     }
 
     let mut document = Document::new(Pattern::new(), Format::Csv);
+    for line in title.iter().map(|title| title.text).chain(note) {
+        if shape.is_row_with_words(dialect, line) {
+            let doubt = "this may be a row with words beside it, or may be only words";
+            document.lose(Loss::Guess, text.line_of(text.offset_of(line)), doubt);
+        }
+    }
     let mut size_line = None;
     if let Some((first, sides)) = first.as_ref().and_then(|first| Some((first, size_in(first.text)?)))
         && let Some(second) = dialect.lines(body.below(first.text)).next()
@@ -164,6 +174,9 @@ fn find_rows(
             );
         }
     }
+    if top.length != last.length && is_like_a_heading(dialect, &top, body.below(top.text)) {
+        document.lose(Loss::Guess, top.number, "this may be a short or a long row, or may be a heading");
+    }
     let is_spaced = |line: Line<'_>| {
         let row = split_label(line.text).map_or(line.text, |(_, row)| row).trim();
         line.number < top.number || row.len() > 1 && row.split(' ').all(|word| word.chars().count() == 1)
@@ -218,6 +231,22 @@ fn find_rows(
     }))
 }
 
+/// Whether the `top` line of a picture may be a heading such as `#1` or `*****`, though it reads as cells. It is unlike
+/// the `rest`: it is in other symbols than theirs, or it is all hashes above rows that are drawn out to one length.
+fn is_like_a_heading(dialect: Dialect, top: &Line<'_>, rest: Text<'_>) -> bool {
+    let Some(symbols) = dialect.symbols else { return false };
+    let rows = || dialect.lines(rest);
+    let is_new = |mark| rows().all(|row| !row.text.contains(mark));
+    let live_marks = || top.text.chars().filter(|&mark| symbols.state(mark) == Some(1));
+    let has_other_symbols = live_marks().next().is_some()
+        && live_marks().all(is_new)
+        && rows().any(|row| row.text.chars().any(|mark| symbols.state(mark) == Some(1)));
+    let is_a_banner = top.text.trim().chars().all(|mark| "#*".contains(mark))
+        && rows().zip(rows().skip(1)).all(|(row, next)| row.length == next.length)
+        && rows().any(|row| symbols.dead.is_some_and(|dead| row.text.trim_end().ends_with(dead)));
+    dialect.is_a_picture() && (has_other_symbols || is_a_banner)
+}
+
 fn size_of_an_empty_board(text: &str) -> Option<(usize, usize)> {
     let (width, height) =
         text.trim().strip_prefix(EMPTY_BOARD)?.strip_suffix(" cells")?.split_once(" by ")?;
@@ -247,7 +276,7 @@ impl<'a> TableStream<'a> {
         let Ok((dialect @ Dialect { symbols: None, .. }, Some(last))) = sniff::sniff(text, context) else {
             return Ok(None);
         };
-        if !settings::find(text).is_empty() || !matches!(coordinates::read(text, context), Ok(None)) {
+        if !settings::find(text)?.is_empty() || !matches!(coordinates::read(text, context), Ok(None)) {
             return Ok(None);
         }
         let rows = find_rows(text, dialect, &last, context, true)?;
