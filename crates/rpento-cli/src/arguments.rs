@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
-use rpento::format::{Format, OutputFile};
+use rpento::format::{Format, Input, OutputFile};
 use rpento::{Control, Edges, Engine, Int, Rect, Universe, UniverseBuilder};
 
 use crate::clock::{self, Watchdog};
@@ -131,6 +131,10 @@ pub struct Run {
 }
 
 impl Run {
+    pub fn input(&self) -> Input<'_> {
+        Input::from_argument(self.input.as_deref())
+    }
+
     pub fn output_file(&self) -> Option<&Path> {
         self.output.as_deref().filter(|path| *path != Path::new("-"))
     }

@@ -1,20 +1,16 @@
 //! `rpento collide`.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use rpento::analysis::{Collider, Collision};
-use rpento::format::{Format, Writer};
+use rpento::report::grouped;
 use rpento::{Int, Rule};
-use rpento_viewer::report::listed;
 
-use crate::analyse::census_as_json;
 use crate::arguments::{MEMORY, Reading, Resources, bounded_count, size};
 use crate::failure::{Failure, Outcome, tell};
-use crate::json::{Fields, or_null, quoted};
 use crate::progress::Progress;
-use crate::table::grouped;
-use crate::{input, signals};
+use crate::{input, print, signals};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -53,17 +49,15 @@ pub fn collide(arguments: &Arguments, quiet: bool) -> Outcome {
         tell(format_args!("the third piece comes within {delay} generations; --max-delay gives it longer"));
     }
     let progress = Progress::new("pair", &Int::ZERO, !quiet);
-    let (out, mut count) = (&mut BufWriter::new(io::stdout().lock()), 0u64);
+    let mut count = 0u64;
     let outcome =
         collider.for_each(&mut arguments.resources.control(signals::catch()?, &progress), |collision| {
             count += 1;
-            let line = line(&collision, arguments.json)?;
-            let titles = if count == 1 && !arguments.json {
-                "lifespan  leaves                                    rle\n"
-            } else {
-                ""
-            };
-            Ok(progress.aside(|| writeln!(out, "{titles}{line}").and_then(|()| out.flush()))?)
+            Ok(progress.aside(|| match count {
+                _ if arguments.json => print::json(&collision),
+                1 => writeln!(io::stdout(), "{}\n{collision}", Collision::TITLES),
+                _ => writeln!(io::stdout(), "{collision}"),
+            })?)
         });
     drop(progress);
     outcome.map_err(|error| match count {
@@ -108,15 +102,4 @@ fn collider(arguments: &Arguments, quiet: bool) -> Outcome<Collider> {
         collider = collider.threads(count.into());
     }
     Ok(collider.rule(rule))
-}
-
-fn line(Collision { pattern, lifespan, census, .. }: &Collision, is_json: bool) -> rpento::Result<String> {
-    let rle = Writer::new(Format::Rle).cxrle(is_json).to_text(pattern)?;
-    if is_json {
-        let fields = Fields::new().with("rle", quoted(&rle)).with("lifespan", or_null(*lifespan));
-        return Ok(fields.with("census", census_as_json(census)).to_string());
-    }
-    let runs = String::from_iter(rle.split_inclusive('!').take(1).flat_map(|text| text.lines().skip(1)));
-    let leaves = Some(listed(census)).filter(|text| !text.is_empty()).unwrap_or("nothing".into());
-    Ok(format!("{:>8}  {leaves:40}  {runs}", lifespan.map_or("none".into(), grouped)))
 }

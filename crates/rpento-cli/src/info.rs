@@ -3,73 +3,45 @@
 use std::io::{self, Write};
 use std::sync::atomic::AtomicBool;
 
-use rpento::format::Document;
+use rpento::format::{CellList, Document, Summary};
+use rpento::report::Report;
 use rpento::{Int, Pattern, Rect, Rule};
+use serde::Serialize;
+use serde_json::json;
 
 use crate::arguments::Info;
 use crate::failure::Outcome;
-use crate::json::{array, or_null, quoted};
+use crate::print::{self, Joined};
 use crate::progress::Progress;
 use crate::several::Inputs;
-use crate::summary;
-use crate::table::{file_row, print_columns, print_facts};
 
 /// What is worked out only if it is asked for: the digest, and the rectangle and the population of each component.
 type Extras = (Option<String>, Option<Vec<(Rect, Int)>>);
 
+#[derive(Serialize)]
+struct Description<'a> {
+    #[serde(flatten)]
+    summary: Summary,
+    format: String,
+    name: Option<&'a str>,
+    comments: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    digest: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    components: Option<Vec<Component>>,
+    #[serde(flatten)]
+    cells: Option<CellList<'a>>,
+}
+
+#[derive(Serialize)]
+struct Component {
+    #[serde(flatten)]
+    bounds: Rect,
+    population: Int,
+}
+
 pub fn info(arguments: &Info, quiet: bool) -> Outcome {
     let Info { inputs: paths, reading, resources, json: is_json, .. } = arguments;
-    let inputs = Inputs { paths, reading, resources, is_json: *is_json, quiet };
-    let print = |document: &Document, (digest, components): Extras, file: Option<&str>| {
-        let pattern = &document.pattern;
-        if arguments.json {
-            let mut fields = summary::of(pattern, true)
-                .for_file(file)
-                .with("format", quoted(&document.format.to_string()))
-                .with("name", or_null(pattern.name().map(quoted)))
-                .with("comments", serde_json::Value::from(pattern.comments()));
-            if let Some(digest) = digest {
-                fields = fields.with("digest", quoted(&digest));
-            }
-            if let Some(components) = components {
-                let described = |(Rect { x, y, width, height }, population)| {
-                    summary::rectangle([x, y, width, height]).with("population", population)
-                };
-                fields = fields.with("components", array(components.into_iter().map(described)));
-            }
-            return summary::print(&fields, pattern, arguments.cells);
-        }
-        let bounds = pattern
-            .bounding_box()
-            .map(|rect| format!("{} x {} from ({}, {})", rect.width, rect.height, rect.x, rect.y));
-        let mut rows = file_row(file);
-        rows.extend(pattern.name().map(|name| ("name", name.to_owned())));
-        rows.extend([
-            ("format", document.format.to_string()),
-            ("rule", pattern.rule_string()),
-            ("generation", pattern.generation().to_string()),
-            ("population", pattern.population().to_string()),
-            ("bounding box", bounds.unwrap_or_else(|| "none".into())),
-        ]);
-        rows.extend(digest.map(|digest| ("digest", digest)));
-        rows.extend(components.as_ref().map(|components| ("components", components.len().to_string())));
-        rows.extend(
-            pattern
-                .comments()
-                .iter()
-                .enumerate()
-                .map(|(line, text)| (if line == 0 { "comments" } else { "" }, text.clone())),
-        );
-        let out = &mut io::BufWriter::new(io::stdout().lock());
-        print_facts(out, &rows)?;
-        if let Some(components) = components.filter(|components| !components.is_empty()) {
-            let rows = components.iter().map(|(Rect { x, y, width, height }, population)| {
-                [x.to_string(), y.to_string(), format!("{width} x {height}"), population.to_string()]
-            });
-            print_columns(out, ["x", "y", "size", "population"], rows)?;
-        }
-        Ok(out.flush()?)
-    };
     let extras = |Document { pattern, .. }: &Document, interrupted: &AtomicBool| {
         let progress = Progress::new("", &Int::ZERO, false);
         let control = &resources.control(interrupted, &progress);
@@ -78,7 +50,27 @@ pub fn info(arguments: &Info, quiet: bool) -> Outcome {
         let measured = |component: Pattern| Some((component.bounding_box()?, component.population()));
         Ok((digest, components.map(|components| components.into_iter().filter_map(measured).collect())))
     };
-    inputs.answer_each(extras, print)
+    let show = |document: &Document, (digest, components): Extras, file: Option<&str>| {
+        if !is_json {
+            return Ok(print::report_for(
+                file,
+                Report::of_document(document, digest.as_deref(), components.as_deref()),
+            )?);
+        }
+        let (pattern, component) =
+            (&document.pattern, |(bounds, population)| Component { bounds, population });
+        let description = Description {
+            summary: Summary::of(pattern),
+            format: document.format.to_string(),
+            name: pattern.name(),
+            comments: pattern.comments(),
+            digest,
+            components: components.map(|components| components.into_iter().map(component).collect()),
+            cells: arguments.cells.then(|| CellList::of(pattern)).transpose()?,
+        };
+        Ok(print::json_for(file, description)?)
+    };
+    Inputs { paths, reading, resources, is_json: *is_json, quiet }.answer_each(extras, show)
 }
 
 pub fn list(json: bool) -> Outcome {
@@ -97,7 +89,10 @@ pub fn list(json: bool) -> Outcome {
         let width = entries.iter().map(|(name, _)| name.len() + 2).fold(20, usize::max);
         for (name, value) in entries {
             if json {
-                writeln!(out, r#"{{"kind":"{kind}","name":{},"{field}":{}}}"#, quoted(name), quoted(&value))?;
+                print::json(Joined {
+                    result: json!({ "kind": kind, "name": name }),
+                    more: json!({ field: value }),
+                })?;
             } else {
                 writeln!(out, "  {name:width$}{value}")?;
             }

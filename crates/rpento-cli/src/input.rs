@@ -3,16 +3,12 @@
 use std::io::{self, IsTerminal};
 use std::path::Path;
 
-use rpento::format::{Document, Reader};
+use rpento::format::{Document, Input, Reader};
 use rpento::large::{LargeBoard, Team};
 use rpento::{Engine, ErrorKind, Pattern, Rule, Topology};
 
 use crate::arguments::{EdgesChoice, Reading, Resources, Run};
 use crate::failure::{Failure, Outcome, tell};
-
-pub fn is_soup(input: Option<&Path>) -> bool {
-    input.is_some_and(|path| path.to_string_lossy().starts_with("soup:") && !path.exists())
-}
 
 /// A reader that leaves an input's rule as it is.
 pub fn plain_reader(flags: &Reading) -> Reader {
@@ -32,7 +28,7 @@ fn reader(flags: &Reading) -> Reader {
 }
 
 /// What `rpento run` works on.
-pub enum Input<'a> {
+pub enum Boards<'a> {
     Whole(Vec<Document>),
     Large(Box<LargeBoard<'a>>),
 }
@@ -50,24 +46,25 @@ pub fn check(inputs: &[impl AsRef<Path>], flags: &Reading, quiet: bool) -> Outco
     if let Some(folder) = flags.rules.iter().find(|folder| !folder.is_dir()) {
         return Err(Failure::new("--rules needs a folder, and this is not one").about(folder.display()));
     }
-    let has_a_soup = inputs.iter().any(|input| is_soup(Some(input.as_ref())));
+    let has_a_soup = inputs.iter().any(|input| matches!(Input::from_string(input), Input::Soup(_)));
     if !quiet && !has_a_soup && (flags.seed.is_some() || flags.density.is_some()) {
         tell("warning: --seed and --density apply only to soup:WxH");
     }
     Ok(())
 }
 
-fn warn(warnings: &[String], name: &str, quiet: bool) {
-    warnings.iter().filter(|_| !quiet).for_each(|warning| tell(format_args!("warning: {name}: {warning}")));
+fn warn(warnings: &[String], input: Input<'_>, quiet: bool) {
+    if !quiet {
+        warnings.iter().for_each(|warning| tell(format_args!("warning: {input}: {warning}")));
+    }
 }
 
 /// Gives a large board in a `team`, and for a bounded board that does not fit in memory.
-pub fn read_for_run<'a>(arguments: &Run, team: Option<&'a dyn Team>, quiet: bool) -> Outcome<Input<'a>> {
-    let (input, flags) = (arguments.input.as_deref(), &arguments.reading);
-    check(input.as_slice(), flags, quiet)?;
+pub fn read_for_run<'a>(arguments: &Run, team: Option<&'a dyn Team>, quiet: bool) -> Outcome<Boards<'a>> {
+    let (input, flags) = (arguments.input(), &arguments.reading);
+    check(arguments.input.as_slice(), flags, quiet)?;
     let is_dense = matches!(arguments.engine, Engine::Auto | Engine::Dense);
-    let path = input.filter(|path| *path != Path::new("-"));
-    if team.is_some() && !(is_dense && path.is_some()) {
+    if team.is_some() && (!is_dense || input == Input::StandardInput) {
         return Err(Failure::usage(
             "--mpi runs the dense engine, on a file or a soup that every rank can read",
         ));
@@ -87,27 +84,27 @@ pub fn read_for_run<'a>(arguments: &Run, team: Option<&'a dyn Team>, quiet: bool
     }
 
     let is_unbounded = matches!(flags.edges, Some(EdgesChoice::None));
-    if let Some(path) = path.filter(|_| is_dense && !is_unbounded && !arguments.cells)
+    if is_dense
+        && !is_unbounded
+        && !arguments.cells
         && let Some(board) =
-            builder.load(&reader(flags), path).map_err(|error| Failure::from(error).about(path.display()))?
+            builder.load(&reader(flags), input).map_err(|error| Failure::from(error).about(input))?
     {
-        warn(&board.outline().warnings, &path.to_string_lossy(), quiet);
-        return Ok(Input::Large(board.into()));
+        warn(&board.outline().warnings, input, quiet);
+        return Ok(Boards::Large(board.into()));
     }
-    let documents = read_whole(input, flags, quiet).map_err(|failure| match failure.is_at_a_limit() {
-        true => failure
-            .and("one bounded board in a file, such as a .pbm, or a soup with --edges, can be run from the disk by the dense engine"),
-        false => failure,
-    })?;
+    let advice = "one bounded board in a file, such as a .pbm, or a soup with --edges, can be run from the disk by the dense engine";
+    let documents = read_whole(input, flags, quiet)
+        .map_err(|failure| if failure.is_at_a_limit() { failure.and(advice) } else { failure })?;
     if team.is_none() {
-        return Ok(Input::Whole(documents));
+        return Ok(Boards::Whole(documents));
     }
     let board =
         builder.build(&reader(flags), Document::only(documents)?).map_err(|error| match error.kind() {
             ErrorKind::Unsupported => Failure::usage(error).about("--mpi").and("add --edges dead or wrap"),
             _ => error.into(),
         });
-    Ok(Input::Large(board?.into()))
+    Ok(Boards::Large(board?.into()))
 }
 
 pub fn read(
@@ -117,10 +114,10 @@ pub fn read(
     quiet: bool,
 ) -> Outcome<Vec<Document>> {
     let _watchdog = resources.watch_reading();
-    check(input.as_slice(), flags, quiet).and_then(|()| read_whole(input, flags, quiet))
+    check(input.as_slice(), flags, quiet).and_then(|()| read_whole(Input::from_argument(input), flags, quiet))
 }
 
-pub fn read_whole(input: Option<&Path>, flags: &Reading, quiet: bool) -> Outcome<Vec<Document>> {
+pub fn read_whole(input: Input<'_>, flags: &Reading, quiet: bool) -> Outcome<Vec<Document>> {
     load(input, &reader(flags), flags.edges, quiet)
 }
 
@@ -138,36 +135,35 @@ pub fn read_piece(
     if let Some(text) = &flags.rule {
         reader = reader.rule(text.split_once(':').map_or(text.as_str(), |(name, _)| name));
     }
-    let documents = load(Some(input), &reader, None, quiet)?;
-    Ok(Document::only(documents).map_err(|error| Failure::from(error).about(input.display()))?.pattern)
+    let input = Input::from_argument(Some(input));
+    let documents = load(input, &reader, None, quiet)?;
+    Ok(Document::only(documents).map_err(|error| Failure::from(error).about(input))?.pattern)
 }
 
 fn load(
-    input: Option<&Path>,
+    input: Input<'_>,
     reader: &Reader,
     edges: Option<EdgesChoice>,
     quiet: bool,
 ) -> Outcome<Vec<Document>> {
-    let path = input.filter(|path| *path != Path::new("-"));
-    let name = path.map_or("standard input".into(), Path::to_string_lossy);
-    let loaded = path.map_or_else(|| reader.read(io::stdin().lock()), |path| reader.load(path));
-    let mut documents = loaded
+    let mut documents = reader
+        .read_input(input)
         .map_err(|error| match error.io_error().map(io::Error::kind) {
             Some(io::ErrorKind::NotFound) => {
                 Failure::new("no such file, and no built-in pattern of that name (see `rpento list`)")
             }
             _ => error.into(),
         })
-        .map_err(|failure| failure.about(&name))?;
+        .map_err(|failure| failure.about(input))?;
 
     for Document { pattern, warnings, .. } in &mut documents {
-        warn(warnings, &name, quiet);
+        warn(warnings, input, quiet);
         let placed = match edges.map(EdgesChoice::bounded) {
             Some(Some(edges)) => pattern.bound(edges),
             Some(None) => pattern.set_topology(Topology::INFINITE),
             None => Ok(()),
         };
-        placed.map_err(|error| Failure::from(error).about(&name))?;
+        placed.map_err(|error| Failure::from(error).about(input))?;
     }
     Ok(documents)
 }

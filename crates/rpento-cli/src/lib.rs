@@ -12,7 +12,6 @@ mod failure;
 mod info;
 mod input;
 mod job;
-mod json;
 mod manual;
 #[cfg(feature = "mpi")]
 mod mpi;
@@ -22,6 +21,7 @@ mod partial;
 mod pieces;
 mod play;
 mod plot;
+mod print;
 mod progress;
 mod render;
 mod run;
@@ -29,8 +29,6 @@ mod saving;
 mod search;
 mod several;
 mod signals;
-mod summary;
-mod table;
 mod trace;
 mod view;
 
@@ -48,7 +46,6 @@ use rpento::large::Team;
 static ALLOCATOR: CountingAllocator = CountingAllocator;
 
 /// Runs a command line, whose first word is the program's name, and gives the exit status.
-#[doc(hidden)]
 pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
     clock::start();
     let words = Vec::from_iter(words);

@@ -4,43 +4,65 @@ use std::fs::File;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use rpento::format::{Document, Format, OutputFile, Stack, Writer};
+use rpento::format::{CellList, Document, Format, Input, OutputFile, Stack, Summary, Writer};
 use rpento::large::LargeBoard;
-use rpento::{Pattern, Topology, Universe};
+use rpento::{Pattern, Topology};
 
 use crate::arguments::Run;
 use crate::failure::{Failure, Outcome, tell};
+use crate::job::Board;
+use crate::overwriting;
 use crate::partial::{self, Partials};
+use crate::print::{self, Joined};
 use crate::signals::{self, Interruptible};
-use crate::{input, overwriting, summary};
 
+/// It is chosen once, before the run. Then it is shown each frame, and is given each board at its end.
 pub struct Output<'a> {
     arguments: &'a Run,
     path: Option<&'a Path>,
-    /// One for each document. There are none if only summaries are wanted.
+    /// One for each board. There are none if only summaries are wanted.
     writers: Vec<Writer>,
+    /// How many boards there are, and how many of those are finished.
+    boards: usize,
+    pub finished: usize,
     /// With an array of several boards to write, those so far. Its header needs their number.
     stack: Option<Stack<File>>,
-    /// The results for the file, which is written once they are all there.
-    results: Vec<Pattern>,
+    /// With a list of boards to write to the file, those before the last.
+    listed: Vec<Pattern>,
     has_printed: bool,
     /// What stopped runs have left for the same file.
     pub partials: Partials,
+    /// Whether this is the one rank that prints.
+    pub is_leader: bool,
     quiet: bool,
 }
 
 impl<'a> Output<'a> {
     /// Finds any reason why the result could not be written, before the time is spent on it.
-    pub fn new(arguments: &'a Run, documents: &[Document], quiet: bool) -> Outcome<Self> {
+    /// A `large` board has its outline as the one document.
+    pub fn new(
+        arguments: &'a Run,
+        documents: &[Document],
+        large: Option<&LargeBoard<'_>>,
+        quiet: bool,
+    ) -> Outcome<Self> {
+        if large.is_some() && arguments.every.is_some() && !arguments.json {
+            return Err(Failure::usage(
+                "on a board that is never whole in memory, --every gives summaries; add --json",
+            ));
+        }
         let path = arguments.output_file();
         let mut output = Self {
             arguments,
             path,
             writers: Vec::new(),
+            boards: documents.len(),
+            finished: 0,
             stack: None,
-            results: Vec::new(),
+            listed: Vec::new(),
             has_printed: false,
             partials: Partials::default(),
+            is_leader: true,
             quiet,
         };
         if arguments.json && path.is_none() {
@@ -63,7 +85,7 @@ impl<'a> Output<'a> {
         let format = writer.format();
 
         if format.is_matrix()
-            && input::is_soup(arguments.input.as_deref())
+            && matches!(arguments.input(), Input::Soup(_))
             && pattern.topology() == Topology::INFINITE
             && arguments.reading.edges.is_none()
         {
@@ -88,9 +110,18 @@ impl<'a> Output<'a> {
         let mut result = pattern.clone();
         result.set_generation(arguments.target(pattern.generation())?);
         writer.check(&result)?;
+        if let Some(board) = large {
+            board
+                .check_output(writer, path)
+                .map_err(|error| Failure::usage(error).and("choose one with -o"))?;
+        }
         let has_frames = arguments.every.is_some();
         if format == Format::Npy && (has_frames || Stack::<File>::is_needed_for(documents)) {
-            if pattern.topology().width().and(pattern.topology().height()).is_none() {
+            if large.is_some() {
+                return Err(Failure::usage(
+                    "a board that is never whole in memory cannot be stacked in a .npy file; write a .pbm",
+                ));
+            } else if pattern.topology().width().and(pattern.topology().height()).is_none() {
                 return Err(Failure::usage(
                     "an array of boards needs a finite grid; add --edges dead or wrap",
                 ));
@@ -123,143 +154,115 @@ impl<'a> Output<'a> {
         Ok(output)
     }
 
-    /// Finds the partial results that the run has now passed, if it has just this `pattern`.
-    pub fn look_for_partials(&mut self, pattern: &Pattern) {
-        if let ([writer], None) = (&self.writers[..], &self.stack) {
-            self.partials.look(pattern.generation(), |out| writer.write(pattern, out));
+    pub fn is_at_the_last_board(&self) -> bool {
+        self.finished + 1 == self.boards
+    }
+
+    /// Finds the partial results that the run has now passed, if it has just this `board`. A team would have to read each
+    /// file together, and leaves them all alone.
+    pub fn look_for_partials(&mut self, board: &mut impl Board) {
+        if let ([writer], None, false) = (&self.writers[..], &self.stack, self.arguments.mpi) {
+            self.partials.look(&board.reached(), |out| board.write(writer, out));
         }
     }
 
-    /// The same for a `board`. A team would have to read each file together, and leaves them all alone.
-    pub fn look_for_large_partials(&mut self, board: &LargeBoard<'_>) {
-        if let ([writer], false) = (&self.writers[..], self.arguments.mpi) {
-            self.partials.look(board.generation(), |out| board.write(writer, out));
-        }
-    }
-
-    /// Shows a state of document number `index` on the way. It is complete unless the run was stopped there.
-    pub fn show(&mut self, index: usize, pattern: &Pattern, is_complete: bool) -> Outcome {
+    /// Shows a state of the current `board`. It is complete unless the run was stopped there.
+    pub fn show(&mut self, board: &mut impl Board, is_complete: bool) -> Outcome {
         if self.arguments.json {
-            summary::print(&summary::of(pattern, is_complete), pattern, self.arguments.cells)?;
+            self.print_summary(board, is_complete)?;
         }
-        match (&mut self.stack, self.writers.get(index)) {
-            (Some(stack), _) => stack.push(pattern)?,
-            (None, Some(writer)) if self.path.is_none() => {
-                let mut out = Interruptible::new(io::stdout().lock());
-                if std::mem::replace(&mut self.has_printed, true)
-                    && matches!(writer.format(), Format::Csv | Format::Cells)
-                {
-                    writeln!(out)?;
-                }
-                writer.write(pattern, out)?;
+        if let Some(stack) = &mut self.stack {
+            board.pattern()?.iter().try_for_each(|pattern| stack.push(pattern))?;
+        } else if let (Some(writer), None) = (self.writers.get(self.finished), self.path) {
+            let mut out = Interruptible::new(io::stdout().lock());
+            if self.has_printed && matches!(writer.format(), Format::Csv | Format::Cells) {
+                writeln!(out)?;
             }
-            _ => {}
+            self.has_printed = true;
+            board.write(writer, &mut out)?;
         }
         Ok(())
     }
 
-    /// As [`Self::show`], if a summary is enough and the cells are on a GPU, where they then stay. Says whether it did.
-    pub fn show_counts(&self, universe: &mut Universe, is_last: bool) -> Outcome<bool> {
-        let is_written = self.stack.is_some() || is_last && self.path.is_some();
-        let is_enough = self.arguments.json && !self.arguments.cells && !is_written;
-        let Some(header) = universe.header_if_on_a_gpu().filter(|_| is_enough) else { return Ok(false) };
-        let summary = summary::of_counted(&header, universe.population()?, universe.bounding_box()?, true);
-        summary::print(&summary, &header, false).map(|()| true)
-    }
-
-    /// Takes the last state of the next document.
-    pub fn keep(&mut self, pattern: Pattern) {
-        // A picture that is printed is for people to look at.
-        if !self.quiet
-            && let Some(writer) = self.writers.first()
-            && (self.path.is_some() || writer.format() != Format::Cells)
-            && let Some(trouble) = writer.trouble_in_golly(&pattern)
-        {
-            tell(format_args!("warning: {trouble}"));
+    fn print_summary(&self, board: &mut impl Board, is_complete: bool) -> Outcome {
+        let pattern = if self.arguments.cells { board.pattern()? } else { None };
+        let mut summary = pattern.as_ref().map(Summary::of).map_or_else(|| board.summary(), Ok)?;
+        summary.complete = is_complete;
+        if self.is_leader {
+            print::json(Joined { result: summary, more: pattern.as_ref().map(CellList::of).transpose()? })?;
         }
-        self.results.extend(self.path.map(|_| pattern));
+        Ok(())
     }
 
-    pub fn last_result(&self) -> Option<&Pattern> {
-        self.results.last()
-    }
+    /// Takes the last state of the current `board`. If no more will come, it writes the file and gives its name.
+    /// That of an unfinished run is never the one asked for.
+    pub fn finish(&mut self, board: &mut impl Board, is_complete: bool) -> Outcome<Option<PathBuf>> {
+        if !self.writers.is_empty() {
+            board.shrink()?;
+        }
+        match self.show(board, is_complete) {
+            // That the run was stopped matters more than that its state could not be shown.
+            Err(unshown) if !is_complete => tell(unshown),
+            shown => shown?,
+        }
+        self.warn_about_golly(board)?;
+        if is_complete && !self.is_at_the_last_board() {
+            if self.path.is_some() && self.stack.is_none() {
+                self.listed.extend(board.pattern()?);
+            }
+            self.finished += 1;
+            return Ok(None);
+        }
 
-    /// Writes the file, if one is wanted, and gives its name. That of an unfinished run is never the one asked for.
-    pub fn finish(mut self, is_complete: bool) -> Outcome<Option<PathBuf>> {
         let Some(output) = self.path else {
-            return self.write_all(&mut io::stdout().lock(), is_complete).map(|()| None);
+            let stack = self.stack.take();
+            let mut out = Interruptible::new(io::stdout().lock());
+            return Ok(stack.map_or(Ok(()), |stack| stack.write(is_complete, &mut out)).map(|()| None)?);
         };
-        let path = self.final_name(output, is_complete);
-        write_file(&path, |file| self.write_all(file, is_complete))?;
+        let path = if is_complete || OutputFile::is_stream(output) {
+            output.to_owned()
+        } else {
+            self.partials.free_name(output, self.arguments.reading.force)
+        };
+        if self.arguments.mpi {
+            board
+                .save_together(&self.writers[0], &path)
+                .map_err(|error| Failure::from(error).about(path.display()))?;
+        } else {
+            write_file(&path, |file| self.write_all(board, is_complete, &mut Interruptible::new(file)))?;
+        }
         self.partials.remove_stale(output, &path);
         Ok(Some(path))
     }
 
-    fn final_name(&self, output: &Path, is_complete: bool) -> PathBuf {
-        if is_complete || OutputFile::is_stream(output) {
-            return output.to_owned();
+    fn warn_about_golly(&self, board: &mut impl Board) -> Outcome {
+        // A picture that is printed is for people to look at.
+        if !self.quiet
+            && let Some(writer) = self.writers.get(self.finished)
+            && (self.path.is_some() || writer.format() != Format::Cells)
+            && let Some(trouble) = board.pattern()?.and_then(|pattern| writer.trouble_in_golly(&pattern))
+        {
+            tell(format_args!("warning: {trouble}"));
         }
-        self.partials.free_name(output, self.arguments.reading.force)
+        Ok(())
     }
 
-    /// As [`Self::new`], for a board that is never whole in memory.
-    pub fn for_large(arguments: &'a Run, board: &LargeBoard<'_>, quiet: bool) -> Outcome<Self> {
-        if arguments.every.is_some() && !arguments.json {
-            return Err(Failure::usage(
-                "on a board that is never whole in memory, --every gives summaries; add --json",
-            ));
-        }
-        let mut output = Self::new(arguments, std::slice::from_ref(board.outline()), quiet)?;
-        if output.stack.take().is_some() {
-            return Err(Failure::usage(
-                "a board that is never whole in memory cannot be stacked in a .npy file; write a .pbm",
-            ));
-        }
-        output
-            .writers
-            .iter()
-            .try_for_each(|writer| board.check_output(writer, output.path))
-            .map_err(|error| Failure::usage(error).and("choose one with -o"))?;
-        Ok(output)
-    }
-
-    /// As [`Self::finish`].
-    pub fn finish_large(self, board: &LargeBoard<'_>, is_complete: bool) -> Outcome<Option<PathBuf>> {
-        let path = self.path.map(|path| self.final_name(path, is_complete));
-        match (self.writers.first(), &path) {
-            (None, _) => {}
-            (Some(writer), None) => board.write(writer, Interruptible::new(io::stdout().lock()))?,
-            (Some(writer), Some(path)) if self.arguments.mpi => {
-                board.save(writer, path).map_err(|error| Failure::from(error).about(path.display()))?
-            }
-            (Some(writer), Some(path)) => {
-                write_file(path, |file| Ok(board.write(writer, Interruptible::new(file))?))?
-            }
-        }
-        if let Some((output, path)) = self.path.zip(path.as_deref()) {
-            self.partials.remove_stale(output, path);
-        }
-        Ok(path)
-    }
-
-    fn write_all(&mut self, out: &mut impl Write, is_complete: bool) -> Outcome {
-        let out = &mut Interruptible::new(out);
+    /// Writes the boards that have been kept, and then the `last`.
+    fn write_all(&mut self, last: &mut impl Board, is_complete: bool, out: &mut dyn Write) -> Outcome {
         if let Some(stack) = self.stack.take() {
             return Ok(stack.write(is_complete, out)?);
         }
         // One board to a line would not be JSON.
-        let is_list = self.results.len() > 1 && self.path.is_some_and(|path| Writer::for_path(path).is_ok());
-        for (index, (pattern, writer)) in self.results.iter().zip(&self.writers).enumerate() {
-            out.write_all(if !is_list {
-                b""
-            } else if index == 0 {
-                b"["
-            } else {
-                b","
-            })?;
+        let is_a_list =
+            !self.listed.is_empty() && self.path.is_some_and(|path| Writer::for_path(path).is_ok());
+        let [open, comma, close] = if is_a_list { ["[", ",", "]\n"] } else { [""; 3] };
+        out.write_all(open.as_bytes())?;
+        for (pattern, writer) in self.listed.iter().zip(&self.writers) {
             writer.write(pattern, &mut *out)?;
+            out.write_all(comma.as_bytes())?;
         }
-        Ok(out.write_all(if is_list { b"]\n" } else { b"" })?)
+        last.write(&self.writers[self.finished], out)?;
+        Ok(out.write_all(close.as_bytes())?)
     }
 }
 
@@ -280,9 +283,10 @@ pub fn write_file(path: &Path, write: impl FnOnce(&mut OutputFile) -> Outcome) -
 
 fn choose_writer(arguments: &Run, path: Option<&Path>, document: &Document) -> Outcome<Writer> {
     let like_the_input = Writer::like(document);
-    let Some(path) = path.filter(|_| arguments.writing.to.is_none()) else {
-        return Ok(arguments.writing.to.map_or(like_the_input, Writer::new));
-    };
+    if let Some(format) = arguments.writing.to {
+        return Ok(Writer::new(format));
+    }
+    let Some(path) = path else { return Ok(like_the_input) };
     let extension =
         |path: &Path| path.extension().map(|extension| extension.to_string_lossy().to_lowercase());
     let is_like_the_input =

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use rpento::format::{Document, OutputFile, Writer};
+use rpento::format::{Document, Input, OutputFile, Writer};
 use rpento::{Error, Loss};
 use same_file::Handle;
 
@@ -40,10 +40,10 @@ pub fn check_input(
 fn check(output: &Path, input: Option<&Path>, flags: &Reading, cause: Option<String>) -> Outcome {
     let Some(cause) = cause else { return Ok(()) };
     // Opening a pipe could wait for ever.
-    let input = match input.filter(|path| *path != Path::new("-")) {
-        Some(path) if !path.is_file() => return Ok(()),
-        Some(path) => Handle::from_path(path),
-        None => Handle::stdin(),
+    let input = match Input::from_argument(input) {
+        Input::File(path) if path.is_file() => Handle::from_path(path),
+        Input::StandardInput => Handle::stdin(),
+        _ => return Ok(()),
     };
     let is_replaced = output.is_file()
         && !OutputFile::is_stream(output)

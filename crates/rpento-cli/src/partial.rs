@@ -40,8 +40,8 @@ impl Partials {
     }
 
     /// Finds those that hold what `write` writes for the state at this `generation`.
-    pub fn look(&mut self, generation: &Int, write: impl Fn(&mut dyn Write) -> rpento::Result<()>) {
-        let is_the_same = |path: &Path| {
+    pub fn look(&mut self, generation: &Int, mut write: impl FnMut(&mut dyn Write) -> rpento::Result<()>) {
+        let mut is_the_same = |path: &Path| {
             let Ok(mut comparison) = open(path).map(Comparison) else { return false };
             write(&mut comparison).is_ok() && comparison.0.fill_buf().is_ok_and(<[u8]>::is_empty)
         };

@@ -1,21 +1,18 @@
 //! `rpento objects`, `rpento find` and `rpento replace`.
 
-use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use clap::Args;
-use rpento::analysis::{Finder, Match, Objects, PlacedObject};
+use rpento::analysis::{Finder, Match};
 use rpento::format::Document;
-use rpento::{Control, Int, Pattern, Rect};
+use rpento::report::Report;
+use rpento::{Control, Int, Pattern};
+use serde::Serialize;
 
-use crate::analyse::{census_as_json, print_census};
 use crate::arguments::{INPUT, Reading, Resources, Run, Writing, bounded_count, count};
 use crate::failure::{Failure, Outcome, tell};
-use crate::json::{or_null, quoted};
 use crate::progress::Progress;
-use crate::signals::Interruptible;
-use crate::table::{grouped, print_columns, print_facts};
-use crate::{input, overwriting, run, signals};
+use crate::{input, overwriting, print, run, signals};
 
 /// More matches than this are only counted, in a table and in JSON.
 const MOST_IN_A_TABLE: u64 = 10_000;
@@ -117,55 +114,16 @@ impl Subject {
     }
 }
 
-fn standard_output() -> impl Write {
-    BufWriter::with_capacity(64 << 10, Interruptible::new(io::stdout().lock()))
-}
-
-/// Writes a JSON list without holding all its text.
-fn write_list<T>(
-    out: &mut dyn Write,
-    items: &[T],
-    write_item: impl Fn(&mut dyn Write, &T) -> io::Result<()>,
-) -> io::Result<()> {
-    out.write_all(b"[")?;
-    for (index, item) in items.iter().enumerate() {
-        out.write_all(if index == 0 { b"" } else { b"," })?;
-        write_item(out, item)?;
-    }
-    out.write_all(b"]")
-}
-
 pub fn objects(ObjectsArguments { max_period, subject }: &ObjectsArguments, quiet: bool) -> Outcome {
-    let Objects { census, objects, unidentified, .. } =
-        subject.answer(subject.read(quiet)?, quiet, |pattern, control| {
-            pattern.objects_with(*max_period, control)
-        })?;
-    let out = &mut standard_output();
-    if subject.json {
-        write!(out, r#"{{"census":{},"objects":"#, census_as_json(&census))?;
-        write_list(out, &objects, |out, object| {
-            let PlacedObject { apgcode, bounds: Rect { x, y, width, height }, period, dx, dy, .. } = object;
-            write!(out, r#"{{"apgcode":"{apgcode}","name":{},"#, or_null(object.name().map(quoted)))?;
-            write!(
-                out,
-                r#""x":{x},"y":{y},"width":{width},"height":{height},"period":{period},"dx":{dx},"dy":{dy}}}"#
-            )
-        })?;
-        writeln!(out, r#","unidentified":{unidentified}}}"#)?;
-        return Ok(out.flush()?);
-    }
-    print_facts(out, &[("objects", grouped(objects.len())), ("other cells", grouped(unidentified))])?;
-    if !objects.is_empty() {
-        print_census(out, &census)?;
-        let rows = objects.iter().map(|object| {
-            let PlacedObject { apgcode, bounds: Rect { x, y, width, height }, period, dx, dy, .. } = object;
-            let moves = if (*dx, *dy) == (0, 0) { String::new() } else { format!("({dx}, {dy})") };
-            let name = object.name().unwrap_or(apgcode).into();
-            [x.to_string(), y.to_string(), format!("{width} x {height}"), period.to_string(), moves, name]
-        });
-        print_columns(out, ["x", "y", "size", "period", "moves", "object"], rows)?;
-    }
-    Ok(out.flush()?)
+    let found = subject
+        .answer(subject.read(quiet)?, quiet, |pattern, control| pattern.objects_with(*max_period, control))?;
+    Ok(if subject.json { print::json(&found) } else { print::report(Report::of_objects(&found)) }?)
+}
+
+#[derive(Serialize)]
+struct MatchList<'a> {
+    count: &'a Int,
+    matches: Option<Vec<Match>>,
 }
 
 pub fn find(
@@ -181,32 +139,17 @@ pub fn find(
     // The count is worth having even if there is no room for the list.
     let list = (!only_counts && *matches.count() <= most).then(|| matches.list().ok()).flatten();
     if list.is_none() && !only_counts && !quiet {
-        tell(match subject.json || *matches.count() > MOST_IN_JSON {
-            true => "the matches are too many to list; `convert --region` cuts out a part to look in",
-            false => "the matches are too many for a table; --json lists them",
+        tell(if subject.json || *matches.count() > MOST_IN_JSON {
+            "the matches are too many to list; `convert --region` cuts out a part to look in"
+        } else {
+            "the matches are too many for a table; --json lists them"
         });
     }
-
-    let out = &mut standard_output();
     if subject.json {
-        write!(out, r#"{{"count":{},"matches":"#, matches.count())?;
-        match &list {
-            Some(list) => write_list(out, list, |out, Match { x, y, orientation, phase, .. }| {
-                write!(out, r#"{{"x":{x},"y":{y},"orientation":{orientation},"phase":{phase}}}"#)
-            }),
-            None => write!(out, "null"),
-        }?;
-        writeln!(out, "}}")?;
+        Ok(print::json(MatchList { count: matches.count(), matches: list })?)
     } else {
-        print_facts(out, &[("count", grouped(matches.count()))])?;
-        if let Some(list) = list.filter(|list| !list.is_empty()) {
-            let rows = list.iter().map(|Match { x, y, orientation, phase, .. }| {
-                [x.to_string(), y.to_string(), orientation.to_string(), phase.to_string()]
-            });
-            print_columns(out, ["x", "y", "orientation", "phase"], rows)?;
-        }
+        Ok(print::report(Report::of_matches(matches.count(), &list.unwrap_or_default()))?)
     }
-    Ok(out.flush()?)
 }
 
 pub fn replace(arguments: ReplaceArguments, quiet: bool) -> Outcome {

@@ -13,8 +13,8 @@ use rpento::{Control, ErrorKind, Int, Pattern, Rect, Universe};
 
 use crate::arguments::{INPUT, Reading, Resources};
 use crate::failure::{Failure, Outcome};
-use crate::table::grouped;
 use crate::{input, signals};
+use rpento::report::grouped;
 
 const FRAME: Duration = Duration::from_millis(33);
 const KEYS: &str =

@@ -1,22 +1,21 @@
 //! `rpento run`.
 
-use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 
+use rpento::Int;
 use rpento::checkpoint::Checkpoint;
 use rpento::driver::Driver;
 use rpento::format::Document;
 use rpento::large::{LargeBoard, Team};
-use rpento::{Int, Pattern, Universe};
 
 use crate::arguments::Run;
 use crate::failure::{Failure, Outcome, tell};
-use crate::input::{self, Input};
-use crate::job::Saveable;
+use crate::input::{self, Boards};
+use crate::job::{Board, Saveable};
 use crate::output::{self, Output};
 use crate::progress::Progress;
 use crate::saving::Saver;
-use crate::{clock, signals, summary, trace};
+use crate::{clock, signals, trace};
 
 pub fn run(arguments: &Run, team: Option<&dyn Team>, quiet: bool) -> Outcome {
     if arguments.trace && !trace::can_show(arguments.engine) {
@@ -40,10 +39,13 @@ pub fn run(arguments: &Run, team: Option<&dyn Team>, quiet: bool) -> Outcome {
         quiet,
     };
     let stop = match input {
-        Input::Whole(documents) => runner.run_all(documents)?,
-        Input::Large(mut board) => runner.run_large(&mut board)?,
+        Boards::Whole(documents) => runner.run_all(documents)?,
+        Boards::Large(mut board) => runner.run_large(&mut board)?,
     };
-    if let Some((output, _)) = both_files.filter(|_| stop.is_none() && runner.saver.is_leader()) {
+    if let Some((output, _)) = both_files
+        && stop.is_none()
+        && runner.saver.is_leader()
+    {
         output::sync(output).map_err(|error| Failure::from(error).about(output.display()))?;
     }
     runner.saver.finish(stop)
@@ -77,107 +79,80 @@ impl Runner<'_> {
         if count > 1 && self.arguments.saving.checkpoint.is_some() {
             return Err(Failure::usage(format!("the input has {count} boards, and --checkpoint takes one")));
         }
-        let mut output = Output::new(self.arguments, &documents, self.quiet)?;
-        for (number, document) in (1..).zip(documents) {
-            if let Some(mut stop) = self.run_one(document.pattern, number - 1, &mut output)? {
-                if number < count {
-                    stop = stop.and(format_args!("the boards after number {number} were not run"));
-                }
-                return conclude(Some(stop), output.finish(false));
+        let arguments = self.arguments;
+        let mut output = Output::new(arguments, &documents, None, self.quiet)?;
+        for Document { mut pattern, .. } in documents {
+            let start = pattern.generation().clone();
+            if let Some(path) = &arguments.saving.checkpoint {
+                pattern = self.saver.hold(Checkpoint::for_run(path, pattern, &arguments.target(&start)?))?;
+            }
+            let mut universe =
+                arguments.resources.builder(&arguments.reading).engine(arguments.engine).build(pattern)?;
+            if let Some(stop) = self.run_board(&mut universe, &start, &mut output)? {
+                return Ok(Some(stop));
             }
         }
-        let last = output.last_result().cloned();
-        let written = output.finish(true).map_err(|failure| match &last {
-            Some(pattern) => self.saver.rescue(failure, |checkpoint| checkpoint.save(pattern)),
-            None => failure,
-        });
-        conclude(None, written)
-    }
-
-    fn run_one(&mut self, mut pattern: Pattern, index: usize, output: &mut Output<'_>) -> Outcome<Stop> {
-        let (arguments, start) = (self.arguments, pattern.generation().clone());
-        let target = arguments.target(&start)?;
-        if let Some(path) = &arguments.saving.checkpoint {
-            pattern = self.saver.hold(Checkpoint::for_run(path, pattern, &target))?;
-        }
-        output.look_for_partials(&pattern);
-        let mut universe =
-            arguments.resources.builder(&arguments.reading).engine(arguments.engine).build(pattern)?;
-        self.announce(&universe, &start);
-        let mut stop = None;
-        // The run pauses wherever an earlier one was stopped, to see whether that was on the same way.
-        for generation in output.partials.generations() {
-            let is_ahead = generation > *universe.generation() && generation <= target;
-            if is_ahead && stop.is_none() && arguments.every.is_none() && !arguments.trace {
-                stop = self.advance(&mut universe, &start, &generation, |_, _| Ok(()))?;
-                universe.snapshot().iter().for_each(|pattern| output.look_for_partials(pattern));
-            }
-        }
-        if stop.is_none() {
-            stop = self.advance(&mut universe, &start, &target, |universe: &mut Universe, is_due| {
-                if is_due && !output.show_counts(universe, false)? {
-                    output.show(index, &universe.snapshot()?, true)?;
-                }
-                if arguments.trace { trace::show(&universe.snapshot()?, arguments.engine) } else { Ok(()) }
-            })?;
-        }
-        // With a checkpoint, a summary that cannot be printed has the cells saved.
-        if stop.is_none()
-            && arguments.saving.checkpoint.is_none()
-            && output.show_counts(&mut universe, true)?
-        {
-            return Ok(None);
-        }
-        let pattern = universe.into_pattern()?;
-        match (output.show(index, &pattern, stop.is_none()), &stop) {
-            // That the run was stopped matters more than that its state could not be shown.
-            (Err(unwritten), Some(_)) => tell(unwritten),
-            (shown, _) => {
-                shown.map_err(|failure| self.saver.rescue(failure, |checkpoint| checkpoint.save(&pattern)))?
-            }
-        }
-        output.keep(pattern);
-        Ok(stop)
+        Ok(None)
     }
 
     fn run_large(&mut self, board: &mut LargeBoard<'_>) -> Outcome<Stop> {
-        let (arguments, is_leader, start) =
-            (self.arguments, self.saver.is_leader(), board.generation().clone());
-        let (mut output, target) =
-            (Output::for_large(arguments, board, self.quiet)?, arguments.target(&start)?);
+        let (arguments, start) = (self.arguments, board.generation().clone());
+        let mut output =
+            Output::new(arguments, std::slice::from_ref(board.outline()), Some(board), self.quiet)?;
+        output.is_leader = self.saver.is_leader();
         if let Some(path) = &arguments.saving.checkpoint {
-            self.saver
-                .hold(Checkpoint::for_large_run(path, board, &target).map(|checkpoint| (checkpoint, ())))?;
+            let checkpoint = Checkpoint::for_large_run(path, board, &arguments.target(&start)?);
+            self.saver.hold(checkpoint.map(|checkpoint| (checkpoint, ())))?;
         }
-        self.announce(board, &start);
-        output.look_for_large_partials(board);
-        let show = |board: &LargeBoard<'_>, is_complete: bool| -> Outcome {
-            if let Some(tally) = arguments.json.then(|| board.tally()).transpose()?.filter(|_| is_leader) {
-                summary::of_counted(
-                    &board.outline().pattern,
-                    tally.population,
-                    tally.bounding_box,
-                    is_complete,
-                )
-                .print()?;
-            }
-            Ok(())
-        };
-        let stop = self.advance(board, &start, &target, |board, _| show(board, true))?;
-        show(board, stop.is_none())?;
-        let mut written = output.finish_large(board, stop.is_none());
-        // A rank that has failed may make no more calls to the others.
-        if stop.is_none() && !arguments.mpi {
-            written = written
-                .map_err(|failure| self.saver.rescue(failure, |checkpoint| checkpoint.save_large(board)));
-        }
-        conclude(stop, written)
+        self.run_board(board, &start, &mut output)
     }
 
-    fn announce(&self, job: &impl Saveable, start: &Int) {
-        if job.reached() > *start && !self.quiet {
-            tell(format_args!("carrying on from generation {}", job.reached()));
+    /// Takes a `board` to the end of the run that began at `start`, and gives it to the `output`.
+    fn run_board<B: Board>(&mut self, board: &mut B, start: &Int, output: &mut Output<'_>) -> Outcome<Stop> {
+        let (arguments, target) = (self.arguments, self.arguments.target(start)?);
+        if board.reached() > *start && !self.quiet {
+            tell(format_args!("carrying on from generation {}", board.reached()));
         }
+        output.look_for_partials(board);
+        let mut stop = None;
+        // The run pauses wherever an earlier one was stopped, to see whether that was on the same way.
+        for generation in output.partials.generations() {
+            let is_ahead = generation > board.reached() && generation <= target;
+            if is_ahead && stop.is_none() && arguments.every.is_none() && !arguments.trace {
+                stop = self.advance(board, start, &generation, |_, _| Ok(()))?;
+                output.look_for_partials(board);
+            }
+        }
+        if stop.is_none() {
+            stop = self.advance(board, start, &target, |board, is_due| {
+                if is_due {
+                    output.show(board, true)?;
+                }
+                if arguments.trace
+                    && let Some(pattern) = board.pattern()?
+                {
+                    trace::show(&pattern, arguments.engine)?;
+                }
+                Ok(())
+            })?;
+        }
+
+        let Some(mut stop) = stop else {
+            return match output.finish(board, true) {
+                Ok(_) => Ok(None),
+                // A rank that has failed may make no more calls to the others.
+                Err(failure) if arguments.mpi => Err(failure),
+                Err(failure) => Err(self.saver.rescue(failure, |checkpoint| board.save_in(checkpoint))),
+            };
+        };
+        if !output.is_at_the_last_board() {
+            stop = stop.and(format_args!("the boards after number {} were not run", output.finished + 1));
+        }
+        Ok(Some(match output.finish(board, false) {
+            Ok(Some(path)) => stop.and(format_args!("that generation is in {}", path.display())),
+            Ok(None) => stop,
+            Err(unwritten) => stop.and(unwritten),
+        }))
     }
 
     /// With `--every` or `--trace`, calls `look(job, whether --every is due)` at each frame before the end.
@@ -209,16 +184,4 @@ impl Runner<'_> {
         Ok(cause
             .map(|cause| Failure::from(cause).about(format_args!("stopped at generation {}", job.reached()))))
     }
-}
-
-/// Adds to a `stop` where its generation was `written`, or why it was not.
-fn conclude(stop: Stop, written: Outcome<Option<PathBuf>>) -> Outcome<Stop> {
-    Ok(match (stop, written) {
-        (None, written) => written.map(|_| None)?,
-        (Some(stop), Ok(Some(path))) => {
-            Some(stop.and(format_args!("that generation is in {}", path.display())))
-        }
-        (Some(stop), Err(unwritten)) => Some(stop.and(unwritten)),
-        (stop, Ok(None)) => stop,
-    })
 }

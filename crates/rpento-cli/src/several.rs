@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 
-use rpento::format::Document;
+use rpento::format::{Document, Input};
 
 use crate::arguments::{Reading, Resources};
 use crate::failure::{Failure, Outcome};
@@ -32,10 +32,10 @@ impl Inputs<'_> {
         let interrupted = signals::catch()?;
         let mut is_first = true;
         let mut answer_one = |path: Option<&PathBuf>| -> Outcome {
-            let name = path.filter(|_| self.paths.len() > 1).map(|path| path.to_string_lossy());
+            let name = if self.paths.len() > 1 { path.map(|path| path.to_string_lossy()) } else { None };
             let documents = signals::ending_the_program(|| {
                 let _watchdog = self.resources.watch_reading();
-                input::read_whole(path.map(PathBuf::as_path), self.reading, self.quiet)
+                input::read_whole(Input::from_argument(path.map(PathBuf::as_path)), self.reading, self.quiet)
             })??;
             documents.iter().try_for_each(|document| {
                 let found = answer(document, interrupted).map_err(|failure| match &name {

@@ -99,23 +99,6 @@ impl<'py> Boards<'py> {
         }
     }
 
-    /// Adds a pointer to `from_cells` to an `error` in a board that may have been meant as coordinates.
-    pub fn with_advice(&self, py: Python<'_>, error: PyErr) -> PyErr {
-        match self.shape() {
-            Shape { leading, width: 2 | 3, .. }
-                if leading.is_empty()
-                    && error.is_instance_of::<PyValueError>(py)
-                    && error.to_string().contains("column") =>
-            {
-                PyValueError::new_err(format!(
-                    "{}; for coordinates, use Pattern.from_cells(cells)",
-                    error.value(py)
-                ))
-            }
-            _ => error,
-        }
-    }
-
     /// Fails if the boards are only one cell high or wide, and were most likely meant as something else.
     pub fn check_axes(&self, rules: &Spread<Rule>) -> PyResult<()> {
         let Shape { ref leading, height, width } = *self.shape();

@@ -2,12 +2,11 @@
 
 use pyo3::prelude::*;
 use rpento::analysis::{Collider, Collision};
-use rpento::format::{Format, Writer};
 use rpento::{Int, Rule};
 
-use crate::analysis::{census, result};
 use crate::convert::{self, OrRaise};
 use crate::pattern::Pattern;
+use crate::results::result;
 use crate::watch::watch;
 
 /// List the distinct collisions of gliders that could come from afar, each with what it leaves.
@@ -44,10 +43,8 @@ pub fn collisions<'py>(
     if let Some(count) = convert::thread_count(threads)? {
         collider = collider.threads(count);
     }
-    let described = |Collision { pattern, lifespan, census: left, .. }| {
-        let rle = Writer::new(Format::Rle).to_text(&pattern).or_raise()?;
-        result!(py, "Collision", rle: rle, lifespan: lifespan, census: census(py, &left)?, pattern: Pattern(pattern))
-    };
+    let described =
+        |collision: Collision| result!(py, "Collision", pattern: Pattern(collision.pattern), ..&collision);
     watch(py, time_limit, progress, Int::ZERO, |control| collider.list(control))?
         .into_iter()
         .map(described)

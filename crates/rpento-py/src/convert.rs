@@ -8,6 +8,7 @@ use pyo3::exceptions::{
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::PyInt;
+use rpento::analysis::Analyser;
 use rpento::format::Reader;
 use rpento::{Edges, ErrorKind, Int, Rect, Universe, UniverseBuilder};
 
@@ -165,6 +166,14 @@ pub fn builder(threads: Option<i64>) -> PyResult<UniverseBuilder> {
         builder = builder.threads(count);
     }
     Ok(builder)
+}
+
+pub fn analyser(max_generations: Option<Count>, threads: Option<i64>) -> PyResult<Analyser> {
+    let mut analyser = Analyser::new().universe_options(builder(threads)?);
+    if let Some(Count(most)) = max_generations {
+        analyser = analyser.max_generations(most);
+    }
+    Ok(analyser)
 }
 
 pub fn reader(rule: Option<&str>, rules: Option<PathBuf>) -> Reader {

@@ -1,6 +1,5 @@
 //! The Python package. It converts values and errors, and leaves all the work to the library.
 
-mod analysis;
 mod array;
 mod boards;
 mod collisions;
@@ -15,6 +14,7 @@ mod pattern_as_board;
 mod pieces;
 mod request;
 mod research;
+mod results;
 mod search;
 mod source;
 mod spread;

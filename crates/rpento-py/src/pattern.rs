@@ -11,11 +11,11 @@ use rpento::format::{Reader, Writer};
 use rpento::render::{ImageFormat, Renderer};
 use rpento::{Control, Int, Rect, Topology};
 
-use crate::analysis::{self, result};
 use crate::array;
 use crate::boards::Boards;
 use crate::convert::{self, Big, Count, OrRaise, Rectangle, rectangle};
 use crate::pieces::{self, Matches};
+use crate::results::result;
 use crate::source::{self, converted};
 use crate::watch::watch;
 
@@ -439,12 +439,10 @@ impl Pattern {
         time_limit: Option<f64>,
         progress: Option<Py<PyAny>>,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let analyser = analysis::analyser(max_generations, threads)?;
-        analysis::identity(
-            py,
-            self.rule(),
-            watch(py, time_limit, progress, Int::ZERO, |control| analyser.identify(&self.0, control))?,
-        )
+        let analyser = convert::analyser(max_generations, threads)?;
+        let identity =
+            watch(py, time_limit, progress, Int::ZERO, |control| analyser.identify(&self.0, control))?;
+        result!(py, "Identity", rule: self.rule(), ..&identity)
     }
 
     /// Find when the pattern settles into periodic objects and escaping ships, and count them.
@@ -457,12 +455,9 @@ impl Pattern {
         time_limit: Option<f64>,
         progress: Option<Py<PyAny>>,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let analyser = analysis::analyser(max_generations, threads)?;
-        analysis::fate(
-            py,
-            self.rule(),
-            watch(py, time_limit, progress, Int::ZERO, |control| analyser.lifespan(&self.0, control))?,
-        )
+        let analyser = convert::analyser(max_generations, threads)?;
+        let fate = watch(py, time_limit, progress, Int::ZERO, |control| analyser.lifespan(&self.0, control))?;
+        result!(py, "Fate", rule: self.rule(), ..&fate)
     }
 
     /// Draw the pattern as "png" or "svg". The `Image` shows itself in a notebook, and can be saved.

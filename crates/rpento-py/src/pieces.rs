@@ -1,11 +1,11 @@
 //! The answers of `find` and `objects`.
 
 use pyo3::prelude::*;
-use pyo3::types::{PyIterator, PyList, PyTuple};
+use pyo3::types::{IntoPyDict, PyIterator, PyList, PyTuple};
 use rpento::analysis::{Match, Objects};
 
-use crate::analysis::{census, result};
 use crate::convert::{Big, OrRaise};
+use crate::results::result;
 
 /// Where a needle is. The `count` is exact even if the matches are too many to list.
 ///
@@ -59,6 +59,7 @@ impl Matches {
     }
 }
 
+/// There may be millions, so each is made directly, and not from its JSON.
 pub fn objects(py: Python<'_>, found: Objects) -> PyResult<Bound<'_, PyAny>> {
     let (class, objects) = (py.import("rpento._results")?.getattr("PlacedObject")?, PyList::empty(py));
     for object in found.objects {
@@ -75,5 +76,5 @@ pub fn objects(py: Python<'_>, found: Objects) -> PyResult<Bound<'_, PyAny>> {
             object.dy,
         ))?)?;
     }
-    result!(py, "Objects", census: census(py, &found.census)?, objects: objects, unidentified: Big(found.unidentified))
+    result!(py, "Objects", census: found.census.iter().into_py_dict(py)?, objects: objects, unidentified: Big(found.unidentified))
 }

@@ -7,9 +7,9 @@ use rpento::analysis::{Search, Symmetry, Totals};
 use rpento::format::Reader;
 use rpento::{Int, Rule, Topology};
 
-use crate::analysis::{census, result};
 use crate::convert::{self, Count, OrRaise};
 use crate::pattern::Pattern;
+use crate::results::result;
 use crate::source;
 use crate::watch::watch;
 
@@ -67,7 +67,7 @@ pub fn search<'py>(
     let Some(given) = given else {
         let Count(soups) = soups.extract()?;
         watch(py, time_limit, progress, Int::ZERO, |control| search.run_with(soups, control))?;
-        return totals(py, &search, Some(symmetry));
+        return totals(py, &search);
     };
     let started = std::time::Instant::now();
     let reader = reader.default_rule(rule.clone());
@@ -82,7 +82,7 @@ pub fn search<'py>(
     loop {
         let batch = patterns.by_ref().take(BATCH).collect::<PyResult<Vec<_>>>()?;
         if batch.is_empty() {
-            return totals(py, &search, None);
+            return totals(py, &search);
         }
         let (progress, done) =
             (progress.as_ref().map(|callback| callback.clone_ref(py)), search.totals().soups);
@@ -91,18 +91,7 @@ pub fn search<'py>(
     }
 }
 
-/// A search of given soups has no `symmetry`, and no seed either.
-fn totals<'py>(py: Python<'py>, search: &Search, symmetry: Option<Symmetry>) -> PyResult<Bound<'py, PyAny>> {
-    let totals = search.totals();
-    let names = |soups: &[u64]| Vec::from_iter(soups.iter().map(|&soup| search.soup_name(soup)));
-    let lived = |&(soup, lifespan): &(u64, u64)| result!(py, "LongLived", soup: search.soup_name(soup), lifespan: lifespan);
-    result!(py, "Totals", rule: search.rule().to_string(), symmetry: symmetry.map(|symmetry| symmetry.to_string()),
-        seed: symmetry.map(|_| search.seed()), soups: totals.soups, census: census(py, &totals.census)?,
-        samples: totals.census.iter().map(|(code, _)| (code, names(&totals.samples[code]))).into_py_dict(py)?,
-        longest_lived: totals.longest_lived.iter().map(lived).collect::<PyResult<Vec<_>>>()?,
-        unsettled: totals.unsettled, unsettled_samples: names(&totals.unsettled_samples),
-        notable: census(py, &totals.notable)?, explosive: search.is_explosive(), haul: search.haul(),
-        notable_samples: totals.notable_samples.iter().map(|(code, soups)| (code, names(soups))).into_py_dict(py)?,
-        finds: totals.census.iter().filter(|(code, _)| Totals::is_a_find(code)).into_py_dict(py)?,
-    )
+fn totals<'py>(py: Python<'py>, search: &Search) -> PyResult<Bound<'py, PyAny>> {
+    let finds = search.totals().census.iter().filter(|(code, _)| Totals::is_a_find(code));
+    result!(py, "Totals", finds: finds.into_py_dict(py)?, haul: search.haul(), ..&search.findings(false))
 }

@@ -6,7 +6,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyString};
 use rpento::Rule;
-use rpento::format::{Document, Reader};
+use rpento::format::{Document, Input, Reader};
 
 use crate::array;
 use crate::boards::Boards;
@@ -21,7 +21,7 @@ pub fn read(
     if source.is_instance_of::<PyString>() {
         from_string(source.py(), &source.extract::<String>()?, reader)
     } else if source.is_instance_of::<PyBytes>() {
-        only_pattern(reader.read(source.extract::<&[u8]>()?).or_raise()?)
+        only_pattern(reader.read_input(Input::from_bytes(source.extract()?)).or_raise()?)
     } else if source.hasattr("__fspath__")? {
         let path: PathBuf = source.extract()?;
         only_pattern(source.py().detach(|| reader.open(&path)).or_raise_about(&path)?)
@@ -43,8 +43,16 @@ fn from_matrix(source: &Bound<'_, PyAny>, rule: Rule) -> PyResult<rpento::Patter
     let rules = [rule];
     let (batch, control) = (boards.batch(&rules), &mut rpento::Control::new());
     let checked = |mut states: Vec<u8>| batch.advance(&mut states, 0, control).or_raise().map(|()| states);
-    let states = boards.states(&batch).and_then(checked);
-    let states = states.map_err(|error| boards.with_advice(source.py(), error))?;
+    // The only `ValueError` here is for a value that is no state. In two or three columns, that may be a coordinate.
+    let states = match boards.states(&batch).and_then(checked) {
+        Err(error) if matches!(width, 2 | 3) && error.is_instance_of::<PyValueError>(source.py()) => {
+            let cause = error.value(source.py());
+            return Err(PyValueError::new_err(format!(
+                "{cause}; for coordinates, use Pattern.from_cells(cells)"
+            )));
+        }
+        states => states?,
+    };
     rpento::Pattern::from_states(&states, width, height, &rules[0]).or_raise()
 }
 
@@ -80,10 +88,13 @@ fn only_pattern(documents: Vec<Document>) -> PyResult<rpento::Pattern> {
 
 /// A file or a name if there is one, and otherwise the text of a pattern.
 fn from_string(py: Python<'_>, text: &str, reader: &Reader) -> PyResult<rpento::Pattern> {
-    let loaded = py.detach(|| reader.load(text));
-    // The message is to name a file, but not to repeat a whole pattern.
-    let is_text = text.contains(['\n', '[', '{', '!', '$']) && !std::path::Path::new(text).exists();
-    only_pattern(if is_text { loaded.or_raise() } else { loaded.or_raise_about(text.as_ref()) }?)
+    let input = Input::from_string(text);
+    let documents = py.detach(|| reader.read_input(input));
+    only_pattern(match input {
+        // The message is to name a file, but not to repeat a whole pattern.
+        Input::Contents(_) => documents.or_raise()?,
+        _ => documents.or_raise_about(text.as_ref())?,
+    })
 }
 
 /// Gives `pattern` the rule of `reader`, and its grid if that has a suffix.

@@ -46,8 +46,8 @@ export interface Result {
 export interface Report {
   facts: string[][];
   remark: string | null;
-  growth: string[][];
-  census: string[][];
+  /** The first row of each has its titles. */
+  tables: string[][][];
 }
 
 /** The reply to `lesson`: a board, and what each algorithm makes of it. */

@@ -2,7 +2,7 @@
 
 use rpento::{Int, Pattern, Rect};
 
-use crate::grid::{board_around, emptied};
+use crate::grid::emptied;
 use crate::protocol::{Edit, Outcome, read_place};
 
 const LARGEST_FILL: u64 = 1 << 26;
@@ -78,7 +78,7 @@ impl Selection {
                 let (width, height) =
                     sides.ok_or("that is too large to fill; select at most 8,192 by 8,192 cells")?;
                 let soup = Pattern::soup(width, height, (*seed).into(), 0.5)?;
-                let piece = soup.shifted(x, y).cropped(&board_around(&self.under, &self.rect))?;
+                let piece = soup.shifted(x, y).cropped(&self.under.grid_around(&self.rect))?;
                 Self { piece, under: self.under.cleared(&self.rect)?, ..self }
             }
         })

@@ -1,20 +1,12 @@
 //! Changing the grid under a pattern. The cells stay where they are on the screen, and the grid goes round them.
 
-use rpento::{Int, Pattern, Rect, Topology};
+use rpento::{Int, Pattern, Topology};
 
 use crate::protocol::Outcome;
 
 /// The rule, the grid and the comments of `pattern`, with no cells.
 pub fn emptied(pattern: &Pattern) -> Pattern {
     pattern.intersection(&Pattern::new())
-}
-
-/// The grid's rectangle, which along an infinite side is as long as `rect`.
-pub fn board_around(pattern: &Pattern, rect: &Rect) -> Rect {
-    let ((left, top), topology) = (pattern.grid_corner(), pattern.topology());
-    let (x, width) = topology.width().map_or((&rect.x, rect.width.clone()), |side| (left, side.into()));
-    let (y, height) = topology.height().map_or((&rect.y, rect.height.clone()), |side| (top, side.into()));
-    Rect::new(x, y, width, height)
 }
 
 /// The new grid keeps the old one's corner if the cells then fit. Otherwise it is centred on them.

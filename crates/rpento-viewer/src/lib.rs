@@ -10,7 +10,6 @@ mod labels;
 mod lesson;
 mod protocol;
 mod question;
-pub mod report;
 mod run;
 mod session;
 mod timeline;

@@ -1,10 +1,10 @@
 //! Identify and Lifespan. They cannot pause, so a host runs them apart from the session, where it can stop them.
 
 use rpento::analysis::Analyser;
+use rpento::report::Report;
 use rpento::{Control, Pattern, UniverseBuilder};
 
 use crate::protocol::Outcome;
-use crate::report::Report;
 
 /// All that is needed to analyse a pattern.
 pub struct Question {
@@ -18,11 +18,12 @@ impl Question {
     /// A [`Report`] as JSON. The `topic` is `identify` or `lifespan`.
     pub fn answer(self, topic: &[u8], control: &mut Control<'_>) -> Outcome<Vec<u8>> {
         let analyser = Analyser::new().universe_options(self.builder);
-        let report = match topic {
-            b"identify" => Report::of_identity(&analyser.identify(&self.pattern, control)?),
-            b"lifespan" => Report::of_fate(&analyser.lifespan(&self.pattern, control)?),
+        Ok(match topic {
+            b"identify" => {
+                serde_json::to_vec(&Report::of_identity(&analyser.identify(&self.pattern, control)?))?
+            }
+            b"lifespan" => serde_json::to_vec(&Report::of_fate(&analyser.lifespan(&self.pattern, control)?))?,
             _ => return Err("bad request: there is no such question".into()),
-        };
-        Ok(serde_json::to_vec(&report)?)
+        })
     }
 }

@@ -1,6 +1,6 @@
 //! One pattern, its past, and the calls that a page makes on them. No call runs for long.
 
-use rpento::format::{Document, Reader, Writer};
+use rpento::format::{Document, Input, Reader, Writer};
 use rpento::{Edges, ErrorKind, Int, Pattern, Rule, Topology, Universe, UniverseBuilder, budget};
 use serde_json::{Value, json};
 use web_time::{Duration, Instant};
@@ -237,10 +237,10 @@ impl Session {
                 self.timeline.undo(self.shown.clone()).map_or(Ok(()), |earlier| self.show(earlier))
             }
             Action::Redo => self.timeline.redo(self.shown.clone()).map_or(Ok(()), |later| self.show(later)),
-            Action::Builtin { name } => self.replace(
-                Pattern::builtin(&name).ok_or("there is no such built-in pattern")?,
-                Change::NewPattern,
-            ),
+            Action::Builtin { name } => {
+                let pattern = self.first_of(self.reader.read_input(Input::Builtin(&name))?);
+                self.replace(pattern, Change::NewPattern)
+            }
             Action::Soup { side, seed, wraps } => {
                 let mut soup = Pattern::soup(side.into(), side.into(), seed.into(), 0.5)?;
                 soup.set_rule(self.shown.rule().clone())?;
@@ -304,31 +304,28 @@ impl Session {
         first.pattern
     }
 
-    /// The `file` is a pattern, a rule for the pattern in hand, or the name of a built-in pattern.
+    /// The `file` is a pattern, the name of one, or a rule for the pattern in hand.
     fn load(&mut self, file: &[u8]) -> Outcome {
-        if let Some(pattern) = str::from_utf8(file).ok().and_then(|name| Pattern::builtin(name.trim())) {
-            return self.replace(pattern, Change::NewPattern);
-        }
         if let Some(rule) = self.reader.read_rule(file)? {
             self.reader.remember(&rule);
             return self.perform(Action::Rule { rule: rule.to_string() });
         }
-        let pattern = self.first_of(self.reader.read(file)?);
+        let pattern = self.first_of(self.reader.read_input(Input::from_bytes(file))?);
         self.replace(pattern, Change::NewPattern)
     }
 
-    /// The `text` is a pattern or a built-in one's name, and the `rule` replaces its own.
+    /// The `text` is a pattern or the name of one, and the `rule` replaces its own.
     fn load_under(&mut self, (text, rule): (String, String)) -> Outcome {
-        let pattern = match Pattern::builtin(text.trim()) {
-            Some(pattern) => self.under_rule(pattern, rule)?,
-            None => self.first_of(self.reader.clone().rule(rule).read(text.as_bytes())?),
-        };
+        let pattern =
+            self.first_of(self.reader.clone().rule(rule).read_input(Input::from_bytes(text.as_bytes()))?);
         self.replace(pattern, Change::NewPattern)
     }
 
     fn paste(&mut self, (text, place): (String, Place)) -> Outcome {
         let rule = self.shown.rule().clone();
-        let mut piece = self.first_of(self.reader.clone().default_rule(rule.clone()).read(text.as_bytes())?);
+        let mut piece = self.first_of(
+            self.reader.clone().default_rule(rule.clone()).read_input(Input::from_bytes(text.as_bytes()))?,
+        );
         if *piece.rule() != rule {
             self.warnings.push(format!("those cells were made for {}, and now follow {rule}", piece.rule()));
             piece = self.under_rule(piece, rule.to_string())?;

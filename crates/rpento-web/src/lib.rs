@@ -2,7 +2,7 @@
 //!
 //! Integers that may be large travel as strings, which `BigInt` reads and writes exactly.
 
-use rpento::format::{Reader, Writer};
+use rpento::format::{Document, Input, Reader, Writer};
 use rpento::{Batch, Control, Edges, Int, Pattern, Rule, budget};
 use rpento_viewer::{Outcome, Question};
 use wasm_bindgen::prelude::*;
@@ -79,7 +79,7 @@ pub struct Universe(rpento::Universe);
 
 #[wasm_bindgen]
 impl Universe {
-    /// The `source` is a file in any known format, or the name of a built-in pattern.
+    /// The `source` is a file in any known format, or a name such as `glider` or `soup:64x64`.
     #[wasm_bindgen(constructor)]
     pub fn new(
         source: &[u8],
@@ -94,17 +94,8 @@ impl Universe {
         reader = rule.into_iter().fold(reader, Reader::rule);
         reader = alive.into_iter().fold(reader, Reader::alive);
         reader = member.into_iter().fold(reader, Reader::member);
-        let mut documents = match str::from_utf8(source).ok().and_then(|name| Pattern::builtin(name.trim())) {
-            Some(pattern) => vec![reader.convert(pattern)?],
-            None => reader.read(source)?,
-        };
-        if documents.len() > 1 {
-            return Err(JsError::new(&format!(
-                "there are {} boards, and a universe holds one",
-                documents.len()
-            )));
-        }
-        Ok(Self(rpento::Universe::new(documents.remove(0).pattern)?))
+        let document = Document::only(reader.read_input(Input::from_bytes(source))?)?;
+        Ok(Self(rpento::Universe::new(document.pattern)?))
     }
 
     /// Advances by exactly `generations`.

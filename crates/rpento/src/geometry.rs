@@ -3,7 +3,7 @@
 use crate::int::Int;
 
 /// A rectangle of cells: the columns `x..x + width` of the rows `y..y + height`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 pub struct Rect {
     /// The leftmost column.
     pub x: Int,

@@ -7,6 +7,9 @@ use std::str::FromStr;
 
 use dashu_int::IBig;
 use dashu_int::ops::{BitTest, RemEuclid};
+use serde::ser::Error as _;
+use serde::{Serialize, Serializer};
+use serde_json::value::RawValue;
 
 use crate::error::{Error, Result, excerpt};
 use crate::limits;
@@ -167,6 +170,16 @@ impl fmt::Display for Int {
         match self.to_i64() {
             Some(small) => fmt::Display::fmt(&small, f),
             None => fmt::Display::fmt(&self.0, f),
+        }
+    }
+}
+
+/// In JSON it is a number, written in full however long it is. Other formats get a number only if it fits in 64 bits.
+impl Serialize for Int {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.to_i64() {
+            Some(small) => serializer.serialize_i64(small),
+            None => RawValue::from_string(self.to_string()).map_err(S::Error::custom)?.serialize(serializer),
         }
     }
 }

@@ -8,6 +8,8 @@
 //! | read and write files | [`Pattern::open`], [`Pattern::save`], [`mod@format`] |
 //! | find what a pattern is, or becomes | [`Pattern::identify`], [`Pattern::lifespan`], [`analysis`] |
 //! | work with the pieces of a pattern | [`Pattern::objects`], [`Pattern::find`], [`Pattern::cropped`], [`analysis::Collider`] |
+//! | print or serialise what was found | [`report`] |
+//! | run a board that is larger than memory | [`large`] |
 //! | pause a run, or look at it every so often | [`driver`] |
 //! | outlast a crash | [`checkpoint`] |
 //! | learn how it is done | [`mod@reference`] |
@@ -24,15 +26,12 @@
 //! assert_eq!(universe.into_pattern()?.population(), 633);
 //! # Ok::<(), rpento::Error>(())
 //! ```
-//!
-//! What is hidden from these pages is there for the `rpento` command and the Python package alone.
 
 // A module uses only those listed before it.
 mod error;
 mod limits;
 
 mod bits;
-#[doc(hidden)]
 pub mod budget;
 mod costs;
 mod int;
@@ -70,24 +69,21 @@ mod universe;
 
 pub mod analysis;
 mod batch;
-#[doc(hidden)]
 pub mod large;
 
 pub mod checkpoint;
 #[cfg(feature = "render")]
 pub mod render;
+pub mod report;
 
 #[cfg(test)]
 mod testing;
 
-#[doc(hidden)]
 pub use batch::SharedBytes;
 pub use batch::{Batch, Device, Elementary, Repeat};
-#[doc(hidden)]
 pub use circuit::smallest_circuits;
 pub use control::{Control, Progress};
 pub use engine::Engine;
-#[doc(hidden)]
 pub use engine::{GpuTuning, gpu_adapter};
 pub use error::{Error, ErrorKind, Loss, Remedy, Result};
 pub use geometry::Rect;
@@ -97,7 +93,6 @@ pub use matrix::step_in_place;
 pub use pattern::Pattern;
 pub use rule::Rule;
 pub use simd::InstructionSet;
-#[doc(hidden)]
 pub use sys::default_memory_limit;
 pub use topology::{Edges, Topology};
 pub use universe::{Universe, UniverseBuilder};

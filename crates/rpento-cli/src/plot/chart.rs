@@ -9,7 +9,7 @@ use rpento::render::Theme;
 use rpento::{Int, Rect, Universe};
 
 use crate::failure::{Failure, Outcome};
-use crate::table::grouped;
+use rpento::report::grouped;
 
 const SIZE: (u32, u32) = (960, 640);
 const FONT: &str = "sans-serif";

@@ -1,22 +1,24 @@
-//! `rpento search`: running it. [`totals`] prints what it finds, and [`haul`] writes it to a file.
+//! `rpento search`. [`haul`] writes what it finds to a file.
 
 pub mod arguments;
 mod haul;
-mod totals;
 
 use std::fs::File;
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
-use rpento::analysis::{Search, SearchJob, SoupStream};
+use rpento::analysis::{Findings, Search, SearchJob, SoupStream, Totals, common_name};
 use rpento::checkpoint::Checkpoint;
 use rpento::driver::Job;
-use rpento::format::Reader;
+use rpento::format::{Input, Reader};
 use rpento::large::Team;
+use rpento::report::Report;
 use rpento::{Control, Int, Rule, Topology};
+use serde_json::json;
 
 use crate::failure::{Failure, Outcome, tell};
 use crate::job::Saveable;
+use crate::print::{self, Joined};
 use crate::progress::Progress;
 use crate::saving::{Saver, is_a_stop};
 use crate::signals;
@@ -56,7 +58,12 @@ pub fn search(arguments: &arguments::Search, team: Option<&dyn Team>, quiet: boo
 fn write(search: &Search, arguments: &arguments::Search, has_ended: bool) -> Outcome {
     let haul = haul::write(search, arguments);
     let is_cut_short = arguments.soups.is_none() && search.is_explosive();
-    let printed = totals::print(search, arguments, has_ended && !is_cut_short);
+    let result = &search.findings(arguments.rare);
+    let printed = if arguments.json {
+        print::json(Joined { result, more: json!({ "complete": has_ended && !is_cut_short }) })
+    } else {
+        print::report(Report::of_search(result))
+    };
     haul.and(printed.map_err(Failure::from))
 }
 
@@ -73,9 +80,11 @@ fn from_a_seed(
 ) -> Outcome<Ended> {
     let (rule, seed) = (rule(arguments)?.unwrap_or(Rule::LIFE), arguments.seed.as_deref());
     let soups = arguments.soups.unwrap_or(u64::MAX);
-    let search = match arguments.saving.checkpoint.as_ref().filter(|_| saver.is_leader()) {
-        Some(path) => saver.hold(Checkpoint::for_search(path, &rule, arguments.symmetry, seed, soups))?,
-        None => Search::new(&rule, arguments.symmetry, &seed.map_or_else(Search::random_seed, String::from))?,
+    let search = match &arguments.saving.checkpoint {
+        Some(path) if saver.is_leader() => {
+            saver.hold(Checkpoint::for_search(path, &rule, arguments.symmetry, seed, soups))?
+        }
+        _ => Search::new(&rule, arguments.symmetry, &seed.map_or_else(Search::random_seed, String::from))?,
     };
     let mut search = with_threads(search, arguments);
     if saver.is_leader() {
@@ -125,11 +134,10 @@ fn from_a_stream(
     progress: &Progress,
     quiet: bool,
 ) -> Outcome<Ended> {
-    let is_a_pipe = path == Path::new("-");
-    let name = if is_a_pipe { "standard input".into() } else { path.display().to_string() };
-    let about_the_input = |error: rpento::Error| match is_a_stop(&error) {
-        true => Failure::from(error),
-        false => Failure::from(error).about(&name),
+    let name = Input::from_argument(Some(path));
+    let is_a_pipe = name == Input::StandardInput;
+    let about_the_input = |error: rpento::Error| {
+        if is_a_stop(&error) { Failure::from(error) } else { Failure::from(error).about(name) }
     };
     let reader = arguments.rule.iter().fold(plain_reader(arguments), Reader::rule);
     if is_a_pipe && io::stdin().is_terminal() {
@@ -192,6 +200,22 @@ fn rule(arguments: &arguments::Search) -> Outcome<Option<Rule>> {
     }
 }
 
+/// Writes a line to standard error for each find in the soups from the `first` on, if it is among the first of its code.
+fn announce_finds(search: &Search, first: u64) {
+    let (totals, mut finds) = (search.totals(), Vec::new());
+    for (code, soups) in totals.samples.iter().chain(&totals.notable_samples) {
+        let new_soups =
+            soups.iter().take(Findings::SAMPLES).filter(|&&soup| soup >= first && Totals::is_a_find(code));
+        finds.extend(new_soups.map(|&soup| (soup, code)));
+    }
+    finds.sort_unstable();
+    for (soup, code) in finds {
+        let name = common_name(code).map_or(String::new(), |name| format!(" ({name})"));
+        // Every rank tells of its own finds.
+        _ = writeln!(io::stderr(), "found {code}{name} in {}", search.soup_name(soup));
+    }
+}
+
 /// A search that tells of the finds of each turn.
 struct Announcer<'a> {
     job: SearchJob<'a>,
@@ -208,7 +232,7 @@ impl Job for Announcer<'_> {
         let first = self.reached().to_u64().unwrap_or(u64::MAX);
         self.job.take_turn(until, control)?;
         if self.is_wanted {
-            self.progress.aside(|| totals::announce_finds(self.job.search(), first));
+            self.progress.aside(|| announce_finds(self.job.search(), first));
         }
         Ok(())
     }

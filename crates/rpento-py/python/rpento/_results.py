@@ -1,10 +1,11 @@
 """What the analysis and the renderer give back. The fields mean what those of the command's JSON do."""
 
 import base64
+import json
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ._native import Matches, Pattern
 
@@ -158,3 +159,17 @@ class Image:
     def _repr_html_(self) -> str:
         kind = "svg+xml" if self.format == "svg" else self.format
         return f'<img alt="A Life pattern" src="data:image/{kind};base64,{base64.b64encode(self.data).decode()}">'
+
+
+def _fields_in(text: str) -> dict[str, Any]:
+    """The fields of a result that the library has serialised. JSON has no tuples and no classes, so those are made here."""
+    fields: dict[str, Any] = json.loads(text)
+    if size := fields.get("size"):
+        fields["size"] = tuple(size)
+    if ranges := fields.get("rule_range"):
+        fields["rule_range"] = RuleRange(**{kind: ends and tuple(ends) for kind, ends in ranges.items()})
+    if growth := fields.get("growth"):
+        fields["growth"] = [tuple(point) for point in growth]
+    if soups := fields.get("longest_lived"):
+        fields["longest_lived"] = [LongLived(**soup) for soup in soups]
+    return fields

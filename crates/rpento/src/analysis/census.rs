@@ -32,6 +32,13 @@ impl Census {
     }
 }
 
+/// A map from apgcodes to counts, the commonest first.
+impl serde::Serialize for Census {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.iter())
+    }
+}
+
 /// The name that Life's enthusiasts have given to an object, if it is a common one.
 ///
 /// ```

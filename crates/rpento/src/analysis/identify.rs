@@ -43,16 +43,22 @@ impl Identity {
 /// The fields from `mod` on are those of a LifeWiki infobox. Each is `None` where it has no meaning, and where the
 /// pattern is too large to work it out. Only `rotor`, `stator`, `strict_volatility` and `temperature` are given for
 /// something that depends on the edges of its grid.
-#[derive(Clone, Debug, PartialEq)]
+///
+/// The fields that it has in common with a [`Growth`] are serialised by the [`Identity`].
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Cycle {
     /// How many generations it takes to enter the cycle.
+    #[serde(skip)]
     pub start: u64,
     /// The length of the cycle.
+    #[serde(skip)]
     pub period: u64,
     /// How far it moves to the right in a period.
+    #[serde(skip)]
     pub dx: i64,
     /// How far it moves down in a period.
+    #[serde(skip)]
     pub dy: i64,
     /// The lowest population in the cycle.
     pub min_population: Int,
@@ -64,6 +70,7 @@ pub struct Cycle {
     pub volatility: Option<f64>,
     /// The canonical apgcode. There is none under a rule of more than two states, nor for something that depends
     /// on the edges of its grid. That of a very large object gives only its kind, as in `ov_p30`.
+    #[serde(skip)]
     pub apgcode: Option<String>,
     /// The first generation at which it repeats up to a turn or a reflection that leaves its rule unchanged.
     pub r#mod: Option<u64>,

@@ -31,7 +31,7 @@ pub struct Fate {
 }
 
 /// How a pattern settles. Generations are counted from its own.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Settled {
     /// The first generation from which there are only periodic objects, and ships that will never meet anything.

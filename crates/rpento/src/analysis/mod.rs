@@ -49,8 +49,6 @@ pub use lifespan::{Fate, Settled};
 pub use matching::{Finder, Match, Matches};
 pub use objects::{Objects, PlacedObject};
 pub use rule_range::RuleRange;
-pub use search::{Search, Totals};
-#[doc(hidden)]
-pub use search::{SearchJob, SoupStream};
+pub use search::{Findings, Search, SearchJob, SoupStream, Totals};
 
 pub use crate::pattern::Symmetry;

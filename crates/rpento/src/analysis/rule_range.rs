@@ -20,7 +20,7 @@ use crate::shape::Cell;
 /// assert_eq!(format!("{least} to {greatest}"), "B3/S23 to B3678/S0235678");
 /// # Ok::<(), rpento::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct RuleRange {
     /// Among the rules that only count neighbours. `None` if the pattern works in none of them.

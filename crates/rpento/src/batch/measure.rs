@@ -36,7 +36,6 @@ impl Batch<'_> {
     }
 
     /// As [`Self::measure`], for cells that cannot be borrowed.
-    #[doc(hidden)]
     pub fn measure_shared(
         &self,
         cells: &dyn super::SharedBytes,

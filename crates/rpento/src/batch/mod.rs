@@ -222,7 +222,6 @@ impl<'a> Batch<'a> {
     }
 
     /// As [`Self::advance`], for cells that cannot be borrowed.
-    #[doc(hidden)]
     pub fn advance_shared(
         &self,
         cells: &dyn SharedBytes,
@@ -287,7 +286,6 @@ impl<'a> Batch<'a> {
 
     /// The error for a `value` that is no state, at this index among all the cells. It is for callers who convert
     /// their own values to bytes.
-    #[doc(hidden)]
     pub fn bad_value(&self, index: usize, value: impl std::fmt::Display) -> Error {
         let (rows, column) = (index / self.width.max(1), index % self.width.max(1));
         let (board, row) = (rows / self.height.max(1), rows % self.height.max(1));

@@ -31,7 +31,6 @@ impl Checkpoint {
 
     /// As [`Self::for_run`], and moves `board` on to what was saved. It is the same file, so a run may carry on in
     /// memory, on the disk or in a team of any size, however it began. Every member of a team calls this.
-    #[doc(hidden)]
     pub fn for_large_run(path: impl AsRef<Path>, board: &mut LargeBoard<'_>, end: &Int) -> Result<Self> {
         let input = match board.input() {
             Some(pattern) => digest(pattern)?,
@@ -66,7 +65,6 @@ impl Checkpoint {
     }
 
     /// As [`Self::save`]. Every member of a team calls this, and writes its own band.
-    #[doc(hidden)]
     pub fn save_large(&mut self, board: &LargeBoard<'_>) -> Result<()> {
         let (outline, mut head) = (self.labelled(&board.outline().pattern), Vec::new());
         let writer = Writer::for_raster(&outline.rule);

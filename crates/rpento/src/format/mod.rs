@@ -18,7 +18,8 @@
 
 // Reading goes down this list, and each part uses only those below it.
 //
-//   reader                 a path, a name or bytes; then the rule and the grid that the caller asked for
+//   input                  whether it is a path, a name or bytes
+//   reader                 any of those; then the rule and the grid that the caller asked for
 //   archive                the pattern and the rules in a zip file
 //   detect, raster         which parser is needed, for text and for PBM and .npy
 //   rle, macrocell, ...    the strict parsers and writers. They use `common`, and never each other.
@@ -31,6 +32,7 @@
 mod archive;
 mod builtin;
 mod detect;
+mod input;
 mod names;
 mod output;
 mod raster;
@@ -62,11 +64,10 @@ use std::path::Path;
 use std::str::FromStr;
 
 pub use common::{Document, Format};
+pub use input::Input;
 pub(crate) use macrocell::nodes_checksum;
 pub(crate) use names::Named;
-#[doc(hidden)]
 pub use npy::Stack;
-#[doc(hidden)]
 pub use output::OutputFile;
 #[cfg(feature = "render")]
 pub(crate) use png::OWN_CHUNK;
@@ -75,6 +76,7 @@ pub use reader::Reader;
 pub(crate) use rule_files::supplied_rule;
 pub(crate) use stored::{read_checkpoint_cells, write_checkpoint_tree};
 pub(crate) use stream::{Part, split_stream};
+pub use summary::{CellList, GridBounds, Summary};
 pub use writer::Writer;
 
 use crate::error::{Error, Result};

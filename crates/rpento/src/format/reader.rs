@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::archive::{self, Archive};
 use super::common::{Context, Document, Format, Packer, Text, is_white_alive};
 use super::rule_files::{EmbeddedRule, RuleFiles};
-use super::{CHECKPOINT_TITLE, Unread, Writer, apgcode, clean, detect, hashsoup, pgm, png, raster, rle};
+use super::{CHECKPOINT_TITLE, Input, Unread, clean, detect, hashsoup, pgm, png, raster, rle};
 use crate::control::Stop;
 use crate::error::{Error, ErrorKind, Loss, Result};
 use crate::geometry::Rect;
@@ -124,7 +124,6 @@ impl Reader {
     }
 
     /// From now on, finds `rule` by its name, wherever its file came from.
-    #[doc(hidden)]
     pub fn remember(&mut self, rule: &Rule) {
         if let Some(text) = rule.own_file() {
             self.remembered.retain(|(name, _)| *name != rule.to_string());
@@ -133,7 +132,6 @@ impl Reader {
     }
 
     /// Reads a `.rule` file. It gives `None` for anything else, such as a pattern that has its rule inside.
-    #[doc(hidden)]
     pub fn read_rule(&self, bytes: &[u8]) -> Result<Option<Rule>> {
         let text = clean::to_text(bytes[..bytes.len().min(limits::RULE_FILE_BYTES + 1)].to_vec());
         let Some(text) =
@@ -164,25 +162,23 @@ impl Reader {
     /// Reads what a user might type: the path of a file if there is one, and otherwise the name of a
     /// [built-in pattern](Pattern::builtin), an apgcode, `soup:WxH`, `hashsoup:[RULE:]SYMMETRY:TEXT`, or a pattern's own text.
     pub fn load(&self, source: impl AsRef<Path>) -> Result<Vec<Document>> {
-        self.load_path(source.as_ref())
+        self.read_input(Input::from_string(&source))
     }
 
-    // Each generic method hands over at once to one that is not, so that the parsers are compiled only once.
-    fn load_path(&self, path: &Path) -> Result<Vec<Document>> {
-        let Some(name) = path.to_str().filter(|_| !path.exists() || path.is_dir()) else {
-            return self.open(path);
-        };
-        let pattern = if let Some(size) = name.strip_prefix("soup:") {
-            let (width, height) = soup_size(size)?;
-            Pattern::soup_within(width, height, self.seed, self.density, self.memory())?
-        } else if let Some(soup) = name.strip_prefix("hashsoup:") {
-            hashsoup::read(soup, &self.context(&[])?)?
-        } else if let Some(pattern) = Pattern::builtin(name) {
-            pattern
-        } else if apgcode::is_apgcode(name) || is_a_pattern_itself(name) && !path.is_dir() {
-            return self.read(name.as_bytes());
-        } else {
-            return self.open(path);
+    /// Reads an input of any kind.
+    pub fn read_input(&self, input: Input<'_>) -> Result<Vec<Document>> {
+        let pattern = match input {
+            Input::StandardInput => return self.read(io::stdin().lock()),
+            Input::File(path) => return self.open(path),
+            Input::Contents(bytes) => return self.read(bytes),
+            Input::Builtin(name) => {
+                Pattern::builtin(name).ok_or_else(|| Error::invalid("there is no such built-in pattern"))?
+            }
+            Input::Soup(size) => {
+                let (width, height) = soup_size(size)?;
+                Pattern::soup_within(width, height, self.seed, self.density, self.memory())?
+            }
+            Input::Hashsoup(soup) => hashsoup::read(soup, &self.context(&[])?)?,
         };
         Ok(vec![self.convert(pattern)?])
     }
@@ -208,10 +204,14 @@ impl Reader {
     /// there, since nothing else gives its height.
     pub(crate) fn load_outline(
         &self,
-        path: &Path,
+        input: Input<'_>,
         scratch_folder: Option<&Path>,
     ) -> Result<Option<(Document, Option<Unread>)>> {
-        if path.is_file() && self.alive.is_none() && !self.has_coordinates {
+        if let Input::File(path) = input
+            && path.is_file()
+            && self.alive.is_none()
+            && !self.has_coordinates
+        {
             let reader = self.beside(path);
             // The rule is left until the format is known, since another format may have its file inside.
             let mut file = Unread::open(File::open(path)?, || Ok(reader.context(&[])?.rule()))?;
@@ -225,8 +225,8 @@ impl Reader {
             let outline = self.settle(reader.finish(file.outline.clone(), &reader.context(&[])?)?)?;
             return Ok(Some((outline, Some(file))));
         }
-        let size = path.to_str().and_then(|name| name.strip_prefix("soup:")).filter(|_| !path.exists());
-        let Some((width, height)) = size.map(soup_size).transpose()? else { return Ok(None) };
+        let Input::Soup(size) = input else { return Ok(None) };
+        let (width, height) = soup_size(size)?;
         soup::check_density(self.density)?;
         Ok(Some((self.convert(Pattern::blank_matrix(Rect::new(0, 0, width, height)))?, None)))
     }
@@ -516,12 +516,6 @@ impl Reader {
     pub(crate) fn memory(&self) -> usize {
         self.memory.unwrap_or_else(sys::default_memory_limit)
     }
-}
-
-/// Whether `source`, which names no file, is the text of a pattern rather than a mistyped path.
-fn is_a_pattern_itself(source: &str) -> bool {
-    let has_extension = Writer::for_path(source).is_ok() || source.ends_with(".txt");
-    source.contains('\n') || source.contains(['[', '{', '!', '$']) && !has_extension
 }
 
 fn soup_size(text: &str) -> Result<(u64, u64)> {

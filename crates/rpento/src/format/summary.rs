@@ -1,15 +1,97 @@
-//! The JSON objects that the command prints with `--json --cells`, one after another.
+//! Summaries: the JSON objects that the command prints with `--json`. With their cells, they can be read back.
 
 use std::collections::BTreeMap;
 
+use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use super::common::{Canvas, Context, Document, EmbeddedRule, Format, Origin, Text, integer, tidy};
 use crate::error::{Error, Loss, Result, excerpt};
+use crate::geometry::Rect;
 use crate::int::Int;
 use crate::pattern::{Cells, Grid, Pattern, Placement, no_such_state};
 use crate::rule::Rule;
 use crate::topology::{Edges, Topology};
+
+/// The counts of a pattern at one generation.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The generation that the cells are at.
+    pub generation: Int,
+    /// The number of cells whose state is not 0.
+    pub population: Int,
+    /// The rule, with its grid.
+    pub rule: String,
+    /// The smallest rectangle around the live cells, if there are any.
+    pub bbox: Option<Rect>,
+    /// Where the grid lies, unless it is the infinite plane.
+    pub board: Option<GridBounds>,
+    /// It is true, unless the caller marks a run that was stopped short of its end.
+    pub complete: bool,
+}
+
+/// The rectangle of a bounded grid. Along an infinite side it has neither a start nor a length.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct GridBounds {
+    /// The leftmost column.
+    pub x: Option<Int>,
+    /// The top row.
+    pub y: Option<Int>,
+    /// The number of columns.
+    pub width: Option<u64>,
+    /// The number of rows.
+    pub height: Option<u64>,
+}
+
+impl Summary {
+    /// Counts the cells of a `pattern`.
+    pub fn of(pattern: &Pattern) -> Self {
+        Self::with_counts(pattern, pattern.population(), pattern.bounding_box())
+    }
+
+    /// For a `pattern` whose cells are elsewhere, and have been counted there.
+    pub(crate) fn with_counts(pattern: &Pattern, population: Int, bbox: Option<Rect>) -> Self {
+        let Grid { topology, x, y } = &pattern.grid;
+        let (width, height) = (topology.width(), topology.height());
+        let bounds = GridBounds { x: width.map(|_| x.clone()), y: height.map(|_| y.clone()), width, height };
+        Self {
+            generation: pattern.generation.clone(),
+            population,
+            rule: pattern.rule_string(),
+            bbox,
+            board: pattern.grid.is_bounded().then_some(bounds),
+            complete: true,
+        }
+    }
+}
+
+/// The fields that a [`Summary`] needs beside its own to be read back. The cells are listed only as it is serialised.
+#[derive(Debug, Serialize)]
+pub struct CellList<'a> {
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    literal_b0: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rule_file: Option<&'a str>,
+    #[serde(serialize_with = "list_cells")]
+    cells: &'a Pattern,
+}
+
+impl<'a> CellList<'a> {
+    /// It fails if the cells are [too many to list](Pattern::check_listable).
+    pub fn of(pattern: &'a Pattern) -> Result<Self> {
+        pattern.check_listable()?;
+        Ok(Self { literal_b0: pattern.has_literal_b0(), rule_file: pattern.rule.own_file(), cells: pattern })
+    }
+}
+
+fn list_cells<S: Serializer>(pattern: &Pattern, serializer: S) -> Result<S::Ok, S::Error> {
+    if pattern.rule.states() > 2 {
+        serializer.collect_seq(pattern.cells())
+    } else {
+        serializer.collect_seq(pattern.cells().map(|(x, y, _)| (x, y)))
+    }
+}
 
 /// Every summary has these. With fewer, an object's `cells` are the rows of a matrix, and not coordinates.
 const REQUIRED_KEYS: [&str; 4] = ["generation", "population", "rule", "bbox"];

@@ -128,7 +128,6 @@ impl Writer {
     }
 
     /// Fails if no pattern with this rule, grid and generation can be written. It is quick, so it can be asked before a run.
-    #[doc(hidden)]
     pub fn check(&self, pattern: &Pattern) -> Result<()> {
         let format = self.format;
         let obstacle = if !format.is_writable() {

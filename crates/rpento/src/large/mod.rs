@@ -2,13 +2,13 @@
 //!
 //! ```
 //! use rpento::Edges;
-//! use rpento::format::{Format, Reader, Writer};
+//! use rpento::format::{Format, Input, Reader, Writer};
 //! use rpento::large::LargeBoard;
 //!
 //! let reader = Reader::new().memory_limit(64 << 10);
-//! let mut board = LargeBoard::builder().edges(Edges::Wrap).load(&reader, "soup:1000x1000")?.unwrap();
+//! let mut board = LargeBoard::builder().edges(Edges::Wrap).load(&reader, Input::Soup("1000x1000"))?.unwrap();
 //! board.advance(100)?;
-//! assert!(board.tally()?.population < 100_000);
+//! assert!(board.summary()?.population < 100_000);
 //! board.write(&Writer::new(Format::Pbm), std::io::sink())?;
 //! # Ok::<(), rpento::Error>(())
 //! ```
@@ -23,10 +23,9 @@ mod window;
 
 use std::fmt;
 use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 pub(crate) use output::Share;
-pub use output::Tally;
 use source::Source;
 
 use crate::control::Control;
@@ -35,7 +34,7 @@ use crate::engine::Setting;
 use crate::engine::dense::Dense;
 use crate::engine::tiled::LONGEST_RANGE;
 use crate::error::{Error, Result};
-use crate::format::{Document, Reader, Unread};
+use crate::format::{Document, Input, Reader, Unread};
 use crate::geometry::Area;
 use crate::int::Int;
 use crate::pattern::{Board, Cells, Pattern};
@@ -99,12 +98,12 @@ impl<'a> LargeBoardBuilder<'a> {
 
     /// Takes a PBM, `.npy` or CSV file, or `soup:WxH`, with the rule and the memory limit of `reader`.
     ///
-    /// It gives `None` for what is better left to [`Reader::load`]: any other input, a grid that is not the board's
+    /// It gives `None` for what is better left to [`Reader::read_input`]: any other input, a grid that is not the board's
     /// own rectangle with dead or wrapped edges, and a board that fits in memory. With a team the size does not
     /// matter, but the file must be binary and not gzipped.
-    pub fn load(&self, reader: &Reader, input: impl AsRef<Path>) -> Result<Option<LargeBoard<'a>>> {
+    pub fn load(&self, reader: &Reader, input: Input<'_>) -> Result<Option<LargeBoard<'a>>> {
         let folder = self.team.is_none().then(|| self.folder());
-        let Some((mut outline, file)) = reader.load_outline(input.as_ref(), folder.as_deref())? else {
+        let Some((mut outline, file)) = reader.load_outline(input, folder.as_deref())? else {
             return Ok(None);
         };
         let pattern = &mut outline.pattern;
@@ -130,7 +129,7 @@ impl<'a> LargeBoardBuilder<'a> {
             Some(file) => {
                 let (mut raster, warning) = file.into_raster(&self.folder())?;
                 // A team reads its bands before this returns.
-                raster.name = self.team.is_none().then(|| input.as_ref().display().to_string());
+                raster.name = self.team.is_none().then(|| input.to_string());
                 outline.warnings.extend(warning);
                 Source::File(raster.into())
             }

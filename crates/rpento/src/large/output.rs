@@ -6,20 +6,9 @@ use std::path::Path;
 
 use super::LargeBoard;
 use crate::error::{Error, Result};
-use crate::format::{Format, OutputFile, Writer};
+use crate::format::{Format, OutputFile, Summary, Writer};
 use crate::geometry::{Area, Rect};
-use crate::int::Int;
 use crate::pattern::Board;
-
-/// The population of a [`LargeBoard`], and where it is.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Tally {
-    /// The number of cells whose state is not 0.
-    pub population: Int,
-    /// The smallest rectangle around them, if there are any.
-    pub bounding_box: Option<Rect>,
-}
 
 /// One member's place in a file that all of a team write at once.
 #[derive(Clone, Copy)]
@@ -54,7 +43,7 @@ impl LargeBoard<'_> {
     }
 
     /// Counts the cells. It reads the whole board.
-    pub fn tally(&self) -> Result<Tally> {
+    pub fn summary(&self) -> Result<Summary> {
         let (mut population, mut bounds) = (0, None::<Area>);
         self.for_each_strip(|board| {
             population += board.population();
@@ -73,10 +62,9 @@ impl LargeBoard<'_> {
             Rect::between(left.into(), top.into(), right.into(), bottom.into())
         });
         let (x, y) = self.outline.pattern.grid_corner();
-        Ok(Tally {
-            population: bands.iter().map(|band| band[0]).sum::<u64>().into(),
-            bounding_box: boxes.reduce(|all, one| all.hull(&one)).map(|rect| rect.shifted(x, y)),
-        })
+        let population: u64 = bands.iter().map(|band| band[0]).sum();
+        let bounds = boxes.reduce(|all, one| all.hull(&one)).map(|rect| rect.shifted(x, y));
+        Ok(Summary::with_counts(&self.outline.pattern, population.into(), bounds))
     }
 
     /// The [`Board::digest`] of the whole board.

@@ -7,7 +7,7 @@ use std::sync::{Barrier, Mutex, mpsc};
 use super::{LargeBoard, Team};
 use crate::analysis::{Search, Symmetry};
 use crate::checkpoint::Checkpoint;
-use crate::format::{Format, Reader, Writer};
+use crate::format::{Format, Input, Reader, Writer};
 use crate::testing::{FAMILIES, Random};
 use crate::{Control, Edges, ErrorKind, Pattern, Rule, Universe};
 
@@ -89,14 +89,16 @@ fn check(start: &Pattern, generations: usize, members: Option<usize>) {
         let mut checkpoint = Checkpoint::for_large_run(&path, &mut board, &end).unwrap();
         board.advance(generations).unwrap();
         checkpoint.save_large(&board).unwrap();
-        board.tally().unwrap()
+        board.summary().unwrap()
     };
-    let tallies = members.map_or_else(|| vec![work(None)], |size| in_a_team(size, |team| work(Some(team))));
+    let summaries = members.map_or_else(|| vec![work(None)], |size| in_a_team(size, |team| work(Some(team))));
     let (expected, found) =
         (advanced(start, generations), Checkpoint::for_run(&path, start.clone(), &end).unwrap().1);
     assert!(found == expected && *found.generation() == end, "{start:?} by {generations} in {members:?}");
-    assert!(tallies.iter().all(|tally| (&tally.population, &tally.bounding_box)
-        == (&expected.population(), &expected.bounding_box())));
+    assert!(
+        summaries.iter().all(|summary| (&summary.population, &summary.bbox)
+            == (&expected.population(), &expected.bounding_box()))
+    );
 }
 
 #[test]
@@ -136,8 +138,11 @@ fn a_literal_b0_soup_is_made_run_and_written_in_parts() {
             (format!("soup:{width}x{height}"), Reader::new().rule("B0136/S0123").soup(5, 0.3));
         let mut whole = reader.load(&name).unwrap().remove(0).pattern;
         whole.bound(edges).unwrap();
-        let mut board =
-            LargeBoard::builder().edges(edges).load(&reader.memory_limit(1000), &name).unwrap().unwrap();
+        let mut board = LargeBoard::builder()
+            .edges(edges)
+            .load(&reader.memory_limit(1000), Input::from_string(&name))
+            .unwrap()
+            .unwrap();
         board.advance(21).unwrap();
         for writer in [Format::Pbm, Format::Npy, Format::Csv].map(Writer::new) {
             let (mut expected, mut found) = (Vec::new(), Vec::new());
@@ -156,7 +161,7 @@ fn a_stop_in_one_member_stops_all_at_one_generation() {
         let mut board = LargeBoard::builder()
             .edges(Edges::Wrap)
             .team(team)
-            .load(&Reader::new(), "soup:100x200")
+            .load(&Reader::new(), Input::Soup("100x200"))
             .unwrap()
             .unwrap();
         let flag = AtomicBool::new(false);
@@ -170,7 +175,7 @@ fn a_stop_in_one_member_stops_all_at_one_generation() {
             )
             .unwrap_err()
             .kind();
-        (kind, board.generation().to_u64().unwrap(), board.tally().unwrap().population)
+        (kind, board.generation().to_u64().unwrap(), board.summary().unwrap().population)
     });
     let generation = ends[0].1;
     assert_eq!(
@@ -244,7 +249,7 @@ fn a_shared_file_has_its_whole_length_before_the_others_open_it() {
         let seen = in_a_team(3, |team| {
             let watcher = Watcher { team, folder: folder.path(), lengths: Mutex::default() };
             let builder = LargeBoard::builder().edges(Edges::Wrap).team(&watcher);
-            let mut board = builder.load(&Reader::new(), "soup:101x200").unwrap().unwrap();
+            let mut board = builder.load(&Reader::new(), Input::Soup("101x200")).unwrap().unwrap();
             match Writer::for_path(&path) {
                 Ok(writer) => board.save(&writer, &path).unwrap(),
                 Err(_) => Checkpoint::for_large_run(&path, &mut board, &9.into())

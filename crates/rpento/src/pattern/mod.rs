@@ -103,11 +103,15 @@ impl Pattern {
     }
 
     /// The same as [`Pattern::from_states`] gives, from the `(x, y, state)` of the cells that are not dead. It takes no
-    /// memory for the others. Each must be inside the matrix, in a state that the rule has.
-    #[doc(hidden)]
+    /// memory for the others. It fails unless each is inside the matrix, in a state that the rule has.
     pub fn from_entries(entries: &[(i64, i64, u8)], width: u64, height: u64, rule: &Rule) -> Result<Self> {
         let mut builder = tree::TreeBuilder::default();
         for &(x, y, state) in entries {
+            if !u64::try_from(x).is_ok_and(|x| x < width) || !u64::try_from(y).is_ok_and(|y| y < height) {
+                return Err(Error::invalid(format!("the cell ({x}, {y}) is outside the matrix")));
+            } else if usize::from(state) >= rule.states() {
+                return Err(no_such_state(state.into(), rule));
+            }
             (0..8).filter(|plane| state >> plane & 1 == 1).for_each(|plane| builder.paste(x, y, plane, &[1]));
         }
         let cells = Cells::Tree(builder.finish(&Int::ZERO, &Int::ZERO, Stop::default())?);
@@ -244,9 +248,13 @@ impl Pattern {
         })
     }
 
+    /// The rectangle of the grid. Along an infinite side, it is as long as `rect`.
+    pub fn grid_around(&self, rect: &Rect) -> Rect {
+        self.grid.rect_around(rect)
+    }
+
     /// Fails if the pattern has too many cells to go through one by one: over 10^9, unless they are held as
     /// packed rows, in which case they did fit in memory.
-    #[doc(hidden)]
     pub fn check_listable(&self) -> Result<()> {
         match &self.cells {
             Cells::Tree(tree) if tree.population() > limits::LISTED_CELLS => Err(Error::too_large(format!(

@@ -23,10 +23,8 @@ use std::io::{BufWriter, Write};
 
 pub use encode::ImageFormat;
 use layout::{Layout, Style};
-#[doc(hidden)]
 pub use palette::Palette;
 pub use palette::Theme;
-#[doc(hidden)]
 pub use sample::Viewport;
 
 use crate::{Control, Pattern, Rect, Result, UniverseBuilder};

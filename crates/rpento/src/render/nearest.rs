@@ -11,7 +11,6 @@ impl Pattern {
     /// A live cell near `(x, y)`, if there is any. It is the nearest, unless very many are about equally far.
     ///
     /// This is a *beam search*: it keeps only the nearest few nodes of each level, so its cost follows the tree's depth.
-    #[doc(hidden)]
     pub fn cell_near(&self, x: &Int, y: &Int) -> Result<Option<(Int, Int)>> {
         let squared_distance = |left: &Int, top: &Int, side: &Int| -> Int {
             let gap = |at: &Int, start: &Int| (start - at).max(at - start - side + 1).max(Int::ZERO);

@@ -58,7 +58,6 @@ impl Pattern {
     ///
     /// The time taken follows the samples, unless the pattern is a dense board. For that, the cells of a large
     /// pattern may be counted in a sample up to half a sample away from their own.
-    #[doc(hidden)]
     pub fn sample(&self, viewport: &Viewport) -> Result<Vec<u8>> {
         self.sample_with(viewport, Stop::default())
     }

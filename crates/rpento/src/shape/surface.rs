@@ -173,7 +173,6 @@ impl Surface {
 
 impl Pattern {
     /// As [`Self::shifted`], but a bounded grid stays where it is. The cells cross its seams, and must not pass a dead edge.
-    #[doc(hidden)]
     pub fn shifted_on_its_grid(&self, dx: &Int, dy: &Int) -> Result<Self> {
         let moved = self.shifted(dx, dy);
         if !self.grid.is_bounded() {

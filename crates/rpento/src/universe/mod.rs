@@ -18,6 +18,7 @@ use crate::control::Control;
 use crate::driver::{Driver, Job, TURN};
 use crate::engine::{Engine, GpuTuning, Setting, Turn};
 use crate::error::{ErrorKind, Result};
+use crate::format::Summary;
 use crate::int::Int;
 use crate::kernel::Statistic;
 use crate::pattern::Pattern;
@@ -97,7 +98,6 @@ impl UniverseBuilder {
     }
 
     /// In place of `RPENTO_GPU_TUNING`.
-    #[doc(hidden)]
     pub fn gpu_tuning(mut self, tuning: GpuTuning) -> Self {
         self.gpu_tuning = Some(tuning);
         self
@@ -193,10 +193,19 @@ impl Universe {
         }
     }
 
-    /// All of the pattern but its cells, if those are on a GPU, where it is far quicker to count them than to fetch them.
-    #[doc(hidden)]
-    pub fn header_if_on_a_gpu(&self) -> Option<Pattern> {
-        matches!(self.running, Running::Gpu(_)).then(|| self.header.clone())
+    /// The population, the bounding box and the rest. Cells that are on a GPU are counted there.
+    pub fn summary(&mut self) -> Result<Summary> {
+        if !matches!(self.running, Running::Gpu(_)) {
+            return Ok(Summary::of(&self.snapshot()?));
+        }
+        let (population, bounds) = (self.population()?, self.bounding_box()?);
+        Ok(Summary::with_counts(&self.header, population, bounds))
+    }
+
+    /// Frees the memory of the engines, and keeps only the cells. The universe can carry on, but HashLife starts afresh.
+    pub fn shrink(&mut self) -> Result<()> {
+        self.auto = Auto::default();
+        self.running.rest(&self.setting, &mut None).map(drop)
     }
 
     /// The state of a cell. To read many, take a [`Self::snapshot`].
@@ -214,8 +223,7 @@ impl Universe {
         outcome
     }
 
-    /// What the engines have done so far, for the benchmark that measures the costs.
-    #[doc(hidden)]
+    /// What the engines have done so far, in the units that `auto` chooses by.
     pub fn work(&self) -> &Work {
         &self.work
     }

@@ -17,6 +17,7 @@ use super::object::{Object, RuleFacts};
 use super::search::SoupRunner;
 use crate::control::Stop;
 use crate::error::excerpt;
+use crate::format::{Document, Format, Input, Reader, Writer};
 use crate::shape::{self, Cell, Orientation};
 use crate::sys::Threads;
 use crate::{Control, Error, InstructionSet, Int, Pattern, Result, Rule};
@@ -51,15 +52,20 @@ pub struct Collider {
 }
 
 /// One way for some gliders to meet, and what comes of it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Collision {
     /// The pieces, just before they come near each other. A target is in its own place and phase.
+    #[serde(rename = "rle", serialize_with = "as_rle")]
     pub pattern: Pattern,
     /// The generation at which that pattern settles, unless it is not shown to.
     pub lifespan: Option<u64>,
     /// What it leaves, as a [`Search`](super::Search) would count it.
     pub census: Census,
+}
+
+fn as_rle<S: serde::Serializer>(pattern: &Pattern, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&Writer::new(Format::Rle).to_text(pattern).map_err(serde::ser::Error::custom)?)
 }
 
 impl Collider {
@@ -176,8 +182,10 @@ fn census_code(object: &str, rule: &Rule) -> Result<String> {
     if ["yl", "zz_", "ov_", "PATHOLOGICAL"].iter().any(|prefix| object.starts_with(prefix)) {
         return Ok(object.into());
     }
-    let pattern = Pattern::builtin(object).or_else(|| object.parse().ok());
-    let identity = pattern.map(|pattern| Pattern { rule: rule.clone(), ..pattern }.identify()).transpose()?;
+    let document =
+        Reader::new().read_input(Input::from_bytes(object.as_bytes())).and_then(Document::only).ok();
+    let identity =
+        document.map(|document| Pattern { rule: rule.clone(), ..document.pattern }.identify()).transpose()?;
     let code = identity.and_then(|identity| match identity.cycle {
         Some(cycle) => {
             let parts: u64 = cycle.parts.iter().flat_map(Census::iter).map(|(_, count)| count).sum();

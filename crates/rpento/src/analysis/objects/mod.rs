@@ -13,6 +13,8 @@ mod tests;
 
 use std::sync::Arc;
 
+use serde::{Serialize, Serializer};
+
 use follower::Follower;
 pub(super) use follower::{Placed, Standard};
 
@@ -34,7 +36,7 @@ const MARGIN: i64 = 64;
 const BYTES_PER_CELL: usize = 80;
 
 /// The answer of [`Pattern::objects`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Objects {
     /// How many there are of each object.
@@ -46,12 +48,14 @@ pub struct Objects {
 }
 
 /// A still life, an oscillator or a ship, in its place.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct PlacedObject {
     /// Its code, as in a [`Census`].
+    #[serde(flatten, serialize_with = "code_and_name")]
     pub apgcode: Arc<str>,
     /// The rectangle around the cells that it has now. Across a seam, that goes past the edge of the grid.
+    #[serde(flatten)]
     pub bounds: Rect,
     /// The generations in which it repeats.
     pub period: u64,
@@ -59,6 +63,10 @@ pub struct PlacedObject {
     pub dx: i64,
     /// How far it moves down in a period.
     pub dy: i64,
+}
+
+fn code_and_name<S: Serializer>(apgcode: &str, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map([("apgcode", Some(apgcode)), ("name", common_name(apgcode))])
 }
 
 impl PlacedObject {

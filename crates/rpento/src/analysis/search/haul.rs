@@ -65,7 +65,7 @@ impl Search {
 
     /// A `code`, and then the soups that left it.
     fn samples_line(&self, code: &str) -> String {
-        let soups = self.totals.haul_samples.get(code).into_iter().flatten();
+        let soups = self.totals.samples_of(code).iter();
         soups.fold(code.into(), |line, &soup| format!("{line} {}", self.name_in_a_haul(soup)))
     }
 
@@ -81,7 +81,6 @@ impl Search {
 
     /// Fails if the file at `path` is a haul that has something which this search's will lack after so many `soups`.
     /// That is so if it is from another search, or from more soups.
-    #[doc(hidden)]
     pub fn check_can_replace_haul(&self, path: &Path, soups: u64) -> Result<()> {
         let Some(earlier) = read_haul(path)? else { return Ok(()) };
         let refusal = |cause: String| Err(Error::refusing(Loss::Overwritten, cause));

@@ -234,7 +234,6 @@ impl<'a> SearchJob<'a> {
     }
 }
 
-#[doc(hidden)]
 impl Job for SearchJob<'_> {
     fn reached(&self) -> Int {
         self.next.into()

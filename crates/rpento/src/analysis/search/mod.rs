@@ -9,12 +9,13 @@
 //! | [`ships`], from [`sightings`] | taking ships off that board |
 //! | [`catalogue`] | recognising the clusters on it |
 //! | [`thorough`] | all the other soups |
-//! | [`ending`], [`totals`], [`haul`] | what has been found |
+//! | [`ending`], [`totals`], [`findings`], [`haul`] | what has been found |
 
 mod bitmap;
 mod board;
 mod catalogue;
 mod ending;
+mod findings;
 mod given;
 mod haul;
 mod job;
@@ -31,6 +32,7 @@ use std::collections::BTreeMap;
 use std::hash::{BuildHasher, RandomState};
 
 use ending::Policy;
+pub use findings::Findings;
 pub use given::SoupStream;
 pub use job::SearchJob;
 use runner::Soup;

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::ending::{Ash, Ending, Policy};
 use super::quick::Quick;
 use super::thorough::Thorough;
-use super::totals::{HAUL_SAMPLES, Totals};
+use super::totals::{SAMPLES, Totals};
 use crate::analysis::ash::{AshProver, Context, PlacedCluster};
 use crate::analysis::object::RuleFacts;
 use crate::analysis::replayer::Replayer;
@@ -135,7 +135,7 @@ impl SoupRunner {
             let mut count = |code: &Arc<str>| {
                 let (count, samples) = objects.entry(code.clone()).or_default();
                 *count += 1;
-                if samples.len() < HAUL_SAMPLES && samples.last() != Some(&number) {
+                if samples.len() < SAMPLES && samples.last() != Some(&number) {
                     samples.push(number);
                 }
             };

@@ -6,13 +6,10 @@ use std::collections::BTreeMap;
 use crate::analysis::Census;
 use crate::{Error, Result};
 
-/// How many soups are kept for each object, of those that do not settle, and of the longest-lived.
-const SAMPLES: usize = 3;
+/// How many soups are kept for each code, as in a haul; of those that do not settle; and of the longest-lived.
+pub(super) const SAMPLES: usize = 10;
 const UNSETTLED_SAMPLES: usize = 100;
 const LONGEST: usize = 5;
-
-/// How many soups a haul names for each code.
-pub(super) const HAUL_SAMPLES: usize = 10;
 
 /// What some soups have left. Soups are given by their numbers.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -22,7 +19,7 @@ pub struct Totals {
     pub soups: u64,
     /// The objects that they have left, and the `yl` and `zz_` codes of what grows in them.
     pub census: Census,
-    /// For each apgcode, the first three soups that left one.
+    /// For each apgcode, the first ten soups that left one.
     pub samples: BTreeMap<String, Vec<u64>>,
     /// How many did not settle. Each adds a code to the census: `yl` for a gun or a puffer, `zz_` for other growth, or
     /// else `PATHOLOGICAL`. Unless it explodes, it adds the rest of its ash too.
@@ -33,10 +30,8 @@ pub struct Totals {
     pub longest_lived: Vec<(u64, u64)>,
     /// Under Life, how many soups have each of Catagolue's codes for notable ones, such as `methuselah_25k`.
     pub notable: Census,
-    /// For each of those codes, the first three soups.
+    /// For each of those codes, the first ten soups.
     pub notable_samples: BTreeMap<String, Vec<u64>>,
-    /// The longer lists of a haul, for the codes of both kinds.
-    pub(super) haul_samples: BTreeMap<String, Vec<u64>>,
 }
 
 /// The oscillators of a period over 2, and the ships, that Life's soups leave too often for them to be finds.
@@ -70,31 +65,27 @@ impl Totals {
         self.soups += other.soups;
         self.add_unsettled(other.unsettled, other.unsettled_samples);
         other.longest_lived.iter().for_each(|&(soup, lifespan)| self.note_lifespan(soup, lifespan));
-        for (code, soups) in other.haul_samples {
-            match other.notable.get(&code) {
-                0 => self.add_objects(&code, other.census.get(&code), soups),
-                count => self.add_notable(&code, count, soups),
-            }
+        for (code, soups) in other.samples {
+            self.add_objects(&code, other.census.get(&code), soups);
+        }
+        for (code, soups) in other.notable_samples {
+            self.add_notable(&code, other.notable.get(&code), soups);
         }
     }
 
     pub(super) fn add_objects(&mut self, code: &str, count: u64, soups: Vec<u64>) {
         self.census.add(code, count);
-        let first = self.add_samples(code, soups);
-        self.samples.insert(code.into(), first);
+        keep_the_first(self.samples.entry(code.into()).or_default(), soups, SAMPLES);
     }
 
     pub(super) fn add_notable(&mut self, code: &str, count: u64, soups: Vec<u64>) {
         self.notable.add(code, count);
-        let first = self.add_samples(code, soups);
-        self.notable_samples.insert(code.into(), first);
+        keep_the_first(self.notable_samples.entry(code.into()).or_default(), soups, SAMPLES);
     }
 
-    /// Adds to the haul's list for a `code`, and gives the first few of that.
-    fn add_samples(&mut self, code: &str, soups: Vec<u64>) -> Vec<u64> {
-        let samples = self.haul_samples.entry(code.into()).or_default();
-        keep_the_first(samples, soups, HAUL_SAMPLES);
-        samples.iter().copied().take(SAMPLES).collect()
+    /// The first soups with a `code` of either kind.
+    pub(super) fn samples_of(&self, code: &str) -> &[u64] {
+        self.samples.get(code).or(self.notable_samples.get(code)).map_or(&[], Vec::as_slice)
     }
 
     pub(super) fn add_unsettled(&mut self, count: u64, soups: Vec<u64>) {
@@ -104,7 +95,8 @@ impl Totals {
 
     /// The numbers of all the soups that it names.
     pub(super) fn named_soups(&self) -> impl Iterator<Item = u64> {
-        let lists = self.haul_samples.values().chain([&self.unsettled_samples]);
+        let lists =
+            self.samples.values().chain(self.notable_samples.values()).chain([&self.unsettled_samples]);
         lists.flatten().copied().chain(self.longest_lived.iter().map(|&(soup, _)| soup))
     }
 
@@ -127,9 +119,9 @@ impl Totals {
         text.extend(self.longest_lived.iter().map(|(soup, lifespan)| format!("lived {soup} {lifespan}\n")));
         for (kind, census) in [("object", &self.census), ("notable", &self.notable)] {
             text.extend(
-                census.iter().map(|(code, count)| {
-                    format!("{kind} {code} {count}{}\n", listed(&self.haul_samples[code]))
-                }),
+                census
+                    .iter()
+                    .map(|(code, count)| format!("{kind} {code} {count}{}\n", listed(self.samples_of(code)))),
             );
         }
         text

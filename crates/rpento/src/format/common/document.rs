@@ -174,7 +174,6 @@ impl Document {
     }
 
     /// The one document of an input that must not hold several.
-    #[doc(hidden)]
     pub fn only(documents: Vec<Self>) -> Result<Self> {
         let [document] = documents.try_into().map_err(|all: Vec<_>| {
             Error::invalid(format!("the input has {} boards, where one is expected", all.len()))
