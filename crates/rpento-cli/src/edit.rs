@@ -115,11 +115,10 @@ impl Edits {
         let turned = self.turned(&pattern, arguments.reading.force)?;
         pattern = if has_its_own_grid { with_its_grid_as(turned, &pattern) } else { turned };
         if let Some([dx, dy]) = &self.shift {
-            pattern = match has_its_own_grid {
-                true => pattern
-                    .shifted_on_its_grid(dx, dy)
-                    .map_err(|error| Failure::from(error).about("--shift"))?,
-                false => pattern.shifted(dx, dy),
+            pattern = if has_its_own_grid {
+                pattern.shifted_on_its_grid(dx, dy).map_err(|error| Failure::from(error).about("--shift"))?
+            } else {
+                pattern.shifted(dx, dy)
             };
         }
         for source in &self.paste {
@@ -152,7 +151,7 @@ fn with_its_grid_as(turned: Pattern, original: &Pattern) -> Pattern {
 
 /// Adds `source` to `pattern`. With no `@X,Y`, it keeps its own coordinates.
 fn paste(pattern: &Pattern, source: &Path, arguments: &Run, quiet: bool) -> Outcome<Pattern> {
-    let placed = source.to_str().filter(|_| !source.exists()).and_then(|text| text.rsplit_once('@'));
+    let placed = if source.exists() { None } else { source.to_str().and_then(|text| text.rsplit_once('@')) };
     let (path, corner) = match placed {
         Some((path, corner)) => (Path::new(path), Some(point(corner).map_err(Failure::usage)?)),
         None => (source, None),

@@ -302,7 +302,7 @@ fn half_blocks(upper: u8, lower: u8) -> (char, Inks) {
 fn braille(at: impl Fn((usize, usize)) -> u8) -> (char, Inks) {
     let dots = [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)].map(at);
     let bits = dots.iter().rfold(0, |bits, &dot| bits << 1 | u32::from(dot != 0));
-    let character = char::from_u32(0x2800 + bits).filter(|_| bits != 0).unwrap_or(' ');
+    let character = if bits == 0 { ' ' } else { char::from_u32(0x2800 + bits).unwrap_or(' ') };
     let foreground = dots.into_iter().filter(|&dot| dot != 0).min().unwrap_or(0);
     (character, Inks { foreground, background: 0 })
 }

@@ -25,12 +25,12 @@ impl<T> OrRaise<T> for rpento::Result<T> {
     }
 
     fn or_raise_about(self, path: &Path) -> PyResult<T> {
-        self.map_err(|error| match error.io_error().and_then(|io| io.raw_os_error()).filter(|_| cfg!(unix)) {
-            Some(number) => {
+        self.map_err(|error| match error.io_error().and_then(|io| io.raw_os_error()) {
+            Some(number) if cfg!(unix) => {
                 let cause = error.to_string().replace(&format!(" (os error {number})"), "");
                 PyOSError::new_err((number, cause, path.as_os_str().to_owned()))
             }
-            None => exception(&error, format!("{}: {}", path.display(), message(&error))),
+            _ => exception(&error, format!("{}: {}", path.display(), message(&error))),
         })
     }
 }

@@ -36,7 +36,7 @@ impl<'py> Lists<'py> {
         {
             let lists =
                 boards.iter().map(|list| as_list(list, false).filter(|list| list.len() == first.len()));
-            let lists = lists.collect::<Option<Vec<_>>>().filter(|_| leading.len() < 64);
+            let lists = if leading.len() < 64 { lists.collect::<Option<Vec<_>>>() } else { None };
             boards = lists
                 .ok_or_else(|| PyValueError::new_err("the lists of boards are ragged"))?
                 .iter()

@@ -1,7 +1,5 @@
 //! What `step`, `evolve`, `measure` and `settle` have in common: boards, with their options broadcast against them.
 
-use std::hash::{BuildHasher, RandomState};
-
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use rpento::{Batch, Edges, Int, Rule};
@@ -89,9 +87,7 @@ impl<'py> Request<'py> {
         let shape = self.boards.shape();
         let mut batch = Batch::new(self.count(), shape.width, shape.height).rules(&self.rules).edges(edges);
         if !chance.is_none() {
-            // The standard library keys its hash maps from the system's randomness, but a forked child keeps the keys.
-            let seed =
-                chance.seed.map_or_else(|| RandomState::new().hash_one(std::process::id()), |seed| seed.0);
+            let seed = chance.seed.map_or_else(rpento::random_seed, |seed| seed.0);
             batch = batch.update_probability(chance.update_probability).noise(chance.noise).seed(seed);
         }
         if let Some(count) = convert::thread_count(threads)? {

@@ -88,7 +88,7 @@ impl Value for u8 {
 
 fn rule_number(object: &Bound<'_, PyAny>, wanted: &str) -> PyResult<Int> {
     let is_a_number = !object.is_instance_of::<PyBool>() && !object.is_instance_of::<PyFloat>();
-    let number = object.extract::<Big>().ok().filter(|_| is_a_number);
+    let number = if is_a_number { object.extract::<Big>().ok() } else { None };
     number
         .map(|number| number.0)
         .ok_or_else(|| PyTypeError::new_err(format!("a rule is {wanted}, not a {}", object.get_type())))

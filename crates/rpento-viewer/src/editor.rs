@@ -74,7 +74,8 @@ impl Selection {
             Edit::MirrorY => Self { piece: self.piece.reflected_y().shifted(0, y - opposite_y), ..self },
             Edit::Delete => Self { piece: Pattern::new(), ..self },
             Edit::Fill(seed) => {
-                let sides = width.to_u64().zip(height.to_u64()).filter(|_| &width * &height <= LARGEST_FILL);
+                let sides =
+                    if &width * &height <= LARGEST_FILL { width.to_u64().zip(height.to_u64()) } else { None };
                 let (width, height) =
                     sides.ok_or("that is too large to fill; select at most 8,192 by 8,192 cells")?;
                 let soup = Pattern::soup(width, height, (*seed).into(), 0.5)?;

@@ -93,7 +93,7 @@ pub use matrix::step_in_place;
 pub use pattern::Pattern;
 pub use rule::Rule;
 pub use simd::InstructionSet;
-pub use sys::default_memory_limit;
+pub use sys::{default_memory_limit, random_seed};
 pub use topology::{Edges, Topology};
 pub use universe::{Universe, UniverseBuilder};
 

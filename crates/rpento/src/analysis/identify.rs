@@ -228,7 +228,7 @@ fn repeat(replayer: &Replayer<'_, '_>, earlier: &Pattern, later: &Pattern) -> Re
     let may_move = |shift: &Int, side: Option<u64>| *shift == 0 || side.is_none();
     let is_a_repeat =
         is_in_step && may_move(&dx, earlier.topology().width()) && may_move(&dy, earlier.topology().height());
-    Ok(dx.to_i64().zip(dy.to_i64()).filter(|_| is_a_repeat))
+    Ok(if is_a_repeat { dx.to_i64().zip(dy.to_i64()) } else { None })
 }
 
 /// The first state that repeats after `period`, and its generation, which is `latest` at most.
@@ -324,7 +324,7 @@ fn describe(replayer: &mut Replayer<'_, '_>, first: &Pattern, cycle: &mut Cycle)
         let oversized = || format!("ov_{kind}{number}");
         cycle.apgcode = Some(object.as_ref().map_or_else(oversized, |object| object.apgcode(&facts)));
     }
-    if let Some(object) = object.filter(|_| has_codes) {
+    if has_codes && let Some(object) = object {
         cycle.rule_range = RuleRange::of(&facts, &object.phases, stop)?;
         cycle.parts = parts::parts(&object, &facts, stop)?;
     }

@@ -49,8 +49,9 @@ pub(super) fn answer<A: Answer>(
     mut analyse: impl FnMut(&Pattern) -> Result<A>,
 ) -> Result<A> {
     // On a finite grid every trail comes to an end.
-    let Some(base) = pattern.rule().base().filter(|_| !pattern.topology().is_finite()) else {
-        return analyse(pattern);
+    let base = match pattern.rule().base() {
+        Some(base) if !pattern.topology().is_finite() => base,
+        _ => return analyse(pattern),
     };
     if pattern.boundary_cells(stop)? > 0 {
         return analyse(pattern);

@@ -67,9 +67,10 @@ impl Pattern {
         // Objects that have met do not come out as they would have alone. HashLife makes this quick for any time.
         let mut universe = Universe::new(earlier.clone())?;
         universe.advance_with(back, &mut control.limits())?;
-        match universe.into_pattern()?.cells.equals(&self.cells, control.stop())? {
-            true => Ok(earlier),
-            false => Err(refusal("some of the objects would have met")),
+        if universe.into_pattern()?.cells.equals(&self.cells, control.stop())? {
+            Ok(earlier)
+        } else {
+            Err(refusal("some of the objects would have met"))
         }
     }
 }

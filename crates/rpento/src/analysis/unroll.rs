@@ -23,8 +23,9 @@ use super::object::{Object, RuleFacts};
 use super::replayer::Replayer;
 use crate::engine::Setting;
 use crate::engine::tiled::Tiled;
+use crate::limits;
 use crate::shape::{self, Cell};
-use crate::{Error, Int, Pattern, Rect, Result, Topology};
+use crate::{Error, Pattern, Result, Topology};
 
 /// The frames in the first recording, after its first. Each later recording is twice as long.
 const FIRST_RECORDING: usize = 2;
@@ -72,13 +73,6 @@ fn is_within(nodes: usize, most: usize, setting: &Setting) -> Result<bool> {
     Ok(nodes <= most)
 }
 
-/// The sorted cells of `state`, counted from a `corner`, unless they are too far from it.
-fn cells_from(state: &Pattern, corner: &Rect) -> Option<Vec<Cell>> {
-    let near = |offset: Int| offset.to_i64().filter(|offset| offset.abs() <= 1 << 60);
-    let cell = |(x, y, state)| Some(Cell { x: near(x - &corner.x)?, y: near(y - &corner.y)?, state });
-    state.cells().map(cell).collect()
-}
-
 /// Parts `first` in two: the clusters that come within `reach` of a change at some time in the `period`, and the rest.
 /// Neither ever touches the other. `None` if they are too large.
 fn busy_and_quiet(
@@ -96,7 +90,7 @@ fn busy_and_quiet(
         return Ok(None);
     }
     let corner = first.matrix_rect();
-    let Some(cells) = cells_from(first, &corner) else { return Ok(None) };
+    let Some(cells) = shape::cells_from(first, &corner, limits::EXTENT + 1) else { return Ok(None) };
     let (mut tiled, mut changed) = (Tiled::new(&first.cells, setting, stop)?, FxHashSet::default());
     for generation in 0..period {
         stop.check()?;
@@ -146,7 +140,7 @@ fn objects_by_recording(
             if !is_within(nodes, most_nodes, replayer.universe.setting())? {
                 return Ok(None);
             }
-            let Some(cells) = cells_from(&state, &corner) else { return Ok(None) };
+            let Some(cells) = shape::cells_from(&state, &corner, limits::EXTENT + 1) else { return Ok(None) };
             let node = |cell: Cell| ((cell.x, cell.y), Node { state: cell.state, unrolled: None });
             recording.push(cells.into_iter().map(node).collect());
             state = replayer.advance(1)?;
@@ -158,7 +152,9 @@ fn objects_by_recording(
             // A short recording may have missed a meeting, so the objects are held to the grid's whole cycle.
             let mut state = replayer.after(first, middle as u64)?;
             let mut time = 0;
-            while time <= period && cells_from(&state, &corner) == rolled_up(&objects, time as i64, topology)
+            while time <= period
+                && shape::cells_from(&state, &corner, limits::EXTENT + 1)
+                    == rolled_up(&objects, time as i64, topology)
             {
                 (state, time) = (replayer.advance(1)?, time + 1);
             }

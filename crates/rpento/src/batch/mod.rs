@@ -216,7 +216,7 @@ impl<'a> Batch<'a> {
         if self.device == Device::Gpu && generations.iter().any(|own| *own != most) {
             return Err(Error::unsupported("a GPU takes one count of generations for all the boards"));
         }
-        let ends = Some(generations).filter(|_| generations.len() > 1 && !cells.is_empty());
+        let ends = if generations.len() > 1 && !cells.is_empty() { Some(generations) } else { None };
         let mut run = Run { ends, ..self.start(Bytes::Borrowed(cells), &most)? };
         Driver::new(&run, most)?.finish(&mut run, control)
     }

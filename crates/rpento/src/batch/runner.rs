@@ -128,9 +128,9 @@ impl Runner {
             }
             Self::Single(universe, last) => {
                 let now = board_of(&universe.snapshot()?)?;
-                let count = match last.as_ref().filter(|_| statistic != Statistic::Population) {
-                    Some(last) => turnover(statistic, &now, last),
-                    None => now.population(),
+                let count = match last.as_ref() {
+                    Some(last) if statistic != Statistic::Population => turnover(statistic, &now, last),
+                    _ => now.population(),
                 };
                 counts.for_each(|place| *place = count);
                 Ok(seconds_to_look_at(&now))

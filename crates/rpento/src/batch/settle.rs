@@ -229,9 +229,11 @@ impl Share<'_> {
         *answer = match *answer {
             None => Some(Repeat { start: 0, period: elapsed }),
             // That nothing is left is plain with no need to see it repeat.
-            Some(Repeat { period, .. }) => Some(Repeat { start: elapsed, period }).filter(|_| {
-                elapsed + period <= most || elapsed <= most && period <= 2 && race.hare.is_empty(slot)
-            }),
+            Some(Repeat { period, .. }) => {
+                let is_in_time =
+                    elapsed + period <= most || elapsed <= most && period <= 2 && race.hare.is_empty(slot);
+                is_in_time.then_some(Repeat { start: elapsed, period })
+            }
         };
     }
 
@@ -240,7 +242,7 @@ impl Share<'_> {
         let Race { hare, tortoise, is_second_pass, time, entrants, compared, departures, next } = race;
         let mut jumps = Slots::default();
         for (slot, place) in entrants.iter_mut().enumerate() {
-            if let Some(Entrant { began, tortoise_time, .. }) = place.as_mut().filter(|_| !*is_second_pass) {
+            if !*is_second_pass && let Some(Entrant { began, tortoise_time, .. }) = place.as_mut() {
                 let (tortoise_age, wait) = (*tortoise_time - *began, *time - *tortoise_time);
                 if tortoise_age < boards.most && (wait >= tortoise_age || *time - *began >= boards.most) {
                     *tortoise_time = *time;

@@ -124,9 +124,10 @@ impl Checkpoint {
     }
 
     fn check_kind(&self, kind: &str) -> Result<()> {
-        match self.job.contains(&("kind", kind.into())) {
-            true => Ok(()),
-            false => Err(Error::invalid(format!("this checkpoint was not opened for a {kind}"))),
+        if self.job.contains(&("kind", kind.into())) {
+            Ok(())
+        } else {
+            Err(Error::invalid(format!("this checkpoint was not opened for a {kind}")))
         }
     }
 

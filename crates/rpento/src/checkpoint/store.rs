@@ -5,11 +5,13 @@ use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 
+use tempfile::TempPath;
+
 use super::sum::Summing;
 use crate::format::OutputFile;
 use crate::large::Share;
 use crate::team::Team;
-use crate::{Error, Result};
+use crate::{Error, Result, sys};
 
 const LOCK: &str = ".rpento-lock";
 const TEMPORARY: &str = ".rpento-tmp";
@@ -105,15 +107,10 @@ impl Store {
         if !team.is_leader() {
             return attempt().map(drop);
         }
-        let file = attempt().inspect_err(|_| _ = fs::remove_file(&temporary))?;
-        self.settling = Some(std::thread::Builder::new().spawn(move || {
-            file.sync_all()
-                .and_then(|()| fs::rename(&temporary, &path))
-                .inspect_err(|_| _ = fs::remove_file(&temporary))?;
-            // This makes the rename outlast a power cut, where the system allows it.
-            let _ = path.parent().map(|folder| File::open(folder)?.sync_all());
-            Ok(())
-        })?);
+        let temporary = TempPath::try_from_path(&temporary)?;
+        let file = attempt()?;
+        self.settling =
+            Some(std::thread::Builder::new().spawn(move || sys::replace(&file, temporary, &path, true))?);
         earlier
     }
 

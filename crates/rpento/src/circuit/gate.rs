@@ -75,7 +75,9 @@ pub(crate) fn formula(table: Table, operands: &[String; 3]) -> String {
         _ => format!("({b} & ~{a})"),
     };
     // Compilers know a select only when it is written in this way.
-    if let Some(select) = as_select(table).filter(|_| (0..3).all(|operand| depends_on(table, operand))) {
+    if (0..3).all(|operand| depends_on(table, operand))
+        && let Some(select) = as_select(table)
+    {
         let [condition, then, otherwise] =
             [select.condition, select.then, select.otherwise].map(|index| &operands[index]);
         let not = if select.inverts_then { "~" } else { "" };

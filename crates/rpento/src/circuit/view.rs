@@ -3,7 +3,7 @@
 use crate::rule::{Map, Rule};
 
 /// How the stored cells relate to those that the rule speaks of.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct View {
     pub invert_input: bool,
     pub invert_output: bool,
@@ -14,10 +14,12 @@ impl View {
     /// One view, or two that take turns, starting at even generations. With `literal_b0`, a B0 rule is applied as it
     /// reads. Otherwise it is emulated as in Golly, by storing the dead cells whenever the background is alive.
     pub fn phases(rule: &Rule, literal_b0: bool, transposed: bool) -> impl Iterator<Item = Self> {
-        let inversions: &[(bool, bool)] = match rule.has_b0() && !literal_b0 {
-            false => &[(false, false)],
-            true if rule.has_smax() => &[(true, true)],
-            true => &[(false, true), (true, false)],
+        let inversions: &[(bool, bool)] = if !rule.has_b0() || literal_b0 {
+            &[(false, false)]
+        } else if rule.has_smax() {
+            &[(true, true)]
+        } else {
+            &[(false, true), (true, false)]
         };
         inversions.iter().map(move |&(invert_input, invert_output)| Self {
             invert_input,

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use crate::error::{Error, Result, excerpt};
 
 /// What is `None` is chosen to suit the rule, the board and the card. As text it is like `generations=8,words=2`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct GpuTuning {
     /// In a launch: a power of two, up to 16.
     pub generations: Option<usize>,

@@ -10,6 +10,7 @@ use same_file::Handle;
 use tempfile::TempPath;
 
 use crate::error::Result;
+use crate::sys;
 
 /// A file that is written beside its target, and takes its place on [`Self::commit`]. Dropping it leaves the
 /// target as it was. A name that ends in `.gz` is gzipped.
@@ -102,14 +103,8 @@ impl OutputFile {
             Sink::Plain(file) => file,
             Sink::Gzip(encoder) => encoder.finish()?,
         };
-        if let Some((mut temporary, target)) = self.pending {
-            // If the power fails just after the rename, the new data must be on the disk, as the old is gone.
-            if target.exists() {
-                file.sync_all()?;
-            }
-            // On Windows this can replace a file that is still being read, which `tempfile`'s own renaming cannot.
-            fs::rename(&temporary, target)?;
-            temporary.disable_cleanup(true);
+        if let Some((temporary, target)) = self.pending {
+            sys::replace(&file, temporary, &target, false)?;
         }
         Ok(())
     }

@@ -71,7 +71,7 @@ impl<R: BufRead> TextReader<'_, R> {
             size = Some(size.unwrap_or(0u64).min(limits::EXTENT as u64) * 10 + u64::from(digit - b'0'));
             byte = self.next_outside_comments()?;
         }
-        let size = size.filter(|_| byte.is_none_or(|byte| byte.is_ascii_whitespace()));
+        let size = if byte.is_none_or(|byte| byte.is_ascii_whitespace()) { size } else { None };
         let size = size.ok_or_else(|| Error::invalid(format!("the PBM header has no {what}")))?;
         i64::try_from(size)
             .ok()

@@ -106,7 +106,7 @@ impl<F: FnMut(Part) -> bool> Splitter<F> {
         if part.text.is_empty() {
             part.lines_before = self.lines;
         }
-        let bang = line.iter().position(|&byte| byte == b'!').filter(|_| !is_remark && !is_prose);
+        let bang = if !is_remark && !is_prose { line.iter().position(|&byte| byte == b'!') } else { None };
         let (own, rest) = line.split_at(bang.map_or(line.len(), |bang| bang + 1));
         part.text.extend(if is_remark && !words.starts_with(b"#") { &[] } else { own });
         part.text.push(b'\n');

@@ -1,6 +1,6 @@
 //! From a rule to all the ways of running one generation of it.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use super::compiler::Compiler;
 use super::interpreter::Program;
@@ -10,6 +10,7 @@ use super::range::RangeKernel;
 use crate::circuit::{Basis, Circuit, Node, Source, View};
 use crate::rule::{Counts, Rule};
 use crate::simd::InstructionSet;
+use crate::sys::Recent;
 
 /// One generation of a rule. It has one of the first four at least.
 pub(super) struct Kernel {
@@ -27,32 +28,19 @@ pub(super) struct Kernel {
 }
 
 /// The kernels of the rules that were used last, so that a rule is searched and compiled once, however often it is
-/// parsed. The newest is last.
-static RECENT: Mutex<Vec<(Key, Arc<Kernel>)>> = Mutex::new(Vec::new());
-const MOST_RECENT: usize = 16;
-
-type Key = (InstructionSet, View, Rule);
+/// parsed.
+static RECENT: Recent<(InstructionSet, View, Rule), Kernel> = Recent::new();
 
 impl Kernel {
     pub fn of(rule: &Rule, view: View, instructions: InstructionSet) -> Arc<Self> {
         let key = (instructions, view, rule.clone());
-        // Nothing waits for the lock. After a fork, the thread that held it may no longer exist.
-        if let Ok(mut recent) = RECENT.try_lock()
-            && let Some(place) = recent.iter().position(|(known, _)| *known == key)
-        {
-            let kernel = recent[place].1.clone();
-            recent[place..].rotate_left(1);
+        if let Some(kernel) = RECENT.get(&key) {
             return kernel;
         }
         let kernel = Arc::new(Self::new(rule, view, instructions));
         // One with no circuit may have a very large diagram, which should be freed with its last user.
-        if (kernel.compiler.is_some() || kernel.program.is_some())
-            && let Ok(mut recent) = RECENT.try_lock()
-        {
-            if recent.len() == MOST_RECENT {
-                recent.remove(0);
-            }
-            recent.push((key, kernel.clone()));
+        if kernel.compiler.is_some() || kernel.program.is_some() {
+            RECENT.put(key, kernel.clone());
         }
         kernel
     }

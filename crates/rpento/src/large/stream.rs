@@ -61,7 +61,7 @@ impl Pass {
         if block.height() == board.height() {
             (view.top, view.bottom) = (board.top, board.bottom);
         }
-        view.intersection(&board).filter(|_| has_dead_edges).unwrap_or(view)
+        if has_dead_edges { view.intersection(&board).unwrap_or(view) } else { view }
     }
 }
 

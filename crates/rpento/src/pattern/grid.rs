@@ -58,7 +58,10 @@ impl Grid {
 
     /// Drops the cells that are outside, and says how many they were.
     pub fn clip(&self, cells: &mut Cells) -> Result<Int> {
-        let Some(rect) = cells.bounding_box().filter(|_| !self.holds(cells)) else { return Ok(Int::ZERO) };
+        if self.holds(cells) {
+            return Ok(Int::ZERO);
+        }
+        let Some(rect) = cells.bounding_box() else { return Ok(Int::ZERO) };
         let before = cells.population();
         *cells = cells.clipped(&self.rect_around(&rect))?;
         Ok(before - cells.population())

@@ -108,7 +108,8 @@ impl Renderer {
         out: &mut dyn Write,
         control: &mut Control<'_>,
     ) -> Result<()> {
-        let region = self.region.clone().or_else(|| whole_grid(&recording.start).filter(|_| !self.follow));
+        let region =
+            self.region.clone().or_else(|| if self.follow { None } else { whole_grid(&recording.start) });
         let boxes = if region.is_none() || self.follow { recording.boxes(control)? } else { Vec::new() };
         let pan = if self.follow { Pan::through(&boxes) } else { Pan::default() };
         let region = region.or_else(|| pan.view_of(&boxes, self.style.grid_lines));

@@ -62,12 +62,13 @@ impl Layout {
             }
         };
         let [across, down] = [&region.width, &region.height].map(|side| (((side - 1) >> level) + 1).to_f64());
-        let (width, height) = match is_hexagonal {
-            true => (
+        let (width, height) = if is_hexagonal {
+            (
                 ((across + (down - 1.0) / 2.0) * scale).ceil(),
                 (((down - 1.0) * ROW_PITCH + 2.0 * RADIUS) * scale).ceil(),
-            ),
-            false => (across * scale, down * scale),
+            )
+        } else {
+            (across * scale, down * scale)
         };
         if width.max(height) > f64::from(u16::MAX) || width * height > limits::PIXELS as f64 {
             return Err(Error::too_large(format!(

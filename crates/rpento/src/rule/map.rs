@@ -25,7 +25,7 @@ pub(super) const HEXAGONAL: usize = 0b110_101_011;
 pub(super) const VON_NEUMANN: usize = 0b010_101_010;
 
 /// A B/S rule. Bit `n` of each field stands for `n` live neighbours out of eight.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Counts {
     pub birth: u16,
     pub survival: u16,

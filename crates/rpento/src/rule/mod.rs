@@ -46,10 +46,10 @@ use crate::topology::Topology;
 /// assert_eq!("B2/S345/C4".parse::<Rule>()?.states(), 4);
 /// # Ok::<(), rpento::Error>(())
 /// ```
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Rule(Kind);
 
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 enum Kind {
     /// Kept apart so that the commonest rules need no allocation.
     Counts(Counts),
@@ -98,6 +98,12 @@ impl PartialEq for Definition {
 }
 
 impl Eq for Definition {}
+
+impl std::hash::Hash for Definition {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.name.hash(state);
+    }
+}
 
 /// How a rule decides.
 #[derive(PartialEq, Eq)]

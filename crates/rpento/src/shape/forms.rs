@@ -84,10 +84,7 @@ impl Pattern {
             return super::to_cells(&cells).to_tree(stop);
         };
         steps.into_iter().try_fold(self.cells.to_tree(stop)?, |tree, step| {
-            match step == Orientation::TRANSPOSITION {
-                true => tree.transposed(stop),
-                false => tree.mirrored(stop),
-            }
+            if step == Orientation::TRANSPOSITION { tree.transposed(stop) } else { tree.mirrored(stop) }
         })
     }
 

@@ -18,6 +18,7 @@ use crate::bits;
 use crate::control::{Stop, Unlimited};
 use crate::error::Result;
 use crate::geometry::Area;
+use crate::geometry::Rect;
 use crate::int::Int;
 use crate::pattern::tree::{Tree, TreeBuilder};
 use crate::pattern::{Cells, Pattern};
@@ -25,11 +26,15 @@ use crate::rule::Rule;
 
 /// The cells, counted from the corner of their bounding box, unless they are too far apart for that.
 pub(crate) fn cells_of(pattern: &Pattern) -> Option<Vec<Cell>> {
-    let Some(bounds) = pattern.bounding_box() else { return Some(Vec::new()) };
-    let near = |offset: Int| offset.to_i64().filter(|&offset| offset < 1 << 60);
+    pattern.bounding_box().map_or(Some(Vec::new()), |bounds| cells_from(pattern, &bounds, 1 << 60))
+}
+
+/// The sorted cells, counted from the corner of `rect`, unless one is the `farthest` away from it or more.
+pub(crate) fn cells_from(pattern: &Pattern, rect: &Rect, farthest: i64) -> Option<Vec<Cell>> {
+    let near = |offset: Int| offset.to_i64().filter(|offset| (1 - farthest..farthest).contains(offset));
     pattern
         .cells()
-        .map(|(x, y, state)| Some(Cell { x: near(x - &bounds.x)?, y: near(y - &bounds.y)?, state }))
+        .map(|(x, y, state)| Some(Cell { x: near(x - &rect.x)?, y: near(y - &rect.y)?, state }))
         .collect()
 }
 

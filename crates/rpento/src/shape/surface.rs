@@ -58,7 +58,7 @@ impl Surface {
     /// unless a twisted seam would make that the wrong corner.
     pub fn place(&self, x: i64, y: i64) -> (Int, Int) {
         let topology = self.pattern.topology();
-        let (x, y) = topology.locate(x, y).filter(|_| !topology.is_twisted()).unwrap_or((x, y));
+        let (x, y) = if topology.is_twisted() { (x, y) } else { topology.locate(x, y).unwrap_or((x, y)) };
         (&self.x + x, &self.y + y)
     }
 

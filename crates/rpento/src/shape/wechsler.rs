@@ -28,7 +28,7 @@ const BYTES_PER_CELL: usize = 64;
 
 /// The number at each `(x, y)` that is not 0. It is the cell's state, unless the code is one of lifelib's.
 pub(crate) fn decode(data: &str, memory: usize) -> Result<FxHashMap<(i64, i64), usize>> {
-    let value = |character: char| character.to_digit(36).filter(|_| !character.is_ascii_uppercase());
+    let value = |character: char| if character.is_ascii_uppercase() { None } else { character.to_digit(36) };
     let mut numbers = FxHashMap::default();
     for (plane, data) in data.split('_').enumerate() {
         if plane == MOST_PLANES {

@@ -89,17 +89,17 @@ pub(crate) fn prefetch<T>(value: &T) {
 /// let best = rpento::InstructionSet::detect();
 /// assert!(rpento::InstructionSet::available().contains(&best));
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct InstructionSet(Choice);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct Choice {
     level: Level,
     compiling: Compiling,
 }
 
 /// When a rule's circuit is compiled to machine code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Compiling {
     Never,
     WhenItPays,
@@ -108,7 +108,7 @@ enum Compiling {
 }
 
 /// An instruction set that circuits can be compiled for. Each processor has only its own, but tests try them all.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(not(test), allow(dead_code))]
 pub(crate) enum Target {
     Avx2,
@@ -116,7 +116,7 @@ pub(crate) enum Target {
     Neon,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Level {
     Portable,
     #[cfg(test)]

@@ -1,16 +1,20 @@
-//! What the engines need from the operating system: memory, threads, stack and the time.
+//! What the engines need from the operating system: memory, threads, stack, the time and chance.
 
 mod available;
 mod buffer;
 mod clock;
 #[cfg_attr(target_family = "wasm", path = "no_executable.rs")]
 mod executable;
+mod recent;
+mod replace;
 mod threads;
 
 pub use available::default_memory_limit;
 pub(crate) use buffer::{Buffer, prefer_huge_pages};
 pub(crate) use clock::{Deadline, Stopwatch};
 pub(crate) use executable::Executable;
+pub(crate) use recent::Recent;
+pub(crate) use replace::replace;
 pub(crate) use threads::Threads;
 
 /// Asks the allocator to give back the small blocks that have been freed, which otherwise count against a
@@ -39,4 +43,14 @@ pub(crate) use stacker::maybe_grow as with_stack;
 #[inline(always)]
 pub(crate) fn with_stack<T>(_least_left: usize, _fresh_size: usize, work: impl FnOnce() -> T) -> T {
     work()
+}
+
+/// A seed that differs each time, even in a forked process.
+pub fn random_seed() -> u64 {
+    #[cfg(not(target_family = "wasm"))]
+    if let Ok(seed) = getrandom::u64() {
+        return seed;
+    }
+    // WebAssembly has no source of chance of its own.
+    web_time::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64
 }

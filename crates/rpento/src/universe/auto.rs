@@ -104,7 +104,7 @@ impl Auto {
                 Some(policy::first_choice(&outlook, area, || outlook::is_repetitive(cells, setting)))
             }
             _ => {
-                let board = outlook.candidate(Engine::Dense).filter(|_| !setting.grid.is_bounded());
+                let board = if setting.grid.is_bounded() { None } else { outlook.candidate(Engine::Dense) };
                 let small_board_rate = board.and_then(|board| board.predicted_rate);
                 let report = self.report(running, small_board_rate, area, active_area);
                 self.reports.push(report);

@@ -104,7 +104,8 @@ impl CycleFinder {
         let (cells, mut work) = running.cells(setting)?;
         let population = cells.population();
         let is_suspect = self.anchor.as_ref().is_some_and(|anchor| anchor.population == population);
-        let earlier = self.anchor.as_ref().and_then(|anchor| anchor.cells.as_ref()).filter(|_| is_suspect);
+        let earlier =
+            if is_suspect { self.anchor.as_ref().and_then(|anchor| anchor.cells.as_ref()) } else { None };
         if let Some(earlier) = earlier {
             if let Some((dx, dy)) = displacement(earlier, &cells, setting)? {
                 self.found = Some(Cycle { period: self.since.clone(), dx, dy });

@@ -189,7 +189,7 @@ fn census_code(object: &str, rule: &Rule) -> Result<String> {
     let code = identity.and_then(|identity| match identity.cycle {
         Some(cycle) => {
             let parts: u64 = cycle.parts.iter().flat_map(Census::iter).map(|(_, count)| count).sum();
-            cycle.apgcode.filter(|_| cycle.start == 0 && parts == 1)
+            if cycle.start == 0 && parts == 1 { cycle.apgcode } else { None }
         }
         None => identity.growth.map(|growth| growth.apgcode),
     });

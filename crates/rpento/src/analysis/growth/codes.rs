@@ -55,7 +55,7 @@ pub(in crate::analysis) fn fitted_code(populations: &[(u64, f64)]) -> &'static s
     let is_whole = late.len() == SAMPLES && late[1].0 - late[0].0 == SAMPLE_GAP;
     let recent_power = recent_power(populations);
     let whole_power = is_whole.then(|| whole_power(&late)).flatten();
-    let steady_power = steady_power(populations).filter(|_| whole_power.is_none());
+    let steady_power = if whole_power.is_none() { steady_power(populations) } else { None };
     match whole_power.or(steady_power).unwrap_or(recent_power) {
         // A long start would pass Catagolue's test for growth, even if it had then stopped.
         _ if recent_power < LEAST_POWER => PATHOLOGICAL,

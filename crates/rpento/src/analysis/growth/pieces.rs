@@ -61,9 +61,9 @@ pub(super) fn take_apart(
                 None => loose.extend(members),
             }
         }
-        match reaches.next().filter(|_| (1..=LARGEST_REST).contains(&loose.len())) {
-            Some(farther) => reach = farther,
-            None => {
+        match reaches.next() {
+            Some(farther) if (1..=LARGEST_REST).contains(&loose.len()) => reach = farther,
+            _ => {
                 loose.sort_unstable();
                 return Ok(Pieces { objects, rest: loose.into_iter().map(|index| cells[index]).collect() });
             }

@@ -133,7 +133,7 @@ impl Watch {
         let is_last = age >= replayer.most || self.has_exploded;
         self.shown.push((age, state.population().to_f64()));
         let is_due = (is_last || age >= self.next_look) && age < 1 << 30 && may_be_linear(&self.shown);
-        let Some(prover) = self.prover.as_mut().filter(|_| is_due) else { return Ok(false) };
+        let (true, Some(prover)) = (is_due, &mut self.prover) else { return Ok(false) };
         self.next_look = 2 * age;
         let context =
             &mut Context { prover, setting: replayer.universe.setting(), stop: replayer.control.stop() };

@@ -62,7 +62,7 @@ pub(super) fn hits_at_the_edges(
             // Any other is a copy of a match, or is inside the frame, or is cut off by the side of a strip.
             let is_at_an_edge = !is_inside(variant.bounds.shifted(hit.x, hit.y))
                 && cells().any(|cell| area.contains(cell.x, cell.y));
-            if let Some(cells) = surface.rolled_up(cells()).filter(|_| is_at_an_edge)
+            if is_at_an_edge && let Some(cells) = surface.rolled_up(cells())
                 // On a small grid, the same cells may also be a match that goes round the other way.
                 && !(is_inside(shape::bounds(&cells)) && shapes.contains(&shape::at_origin(&cells).0))
             {

@@ -96,10 +96,11 @@ impl Finder {
         let (stop, needle) = (control.stop(), &self.needle);
         let bounds = needle.bounding_box().ok_or_else(|| Error::invalid("the needle has no live cells"))?;
         let (cells, rule) =
-            (cells_from(&bounds, needle, "the needle")?, rule_of(needle, "the needle", pattern)?);
-        let searched = match rule == *pattern.rule() {
-            true => pattern.clone(),
-            false => pattern.without_marks(rule.clone(), stop)?,
+            (cells_of_a_piece(&bounds, needle, "the needle")?, rule_of(needle, "the needle", pattern)?);
+        let searched = if rule == *pattern.rule() {
+            pattern.clone()
+        } else {
+            pattern.without_marks(rule.clone(), stop)?
         };
 
         let is_inverted = |pattern: &Pattern| rule.alternates() && pattern.generation().parity() == 1;
@@ -129,11 +130,10 @@ impl Finder {
 }
 
 /// The sorted cells of a `piece`, counted from the corner of the `needle`. `name` says what the piece is.
-fn cells_from(needle: &Rect, piece: &Pattern, name: &str) -> Result<Vec<Cell>> {
+fn cells_of_a_piece(needle: &Rect, piece: &Pattern, name: &str) -> Result<Vec<Cell>> {
     budget::check(2 * size_of::<Cell>() * piece.population().clamp_to(0, MOST_CELLS as i64) as usize, name)?;
-    let near = |offset: Int| offset.to_i64().filter(|offset| offset.abs() < FARTHEST);
-    let cell = |(x, y, state)| Some(Cell { x: near(x - &needle.x)?, y: near(y - &needle.y)?, state });
-    let cells = (piece.population() <= MOST_CELLS).then(|| piece.cells().map(cell).collect()).flatten();
+    let cells =
+        if piece.population() <= MOST_CELLS { shape::cells_from(piece, needle, FARTHEST) } else { None };
     cells.ok_or_else(|| {
         Error::too_large(format!(
             "{name} may have a million cells, within 2^40 of the needle's corner, and no more"
@@ -196,7 +196,7 @@ impl Matches {
     /// As [`Pattern::replace`], for these matches, unless `control` stops it.
     pub fn replaced_by(&self, new: &Pattern, control: &Control<'_>) -> Result<Pattern> {
         let (stop, name) = (control.stop(), "the replacement");
-        let cells = cells_from(&self.needle, new, name)?;
+        let cells = cells_of_a_piece(&self.needle, new, name)?;
         // Nothing at all is the same under every rule.
         let rule = if cells.is_empty() { self.rule.clone() } else { rule_of(new, name, &self.pattern)? };
         let has_later_phases = self.variants.iter().any(|variant| variant.phase > 0);

@@ -148,7 +148,7 @@ pub(super) fn take_apart(
         let mut taken = Places::default();
         objects.retain(|placed| {
             let is_on_the_grid = placed.cells().any(|cell| area.contains(cell.x, cell.y));
-            let cells = surface.rolled_up(placed.cells()).filter(|_| is_on_the_grid);
+            let cells = if is_on_the_grid { surface.rolled_up(placed.cells()) } else { None };
             let cells = cells.filter(|cells| cells.iter().all(|cell| !taken.contains(cell.x, cell.y)));
             cells.inspect(|cells| cells.iter().for_each(|cell| _ = taken.insert(cell.x, cell.y))).is_some()
         });

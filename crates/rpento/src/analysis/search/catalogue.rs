@@ -96,7 +96,7 @@ impl Catalogue {
         while phases.len() <= longest && board.has_room() {
             board.step_once(plan, phases.len() - 1)?;
             let (cells, is_comparable) = (board.live_cells(), phases.len() % 2 == 0 || !plan.alternates());
-            if let Some((dx, dy)) = shape::displacement(&phases[0], &cells).filter(|_| is_comparable) {
+            if is_comparable && let Some((dx, dy)) = shape::displacement(&phases[0], &cells) {
                 return Ok(Some(Object { phases, dx, dy }));
             }
             phases.push(cells);

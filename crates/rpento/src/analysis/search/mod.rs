@@ -29,7 +29,6 @@ mod thorough;
 mod totals;
 
 use std::collections::BTreeMap;
-use std::hash::{BuildHasher, RandomState};
 
 use ending::Policy;
 pub use findings::Findings;
@@ -43,7 +42,7 @@ use super::Symmetry;
 use super::growth::codes::PATHOLOGICAL;
 use super::object;
 use crate::shape::{self, wechsler};
-use crate::sys::Threads;
+use crate::sys::{self, Threads};
 use crate::{Error, Pattern, Result, Rule};
 
 /// The most cells across of a given soup that is named by its cells.
@@ -115,9 +114,8 @@ impl Search {
 
     /// Twelve random letters, for a seed that nobody has searched.
     pub fn random_seed() -> String {
-        // The standard library keys its hash maps from the system's randomness, but a forked child keeps the keys.
-        let (keys, process) = (RandomState::new(), std::process::id());
-        (0..12).map(|place| char::from(b'a' + (keys.hash_one((process, place)) % 26) as u8)).collect()
+        let seed = sys::random_seed();
+        (0..12).map(|place| char::from(b'a' + (seed / 26u64.pow(place) % 26) as u8)).collect()
     }
 
     /// The most threads to use. The default is `RPENTO_THREADS`, or else every core that the process may use.

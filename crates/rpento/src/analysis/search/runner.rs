@@ -184,9 +184,10 @@ impl SoupRunner {
         let mut look_back = 48;
         loop {
             let start = ash.generation.saturating_sub(look_back) / 4 * 4;
-            let cells = match ash.is_quick {
-                true => quick.replay(soup, start, &mut Context { prover, setting, stop: Stop::default() })?,
-                false => thorough.replay(soup, start, setting)?,
+            let cells = if ash.is_quick {
+                quick.replay(soup, start, &mut Context { prover, setting, stop: Stop::default() })?
+            } else {
+                thorough.replay(soup, start, setting)?
             };
             let rest = thorough.find_lifespan(&cells, &ash.objects, ash.generation - start, setting)?;
             if rest.lifespan > 0 || start == 0 {

@@ -36,9 +36,10 @@ fn a_board_steps_as_the_rule_is_defined() {
             let mut board = Board::new(&plan).unwrap();
             board.restart(Area::new(corner, corner, width as i64, height as i64));
             world(&start).into_keys().for_each(|(y, x)| board.cells.set(corner + x, corner + y));
-            match is_by_steps {
-                true => (0..generations / 4).for_each(|_| board.step(&plan).unwrap()),
-                false => (0..generations).for_each(|generation| board.step_once(&plan, generation).unwrap()),
+            if is_by_steps {
+                (0..generations / 4).for_each(|_| board.step(&plan).unwrap())
+            } else {
+                (0..generations).for_each(|generation| board.step_once(&plan, generation).unwrap())
             }
             let found =
                 Vec::from_iter(board.live_cells().iter().map(|cell| (cell.y - corner, cell.x - corner)));

@@ -167,9 +167,10 @@ impl Thorough {
         context: &mut Context<'_>,
     ) -> Result<Option<Vec<Arc<str>>>> {
         let cells = self.tiled.cells(context.setting)?;
-        let finding = match self.has_fallen_far() {
-            true => Finding::Neither,
-            false => growth::examine(&cells, self.age as usize / 2, context)?,
+        let finding = if self.has_fallen_far() {
+            Finding::Neither
+        } else {
+            growth::examine(&cells, self.age as usize / 2, context)?
         };
         let linear_period = match finding {
             Finding::Proven(forecast) => return forecast.codes(context).map(Some),

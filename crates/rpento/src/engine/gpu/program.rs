@@ -23,6 +23,7 @@ use crate::pattern::{Cells, Pattern};
 use crate::random::Random;
 use crate::rule::Rule;
 use crate::simd::InstructionSet;
+use crate::sys::Recent;
 use crate::topology::Edges;
 
 /// The seconds of search for a small circuit. A driver takes longer than this to compile it.
@@ -31,9 +32,9 @@ const EFFORT: f64 = 0.025;
 /// NVIDIA's cards have an instruction for any gate of three inputs. The others all have a select.
 const NVIDIA: u32 = 0x10de;
 
-/// The programs that were made last, so that a call in a loop compiles nothing. The newest is last.
-static RECENT: Mutex<Vec<Arc<Program>>> = Mutex::new(Vec::new());
-const MOST_RECENT: usize = 16;
+/// The programs that were made last, so that a call in a loop compiles nothing. A card is known by its address, which
+/// its programs keep in use.
+static RECENT: Recent<(usize, Rule, bool, Edges, GpuTuning), Program> = Recent::new();
 
 pub(super) struct Program {
     card: Arc<Card>,
@@ -55,13 +56,9 @@ impl Program {
         let (rule, has_literal_b0) = (&setting.rule, setting.plan.fills_space);
         let edges = setting.grid.topology.edges().unwrap_or_default();
         let tuning = setting.gpu_tuning.map_or_else(GpuTuning::from_environment, Ok)?;
-        let is_the_same = |known: &&Arc<Self>| {
-            Arc::ptr_eq(&known.card, card)
-                && (&known.rule, known.has_literal_b0, known.edges, known.tuning)
-                    == (rule, has_literal_b0, edges, tuning)
-        };
-        if let Some(known) = locked(&RECENT).iter().find(is_the_same) {
-            return Ok(known.clone());
+        let key = (Arc::as_ptr(card).addr(), rule.clone(), has_literal_b0, edges, tuning);
+        if let Some(known) = RECENT.get(&key) {
+            return Ok(known);
         }
 
         let has_three_inputs = tuning.inputs.map_or(card.info.vendor == NVIDIA, |inputs| inputs == 3);
@@ -73,11 +70,7 @@ impl Program {
         })?;
         let (card, rule, kernels) = (card.clone(), rule.clone(), Mutex::default());
         let program = Arc::new(Self { card, rule, has_literal_b0, edges, tuning, phases, kernels });
-        let mut recent = locked(&RECENT);
-        if recent.len() == MOST_RECENT {
-            recent.remove(0);
-        }
-        recent.push(program.clone());
+        RECENT.put(key, program.clone());
         Ok(program)
     }
 

@@ -120,7 +120,10 @@ impl Store {
             // A memo stays if its result happens to be kept.
             let [full, step] = [FULL_MEMO, STEP_MEMO].map(|word| from[word].load(Relaxed)).map(|old| {
                 let tag = memo::tag_of(old);
-                renumber(old as Id).filter(|_| tag >= FULL_TAG).map_or(0, |result| memo::pack(tag, result))
+                match renumber(old as Id) {
+                    Some(result) if tag >= FULL_TAG => memo::pack(tag, result),
+                    _ => 0,
+                }
             });
             to.iter().zip([north, south, full, step]).for_each(|(word, value)| word.store(value, Relaxed));
         }

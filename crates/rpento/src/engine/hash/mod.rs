@@ -385,7 +385,7 @@ impl Hash {
         let parity = if setting.plan.alternates() { parity } else { 0 };
         let longest =
             [Some(&self.pacer.longest_step), Some(most), self.good_for.as_ref()].into_iter().flatten().min();
-        let generations = longest.filter(|_| parity == 0).map_or(1.into(), Int::from);
+        let generations = if parity == 0 { longest.map_or(1.into(), Int::from) } else { 1.into() };
         if let Some(levels) = limits::DEEPEST_TREE
             && self.root.level.max(generations.bits()).saturating_add(4) > levels
         {

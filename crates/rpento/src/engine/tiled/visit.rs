@@ -105,7 +105,7 @@ impl VisitAll<'_, '_> {
             }
 
             workspace.work.add(Unit::TileGroup, at * planes);
-            let walls = inside.as_ref().filter(|_| tiles.topology.has_dead_edges());
+            let walls = if tiles.topology.has_dead_edges() { inside.as_ref() } else { None };
             let stack = Stack { windows, side: 64, height: at * GROUP_ROWS, inside: walls };
             let drift = plan.step_stack::<V>(parity, generations, stack, workspace);
 

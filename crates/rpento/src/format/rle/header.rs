@@ -28,7 +28,8 @@ fn is_a_remark(text: &str) -> bool {
 pub fn field(text: &str) -> Option<(&str, &str)> {
     let text = text.trim_start_matches(SEPARATORS);
     let (name, rest) = text.split_at(text.find(|c: char| !c.is_ascii_alphabetic() && c != '_')?);
-    Some((name, rest.trim_start().strip_prefix('=')?.trim_start())).filter(|_| !name.is_empty())
+    let value = rest.trim_start().strip_prefix('=')?.trim_start();
+    if name.is_empty() { None } else { Some((name, value)) }
 }
 
 /// Splits `text` where the next field starts, or else at its end. The separators go with the second part.
@@ -65,7 +66,8 @@ pub fn header_in(line: &str) -> Option<Header<'_>> {
     // This is asked of every line of a file in another format, so it has to say no quickly.
     memchr::memchr(b'=', line.as_bytes())?;
     // Prose may lead up to it, as in "Try this: x = 3, y = 3".
-    let after_prose = || line.split_once(": ").filter(|_| !line.trim_start().starts_with(['#', '!']));
+    let after_prose =
+        || if !line.trim_start().starts_with(['#', '!']) { line.split_once(": ") } else { None };
     let starts_line = size(line, "x").is_some();
     let (width, rest) = size(if starts_line { line } else { after_prose()?.1 }, "x")?;
     let (height, mut rest) = size(rest, "y")?;

@@ -159,7 +159,10 @@ fn find_rows(
 
     if let Some((number, doubt)) = &layout.doubt {
         document.lose(Loss::Guess, *number, doubt);
-    } else if let Some(title) = title.as_ref().filter(|_| is_a_sheet && layout.names == 0) {
+    } else if is_a_sheet
+        && layout.names == 0
+        && let Some(title) = title.as_ref()
+    {
         if title.filled.start > 0 && title.length == top.length {
             document.lose(
                 Loss::Guess,
