@@ -1,4 +1,4 @@
-"""Fit the table in crates/rpento/src/costs.rs to this machine. It needs scipy, and Golly's patterns.
+"""Fit the table in crates/rpento/src/driver/costs.rs to this machine. It needs scipy, and Golly's patterns.
 
 cargo run --release -p rpento-bench costs > runs.jsonl
 RPENTO_JIT=off cargo run --release -p rpento-bench costs >> runs.jsonl
@@ -16,7 +16,7 @@ from scipy.optimize import least_squares
 
 Floats = NDArray[np.float64]
 
-TABLE = Path(__file__).resolve().parent.parent / "crates/rpento/src/costs.rs"
+TABLE = Path(__file__).resolve().parent.parent / "crates/rpento/src/driver/costs.rs"
 ENTRY = re.compile(r"^    (\w+) = ([\d.]+),$", re.MULTILINE)
 
 # A unit that the runs say little about is held near its figure in the table, with this weight.

@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::arguments::Analyse;
 use crate::failure::Outcome;
 use crate::print::{self, Joined};
-use crate::progress::Progress;
+use crate::progress::ProgressLine;
 use crate::several::Inputs;
 
 pub fn identify(arguments: &Analyse, quiet: bool) -> Outcome {
@@ -33,7 +33,7 @@ fn for_each_pattern<T: Serialize>(
     }
     Inputs { paths, reading, resources, is_json: arguments.json, quiet }.answer_each(
         |document, interrupted| {
-            let progress = Progress::new("generation", &Int::ZERO, !quiet);
+            let progress = ProgressLine::new("generation", &Int::ZERO, !quiet);
             Ok(ask(&analyser, &document.pattern, &mut resources.control(interrupted, &progress))?)
         },
         |document, result, file| {

@@ -10,7 +10,7 @@ use rpento::{Control, Edges, Engine, Int, Rect, Universe, UniverseBuilder};
 
 use crate::clock::{self, Watchdog};
 use crate::failure::{Failure, Outcome};
-use crate::progress::Progress;
+use crate::progress::ProgressLine;
 
 // How to read the input. As a doc comment, this would replace the description of each command that has it.
 #[derive(Args, Default)]
@@ -190,7 +190,7 @@ impl Resources {
     }
 
     /// Stops at the time limit or when `interrupted`, and moves the progress bar.
-    pub fn control<'a>(&self, interrupted: &'a AtomicBool, progress: &'a Progress) -> Control<'a> {
+    pub fn control<'a>(&self, interrupted: &'a AtomicBool, progress: &'a ProgressLine) -> Control<'a> {
         let control = Control::new().cancel_flag(interrupted).on_progress(|now| progress.update(now));
         match self.time_limit {
             Some(limit) => control.time_limit(limit.saturating_sub(clock::elapsed())),

@@ -9,7 +9,7 @@ use rpento::{Int, Rule};
 
 use crate::arguments::{MEMORY, Reading, Resources, bounded_count, size};
 use crate::failure::{Failure, Outcome, tell};
-use crate::progress::Progress;
+use crate::progress::ProgressLine;
 use crate::{input, print, signals};
 
 #[derive(clap::Args)]
@@ -48,7 +48,7 @@ pub fn collide(arguments: &Arguments, quiet: bool) -> Outcome {
         let delay = Collider::DEFAULT_DELAY;
         tell(format_args!("the third piece comes within {delay} generations; --max-delay gives it longer"));
     }
-    let progress = Progress::new("pair", &Int::ZERO, !quiet);
+    let progress = ProgressLine::new("pair", &Int::ZERO, !quiet);
     let mut count = 0u64;
     let outcome =
         collider.for_each(&mut arguments.resources.control(signals::catch()?, &progress), |collision| {

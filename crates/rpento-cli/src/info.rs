@@ -12,7 +12,7 @@ use serde_json::json;
 use crate::arguments::Info;
 use crate::failure::Outcome;
 use crate::print::{self, Joined};
-use crate::progress::Progress;
+use crate::progress::ProgressLine;
 use crate::several::Inputs;
 
 /// What is worked out only if it is asked for: the digest, and the rectangle and the population of each component.
@@ -43,7 +43,7 @@ struct Component {
 pub fn info(arguments: &Info, quiet: bool) -> Outcome {
     let Info { inputs: paths, reading, resources, json: is_json, .. } = arguments;
     let extras = |Document { pattern, .. }: &Document, interrupted: &AtomicBool| {
-        let progress = Progress::new("", &Int::ZERO, false);
+        let progress = ProgressLine::new("", &Int::ZERO, false);
         let control = &resources.control(interrupted, &progress);
         let digest = arguments.digest.then(|| pattern.digest_with(control)).transpose()?;
         let components = arguments.components.then(|| pattern.components_with(control)).transpose()?;

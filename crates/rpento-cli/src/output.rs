@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use rpento::format::{CellList, Document, Format, Input, OutputFile, Stack, Summary, Writer};
+use rpento::format::{CellList, Document, Format, Input, NpyStack, OutputFile, Summary, Writer};
 use rpento::large::LargeBoard;
 use rpento::{Pattern, Topology};
 
@@ -26,7 +26,7 @@ pub struct Output<'a> {
     boards: usize,
     pub finished: usize,
     /// With an array of several boards to write, those so far. Its header needs their number.
-    stack: Option<Stack<File>>,
+    stack: Option<NpyStack<File>>,
     /// With a list of boards to write to the file, those before the last.
     listed: Vec<Pattern>,
     has_printed: bool,
@@ -116,7 +116,7 @@ impl<'a> Output<'a> {
                 .map_err(|error| Failure::usage(error).and("choose one with -o"))?;
         }
         let has_frames = arguments.every.is_some();
-        if format == Format::Npy && (has_frames || Stack::<File>::is_needed_for(documents)) {
+        if format == Format::Npy && (has_frames || NpyStack::<File>::is_needed_for(documents)) {
             if large.is_some() {
                 return Err(Failure::usage(
                     "a board that is never whole in memory cannot be stacked in a .npy file; write a .pbm",
@@ -128,7 +128,7 @@ impl<'a> Output<'a> {
             }
             let folder = arguments.output_folder();
             let scratch = folder.map_or_else(tempfile::tempfile, tempfile::tempfile_in)?;
-            output.stack = Some(Stack::new(scratch, documents, has_frames));
+            output.stack = Some(NpyStack::new(scratch, documents, has_frames));
         } else if has_frames && path.is_some() && !arguments.json {
             return Err(Failure::usage(
                 "--every with -o needs a .npy file, or --json for the summaries on the way",

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::arguments::{INPUT, Reading, Resources, Run, Writing, bounded_count, count};
 use crate::failure::{Failure, Outcome, tell};
-use crate::progress::Progress;
+use crate::progress::ProgressLine;
 use crate::{input, overwriting, print, run, signals};
 
 /// More matches than this are only counted, in a table and in JSON.
@@ -103,7 +103,7 @@ impl Subject {
         quiet: bool,
         ask: impl FnOnce(&Pattern, &Control<'_>) -> rpento::Result<T>,
     ) -> Outcome<T> {
-        let progress = Progress::new("generation", pattern.generation(), !quiet);
+        let progress = ProgressLine::new("generation", pattern.generation(), !quiet);
         let control = &mut self.resources.control(signals::catch()?, &progress);
         if self.generations > 0 {
             let mut universe = self.resources.builder(&self.reading).build(pattern)?;
@@ -167,7 +167,7 @@ pub fn replace(arguments: ReplaceArguments, quiet: bool) -> Outcome {
         [old, new].map(|piece| input::read_piece(&piece, reading, resources, document.pattern.rule(), quiet));
     let (finder, new) = (Finder::new(&old?).exact(exact), new?);
 
-    let (interrupted, progress) = (signals::catch()?, Progress::new("", &Int::ZERO, false));
+    let (interrupted, progress) = (signals::catch()?, ProgressLine::new("", &Int::ZERO, false));
     let control = resources.control(interrupted, &progress);
     let matches = finder.find_in(&document.pattern, &control)?;
     document.pattern = matches.replaced_by(&new, &control).map_err(Failure::from)?;

@@ -10,7 +10,7 @@ use rpento::Int;
 const DELAY: Duration = Duration::from_secs(1);
 const STEPS: u64 = 1000;
 
-pub struct Progress {
+pub struct ProgressLine {
     /// `None` if no bar is wanted.
     started: Option<Instant>,
     unit: &'static str,
@@ -21,7 +21,7 @@ pub struct Progress {
     bar: OnceLock<ProgressBar>,
 }
 
-impl Progress {
+impl ProgressLine {
     pub fn new(unit: &'static str, from: &Int, is_wanted: bool) -> Self {
         let started = (is_wanted && std::io::stderr().is_terminal()).then(Instant::now);
         Self { started, unit, from: from.clone(), to: None, is_endless: false, bar: OnceLock::new() }

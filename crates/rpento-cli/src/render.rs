@@ -7,7 +7,7 @@ use rpento::{Int, Rect};
 
 use crate::arguments::{INPUT, Reading, Resources, bounded_count, count, positive_count, region};
 use crate::failure::{Failure, Outcome};
-use crate::progress::Progress;
+use crate::progress::ProgressLine;
 use crate::signals::Interruptible;
 use crate::{input, output, overwriting, signals};
 
@@ -111,7 +111,7 @@ pub fn render(arguments: &Arguments, quiet: bool) -> Outcome {
         &arguments.resources,
         quiet,
     )?)?;
-    let (interrupted, progress) = (signals::catch()?, Progress::new("generation", &Int::ZERO, !quiet));
+    let (interrupted, progress) = (signals::catch()?, ProgressLine::new("generation", &Int::ZERO, !quiet));
     let control = &mut arguments.resources.control(interrupted, &progress);
     output::write_file(path, |file| {
         universe.advance_with(&first, control)?;

@@ -13,7 +13,7 @@ use crate::failure::{Failure, Outcome, tell};
 use crate::input::{self, Boards};
 use crate::job::{Board, Saveable};
 use crate::output::{self, Output};
-use crate::progress::Progress;
+use crate::progress::ProgressLine;
 use crate::saving::Saver;
 use crate::{clock, signals, trace};
 
@@ -64,7 +64,7 @@ pub fn write(
 }
 
 /// Why a run was stopped short, if it was.
-type Stop = Option<Failure>;
+type Stopped = Option<Failure>;
 
 struct Runner<'a> {
     arguments: &'a Run,
@@ -74,7 +74,7 @@ struct Runner<'a> {
 }
 
 impl Runner<'_> {
-    fn run_all(&mut self, documents: Vec<Document>) -> Outcome<Stop> {
+    fn run_all(&mut self, documents: Vec<Document>) -> Outcome<Stopped> {
         let count = documents.len();
         if count > 1 && self.arguments.saving.checkpoint.is_some() {
             return Err(Failure::usage(format!("the input has {count} boards, and --checkpoint takes one")));
@@ -95,7 +95,7 @@ impl Runner<'_> {
         Ok(None)
     }
 
-    fn run_large(&mut self, board: &mut LargeBoard<'_>) -> Outcome<Stop> {
+    fn run_large(&mut self, board: &mut LargeBoard<'_>) -> Outcome<Stopped> {
         let (arguments, start) = (self.arguments, board.generation().clone());
         let mut output =
             Output::new(arguments, std::slice::from_ref(board.outline()), Some(board), self.quiet)?;
@@ -108,7 +108,12 @@ impl Runner<'_> {
     }
 
     /// Takes a `board` to the end of the run that began at `start`, and gives it to the `output`.
-    fn run_board<B: Board>(&mut self, board: &mut B, start: &Int, output: &mut Output<'_>) -> Outcome<Stop> {
+    fn run_board<B: Board>(
+        &mut self,
+        board: &mut B,
+        start: &Int,
+        output: &mut Output<'_>,
+    ) -> Outcome<Stopped> {
         let (arguments, target) = (self.arguments, self.arguments.target(start)?);
         if board.reached() > *start && !self.quiet {
             tell(format_args!("carrying on from generation {}", board.reached()));
@@ -162,14 +167,14 @@ impl Runner<'_> {
         start: &Int,
         target: &Int,
         mut look: impl FnMut(&mut J, bool) -> Outcome,
-    ) -> Outcome<Stop> {
+    ) -> Outcome<Stopped> {
         let arguments = self.arguments;
         let mut driver = Driver::new(job, target - job.reached())?;
         if let Some(gap) = arguments.trace.then(|| Int::from(1)).or(arguments.every.clone()) {
             driver = driver.every(gap)?;
         }
 
-        let progress = Progress::new("generation", start, !self.quiet && !arguments.trace).up_to(target);
+        let progress = ProgressLine::new("generation", start, !self.quiet && !arguments.trace).up_to(target);
         let mut control = arguments.resources.control(self.interrupted, &progress);
         if arguments.verbose {
             control = control.on_decision(|decision| {

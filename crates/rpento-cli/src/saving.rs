@@ -11,7 +11,7 @@ use rpento::{Control, ErrorKind};
 use crate::arguments::Saving;
 use crate::failure::{Failure, Outcome, tell};
 use crate::job::Saveable;
-use crate::progress::Progress;
+use crate::progress::ProgressLine;
 use crate::signals;
 
 pub struct Saver<'a> {
@@ -50,7 +50,7 @@ impl<'a> Saver<'a> {
         job: &mut J,
         mut driver: Driver,
         control: &mut Control<'_>,
-        progress: &Progress,
+        progress: &ProgressLine,
         mut show: impl FnMut(&mut J) -> Outcome,
     ) -> Outcome<Option<rpento::Error>> {
         let (mut last_save, mut saved, mut time_to_save) = (Instant::now(), job.reached(), Duration::ZERO);
@@ -89,7 +89,7 @@ impl<'a> Saver<'a> {
     }
 
     /// A save that fails is only a warning: the last good one is still there, and the disk may clear.
-    fn save_on_the_way(&mut self, job: &mut impl Saveable, progress: &Progress) -> Outcome {
+    fn save_on_the_way(&mut self, job: &mut impl Saveable, progress: &ProgressLine) -> Outcome {
         job.catch_up()?;
         if let Some(Err(error)) = self.checkpoint.as_mut().map(|checkpoint| job.save_in(checkpoint)) {
             let (name, failure) = (self.name(), Failure::from(error));

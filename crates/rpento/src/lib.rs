@@ -28,28 +28,12 @@
 //! ```
 
 // A module uses only those listed before it.
-mod error;
-mod limits;
-
-mod bits;
-pub mod budget;
-mod costs;
-mod int;
-mod random;
-
-mod noise;
-mod work;
-
-mod geometry;
-mod team;
+mod basics;
 
 mod simd;
 mod sys;
 
-mod control;
 pub mod driver;
-
-mod topology;
 
 mod rule;
 
@@ -79,22 +63,19 @@ pub mod report;
 #[cfg(test)]
 mod testing;
 
+pub use basics::{Edges, Error, ErrorKind, Int, Loss, Rect, Remedy, Result, Topology};
 pub use batch::SharedBytes;
 pub use batch::{Batch, Device, Elementary, Repeat};
 pub use circuit::smallest_circuits;
-pub use control::{Control, Progress};
+pub use driver::{Control, Progress};
 pub use engine::Engine;
 pub use engine::{GpuTuning, gpu_adapter};
-pub use error::{Error, ErrorKind, Loss, Remedy, Result};
-pub use geometry::Rect;
-pub use int::Int;
 pub use kernel::Statistic;
 pub use matrix::step_in_place;
 pub use pattern::Pattern;
 pub use rule::Rule;
 pub use simd::InstructionSet;
-pub use sys::{default_memory_limit, random_seed};
-pub use topology::{Edges, Topology};
+pub use sys::{budget, default_memory_limit, random_seed};
 pub use universe::{Universe, UniverseBuilder};
 
 /// Has `cargo test` run the Rust examples in the repository's pages.

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub(crate) use crate::basics::random::Random;
 use crate::format::Reader;
-pub(crate) use crate::random::Random;
 use crate::{Pattern, Rule};
 
 impl Random {
@@ -225,10 +225,11 @@ impl Random {
             } else {
                 self.below(states)
             };
-            crate::bits::ones(state as u64).for_each(|plane| builder.paste(x as i64, y as i64, plane, &[1]));
+            crate::basics::bits::ones(state as u64)
+                .for_each(|plane| builder.paste(x as i64, y as i64, plane, &[1]));
         }
         let cells = crate::pattern::Cells::Tree(
-            builder.finish(&empty.grid.x, &empty.grid.y, crate::control::Unlimited).unwrap(),
+            builder.finish(&empty.grid.x, &empty.grid.y, crate::driver::Unlimited).unwrap(),
         );
         Some(Pattern { cells, generation: self.below(2).into(), ..empty })
     }

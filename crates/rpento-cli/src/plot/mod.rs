@@ -12,7 +12,7 @@ use rpento::{Int, Rect, budget};
 use self::chart::{Chart, Point};
 use crate::arguments::{INPUT, Reading, Resources, count, positive_count};
 use crate::failure::{Failure, Outcome};
-use crate::progress::Progress;
+use crate::progress::ProgressLine;
 use crate::signals::Interruptible;
 use crate::{input, output, overwriting, signals};
 
@@ -65,7 +65,7 @@ pub fn plot(arguments: &Arguments, quiet: bool) -> Outcome {
     );
     let mut universe = arguments.resources.builder(&arguments.reading).build(pattern)?;
     let (interrupted, progress) =
-        (signals::catch()?, Progress::new("generation", &start, !quiet).up_to(&(&start + end)));
+        (signals::catch()?, ProgressLine::new("generation", &start, !quiet).up_to(&(&start + end)));
     let control = &mut arguments.resources.control(interrupted, &progress);
 
     output::write_file(path, |file| {

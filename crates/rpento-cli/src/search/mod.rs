@@ -19,7 +19,7 @@ use serde_json::json;
 use crate::failure::{Failure, Outcome, tell};
 use crate::job::Saveable;
 use crate::print::{self, Joined};
-use crate::progress::Progress;
+use crate::progress::ProgressLine;
 use crate::saving::{Saver, is_a_stop};
 use crate::signals;
 
@@ -30,7 +30,7 @@ pub fn search(arguments: &arguments::Search, team: Option<&dyn Team>, quiet: boo
     let mut saver = Saver::new(&arguments.saving, team);
     haul::check_name(arguments)?;
 
-    let progress = Progress::new("soup", &Int::ZERO, !quiet);
+    let progress = ProgressLine::new("soup", &Int::ZERO, !quiet);
     let progress =
         if arguments.soups.is_none() || arguments.from.is_some() { progress.endless() } else { progress };
     let mut control = arguments.resources.control(signals::catch()?, &progress);
@@ -75,7 +75,7 @@ fn from_a_seed(
     team: Option<&dyn Team>,
     saver: &mut Saver<'_>,
     control: &mut Control<'_>,
-    progress: &Progress,
+    progress: &ProgressLine,
     quiet: bool,
 ) -> Outcome<Ended> {
     let (rule, seed) = (rule(arguments)?.unwrap_or(Rule::LIFE), arguments.seed.as_deref());
@@ -131,7 +131,7 @@ fn from_a_stream(
     path: &Path,
     arguments: &arguments::Search,
     control: &mut Control<'_>,
-    progress: &Progress,
+    progress: &ProgressLine,
     quiet: bool,
 ) -> Outcome<Ended> {
     let name = Input::from_argument(Some(path));
@@ -220,7 +220,7 @@ fn announce_finds(search: &Search, first: u64) {
 struct Announcer<'a> {
     job: SearchJob<'a>,
     is_wanted: bool,
-    progress: &'a Progress,
+    progress: &'a ProgressLine,
 }
 
 impl Job for Announcer<'_> {

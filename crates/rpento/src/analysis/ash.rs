@@ -12,13 +12,12 @@ use super::Census;
 use super::meetings::{Meeting, Track, first_meeting};
 use super::object::{self, Object, RuleFacts};
 use super::split::split;
-use crate::budget;
-use crate::control::Stop;
+use crate::basics::{Area, Result};
+use crate::driver::Stop;
 use crate::engine::Setting;
 use crate::engine::tiled::Tiled;
-use crate::error::Result;
-use crate::geometry::Area;
 use crate::shape::{self, Cell, Places};
+use crate::sys::budget;
 
 /// The populations of ash are the same this far apart, if it has only the common periods.
 pub(super) const COMMON_PERIODS: u64 = 120;
@@ -90,7 +89,7 @@ impl PlacedCluster {
 }
 
 /// What it takes to run a cluster and to take it apart.
-pub(super) struct Context<'a> {
+pub(super) struct AshContext<'a> {
     pub prover: &'a mut AshProver,
     pub setting: &'a Setting,
     pub stop: Stop<'a>,

@@ -5,9 +5,10 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::control::Stop;
+use crate::Result;
+use crate::driver::Stop;
 use crate::shape::Cell;
-use crate::{Result, budget};
+use crate::sys::budget;
 
 /// How many cells take all of the sorted `phases` to repeat. There must be more than one phase.
 pub(super) fn count_with_full_period(phases: &[Vec<Cell>], stop: Stop<'_>) -> Result<usize> {

@@ -11,9 +11,9 @@ use super::kind::{self, Kind};
 use super::object::{self, Object, RuleFacts};
 use super::replayer::Replayer;
 use super::{Census, RuleRange, cell_periods, common_name, parts, phases, symmetry};
-use crate::control::Stop;
+use crate::driver::Stop;
 use crate::pattern::Symmetry;
-use crate::pattern::tree::{Operation, Tree};
+use crate::pattern::tree::{SetOperation, Tree};
 use crate::{Int, Pattern, Result};
 
 /// The answer of [`Pattern::identify`].
@@ -107,10 +107,10 @@ impl Cycle {
 
 pub(super) fn identify(replayer: &mut Replayer<'_, '_>) -> Result<Identity> {
     let mut watch = Watch::new(replayer);
-    let Repeat { first, start, period } =
+    let FirstCycle { first, start, period } =
         match find_cycle(replayer, |replayer, state| watch.look(replayer, state))? {
-            Outcome::Repeats(repeat) => *repeat,
-            Outcome::NoRepeatWithin(generations) => {
+            CycleSearch::Repeats(repeat) => *repeat,
+            CycleSearch::NoRepeatWithin(generations) => {
                 let growth = watch.conclude(replayer)?;
                 let end_of_a_cycle = growth.as_ref().and_then(|growth| Some(growth.start? + growth.period?));
                 let kind = growth.as_ref().map_or(Kind::Unknown, |growth| growth.kind);
@@ -140,20 +140,20 @@ pub(crate) fn start_and_period(
     control: &mut crate::Control<'_>,
 ) -> Result<Option<(u64, u64)>> {
     Ok(match find_cycle(&mut Replayer::new(pattern, builder, Some(most), control)?, |_, _| Ok(false))? {
-        Outcome::Repeats(repeat) => Some((repeat.start, repeat.period)),
-        Outcome::NoRepeatWithin(_) => None,
+        CycleSearch::Repeats(repeat) => Some((repeat.start, repeat.period)),
+        CycleSearch::NoRepeatWithin(_) => None,
     })
 }
 
 /// The `first` state of a cycle, which is at the generation `start`.
-pub(super) struct Repeat {
+pub(super) struct FirstCycle {
     pub first: Pattern,
     pub start: u64,
     pub period: u64,
 }
 
-pub(super) enum Outcome {
-    Repeats(Box<Repeat>),
+pub(super) enum CycleSearch {
+    Repeats(Box<FirstCycle>),
     NoRepeatWithin(u64),
 }
 
@@ -162,7 +162,7 @@ pub(super) enum Outcome {
 pub(super) fn find_cycle(
     replayer: &mut Replayer<'_, '_>,
     mut never_repeats: impl FnMut(&Replayer<'_, '_>, &Pattern) -> Result<bool>,
-) -> Result<Outcome> {
+) -> Result<CycleSearch> {
     let mut reach = 0;
     while reach < replayer.most.max(1) {
         reach = (4 * reach).clamp(16.min(replayer.most.max(1)), replayer.most.max(1));
@@ -173,18 +173,18 @@ pub(super) fn find_cycle(
             // That nothing is left is plain with no need to see it repeat.
             let is_within =
                 start + if first.population() == 0 && period <= 2 { 0 } else { period } <= replayer.most;
-            let repeat = Repeat { first, start, period };
+            let repeat = FirstCycle { first, start, period };
             return Ok(if is_within {
-                Outcome::Repeats(repeat.into())
+                CycleSearch::Repeats(repeat.into())
             } else {
-                Outcome::NoRepeatWithin(replayer.most)
+                CycleSearch::NoRepeatWithin(replayer.most)
             });
         }
         if never_repeats(replayer, &late)? || replayer.has_exploded(&late) {
             break;
         }
     }
-    Ok(Outcome::NoRepeatWithin(reach.min(replayer.most)))
+    Ok(CycleSearch::NoRepeatWithin(reach.min(replayer.most)))
 }
 
 /// The period, if the pattern is in a cycle now and that is no longer than `reach`.
@@ -260,11 +260,11 @@ fn measure(replayer: &mut Replayer<'_, '_>, first: &Pattern, start: u64, period:
     replayer.universe.return_to(first);
     for _ in 0..period {
         let now = replayer.advance(1)?.cells.to_tree(stop)?;
-        let changed = before.combine(&now, Operation::Xor, stop)?;
+        let changed = before.combine(&now, SetOperation::Xor, stop)?;
         (low, high) = (low.min(now.population()), high.max(now.population()));
         changes += changed.population();
         if (dx, dy) == (0, 0) {
-            rotor = changed.combine(&rotor, Operation::Union, stop)?;
+            rotor = changed.combine(&rotor, SetOperation::Union, stop)?;
         }
         before = now;
     }
@@ -293,7 +293,7 @@ fn measure(replayer: &mut Replayer<'_, '_>, first: &Pattern, start: u64, period:
         return Ok(cycle);
     }
     if (dx, dy) == (0, 0) {
-        let ever_alive = before.combine(&rotor, Operation::Union, stop)?;
+        let ever_alive = before.combine(&rotor, SetOperation::Union, stop)?;
         let (changing, all) = (rotor.population(), ever_alive.population());
         cycle.size = ever_alive.bounding_box().map(|rect| (rect.width, rect.height));
         cycle.volatility = Some(changing.to_f64() / all.to_f64());

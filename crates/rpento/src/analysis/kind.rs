@@ -46,8 +46,9 @@ impl fmt::Display for Kind {
 /// The speed of something that moves by `(dx, dy)` in a `period`, such as `c/4 diagonal` or `(2,1)c/6`.
 pub(super) fn speed(period: u64, dx: i64, dy: i64) -> Option<String> {
     let (dx, dy) = (dx.unsigned_abs(), dy.unsigned_abs());
-    let common =
-        [dx, dy].into_iter().fold(period.into(), |common, side| crate::int::gcd(common, side.into())) as u64;
+    let common = [dx, dy]
+        .into_iter()
+        .fold(period.into(), |common, side| crate::basics::gcd(common, side.into())) as u64;
     let (long, short, period) = (dx.max(dy) / common, dx.min(dy) / common, period / common);
     let over = if period == 1 { String::new() } else { format!("/{period}") };
     let times = if long == 1 { String::new() } else { long.to_string() };

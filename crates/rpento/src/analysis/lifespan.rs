@@ -5,11 +5,11 @@
 
 use super::ash::{self, AshProver, COMMON_PERIODS, PlacedCluster, Verdict};
 use super::growth::{Growth, Watch};
-use super::identify::{self, Outcome, Repeat};
+use super::identify::{self, CycleSearch, FirstCycle};
 use super::long_periods::{self, Budget};
 use super::replayer::{self, Replayer};
 use super::{Census, unroll};
-use crate::control::Stop;
+use crate::driver::Stop;
 use crate::engine::Setting;
 use crate::engine::tiled::{self, Tiled};
 use crate::{Engine, Error, ErrorKind, Int, Pattern, Result, sys};
@@ -140,8 +140,8 @@ pub(super) fn lifespan(replayer: &mut Replayer<'_, '_>, prover: &mut AshProver) 
             // A period too long to record may still be found in the pattern as a whole.
             replayer.universe.return_to(&replayer.start);
             let settled = match identify::find_cycle(replayer, |_, _| Ok(false))? {
-                Outcome::Repeats(cycle) => Some(from_cycle(replayer, prover, *cycle, true)?),
-                Outcome::NoRepeatWithin(_) => None,
+                CycleSearch::Repeats(cycle) => Some(from_cycle(replayer, prover, *cycle, true)?),
+                CycleSearch::NoRepeatWithin(_) => None,
             };
             return Ok(Fate { settled, growth, grows_as: None });
         }
@@ -245,8 +245,8 @@ fn as_a_whole(replayer: &mut Replayer<'_, '_>, prover: &mut AshProver, is_compac
     let start = replayer.start.clone();
     let mut growth = vec![(0, start.population())];
     let cycle = match identify::find_cycle(replayer, |_, _| Ok(false))? {
-        Outcome::Repeats(cycle) => *cycle,
-        Outcome::NoRepeatWithin(generations) => {
+        CycleSearch::Repeats(cycle) => *cycle,
+        CycleSearch::NoRepeatWithin(generations) => {
             growth.push((generations / 2, replayer.after(&start, generations / 2)?.population()));
             growth.push((generations, replayer.advance(generations - generations / 2)?.population()));
             return Ok(Fate { settled: None, growth, grows_as: None });
@@ -259,7 +259,7 @@ fn as_a_whole(replayer: &mut Replayer<'_, '_>, prover: &mut AshProver, is_compac
 fn from_cycle(
     replayer: &mut Replayer<'_, '_>,
     prover: &mut AshProver,
-    Repeat { first, start: lifespan, period }: Repeat,
+    FirstCycle { first, start: lifespan, period }: FirstCycle,
     is_compact: bool,
 ) -> Result<Settled> {
     let start = replayer.start.clone();

@@ -9,10 +9,10 @@ use rustc_hash::FxHashMap;
 
 use super::ash::{AshProver, PlacedCluster, Verdict};
 use super::object::{self, Object, sorted_cells};
-use crate::control::Stop;
+use crate::basics::Result;
+use crate::driver::Stop;
 use crate::engine::Setting;
 use crate::engine::tiled::Tiled;
-use crate::error::Result;
 use crate::pattern::Cells;
 use crate::shape::{self, Cell};
 

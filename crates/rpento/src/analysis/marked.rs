@@ -4,7 +4,7 @@
 //! Unless there is a boundary the marks never change which cells live, so the live cells can be judged alone.
 
 use super::{Fate, Identity, Kind};
-use crate::control::Stop;
+use crate::driver::Stop;
 use crate::pattern::Placement;
 use crate::rule::BOUNDARY;
 use crate::{Pattern, Result};

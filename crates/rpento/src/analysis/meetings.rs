@@ -6,10 +6,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::control::Stop;
-use crate::error::Result;
-use crate::geometry::Area;
-use crate::int::gcd;
+use crate::basics::{Area, Result, gcd};
+use crate::driver::Stop;
 
 /// A node with this many objects or fewer is not divided. The ash of most soups needs no tree at all.
 const LEAF_SIZE: usize = 16;
@@ -94,10 +92,10 @@ pub(super) fn first_meeting(tracks: &[Track], reach: i64, frames: usize, stop: S
     for track in tracks {
         groups.entry(Some(track.velocity).filter(|velocity| velocity.moves())).or_default().push(*track);
     }
-    let trees = Vec::from_iter(groups.values_mut().map(|group| Node::new(group)));
+    let trees = Vec::from_iter(groups.values_mut().map(|group| TrackGroup::new(group)));
 
     // Each ship is tried against the groups before its own, of which the first is of what stays put, and its own.
-    let mut search = Search { reach, soonest: None };
+    let mut search = MeetingSearch { reach, soonest: None };
     for (index, group) in trees.iter().enumerate().filter(|(_, group)| group.velocity().moves()) {
         for others in &trees[..=index] {
             let (a, b) = (group.velocity(), others.velocity());
@@ -121,14 +119,14 @@ pub(super) fn first_meeting(tracks: &[Track], reach: i64, frames: usize, stop: S
     Ok(search.soonest.map_or(Meeting::Never, Meeting::After))
 }
 
-struct Node<'a> {
+struct TrackGroup<'a> {
     /// They all have one velocity.
     tracks: &'a [Track],
     bounds: Area,
-    halves: Option<Box<[Node<'a>; 2]>>,
+    halves: Option<Box<[TrackGroup<'a>; 2]>>,
 }
 
-impl<'a> Node<'a> {
+impl<'a> TrackGroup<'a> {
     /// Orders the `tracks`, of which there must be some, so that each node has a stretch of them.
     fn new(tracks: &'a mut [Track]) -> Self {
         Self::arrange(tracks);
@@ -164,14 +162,14 @@ fn hull(tracks: &[Track]) -> Area {
     tracks.iter().map(|track| track.bounds).reduce(|all, one| all.hull(&one)).expect("a node has objects")
 }
 
-struct Search {
+struct MeetingSearch {
     reach: i64,
     soonest: Option<u64>,
 }
 
-impl Search {
+impl MeetingSearch {
     /// Branch and bound: lowers `soonest` to when `ship` first comes near anything in `node`.
-    fn approach(&mut self, ship: &Track, node: &Node<'_>) {
+    fn approach(&mut self, ship: &Track, node: &TrackGroup<'_>) {
         let whole = Track { velocity: node.velocity(), bounds: node.bounds };
         let Some(earliest) = first_approach(ship, &whole, self.reach) else { return };
         // A time is rounded, and so may be one less for an object than for the rectangle around it.
@@ -188,7 +186,7 @@ impl Search {
     }
 
     /// Whether `ship` is near any other in `node`, which has the same velocity.
-    fn is_beside(&self, ship: &Track, node: &Node<'_>) -> bool {
+    fn is_beside(&self, ship: &Track, node: &TrackGroup<'_>) -> bool {
         let is_near = |bounds: &Area| ship.bounds.grown(self.reach).intersection(bounds).is_some();
         is_near(&node.bounds)
             && match &node.halves {

@@ -1,11 +1,10 @@
 //! Something that repeats, with all its phases, and its name.
 
 use super::meetings::Velocity;
-use crate::control::Stop;
+use crate::basics::{Area, Error, Result};
+use crate::driver::Stop;
 use crate::engine::Setting;
 use crate::engine::tiled::Tiled;
-use crate::error::{Error, Result};
-use crate::geometry::Area;
 use crate::rule::Rule;
 use crate::shape::{self, Cell, Orientation, wechsler};
 
@@ -36,7 +35,7 @@ pub(super) fn is_large(code: &str) -> bool {
 /// Fails if the memory budget has no room to work on an object with so many `cells` in all its phases. Splitting it
 /// and finding its code each make a few copies of them.
 pub(super) fn check_room(cells: usize) -> Result<()> {
-    crate::budget::check(cells.saturating_mul(3 * size_of::<Cell>()), "a list of an object's cells")
+    crate::sys::budget::check(cells.saturating_mul(3 * size_of::<Cell>()), "a list of an object's cells")
 }
 
 /// The refusal of something that can be done only at an even generation of this `rule`.

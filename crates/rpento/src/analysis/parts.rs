@@ -4,7 +4,7 @@ use super::Census;
 use super::ash::AshProver;
 use super::object::{MOST_CELLS_IN_ALL_PHASES, Object, RuleFacts, check_room};
 use crate::Result;
-use crate::control::Stop;
+use crate::driver::Stop;
 use crate::shape::{self, Cell};
 
 // Splitting a cluster takes far longer than finding its code does, and the time grows with the square of its

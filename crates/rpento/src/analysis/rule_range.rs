@@ -7,7 +7,7 @@
 use super::object::RuleFacts;
 use super::symmetry::is_isotropic_on_squares;
 use crate::Result;
-use crate::control::Stop;
+use crate::driver::Stop;
 use crate::rule::{Map, Rule, SquareClasses};
 use crate::shape::Cell;
 

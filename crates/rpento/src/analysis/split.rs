@@ -8,10 +8,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::object::{Object, RuleFacts};
-use crate::budget;
-use crate::control::Stop;
-use crate::error::Result;
+use crate::basics::Result;
+use crate::driver::Stop;
 use crate::shape::{Cell, UnionFind};
+use crate::sys::budget;
 
 /// The search for the best split stops improving on it after this many tries.
 const MOST_TRIES: u32 = 2000;

@@ -21,9 +21,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::ash::{AshProver, PlacedCluster};
 use super::object::{Object, RuleFacts};
 use super::replayer::Replayer;
+use crate::basics::limits;
 use crate::engine::Setting;
 use crate::engine::tiled::Tiled;
-use crate::limits;
 use crate::shape::{self, Cell};
 use crate::{Error, Pattern, Result, Topology};
 
@@ -34,17 +34,17 @@ const FIRST_RECORDING: usize = 2;
 const BYTES_PER_NODE: usize = 200;
 
 /// A live cell of a frame, or a dead one that binds.
-struct Node {
+struct FrameCell {
     state: u8,
     /// Where on the plane it has been put.
     unrolled: Option<(i64, i64)>,
 }
 
 /// The nodes of one generation, by their `(x, y)` on the grid.
-type Frame = FxHashMap<(i64, i64), Node>;
+type FrameCells = FxHashMap<(i64, i64), FrameCell>;
 
 /// The live cells of one part on the plane, in each frame that it has any in.
-type Part = FxHashMap<usize, Vec<Cell>>;
+type UnrolledPart = FxHashMap<usize, Vec<Cell>>;
 
 /// The objects that make up `first`, which is at an even generation if that matters, and repeats after `period`.
 /// `None` if it depends on the edges of its grid, or is too large to take apart.
@@ -132,7 +132,7 @@ fn objects_by_recording(
     }
     let most_nodes = AshProver::MOST_CELLS * 9 / prover.facts.neighbourhood.len().max(9);
 
-    let (mut recording, mut nodes, mut length) = (Vec::<Frame>::new(), 0usize, FIRST_RECORDING);
+    let (mut recording, mut nodes, mut length) = (Vec::<FrameCells>::new(), 0usize, FIRST_RECORDING);
     loop {
         let mut state = replayer.after(first, recording.len() as u64)?;
         while recording.len() <= length {
@@ -141,7 +141,7 @@ fn objects_by_recording(
                 return Ok(None);
             }
             let Some(cells) = shape::cells_from(&state, &corner, limits::EXTENT + 1) else { return Ok(None) };
-            let node = |cell: Cell| ((cell.x, cell.y), Node { state: cell.state, unrolled: None });
+            let node = |cell: Cell| ((cell.x, cell.y), FrameCell { state: cell.state, unrolled: None });
             recording.push(cells.into_iter().map(node).collect());
             state = replayer.advance(1)?;
         }
@@ -180,14 +180,14 @@ fn objects_by_recording(
 /// The parts of a recording, each of which would go on just the same if it were alone on the plane.
 fn parts(
     replayer: &Replayer<'_, '_>,
-    recording: &mut [Frame],
+    recording: &mut [FrameCells],
     topology: Topology,
     facts: &RuleFacts,
-) -> Result<Option<Vec<Part>>> {
+) -> Result<Option<Vec<UnrolledPart>>> {
     // Most parts are the same few objects, so each distinct frame is stepped only once.
     let mut steps: FxHashMap<(usize, Vec<Cell>), Vec<Cell>> = FxHashMap::default();
     loop {
-        recording.iter_mut().flat_map(Frame::values_mut).for_each(|node| node.unrolled = None);
+        recording.iter_mut().flat_map(FrameCells::values_mut).for_each(|node| node.unrolled = None);
         let (mut parts, mut binding, mut is_complete) = (Vec::new(), Vec::new(), true);
         // Every cell has parents, so every part has a cell in the first frame.
         for start in Vec::from_iter(recording[0].keys().copied()) {
@@ -217,7 +217,7 @@ fn parts(
             // It is a dead edge that keeps this cell from being born.
             let Some(place) = place else { return Ok(None) };
             if let Entry::Vacant(entry) = recording[time].entry(place) {
-                entry.insert(Node { state: 0, unrolled: None });
+                entry.insert(FrameCell { state: 0, unrolled: None });
                 has_bound_more = true;
             }
         }
@@ -229,8 +229,13 @@ fn parts(
 
 /// The part that has the cell at `start` in the first frame, by a flood fill through space and time.
 /// `None` if it meets itself round the grid.
-fn unroll(recording: &mut [Frame], start: (i64, i64), topology: Topology, facts: &RuleFacts) -> Option<Part> {
-    let mut part = Part::default();
+fn unroll(
+    recording: &mut [FrameCells],
+    start: (i64, i64),
+    topology: Topology,
+    facts: &RuleFacts,
+) -> Option<UnrolledPart> {
+    let mut part = UnrolledPart::default();
     // Each has a frame, a place on the plane, and whether only a live cell counts there.
     let mut to_visit = vec![(0, start, true)];
     while let Some((time, (x, y), must_live)) = to_visit.pop() {
@@ -258,12 +263,17 @@ fn unroll(recording: &mut [Frame], start: (i64, i64), topology: Topology, facts:
 }
 
 /// An object with its first cell at (0, 0), and where that is on the plane.
-type Placed = (Object, (i64, i64));
+type UnrolledObject = (Object, (i64, i64));
 
 /// Each part as an object, if all repeat between the frames `first` and `last`. A part that is gone by the first
 /// was a spark that had left its object before the recording began.
-fn objects_from(parts: &[Part], first: usize, last: usize, facts: &RuleFacts) -> Option<Vec<Placed>> {
-    let object = |part: &Part| {
+fn objects_from(
+    parts: &[UnrolledPart],
+    first: usize,
+    last: usize,
+    facts: &RuleFacts,
+) -> Option<Vec<UnrolledObject>> {
+    let object = |part: &UnrolledPart| {
         let Cell { x, y, .. } = part[&first][0];
         let phase =
             |time| Vec::from_iter(part.get(&time).into_iter().flatten().map(|cell| cell.shifted(-x, -y)));
@@ -273,7 +283,7 @@ fn objects_from(parts: &[Part], first: usize, last: usize, facts: &RuleFacts) ->
 }
 
 /// The sorted cells that `objects` make on the grid at `time`. `None` if one has left the grid.
-fn rolled_up(objects: &[Placed], time: i64, topology: Topology) -> Option<Vec<Cell>> {
+fn rolled_up(objects: &[UnrolledObject], time: i64, topology: Topology) -> Option<Vec<Cell>> {
     let cells = objects.iter().flat_map(|(object, (x, y))| object.at(time).map(|cell| cell.shifted(*x, *y)));
     let on_the_grid = |cell: Cell| topology.locate(cell.x, cell.y).map(|(x, y)| Cell { x, y, ..cell });
     let mut cells: Vec<Cell> = cells.map(on_the_grid).collect::<Option<_>>()?;
@@ -282,7 +292,7 @@ fn rolled_up(objects: &[Placed], time: i64, topology: Topology) -> Option<Vec<Ce
 }
 
 /// Whether the objects all have the same velocity along any infinite side, as they must if the whole is to repeat.
-fn keep_together(objects: &[Placed], topology: Topology) -> bool {
+fn keep_together(objects: &[UnrolledObject], topology: Topology) -> bool {
     objects.windows(2).all(|pair| {
         let [across, down] = pair[0].0.velocity().relative_to(pair[1].0.velocity());
         (across == 0 || topology.width().is_some()) && (down == 0 || topology.height().is_some())

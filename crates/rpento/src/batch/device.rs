@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use crate::error::{Error, Result, excerpt};
+use crate::basics::{Error, Result, excerpt};
 
 /// Where a [`Batch`](crate::Batch) runs. The choice changes the speed, never the result.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -9,9 +9,11 @@
 //! ^ bit 0 of a word                   ^ bit 0 of a word
 //! ```
 
+use crate::basics::bits;
 use crate::driver::{self, Driver, Job};
 use crate::simd::{Task, Vector};
-use crate::{Control, Edges, Error, InstructionSet, Int, Result, bits, budget, reference, sys};
+use crate::sys::{self, budget};
+use crate::{Control, Edges, Error, InstructionSet, Int, Result, reference};
 
 /// The ghosts at each end of a row, which is also the generations between two renewals.
 const GHOSTS: usize = 32;
@@ -94,7 +96,7 @@ impl<'a> Elementary<'a> {
             let at = cells.iter().position(|&cell| cell > 1).expect("there is one");
             return Err(reference::not_a_cell(at / width, at % width, cells[at]));
         }
-        let mut job = Rows {
+        let mut job = RowJob {
             options: self,
             cells,
             ends,
@@ -119,7 +121,7 @@ impl<'a> Elementary<'a> {
 }
 
 /// A job whose generations are rows.
-struct Rows<'a> {
+struct RowJob<'a> {
     options: &'a Elementary<'a>,
     cells: &'a [u8],
     ends: &'a [Int],
@@ -128,10 +130,10 @@ struct Rows<'a> {
     output: Vec<u8>,
     /// The rows before this are finished, and some from here on may be in the `block`.
     first_row: usize,
-    block: Option<Block>,
+    block: Option<RowBlock>,
 }
 
-struct Block {
+struct RowBlock {
     rows: usize,
     /// Its words, with a spare one at each end, and room for the next generation.
     words: [Vec<u64>; 2],
@@ -148,7 +150,7 @@ enum Rules {
     OneForEach(Vec<u64>),
 }
 
-impl Job for Rows<'_> {
+impl Job for RowJob<'_> {
     fn reached(&self) -> Int {
         self.first_row.into()
     }
@@ -159,7 +161,7 @@ impl Job for Rows<'_> {
     }
 }
 
-impl Task for &mut Rows<'_> {
+impl Task for &mut RowJob<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -199,10 +201,10 @@ impl Task for &mut Rows<'_> {
     }
 }
 
-impl Rows<'_> {
+impl RowJob<'_> {
     /// The next rows that have the same count of generations.
     #[inline(always)]
-    fn pack<V: Vector>(&self, stride: usize) -> Block {
+    fn pack<V: Vector>(&self, stride: usize) -> RowBlock {
         let (Elementary { count, width, rules, edges, .. }, first) = (*self.options, self.first_row);
         let is_alike = |&row: &usize| self.ends.len() == 1 || self.ends[row] == self.ends[first];
         let rows = (first..count).take(BLOCK_WORDS.div_ceil(stride)).take_while(is_alike).count();
@@ -226,7 +228,7 @@ impl Rows<'_> {
             }
         };
         let mut block =
-            Block { rows, words: [0; 2].map(|_| vec![0; length + 2]), inside, rules, done: 0, frame: 0 };
+            RowBlock { rows, words: [0; 2].map(|_| vec![0; length + 2]), inside, rules, done: 0, frame: 0 };
         for row in 0..rows {
             let words = &mut block.words[0][1 + row * stride..][..stride];
             for (index, cells) in self.cells[(first + row) * width..][..width].chunks(64).enumerate() {
@@ -242,7 +244,7 @@ impl Rows<'_> {
     }
 
     #[inline(always)]
-    fn unpack<V: Vector>(&mut self, block: &Block, stride: usize) {
+    fn unpack<V: Vector>(&mut self, block: &RowBlock, stride: usize) {
         let (width, mut bytes) = (self.options.width, [0; 64]);
         for row in 0..block.rows {
             let output =
@@ -261,7 +263,7 @@ impl Rows<'_> {
     }
 }
 
-impl Block {
+impl RowBlock {
     #[inline(always)]
     fn step<V: Vector>(&mut self) {
         let [now, next] = &mut self.words;

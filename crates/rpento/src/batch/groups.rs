@@ -5,10 +5,9 @@ use std::sync::{Arc, Mutex};
 use super::bytes::Bytes;
 use super::device::Device;
 use super::runner::Runner;
-use super::shape::Shape;
-use crate::control::Stop;
-use crate::costs::Unit;
-use crate::driver::TURN;
+use super::shape::BatchShape;
+use crate::driver::costs::Unit;
+use crate::driver::{Stop, TURN};
 use crate::engine::Stepper;
 use crate::kernel::{Plan, Sliced, Slots, Statistic};
 use crate::pattern::Cells;
@@ -45,8 +44,8 @@ pub(super) fn take_turn<T: Send>(
     outcomes.into_iter().collect()
 }
 
-pub(super) struct Groups<'a> {
-    groups: Vec<Group<'a>>,
+pub(super) struct BoardGroups<'a> {
+    groups: Vec<BoardGroup<'a>>,
     /// A sliced group has a board for each bit of a vector, and one on a GPU has far more. Any other has one.
     boards_per_group: usize,
     /// What the sliced groups run, unless that is a B/S rule for each board.
@@ -57,12 +56,12 @@ pub(super) struct Groups<'a> {
     first_unfinished: usize,
 }
 
-struct Group<'a> {
+struct BoardGroup<'a> {
     first_board: usize,
     boards: usize,
     done: Int,
     end: Int,
-    state: State,
+    state: GroupState,
     /// If its boards have different ends: those that are still to come with their slots, the latest first.
     ends: Vec<(Int, usize)>,
     /// The boards that have reached theirs.
@@ -70,7 +69,7 @@ struct Group<'a> {
     tally: Option<Tally<'a>>,
 }
 
-enum State {
+enum GroupState {
     Waiting,
     Running(Runner),
     Sliced(Box<Sliced>),
@@ -89,9 +88,9 @@ struct Tally<'a> {
     frame: usize,
 }
 
-impl<'a> Groups<'a> {
+impl<'a> BoardGroups<'a> {
     /// There are `generations` for all the boards, or for each.
-    pub fn new(shape: &Shape<'_>, start: u64, generations: &[Int]) -> Self {
+    pub fn new(shape: &BatchShape<'_>, start: u64, generations: &[Int]) -> Self {
         let (is_sliced, plan) = shape.slicing(generations.iter().max().unwrap_or(&Int::ZERO));
         let boards_per_group =
             shape.boards_on_a_gpu().unwrap_or(if is_sliced { shape.instructions.bits() } else { 1 });
@@ -105,12 +104,12 @@ impl<'a> Groups<'a> {
             if ends[ends.len() - 1].0 == end {
                 ends = Vec::new();
             }
-            Group {
+            BoardGroup {
                 first_board,
                 boards,
                 done: Int::ZERO,
                 end,
-                state: State::Waiting,
+                state: GroupState::Waiting,
                 ends,
                 arrived: None,
                 tally: None,
@@ -149,7 +148,7 @@ impl<'a> Groups<'a> {
 
     pub fn take_turn(
         &mut self,
-        shape: &Shape<'_>,
+        shape: &BatchShape<'_>,
         cells: &Bytes<'_>,
         threads: &Threads,
         stop: Stop<'_>,
@@ -157,10 +156,10 @@ impl<'a> Groups<'a> {
         let (plan, start, is_sliced) = (&self.plan, self.start, self.boards_per_group > 1);
         let threads_each = (threads.count() / self.groups.len().max(1)).max(1);
         take_turn(&mut self.groups[self.first_unfinished..], threads, |group| match group.state {
-            State::Waiting => {
+            GroupState::Waiting => {
                 let (size, first_board) = (shape.cells_per_board(), group.first_board);
                 let cells = cells.read(first_board * size..(first_board + group.boards) * size);
-                group.state = State::Running(match is_sliced {
+                group.state = GroupState::Running(match is_sliced {
                     _ if shape.device == Device::Gpu => Runner::gpu(shape, &cells, stop)?,
                     true => Runner::sliced(shape, &cells, first_board, plan)?,
                     false => Runner::single(shape, &cells, first_board, threads_each)?,
@@ -172,22 +171,30 @@ impl<'a> Groups<'a> {
                     SECONDS_TO_BUILD + Unit::BoardWord.seconds(cells.len() as f64 / 8.0) + group.pause()?,
                 ))
             }
-            State::Running(_) => group.advance(shape, start, stop).map(Some),
+            GroupState::Running(_) => group.advance(shape, start, stop).map(Some),
             _ => Ok(None),
         })?;
-        let has_arrived = |group: &&Group<'_>| !matches!(group.state, State::Waiting | State::Running(_));
+        let has_arrived =
+            |group: &&BoardGroup<'_>| !matches!(group.state, GroupState::Waiting | GroupState::Running(_));
         self.first_unfinished += self.groups[self.first_unfinished..].iter().take_while(has_arrived).count();
         Ok(())
     }
 
     /// They must have arrived.
-    pub fn write_to(mut self, shape: &Shape<'_>, cells: &mut Bytes<'_>, threads: &Threads) -> Result<()> {
+    pub fn write_to(
+        mut self,
+        shape: &BatchShape<'_>,
+        cells: &mut Bytes<'_>,
+        threads: &Threads,
+    ) -> Result<()> {
         let states = Vec::from_iter(self.groups.iter_mut().map(|group| Mutex::new(&mut group.state)));
         cells.change_pieces(self.boards_per_group * shape.cells_per_board(), threads, &|group, cells| {
-            match std::mem::replace(*states[group].lock().expect("only one thread takes it"), State::Waiting)
-            {
-                State::Sliced(sliced) => sliced.write_to(cells),
-                State::Stacked(boards) => {
+            match std::mem::replace(
+                *states[group].lock().expect("only one thread takes it"),
+                GroupState::Waiting,
+            ) {
+                GroupState::Sliced(sliced) => sliced.write_to(cells),
+                GroupState::Stacked(boards) => {
                     boards.write_states(&Rect::new(0, 0, shape.width, cells.len() / shape.width), cells)
                 }
                 _ => unreachable!("every group has arrived, with its cells"),
@@ -197,10 +204,10 @@ impl<'a> Groups<'a> {
     }
 }
 
-impl Group<'_> {
+impl BoardGroup<'_> {
     /// Goes some way towards its next pause. Gives the estimated seconds of that.
-    fn advance(&mut self, shape: &Shape<'_>, start: u64, stop: Stop<'_>) -> Result<f64> {
-        let State::Running(runner) = &mut self.state else {
+    fn advance(&mut self, shape: &BatchShape<'_>, start: u64, stop: Stop<'_>) -> Result<f64> {
+        let GroupState::Running(runner) = &mut self.state else {
             unreachable!("only a group on its way is advanced")
         };
         let pause = match (&self.tally, self.ends.last()) {
@@ -233,7 +240,7 @@ impl Group<'_> {
 
     /// Takes note of the generation that it is at. Gives the estimated seconds of that.
     fn pause(&mut self) -> Result<f64> {
-        let (State::Running(runner), mut seconds) = (&mut self.state, 0.0) else { return Ok(0.0) };
+        let (GroupState::Running(runner), mut seconds) = (&mut self.state, 0.0) else { return Ok(0.0) };
         if let Some(Tally { series, frame, .. }) = &mut self.tally {
             for (statistic, counts) in
                 series.iter_mut().filter(|(one, _)| *frame > 0 || *one == Statistic::Population)
@@ -252,18 +259,18 @@ impl Group<'_> {
             seconds += seconds_each;
         }
         if self.done == self.end {
-            self.state = match std::mem::replace(&mut self.state, State::Measured) {
-                State::Running(Runner::Sliced(mut sliced, _)) if self.tally.is_none() => {
+            self.state = match std::mem::replace(&mut self.state, GroupState::Measured) {
+                GroupState::Running(Runner::Sliced(mut sliced, _)) if self.tally.is_none() => {
                     sliced.drop_the_last()?;
-                    State::Sliced(self.arrived.take().unwrap_or(sliced))
+                    GroupState::Sliced(self.arrived.take().unwrap_or(sliced))
                 }
-                State::Running(Runner::Single(universe, _)) if self.tally.is_none() => {
-                    State::Stacked(universe.into_pattern()?.cells)
+                GroupState::Running(Runner::Single(universe, _)) if self.tally.is_none() => {
+                    GroupState::Stacked(universe.into_pattern()?.cells)
                 }
-                State::Running(Runner::Gpu(mut gpu, setting)) if self.tally.is_none() => {
-                    State::Stacked(gpu.cells(&setting)?)
+                GroupState::Running(Runner::Gpu(mut gpu, setting)) if self.tally.is_none() => {
+                    GroupState::Stacked(gpu.cells(&setting)?)
                 }
-                _ => State::Measured,
+                _ => GroupState::Measured,
             };
         }
         Ok(seconds)

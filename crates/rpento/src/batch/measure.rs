@@ -2,12 +2,12 @@
 
 use super::Batch;
 use super::bytes::Bytes;
-use super::groups::Groups;
-use super::shape::Shape;
+use super::groups::BoardGroups;
+use super::shape::BatchShape;
 use crate::driver::{Driver, Job};
 use crate::kernel::Statistic;
-use crate::sys::{self, Threads};
-use crate::{Control, Error, Int, Result, budget};
+use crate::sys::{self, Threads, budget};
+use crate::{Control, Error, Int, Result};
 
 impl Batch<'_> {
     /// Each of the `statistics` of each board, at the start, after `every` generations and each multiple of that, and after
@@ -68,7 +68,7 @@ impl Batch<'_> {
         let mut series = Vec::from_iter(statistics.iter().map(|_| vec![0; self.count * frames]));
         if run.cells.len() > 0 && !statistics.is_empty() {
             series.iter_mut().for_each(|counts| sys::prefer_huge_pages(counts));
-            let mut groups = Groups::new(&run.shape, 0, std::slice::from_ref(&generations));
+            let mut groups = BoardGroups::new(&run.shape, 0, std::slice::from_ref(&generations));
             groups.measure(
                 statistics.iter().copied().zip(series.iter_mut().map(Vec::as_mut_slice)),
                 &every,
@@ -82,10 +82,10 @@ impl Batch<'_> {
 }
 
 struct Measuring<'a> {
-    shape: Shape<'a>,
+    shape: BatchShape<'a>,
     threads: Threads,
     cells: Bytes<'a>,
-    groups: Groups<'a>,
+    groups: BoardGroups<'a>,
 }
 
 impl Job for Measuring<'_> {

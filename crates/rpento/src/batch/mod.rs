@@ -23,15 +23,15 @@ use bytes::Bytes;
 pub use bytes::SharedBytes;
 pub use device::Device;
 pub use elementary::Elementary;
-use groups::Groups;
+use groups::BoardGroups;
 pub use settle::Repeat;
-use shape::Shape;
+use shape::BatchShape;
 
 use crate::driver::{self, Driver, Job};
-use crate::noise::Noise;
+use crate::kernel::noise::Noise;
 use crate::pattern::{Board, Cells, soup};
-use crate::sys::Threads;
-use crate::{Control, Edges, Error, InstructionSet, Int, Rect, Result, Rule, budget, reference};
+use crate::sys::{Threads, budget};
+use crate::{Control, Edges, Error, InstructionSet, Int, Rect, Result, Rule, reference};
 
 /// A call with fewer cell updates than this stays on one thread. Finding how many cores there are would take longer.
 const FEW_UPDATES: f64 = 2e6;
@@ -69,19 +69,19 @@ pub struct Batch<'a> {
 }
 
 /// A batch on its way. The caller's cells change only when all the boards have arrived where they were going.
-struct Run<'a> {
-    shape: Shape<'a>,
+struct BatchJob<'a> {
+    shape: BatchShape<'a>,
     threads: Threads,
     cells: Bytes<'a>,
     /// The generation that `cells` are at.
     generation: Int,
     /// The boards that have set out from there.
-    groups: Option<Groups<'a>>,
+    groups: Option<BoardGroups<'a>>,
     /// The generations for each board, if they differ.
     ends: Option<&'a [Int]>,
 }
 
-impl Job for Run<'_> {
+impl Job for BatchJob<'_> {
     fn reached(&self) -> Int {
         self.generation.clone()
     }
@@ -95,7 +95,7 @@ impl Job for Run<'_> {
         }
         let start = self.generation.to_u64().unwrap_or(0);
         let on_their_way =
-            groups.get_or_insert_with(|| Groups::new(shape, start, ends.unwrap_or(&[generations])));
+            groups.get_or_insert_with(|| BoardGroups::new(shape, start, ends.unwrap_or(&[generations])));
         on_their_way.take_turn(shape, cells, threads, control.stop())?;
         if let Some(arrived) = groups.take_if(|groups| groups.have_arrived()) {
             arrived.write_to(shape, cells, threads)?;
@@ -105,7 +105,7 @@ impl Job for Run<'_> {
     }
 
     fn progress(&self) -> Int {
-        &self.generation + self.groups.as_ref().map_or(Int::ZERO, Groups::mean_generation)
+        &self.generation + self.groups.as_ref().map_or(Int::ZERO, BoardGroups::mean_generation)
     }
 }
 
@@ -217,7 +217,7 @@ impl<'a> Batch<'a> {
             return Err(Error::unsupported("a GPU takes one count of generations for all the boards"));
         }
         let ends = if generations.len() > 1 && !cells.is_empty() { Some(generations) } else { None };
-        let mut run = Run { ends, ..self.start(Bytes::Borrowed(cells), &most)? };
+        let mut run = BatchJob { ends, ..self.start(Bytes::Borrowed(cells), &most)? };
         Driver::new(&run, most)?.finish(&mut run, control)
     }
 
@@ -237,7 +237,7 @@ impl<'a> Batch<'a> {
     }
 
     /// Checks the `cells`, which are to be advanced by `generations` at a time.
-    fn start<'b>(&'b self, cells: Bytes<'b>, generations: &Int) -> Result<Run<'b>> {
+    fn start<'b>(&'b self, cells: Bytes<'b>, generations: &Int) -> Result<BatchJob<'b>> {
         let Self { count, width, height, rules, edges, device, instructions, .. } = *self;
         let is_small = cells.len() as f64 * generations.to_f64() < FEW_UPDATES;
         let threads = Threads::new(if is_small { Some(1) } else { self.threads });
@@ -250,9 +250,9 @@ impl<'a> Batch<'a> {
                 "noise flips a cell between two states, and {rule} has more"
             )));
         }
-        let shape = Shape { count, width, height, rules, edges, noise, device, instructions };
+        let shape = BatchShape { count, width, height, rules, edges, noise, device, instructions };
         shape.check_device()?;
-        Ok(Run { shape, threads, cells, generation: Int::ZERO, groups: None, ends: None })
+        Ok(BatchJob { shape, threads, cells, generation: Int::ZERO, groups: None, ends: None })
     }
 
     fn check(&self, cells: &Bytes<'_>, generations: &Int, threads: &Threads) -> Result<()> {

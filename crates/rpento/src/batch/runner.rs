@@ -2,18 +2,17 @@
 
 use std::sync::Arc;
 
-use super::shape::Shape;
-use crate::control::Stop;
-use crate::costs::Unit;
-use crate::driver::{Job, TURN};
+use super::shape::BatchShape;
+use crate::basics::{Area, bits};
+use crate::driver::costs::Unit;
+use crate::driver::{Job, Stop, TURN};
 use crate::engine::gpu::Gpu;
 use crate::engine::{Setting, Stepper, Turn};
-use crate::geometry::Area;
+use crate::kernel::noise::Coin;
 use crate::kernel::{Plan, Sliced, Statistic};
-use crate::noise::Coin;
 use crate::pattern::{Board, Cells};
 use crate::sys::Stopwatch;
-use crate::{Control, Engine, Int, Pattern, Result, Universe, bits};
+use crate::{Control, Engine, Int, Pattern, Result, Universe};
 
 /// About the estimated seconds that it takes to get a universe's cells, whatever their number.
 const SECONDS_TO_LOOK: f64 = 5e-6;
@@ -30,7 +29,7 @@ pub(super) enum Runner {
 impl Runner {
     /// For the `cells` of the boards from `first_board` on. They share a `plan` if there is one.
     pub fn sliced(
-        shape: &Shape<'_>,
+        shape: &BatchShape<'_>,
         cells: &[u8],
         first_board: usize,
         plan: &Option<Arc<Plan>>,
@@ -40,14 +39,14 @@ impl Runner {
         Ok(Self::Sliced(sliced.into(), seconds))
     }
 
-    pub fn single(shape: &Shape<'_>, cells: &[u8], board: usize, threads: usize) -> Result<Self> {
+    pub fn single(shape: &BatchShape<'_>, cells: &[u8], board: usize, threads: usize) -> Result<Self> {
         // With noise the cells are replaced in each generation, so no other engine could gain anything.
         let engine = if shape.noise.is_some() { Engine::Dense } else { Engine::Auto };
         let builder = Universe::builder().engine(engine).threads(threads).instruction_set(shape.instructions);
         Ok(Self::Single(builder.build(shape.pattern(cells, board)?)?.into(), None))
     }
 
-    pub fn gpu(shape: &Shape<'_>, cells: &[u8], stop: Stop<'_>) -> Result<Self> {
+    pub fn gpu(shape: &BatchShape<'_>, cells: &[u8], stop: Stop<'_>) -> Result<Self> {
         let (rows, setting) = (cells.len() / shape.width, shape.setting(shape.width, shape.height)?);
         let stacked = Pattern::from_states(cells, shape.width, rows, shape.rule(0))?;
         Ok(Self::Gpu(Gpu::new(&stacked.cells, rows / shape.height, &setting, stop)?.into(), setting.into()))

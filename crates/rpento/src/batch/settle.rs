@@ -13,12 +13,12 @@ use std::collections::BinaryHeap;
 use std::sync::Arc;
 
 use super::bytes::Bytes;
-use super::shape::Shape;
+use super::shape::BatchShape;
 use super::{Batch, Device, groups};
 use crate::driver::{Driver, Job};
 use crate::kernel::{Plan, Sliced, Slots};
-use crate::sys::{self, Threads};
-use crate::{Control, Error, Int, Result, Universe, analysis, budget};
+use crate::sys::{self, Threads, budget};
+use crate::{Control, Error, Int, Result, Universe, analysis};
 
 /// Slots are filled, and the tortoise jumps, only this often.
 const LAP: u64 = 16;
@@ -59,7 +59,7 @@ impl Batch<'_> {
             return Err(Error::unsupported("boards settle only on the CPU"));
         }
         let most = max_generations.min(1 << 56);
-        let super::Run { shape, threads, .. } = self.start(Bytes::ReadOnly(cells), &most.into())?;
+        let super::BatchJob { shape, threads, .. } = self.start(Bytes::ReadOnly(cells), &most.into())?;
         if shape.noise.is_some() {
             return Err(Error::invalid("a board that is left to chance has no cycle to settle into"));
         }
@@ -79,10 +79,10 @@ impl Batch<'_> {
         } else {
             1
         };
-        let share = |(answers, first_board)| Share { first_board, answers, race: None, finished: 0 };
+        let share = |(answers, first_board)| RaceShare { first_board, answers, race: None, finished: 0 };
         let shares = answers.chunks_mut(size).zip((0..).step_by(size)).map(share).collect();
         let job = &mut Settling {
-            boards: Boards { shape, cells, plan, most },
+            boards: SettlingBoards { shape, cells, plan, most },
             threads,
             is_sliced,
             shares,
@@ -94,15 +94,15 @@ impl Batch<'_> {
 }
 
 /// What every share needs to know.
-struct Boards<'a> {
-    shape: Shape<'a>,
+struct SettlingBoards<'a> {
+    shape: BatchShape<'a>,
     cells: &'a [u8],
     plan: Option<Arc<Plan>>,
     /// The most generations to the end of a first cycle.
     most: u64,
 }
 
-impl Boards<'_> {
+impl SettlingBoards<'_> {
     fn cells_of(&self, board: usize) -> &[u8] {
         &self.cells[board * self.shape.cells_per_board()..][..self.shape.cells_per_board()]
     }
@@ -114,10 +114,10 @@ impl Boards<'_> {
 
 /// A job whose generations are boards.
 struct Settling<'a> {
-    boards: Boards<'a>,
+    boards: SettlingBoards<'a>,
     threads: Threads,
     is_sliced: bool,
-    shares: Vec<Share<'a>>,
+    shares: Vec<RaceShare<'a>>,
     first_unfinished: usize,
 }
 
@@ -134,7 +134,7 @@ impl Job for Settling<'_> {
         if self.is_sliced {
             groups::take_turn(shares, &self.threads, |share| share.run_a_lap(boards))?;
         } else {
-            let Share { first_board, answers, finished, .. } = &mut shares[0];
+            let RaceShare { first_board, answers, finished, .. } = &mut shares[0];
             let pattern = boards.shape.pattern(boards.cells_of(*first_board), *first_board)?;
             let builder =
                 Universe::builder().threads(self.threads.count()).instruction_set(boards.shape.instructions);
@@ -148,7 +148,7 @@ impl Job for Settling<'_> {
 }
 
 /// Some boards that take turns in the slots of one race.
-struct Share<'a> {
+struct RaceShare<'a> {
     first_board: usize,
     /// After the first pass they have their periods.
     answers: &'a mut [Option<Repeat>],
@@ -180,9 +180,9 @@ struct Entrant {
     tortoise_time: u64,
 }
 
-impl Share<'_> {
+impl RaceShare<'_> {
     /// Gives the estimated seconds of that, unless there was nothing left to do.
-    fn run_a_lap(&mut self, boards: &Boards<'_>) -> Result<Option<f64>> {
+    fn run_a_lap(&mut self, boards: &SettlingBoards<'_>) -> Result<Option<f64>> {
         if self.finished > 0 {
             return Ok(None);
         }
@@ -238,7 +238,7 @@ impl Share<'_> {
     }
 
     /// Gives each free slot its next board. In the first pass it also has tortoises jump, and gives up hopeless boards.
-    fn fill_the_slots(&mut self, race: &mut Race, boards: &Boards<'_>) {
+    fn fill_the_slots(&mut self, race: &mut Race, boards: &SettlingBoards<'_>) {
         let Race { hare, tortoise, is_second_pass, time, entrants, compared, departures, next } = race;
         let mut jumps = Slots::default();
         for (slot, place) in entrants.iter_mut().enumerate() {
@@ -277,7 +277,7 @@ impl Share<'_> {
 }
 
 impl Race {
-    fn new(Boards { shape, plan, .. }: &Boards<'_>, first_board: usize) -> Result<Self> {
+    fn new(SettlingBoards { shape, plan, .. }: &SettlingBoards<'_>, first_board: usize) -> Result<Self> {
         Ok(Self {
             hare: shape.slice(&[], first_board, plan)?,
             tortoise: shape.slice(&[], first_board, plan)?,

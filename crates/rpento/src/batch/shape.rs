@@ -6,8 +6,8 @@ use super::bands;
 use super::bytes::Bytes;
 use super::device::Device;
 use crate::engine::Setting;
+use crate::kernel::noise::Noise;
 use crate::kernel::{Plan, Sliced, SlicedRules};
-use crate::noise::Noise;
 use crate::pattern::Grid;
 use crate::sys::{self, Threads};
 use crate::{Edges, Engine, Error, InstructionSet, Int, Pattern, Result, Rule, Topology, matrix};
@@ -20,7 +20,7 @@ const MOST_SLICED_GENERATIONS: u64 = 100_000;
 /// The boards on a GPU go in groups of about this many cells, which are enough to keep it busy.
 const CELLS_ON_A_GPU: usize = 1 << 26;
 
-pub(super) struct Shape<'a> {
+pub(super) struct BatchShape<'a> {
     pub count: usize,
     pub width: usize,
     pub height: usize,
@@ -32,7 +32,7 @@ pub(super) struct Shape<'a> {
     pub instructions: InstructionSet,
 }
 
-impl Shape<'_> {
+impl BatchShape<'_> {
     pub fn rule(&self, board: usize) -> &Rule {
         &self.rules[board % self.rules.len()]
     }

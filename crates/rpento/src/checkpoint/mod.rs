@@ -27,11 +27,11 @@ mod sum;
 use std::io::Read;
 use std::path::Path;
 
-use store::Store;
+use store::CheckpointFile;
 use sum::damaged;
 
 use crate::format::CHECKPOINT_TITLE as TITLE;
-use crate::team::Team;
+use crate::sys::Team;
 use crate::{Error, Result};
 
 /// The latest format. The formats differ only in how a search counts, so a run is still saved in the first.
@@ -44,8 +44,8 @@ const FORMAT_OF_A_RUN: u32 = 1;
 /// A save replaces the file only once the new one is whole and on the disk.
 #[derive(Debug)]
 pub struct Checkpoint {
-    store: Store,
-    job: Job,
+    store: CheckpointFile,
+    job: JobDescription,
     recount: Option<Box<Recount>>,
 }
 
@@ -60,12 +60,12 @@ struct Recount {
 }
 
 /// Names and values that say which job a checkpoint is for.
-type Job = Vec<(&'static str, String)>;
+type JobDescription = Vec<(&'static str, String)>;
 
 /// The `name: value` lines at the start of a checkpoint.
-struct Header(String);
+struct CheckpointHeader(String);
 
-impl Header {
+impl CheckpointHeader {
     /// Each line is a comment of the file's own format, so it has a mark and a space before it.
     fn lines(&self) -> impl Iterator<Item = &str> {
         self.0.lines().filter_map(|line| line.strip_prefix("#C ").or(line.strip_prefix("# ")))
@@ -84,15 +84,16 @@ impl Header {
 
 impl Checkpoint {
     /// Takes hold of `path`. If a checkpoint of this `job` is there, gives its header too.
-    fn open(path: &Path, job: Job, team: &dyn Team) -> Result<(Self, Option<Header>)> {
-        let checkpoint = Self { store: team.agree(Store::new(path, team.is_leader()))?, job, recount: None };
+    fn open(path: &Path, job: JobDescription, team: &dyn Team) -> Result<(Self, Option<CheckpointHeader>)> {
+        let checkpoint =
+            Self { store: team.agree(CheckpointFile::new(path, team.is_leader()))?, job, recount: None };
         if team.gather_numbers([path.try_exists()?.into()])?[0] == [0] {
             return Ok((checkpoint, None));
         }
         let mut file = checkpoint.store.read()?;
         let mut start = Vec::new();
         file.by_ref().take(sum::LONGEST_HEADER as u64).read_to_end(&mut start)?;
-        let header = Header(String::from_utf8_lossy(&start).into_owned());
+        let header = CheckpointHeader(String::from_utf8_lossy(&start).into_owned());
         match header.format() {
             None => {
                 return Err(Error::invalid(
@@ -159,7 +160,7 @@ fn describe(rule: &crate::Rule) -> String {
     let spelling = rule.to_string();
     match rule.file().or(Some(spelling.as_str()).filter(|spelling| spelling.len() > 1000)) {
         Some(text) => {
-            format!("{} ({:08x})", crate::error::excerpt(&spelling), crc32fast::hash(text.as_bytes()))
+            format!("{} ({:08x})", crate::basics::excerpt(&spelling), crc32fast::hash(text.as_bytes()))
         }
         None => spelling,
     }

@@ -3,12 +3,13 @@
 
 use std::path::Path;
 
-use super::{Checkpoint, Header, Job, damaged, describe};
+use super::{Checkpoint, CheckpointHeader, JobDescription, damaged, describe};
+use crate::basics::limits;
 use crate::format::{Writer, nodes_checksum, read_checkpoint_cells, write_checkpoint_tree};
 use crate::large::LargeBoard;
 use crate::pattern::{Board, Cells, Placement};
-use crate::team::Solo;
-use crate::{Int, Pattern, Result, Rule, Topology, limits};
+use crate::sys::Solo;
+use crate::{Int, Pattern, Result, Rule, Topology};
 
 impl Checkpoint {
     /// Takes hold of `path` for the run of `start` to the generation `end`. Gives the pattern to carry on from,
@@ -86,13 +87,13 @@ impl Checkpoint {
     }
 }
 
-impl Header {
+impl CheckpointHeader {
     fn generation(&self) -> Result<Int> {
         Int::parse_up_to(self.get("generation")?, limits::DIGITS_IN_A_FILE).map_err(damaged)
     }
 }
 
-fn job(start: &Pattern, input: String, end: &Int) -> Job {
+fn job(start: &Pattern, input: String, end: &Int) -> JobDescription {
     let reading = match (start.rule.has_b0(), start.has_literal_b0()) {
         (false, _) => "",
         (true, true) => ", literal",

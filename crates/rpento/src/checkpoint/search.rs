@@ -3,9 +3,9 @@
 use std::io;
 use std::path::Path;
 
-use super::{Checkpoint, Header, LATEST_FORMAT, Recount, damaged, describe};
+use super::{Checkpoint, CheckpointHeader, LATEST_FORMAT, Recount, damaged, describe};
 use crate::analysis::{Search, Symmetry, Totals};
-use crate::team::Solo;
+use crate::sys::Solo;
 use crate::{Error, Result, Rule};
 
 impl Checkpoint {
@@ -102,7 +102,7 @@ impl Checkpoint {
     }
 }
 
-fn check_seed(header: &Header, search: &Search) -> Result<()> {
+fn check_seed(header: &CheckpointHeader, search: &Search) -> Result<()> {
     let (saved, wanted) = (header.get("seed")?, search.seed());
     if saved != wanted {
         return Err(Error::invalid(format!(

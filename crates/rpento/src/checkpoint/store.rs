@@ -9,16 +9,16 @@ use tempfile::TempPath;
 
 use super::sum::Summing;
 use crate::format::OutputFile;
-use crate::large::Share;
-use crate::team::Team;
-use crate::{Error, Result, sys};
+use crate::large::FileShare;
+use crate::sys::{self, Team};
+use crate::{Error, Result};
 
 const LOCK: &str = ".rpento-lock";
 const TEMPORARY: &str = ".rpento-tmp";
 const RECOUNT: &str = ".rpento-recount";
 
 #[derive(Debug)]
-pub(super) struct Store {
+pub(super) struct CheckpointFile {
     path: PathBuf,
     /// In a team only the leader has it. The system lets go of it when the process ends, however that happens.
     lock: Option<File>,
@@ -58,7 +58,7 @@ fn has_no_locks(error: &io::Error) -> bool {
     error.kind() == io::ErrorKind::Unsupported
 }
 
-impl Store {
+impl CheckpointFile {
     pub fn new(path: &Path, is_leader: bool) -> Result<Self> {
         let path = OutputFile::target(path);
         if path.exists() && !path.is_file() {
@@ -81,7 +81,7 @@ impl Store {
     pub fn replace(
         &mut self,
         team: &dyn Team,
-        share: Option<Share>,
+        share: Option<FileShare>,
         write: impl FnOnce(&mut dyn Write) -> Result<()>,
     ) -> Result<()> {
         let earlier = self.flush();
@@ -143,7 +143,7 @@ fn was_deleted(lock: &File) -> io::Result<bool> {
     return lock.metadata().map(|_| false);
 }
 
-impl Drop for Store {
+impl Drop for CheckpointFile {
     fn drop(&mut self) {
         if self.lock.is_none() {
             return;

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use crc32fast::Hasher;
 
-use crate::team::Team;
+use crate::sys::Team;
 use crate::{Error, Result};
 
 /// The header is within this many bytes of the start.

@@ -13,29 +13,29 @@ use std::sync::LazyLock;
 /// ```
 ///
 /// So the table of any formula is that formula applied to [`A`], [`B`] and [`C`].
-pub(crate) type Table = u8;
+pub(crate) type TruthTable = u8;
 
-pub(crate) const A: Table = 0xaa;
-pub(crate) const B: Table = 0xcc;
-pub(crate) const C: Table = 0xf0;
-pub(crate) const OPERANDS: [Table; 3] = [A, B, C];
+pub(crate) const A: TruthTable = 0xaa;
+pub(crate) const B: TruthTable = 0xcc;
+pub(crate) const C: TruthTable = 0xf0;
+pub(crate) const OPERANDS: [TruthTable; 3] = [A, B, C];
 
 // The five even tables of two inputs. Every processor has an instruction for each.
-pub(crate) const AND: Table = A & B;
-pub(crate) const OR: Table = A | B;
-pub(crate) const XOR: Table = A ^ B;
-pub(crate) const A_NOT_B: Table = A & !B;
-pub(crate) const B_NOT_A: Table = B & !A;
+pub(crate) const AND: TruthTable = A & B;
+pub(crate) const OR: TruthTable = A | B;
+pub(crate) const XOR: TruthTable = A ^ B;
+pub(crate) const A_NOT_B: TruthTable = A & !B;
+pub(crate) const B_NOT_A: TruthTable = B & !A;
 
 /// `if a { b } else { c }`, which is also called a multiplexer.
-pub(crate) const SELECT: Table = A & B | !A & C;
+pub(crate) const SELECT: TruthTable = A & B | !A & C;
 
 /// The six orders of three operands.
 pub(crate) const ORDERS: [[usize; 3]; 6] = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]];
 
 /// The results of a gate for 64 cases at once.
 #[inline(always)]
-pub(crate) fn apply(table: Table, [a, b, c]: [u64; 3]) -> u64 {
+pub(crate) fn apply(table: TruthTable, [a, b, c]: [u64; 3]) -> u64 {
     let entry = |bit: u8| u64::from(table >> bit & 1).wrapping_neg();
     let select = |condition: u64, then: u64, otherwise: u64| otherwise ^ (condition & (then ^ otherwise));
     let by_a = |bit: u8| select(a, entry(bit + 1), entry(bit));
@@ -44,13 +44,13 @@ pub(crate) fn apply(table: Table, [a, b, c]: [u64; 3]) -> u64 {
 
 /// The table of a gate whose operands are themselves given as tables.
 #[inline(always)]
-pub(crate) fn compose(table: Table, [a, b, c]: [Table; 3]) -> Table {
-    apply(table, [a.into(), b.into(), c.into()]) as Table
+pub(crate) fn compose(table: TruthTable, [a, b, c]: [TruthTable; 3]) -> TruthTable {
+    apply(table, [a.into(), b.into(), c.into()]) as TruthTable
 }
 
 /// The table of the same gate when its operands are given in another `order`: the new operand `i` is the old
 /// operand `order[i]`.
-pub(crate) fn reordered(table: Table, order: [usize; 3]) -> Table {
+pub(crate) fn reordered(table: TruthTable, order: [usize; 3]) -> TruthTable {
     let mut operands = [0; 3];
     for (new, old) in order.into_iter().enumerate() {
         operands[old] = OPERANDS[new];
@@ -59,15 +59,15 @@ pub(crate) fn reordered(table: Table, order: [usize; 3]) -> Table {
 }
 
 /// Whether the operand with this number ever changes the result.
-pub(crate) fn depends_on(table: Table, operand: usize) -> bool {
+pub(crate) fn depends_on(table: TruthTable, operand: usize) -> bool {
     (table ^ table >> (1 << operand)) & !OPERANDS[operand] != 0
 }
 
 /// A gate with an even `table`, as an expression of C or WGSL. A compiler for a processor that has the whole gate as one
 /// instruction puts it together again.
 #[cfg(feature = "gpu")]
-pub(crate) fn formula(table: Table, operands: &[String; 3]) -> String {
-    let joined = |top: Table, a: &str, b: &str| match top {
+pub(crate) fn formula(table: TruthTable, operands: &[String; 3]) -> String {
+    let joined = |top: TruthTable, a: &str, b: &str| match top {
         AND => format!("({a} & {b})"),
         OR => format!("({a} | {b})"),
         XOR => format!("({a} ^ {b})"),
@@ -106,11 +106,11 @@ pub(crate) enum Basis {
 
 /// The cheapest way to make some gate in a basis.
 #[derive(Clone, Copy)]
-pub(super) struct Recipe {
+pub(super) struct GateRecipe {
     /// In gates of the basis. To invert a wire is free, as the gates that read it can allow for that.
     pub cost: u8,
     /// Unless the basis has the gate itself: a gate of two inputs, and the tables of what goes into it.
-    pub parts: Option<(Table, [Table; 2])>,
+    pub parts: Option<(TruthTable, [TruthTable; 2])>,
 }
 
 impl Basis {
@@ -124,10 +124,11 @@ impl Basis {
         if self == Self::ThreeInputs { 2 } else { 2 + self.cost_of_a_select() }
     }
 
-    pub(super) fn recipes(self) -> &'static [Recipe; 256] {
-        static TWO_INPUTS: LazyLock<[Recipe; 256]> = LazyLock::new(|| Basis::TwoInputs.find_recipes());
-        static WITH_SELECT: LazyLock<[Recipe; 256]> = LazyLock::new(|| Basis::WithSelect.find_recipes());
-        static THREE_INPUTS: LazyLock<[Recipe; 256]> = LazyLock::new(|| Basis::ThreeInputs.find_recipes());
+    pub(super) fn recipes(self) -> &'static [GateRecipe; 256] {
+        static TWO_INPUTS: LazyLock<[GateRecipe; 256]> = LazyLock::new(|| Basis::TwoInputs.find_recipes());
+        static WITH_SELECT: LazyLock<[GateRecipe; 256]> = LazyLock::new(|| Basis::WithSelect.find_recipes());
+        static THREE_INPUTS: LazyLock<[GateRecipe; 256]> =
+            LazyLock::new(|| Basis::ThreeInputs.find_recipes());
         match self {
             Self::TwoInputs => &TWO_INPUTS,
             Self::WithSelect => &WITH_SELECT,
@@ -136,7 +137,7 @@ impl Basis {
     }
 
     /// What the gate costs, if it need not be put together from others.
-    fn own_cost(self, table: Table) -> Option<u8> {
+    fn own_cost(self, table: TruthTable) -> Option<u8> {
         let inputs = (0..3).filter(|&operand| depends_on(table, operand)).count() as u8;
         match self {
             _ if inputs < 3 => Some(inputs / 2),
@@ -149,12 +150,12 @@ impl Basis {
     /// A breadth-first search: each round joins two tables that are already known, for one more gate.
     ///
     /// It covers the even tables, which give 0 when all the operands are 0. An odd one is the inverse of one of those.
-    fn find_recipes(self) -> [Recipe; 256] {
+    fn find_recipes(self) -> [GateRecipe; 256] {
         let mut recipes = [None; 256];
-        let mut by_cost: [Vec<Table>; 5] = Default::default();
-        for table in (0..=Table::MAX).step_by(2) {
+        let mut by_cost: [Vec<TruthTable>; 5] = Default::default();
+        for table in (0..=TruthTable::MAX).step_by(2) {
             if let Some(cost) = self.own_cost(table) {
-                recipes[usize::from(table)] = Some(Recipe { cost, parts: None });
+                recipes[usize::from(table)] = Some(GateRecipe { cost, parts: None });
                 by_cost[usize::from(cost)].push(table);
             }
         }
@@ -167,7 +168,7 @@ impl Basis {
                     {
                         recipes[usize::from(table)].get_or_insert_with(|| {
                             found[0].push(table);
-                            Recipe { cost: cost as u8, parts: Some((top, [a, b])) }
+                            GateRecipe { cost: cost as u8, parts: Some((top, [a, b])) }
                         });
                     }
                 }
@@ -191,10 +192,11 @@ pub(crate) struct Select {
 
 /// The same operand may have several roles, and the third operand of a two-input gate is always 0. So every even
 /// table of two inputs is a select too: `a & b` is `if a { b } else { 0 }`, and `a ^ b` is `if a { !b } else { b }`.
-pub(crate) fn as_select(table: Table) -> Option<Select> {
+pub(crate) fn as_select(table: TruthTable) -> Option<Select> {
     let operands = if depends_on(table, 2) { OPERANDS } else { [A, B, 0] };
-    let equals_where =
-        |mask: Table, wanted: Table| operands.iter().position(|operand| (operand ^ wanted) & mask == 0);
+    let equals_where = |mask: TruthTable, wanted: TruthTable| {
+        operands.iter().position(|operand| (operand ^ wanted) & mask == 0)
+    };
     (0..3).find_map(|condition| {
         let otherwise = equals_where(!operands[condition], table)?;
         let as_it_is = equals_where(operands[condition], table);

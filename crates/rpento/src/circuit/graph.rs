@@ -4,7 +4,7 @@ use std::ops::Not;
 
 use rustc_hash::FxHashMap;
 
-use super::gate::{self, A, Basis, OPERANDS, Table};
+use super::gate::{self, A, Basis, OPERANDS, TruthTable};
 use super::logic::Logic;
 
 /// The value of a node, perhaps inverted, and perhaps as it was some rows earlier.
@@ -62,16 +62,16 @@ impl Not for Wire {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Node {
+pub(crate) enum CircuitNode {
     /// Node 0 of every circuit.
     False,
     /// One plane of a cell in the newest row. Columns count from the left edge of the neighbourhood.
     Input { plane: u8, column: u8 },
     /// Its table is even, and its operands are not inverted. If it has only two, the third is [`Wire::FALSE`].
-    Gate(Table, [Wire; 3]),
+    Gate(TruthTable, [Wire; 3]),
 }
 
-impl Node {
+impl CircuitNode {
     pub fn operands(&self) -> &[Wire] {
         match self {
             Self::Gate(_, operands) => &operands[..if operands[2].is_constant() { 2 } else { 3 }],
@@ -84,15 +84,15 @@ impl Node {
 pub(crate) struct Circuit {
     pub basis: Basis,
     /// Each comes after its operands.
-    nodes: Vec<Node>,
+    nodes: Vec<CircuitNode>,
     /// For *hash-consing*: where each node is.
-    known: FxHashMap<Node, u32>,
+    known: FxHashMap<CircuitNode, u32>,
     pub outputs: Vec<Wire>,
 }
 
 impl Circuit {
     pub(super) fn new(basis: Basis) -> Self {
-        Self { basis, nodes: vec![Node::False], known: FxHashMap::default(), outputs: Vec::new() }
+        Self { basis, nodes: vec![CircuitNode::False], known: FxHashMap::default(), outputs: Vec::new() }
     }
 
     /// A *part*, which is worked on by itself and then [included](Self::include) in a circuit. Its inputs are its
@@ -103,15 +103,16 @@ impl Circuit {
         (part, inputs)
     }
 
-    pub fn nodes(&self) -> &[Node] {
+    pub fn nodes(&self) -> &[CircuitNode] {
         &self.nodes
     }
 
     /// The instructions that its gates take.
     pub fn cost(&self) -> usize {
         let recipes = self.basis.recipes();
-        let cost =
-            |node: &Node| if let Node::Gate(table, _) = node { recipes[usize::from(*table)].cost } else { 0 };
+        let cost = |node: &CircuitNode| {
+            if let CircuitNode::Gate(table, _) = node { recipes[usize::from(*table)].cost } else { 0 }
+        };
         self.nodes.iter().map(|node| usize::from(cost(node))).sum()
     }
 
@@ -122,7 +123,7 @@ impl Circuit {
     }
 
     fn input(&mut self, plane: usize, column: usize) -> Wire {
-        self.intern(Node::Input { plane: plane as u8, column: column as u8 })
+        self.intern(CircuitNode::Input { plane: plane as u8, column: column as u8 })
     }
 
     /// Removes the nodes from number `first` on.
@@ -131,7 +132,7 @@ impl Circuit {
         self.known.retain(|_, index| (*index as usize) < first);
     }
 
-    fn intern(&mut self, node: Node) -> Wire {
+    fn intern(&mut self, node: CircuitNode) -> Wire {
         let index = self.known.entry(node).or_insert_with(|| {
             self.nodes.push(node);
             self.nodes.len() as u32 - 1
@@ -146,17 +147,17 @@ impl Circuit {
 
     /// Adds those of the `nodes` that the `outputs` need, in whatever order they come, and gives the new outputs.
     /// The first nodes after node 0 are replaced by the `inputs`.
-    pub(super) fn copy(&mut self, nodes: &[Node], inputs: &[Wire], outputs: &[Wire]) -> Vec<Wire> {
+    pub(super) fn copy(&mut self, nodes: &[CircuitNode], inputs: &[Wire], outputs: &[Wire]) -> Vec<Wire> {
         let mut copies = Vec::from_iter([Wire::FALSE].iter().chain(inputs).copied().map(Some));
         copies.resize(nodes.len(), None);
         Vec::from_iter(outputs.iter().map(|&output| self.copy_wire(nodes, output, &mut copies)))
     }
 
     /// Depth first, so that a value tends to be made just before it is used, and few are needed at any time.
-    fn copy_wire(&mut self, nodes: &[Node], wire: Wire, copies: &mut [Option<Wire>]) -> Wire {
+    fn copy_wire(&mut self, nodes: &[CircuitNode], wire: Wire, copies: &mut [Option<Wire>]) -> Wire {
         let copy = match (copies[wire.node()], nodes[wire.node()]) {
             (Some(copy), _) => copy,
-            (None, Node::Gate(table, [a, b, c])) => {
+            (None, CircuitNode::Gate(table, [a, b, c])) => {
                 let mut copy = |operand| self.copy_wire(nodes, operand, copies);
                 let operands = [copy(a), copy(b), copy(c)];
                 self.gate(table, operands)
@@ -168,7 +169,7 @@ impl Circuit {
     }
 
     /// The circuit that these `outputs` need of the `nodes`.
-    pub(super) fn of(basis: Basis, nodes: &[Node], outputs: &[Wire]) -> Self {
+    pub(super) fn of(basis: Basis, nodes: &[CircuitNode], outputs: &[Wire]) -> Self {
         let mut circuit = Self::new(basis);
         circuit.outputs = circuit.copy(nodes, &[], outputs);
         circuit
@@ -192,7 +193,7 @@ impl Circuit {
         let retime =
             |wire: &mut Wire, wait: usize| *wire = wire.with_delay(wait + wire.delay() - waits[wire.node()]);
         for (node, &wait) in self.nodes.iter_mut().zip(&waits) {
-            if let Node::Gate(_, operands) = node {
+            if let CircuitNode::Gate(_, operands) = node {
                 operands.iter_mut().for_each(|operand| retime(operand, wait));
             }
         }
@@ -205,7 +206,7 @@ impl Logic for Circuit {
     type Signal = Wire;
     const FALSE: Wire = Wire::FALSE;
 
-    fn gate(&mut self, table: Table, operands: [Wire; 3]) -> Wire {
+    fn gate(&mut self, table: TruthTable, operands: [Wire; 3]) -> Wire {
         let (table, operands) = simplified(table, operands);
         // An odd table is stored as its inverse, so that a gate and its inverse are one node.
         let is_odd = table % 2 == 1;
@@ -223,7 +224,7 @@ impl Logic for Circuit {
             let shared = delays.min().unwrap_or(0);
             let undelayed =
                 operands.map(|operand| operand.with_delay(operand.delay().saturating_sub(shared)));
-            self.intern(Node::Gate(table, undelayed)).delayed(shared)
+            self.intern(CircuitNode::Gate(table, undelayed)).delayed(shared)
         };
         wire.inverted_if(is_odd)
     }
@@ -231,7 +232,7 @@ impl Logic for Circuit {
 
 /// The same gate on operands that all matter, are all different, are not inverted, and are in order. Any that are
 /// left over are [`Wire::FALSE`].
-pub(super) fn simplified(mut table: Table, mut operands: [Wire; 3]) -> (Table, [Wire; 3]) {
+pub(super) fn simplified(mut table: TruthTable, mut operands: [Wire; 3]) -> (TruthTable, [Wire; 3]) {
     loop {
         let (mut distinct, mut count) = ([Wire::FALSE; 3], 0);
         for (index, operand) in operands.into_iter().enumerate() {

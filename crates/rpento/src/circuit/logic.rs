@@ -2,14 +2,14 @@
 
 use std::ops::Not;
 
-use super::gate::{self, AND, OR, SELECT, Table, XOR};
+use super::gate::{self, AND, OR, SELECT, TruthTable, XOR};
 
 pub(crate) trait Logic {
     /// A wire, or 64 cells.
     type Signal: Copy + Not<Output = Self::Signal>;
     const FALSE: Self::Signal;
 
-    fn gate(&mut self, table: Table, operands: [Self::Signal; 3]) -> Self::Signal;
+    fn gate(&mut self, table: TruthTable, operands: [Self::Signal; 3]) -> Self::Signal;
 
     #[inline(always)]
     fn and(&mut self, a: Self::Signal, b: Self::Signal) -> Self::Signal {
@@ -89,7 +89,7 @@ impl Logic for Words {
     const FALSE: u64 = 0;
 
     #[inline(always)]
-    fn gate(&mut self, table: Table, operands: [u64; 3]) -> u64 {
+    fn gate(&mut self, table: TruthTable, operands: [u64; 3]) -> u64 {
         gate::apply(table, operands)
     }
 }

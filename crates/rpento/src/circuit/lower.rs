@@ -4,24 +4,24 @@ use std::sync::Arc;
 
 use super::gate::Basis;
 use super::graph::Circuit;
-use super::search::Search;
-use super::totals::Totals;
+use super::search::CircuitSearch;
+use super::totals::RangeTotals;
 use super::view::View;
 use crate::rule::{Diagram, Family, Map, MarkedRule, Rule};
 
 /// One generation of a rule, as it applies to the stored cells. It is all that a circuit is made from.
 #[derive(Clone)]
-pub(crate) enum Source {
+pub(crate) enum CircuitSource {
     /// Births and survivals on the square, and the number of states that a cell ages through.
     Map(Map, usize),
     /// History or Super, with its number of states.
     Marked(MarkedRule, usize),
     Investigator(MarkedRule),
-    Range(Arc<Totals>),
+    Range(Arc<RangeTotals>),
     Diagram(Arc<Diagram>),
 }
 
-impl Source {
+impl CircuitSource {
     /// There is none for a table that is too tangled to become a diagram.
     pub fn new(rule: &Rule, view: View) -> Option<Self> {
         let from_map = |map: &Map| Self::Map(view.map(map), rule.states());
@@ -39,7 +39,7 @@ impl Source {
             Some(Family::Range(range)) if range.range == 1 && range.state_weights().is_none() => {
                 from_map(&Map::from_fn(|square| range.lives(|dx, dy| Map::cell(square, dx, dy).into())))
             }
-            Some(Family::Range(range)) => Self::Range(Totals::new(range, rule.states(), view).into()),
+            Some(Family::Range(range)) => Self::Range(RangeTotals::new(range, rule.states(), view).into()),
             Some(Family::Tree(diagram)) => from_diagram(diagram.clone()),
             Some(Family::Table(table)) => from_diagram(table.to_diagram()?),
         })
@@ -53,7 +53,7 @@ impl Source {
     /// Its circuit, with an output for each plane, unless that would be too large to be of use. The search for a small
     /// one goes on for about `effort` seconds, and always has the same result.
     pub fn circuit(&self, basis: Basis, effort: f64) -> Option<Circuit> {
-        let (mut circuit, search) = (Circuit::new(basis), &mut Search::new(effort));
+        let (mut circuit, search) = (Circuit::new(basis), &mut CircuitSearch::new(effort));
         circuit.outputs = match self {
             Self::Map(map, states) => circuit.map_rule(map, *states, search),
             Self::Marked(rule, states) => circuit.marked_rule(rule, *states, search),

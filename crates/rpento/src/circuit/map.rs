@@ -4,7 +4,7 @@ use super::adders::Number;
 use super::gate::{A, B, C};
 use super::graph::{Circuit, Wire};
 use super::logic::Logic;
-use super::search::{Draft, Job, Search};
+use super::search::{CircuitSearch, Draft, Goal};
 use crate::rule::{CENTRE_INDEX, Map, OFFSETS, planes_for};
 
 /// The size of a decision tree depends much on the order of its questions. These orders of the neighbours are: edges
@@ -20,7 +20,7 @@ const NEIGHBOUR_ORDERS: [[usize; 8]; 6] = [
 
 /// What a decision tree asks about, before it comes down to single cells.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Opening {
+enum FirstQuestions {
     /// This suits a B/S rule with a few exceptions.
     Count,
     /// This suits an isotropic rule with many.
@@ -42,7 +42,7 @@ struct Problem<'a> {
 }
 
 impl Circuit {
-    pub(super) fn map_rule(&mut self, map: &Map, states: usize, search: &mut Search) -> Vec<Wire> {
+    pub(super) fn map_rule(&mut self, map: &Map, states: usize, search: &mut CircuitSearch) -> Vec<Wire> {
         let square = OFFSETS.map(|offset| self.cell(offset, 1, planes_for(states)));
         let alive = square.each_ref().map(|cell| self.equals(cell, 1, states));
         let (ageing_share, centre) = (if states > 2 { 0.2 } else { 0.0 }, &square[CENTRE_INDEX]);
@@ -56,7 +56,7 @@ impl Circuit {
     }
 
     /// A wire that has the value of `map`, given those that say which cells of the square are `alive`.
-    pub(super) fn lives(&mut self, map: &Map, alive: [Wire; 9], search: &mut Search) -> Wire {
+    pub(super) fn lives(&mut self, map: &Map, alive: [Wire; 9], search: &mut CircuitSearch) -> Wire {
         let around = map.neighbourhood();
         let (is_whole_square, is_totalistic) =
             (around.len() == 9, around.len() == 9 && map.as_counts().is_some());
@@ -98,13 +98,14 @@ impl Circuit {
 
 impl Problem<'_> {
     /// Grows a tree for each opening, then more of them by chance, and rewires the most promising.
-    fn solve(&self, search: &mut Search) -> Draft {
+    fn solve(&self, search: &mut CircuitSearch) -> Draft {
         let openings = match self.terms.len() {
-            _ if self.is_totalistic => &[Opening::Count][..],
-            _ if self.cells.contains(&Wire::FALSE) => &[Opening::Count, Opening::Nothing],
-            _ => &[Opening::Count, Opening::CountAndShape, Opening::Nothing],
+            _ if self.is_totalistic => &[FirstQuestions::Count][..],
+            _ if self.cells.contains(&Wire::FALSE) => &[FirstQuestions::Count, FirstQuestions::Nothing],
+            _ => &[FirstQuestions::Count, FirstQuestions::CountAndShape, FirstQuestions::Nothing],
         };
-        let trees = openings.iter().map(|&opening| (opening, self.grow(opening, &mut Search::new(0.0))));
+        let trees =
+            openings.iter().map(|&opening| (opening, self.grow(opening, &mut CircuitSearch::new(0.0))));
         let (opening, mut best) =
             trees.min_by_key(|(_, tree)| tree.part.cost()).expect("there is an opening");
         let first_cost = best.part.cost();
@@ -123,15 +124,15 @@ impl Problem<'_> {
     }
 
     /// One decision tree. With no effort to spend, its questions are in the order that is most often the best.
-    fn grow(&self, opening: Opening, search: &mut Search) -> Draft {
+    fn grow(&self, opening: FirstQuestions, search: &mut CircuitSearch) -> Draft {
         let mut draft = self.blank.clone();
         let is_by_chance = search.effort_left > 0;
         let mut groups = vec![vec![self.cells[CENTRE_INDEX]]];
-        if opening != Opening::Nothing {
+        if opening != FirstQuestions::Nothing {
             groups[0].extend(draft.part.sum(&self.terms).digits);
             groups[0].reverse();
         }
-        if opening == Opening::CountAndShape {
+        if opening == FirstQuestions::CountAndShape {
             groups.extend(shape_questions(&mut draft.part, self.cells));
         }
         if is_by_chance {
@@ -141,7 +142,7 @@ impl Problem<'_> {
             NEIGHBOUR_ORDERS[if is_by_chance { search.random.below(NEIGHBOUR_ORDERS.len()) } else { 0 }];
         groups.push(Vec::from_iter(order.map(|cell| self.cells[cell])));
         draft.part.outputs =
-            vec![search.synthesise(&mut draft, Job::new(*self.map, Map::ALL), &groups.concat())];
+            vec![search.synthesise(&mut draft, Goal::new(*self.map, Map::ALL), &groups.concat())];
         draft.drop_unused_gates();
         search.effort_left -= 10_000;
         draft

@@ -3,7 +3,7 @@
 use super::adders::Number;
 use super::graph::{Circuit, Wire};
 use super::logic::Logic;
-use super::search::Search;
+use super::search::CircuitSearch;
 use crate::rule::history::{
     ALIVE, BOUNDARY, CYCLING_LABELS, DEAD, FADING_LABEL, FIRST_COLOUR, FRAGILE_LABEL, MARKED_ALIVE,
     MARKED_DEAD, NO_TRAIL, SECOND_MARK_ALIVE, SECOND_MARK_DEAD, WAITING_LABEL, after_death, is_alive,
@@ -41,7 +41,12 @@ impl Circuit {
     }
 
     /// History and Super. History is small enough to be searched as a whole, once its neighbours have been looked at.
-    pub(super) fn marked_rule(&mut self, rule: &MarkedRule, states: usize, search: &mut Search) -> Vec<Wire> {
+    pub(super) fn marked_rule(
+        &mut self,
+        rule: &MarkedRule,
+        states: usize,
+        search: &mut CircuitSearch,
+    ) -> Vec<Wire> {
         let marks = search.with_share(0.4, |search| {
             search.improve_for_states(self.basis, states, 2, |part, planes, flags| {
                 part.live_or_die(planes, flags[0], flags[1], states)
@@ -151,7 +156,7 @@ impl Circuit {
         cases
     }
 
-    pub(super) fn investigator_rule(&mut self, rule: &MarkedRule, search: &mut Search) -> Vec<Wire> {
+    pub(super) fn investigator_rule(&mut self, rule: &MarkedRule, search: &mut CircuitSearch) -> Vec<Wire> {
         let states = investigator::STATES;
         let centre = self.state((0, 0), states);
         let (is_alive, is_fixed) = (centre.digits[0], self.any(&centre.digits[1..]));

@@ -2,8 +2,8 @@
 //!
 //! `(a & b) ^ c` is two gates as it is written, and one here. Chip designers call this *technology mapping*.
 
-use super::gate::{self, Basis, OPERANDS, Table};
-use super::graph::{Circuit, Node, Wire, simplified};
+use super::gate::{self, Basis, OPERANDS, TruthTable};
+use super::graph::{Circuit, CircuitNode, Wire, simplified};
 
 impl Circuit {
     /// The circuit without the gates that no output needs, nor those that every reader can take over.
@@ -18,9 +18,9 @@ impl Circuit {
             node.operands().iter().for_each(|operand| readers[operand.node()].push(index));
         }
         for index in 0..nodes.len() {
-            let Node::Gate(table, operands) = nodes[index] else { continue };
+            let CircuitNode::Gate(table, operands) = nodes[index] else { continue };
             let merged = readers[index].iter().map(|&reader| merge(index, table, operands, &nodes[reader]));
-            let Some(merged) = merged.collect::<Option<Vec<Node>>>() else { continue };
+            let Some(merged) = merged.collect::<Option<Vec<CircuitNode>>>() else { continue };
             if needed.outputs.iter().all(|output| output.node() != index) {
                 readers[index].iter().zip(merged).for_each(|(&reader, node)| nodes[reader] = node);
             }
@@ -30,8 +30,8 @@ impl Circuit {
 }
 
 /// The `reader` with gate number `index` folded into it, unless it would then have over three operands.
-fn merge(index: usize, table: Table, operands: [Wire; 3], reader: &Node) -> Option<Node> {
-    let &Node::Gate(outer_table, outer_operands) = reader else { return None };
+fn merge(index: usize, table: TruthTable, operands: [Wire; 3], reader: &CircuitNode) -> Option<CircuitNode> {
+    let &CircuitNode::Gate(outer_table, outer_operands) = reader else { return None };
     let (mut leaves, mut count) = ([Wire::FALSE; 3], 0);
     let mut table_of = |wire: Wire| {
         if wire.is_constant() {
@@ -52,5 +52,5 @@ fn merge(index: usize, table: Table, operands: [Wire; 3], reader: &Node) -> Opti
         };
     }
     let (table, operands) = simplified(gate::compose(outer_table, tables), leaves);
-    Some(Node::Gate(table, operands))
+    Some(CircuitNode::Gate(table, operands))
 }

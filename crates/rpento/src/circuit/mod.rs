@@ -40,9 +40,9 @@ mod totals;
 mod view;
 
 pub(crate) use gate::Basis;
-pub(crate) use graph::{Circuit, Node, Wire};
+pub(crate) use graph::{Circuit, CircuitNode, Wire};
 pub(crate) use logic::{Logic, Words};
-pub(crate) use lower::Source;
+pub(crate) use lower::CircuitSource;
 pub use text::smallest_circuits;
-pub(crate) use totals::Totals;
+pub(crate) use totals::RangeTotals;
 pub(crate) use view::View;

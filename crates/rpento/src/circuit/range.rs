@@ -12,8 +12,8 @@
 use super::adders::Number;
 use super::graph::{Circuit, Wire};
 use super::logic::Logic;
-use super::totals::Totals;
-use crate::bits;
+use super::totals::RangeTotals;
+use crate::basics::bits;
 use crate::rule::planes_for;
 
 /// A cell's farthest neighbour has to be in the same word or the next.
@@ -23,7 +23,7 @@ const LONGEST_RANGE: usize = 31;
 const MOST_ADDERS: usize = 1200;
 
 impl Circuit {
-    pub(super) fn range_rule(&mut self, totals: &Totals) -> Option<Vec<Wire>> {
+    pub(super) fn range_rule(&mut self, totals: &RangeTotals) -> Option<Vec<Wire>> {
         if totals.range > LONGEST_RANGE {
             return None;
         }
@@ -50,7 +50,7 @@ impl Circuit {
 
     /// What the cell at an `offset` counts for, and how much less that is than the most that a cell can count for.
     /// A negative weight multiplies the second, which is where the bias of the total comes from.
-    fn value_of(&mut self, offset: (i32, i32), totals: &Totals) -> [Number; 2] {
+    fn value_of(&mut self, offset: (i32, i32), totals: &RangeTotals) -> [Number; 2] {
         let digits = self.cell(offset, totals.range, planes_for(totals.states));
         let Some(of_states) = &totals.state_weights else {
             let is_alive = self.equals(&digits, 1, totals.states);
@@ -71,7 +71,7 @@ impl Circuit {
     /// each row of a disc or a diamond has only its ends to add.
     fn row_sums<'a>(
         &mut self,
-        totals: &'a Totals,
+        totals: &'a RangeTotals,
         values: &[[Number; 2]],
     ) -> Option<Vec<(&'a [i32], Number)>> {
         let mut rows = Vec::from_iter(totals.rows());

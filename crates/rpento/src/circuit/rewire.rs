@@ -6,10 +6,10 @@
 
 use super::gate::Basis;
 use super::graph::{Circuit, Wire};
-use super::search::{Candidate, Draft, Job, Search, truth_of};
+use super::search::{CandidateNode, CircuitSearch, Draft, Goal, truth_of};
 use crate::rule::{Map, planes_for};
 
-impl Search {
+impl CircuitSearch {
     /// The part that `build` makes, rewired. Its inputs are the planes of a state and then so many `flags`, and its
     /// outputs are those planes as `build` leaves them. The states that a rule does not have are don't-cares.
     pub fn improve_for_states(
@@ -55,11 +55,12 @@ impl Search {
         }
         let outputs = draft.part.outputs.iter().map(|output| output.node());
         let noticed = outputs.fold(Map::NONE, |any, output| any | truths[output] ^ draft.truths[output]);
-        let job = Job::new(draft.truths[chosen], noticed & draft.possible);
+        let job = Goal::new(draft.truths[chosen], noticed & draft.possible);
 
         let keeps = gates_kept(draft, chosen);
         let unaffected = (1..nodes.len()).filter(|&node| !is_affected[node]);
-        let mut candidates = Vec::from_iter(unaffected.map(|node| Candidate { node, keeps: keeps[node] }));
+        let mut candidates =
+            Vec::from_iter(unaffected.map(|node| CandidateNode { node, keeps: keeps[node] }));
         let too_costly = keeps[chosen].count_ones() + 1;
         if let Some(gate) = self.find_gate(draft, &job, &mut candidates, too_costly) {
             self.effort_left -= 200 * (nodes.len() - draft.first_gate()) as i64;

@@ -5,19 +5,19 @@
 //! [`Map`]. A job is two such sets: the cases in which a wire must be `on`, and those in which it must be `off`. Any
 //! other case is a *don't-care*, and small circuits come from making use of those.
 
-use super::gate::{self, Basis, Table};
-use super::graph::{Circuit, Node, Wire};
-use crate::bits;
-use crate::random::Random;
+use super::gate::{self, Basis, TruthTable};
+use super::graph::{Circuit, CircuitNode, Wire};
+use crate::basics::bits;
+use crate::basics::random::Random;
 use crate::rule::Map;
 
 #[derive(Clone, Copy)]
-pub(super) struct Job {
+pub(super) struct Goal {
     pub on: Map,
     pub off: Map,
 }
 
-impl Job {
+impl Goal {
     /// The job of being `wanted` in the cases that are `cared` about.
     pub fn new(wanted: Map, cared: Map) -> Self {
         Self { on: wanted & cared, off: !wanted & cared }
@@ -41,15 +41,15 @@ impl Job {
     }
 
     /// Which entries a gate's table must have set and must have clear, if any gate on these `operands` does the job.
-    fn entries_for(&self, operands: [&Map; 3]) -> Option<(Table, Table)> {
+    fn entries_for(&self, operands: [&Map; 3]) -> Option<(TruthTable, TruthTable)> {
         let (mut set, mut clear) = (0, 0);
         for word in (0..8).filter(|&word| self.on.0[word] | self.off.0[word] != 0) {
             let [a, b, c] = [operands[0].0[word], operands[1].0[word], operands[2].0[word]];
             let by_two = [!a & !b, a & !b, !a & b, a & b];
             for entry in 0..8 {
                 let cases = by_two[entry % 4] & if entry < 4 { !c } else { c };
-                set |= Table::from(cases & self.on.0[word] != 0) << entry;
-                clear |= Table::from(cases & self.off.0[word] != 0) << entry;
+                set |= TruthTable::from(cases & self.on.0[word] != 0) << entry;
+                clear |= TruthTable::from(cases & self.off.0[word] != 0) << entry;
             }
             if set & clear != 0 {
                 return None;
@@ -97,7 +97,7 @@ impl Draft {
     }
 
     /// Replaces all the gates with those of `nodes` that the outputs need.
-    pub fn rebuild(&mut self, nodes: &[Node]) {
+    pub fn rebuild(&mut self, nodes: &[CircuitNode]) {
         let outputs = std::mem::take(&mut self.part.outputs);
         self.part.truncate(self.first_gate());
         self.truths.truncate(self.first_gate());
@@ -107,22 +107,22 @@ impl Draft {
 }
 
 /// The truth table of a gate, given those of the nodes before it.
-pub(super) fn truth_of(node: &Node, truths: &[Map]) -> Map {
-    let Node::Gate(table, [a, b, c]) = node else { unreachable!("the inputs' tables are given") };
+pub(super) fn truth_of(node: &CircuitNode, truths: &[Map]) -> Map {
+    let CircuitNode::Gate(table, [a, b, c]) = node else { unreachable!("the inputs' tables are given") };
     let (a, b, c) = (&truths[a.node()].0, &truths[b.node()].0, &truths[c.node()].0);
     Map(std::array::from_fn(|word| gate::apply(*table, [a[word], b[word], c[word]])))
 }
 
 /// A node that a new gate may read.
 #[derive(Clone, Copy)]
-pub(super) struct Candidate {
+pub(super) struct CandidateNode {
     pub node: usize,
     /// A bit for each gate that could be dropped, unless this node is read.
     pub keeps: u64,
 }
 
 /// The state of a search: where its luck comes from, and how long it may go on.
-pub(super) struct Search {
+pub(super) struct CircuitSearch {
     pub random: Random,
     /// In about nanoseconds. It is counted and not timed, so that a rule always gets the same circuit.
     pub effort_left: i64,
@@ -131,7 +131,7 @@ pub(super) struct Search {
 /// The most candidates that one search for a gate looks at. The threes among them grow as the cube of this.
 const MOST_CANDIDATES: usize = 48;
 
-impl Search {
+impl CircuitSearch {
     /// One that goes on for about so many `seconds`.
     pub fn new(seconds: f64) -> Self {
         Self { random: Random::new(0), effort_left: (seconds * 1e9) as i64 }
@@ -151,13 +151,13 @@ impl Search {
     pub fn find_gate(
         &mut self,
         draft: &Draft,
-        job: &Job,
-        candidates: &mut [Candidate],
+        job: &Goal,
+        candidates: &mut [CandidateNode],
         mut too_costly: u32,
-    ) -> Option<Node> {
+    ) -> Option<CircuitNode> {
         self.random.shuffle(candidates);
         // Two constants come first, so that the threes include each pair and each single node.
-        let constant = Candidate { node: 0, keeps: 0 };
+        let constant = CandidateNode { node: 0, keeps: 0 };
         let candidates = [&[constant; 2], &candidates[..candidates.len().min(MOST_CANDIDATES)]].concat();
         let told_apart = self.pairs_told_apart(draft, job, &candidates);
         let cheapest_of_three = if draft.part.basis == Basis::TwoInputs { 2 } else { 1 };
@@ -187,7 +187,7 @@ impl Search {
                     let (table, cost) = self.cheapest_table(draft.part.basis, set, clear);
                     if cost + kept < too_costly {
                         too_costly = cost + kept;
-                        best = Some(Node::Gate(table, nodes.map(Wire::from_node)));
+                        best = Some(CircuitNode::Gate(table, nodes.map(Wire::from_node)));
                     }
                 }
             }
@@ -197,7 +197,7 @@ impl Search {
 
     /// A sieve for threes. It draws 64 pairs of cases, one `on` and one `off` in each, and gives for each candidate the
     /// pairs in which it differs. A gate can do the job only if, in every pair, one of its operands differs.
-    fn pairs_told_apart(&mut self, draft: &Draft, job: &Job, candidates: &[Candidate]) -> Vec<u64> {
+    fn pairs_told_apart(&mut self, draft: &Draft, job: &Goal, candidates: &[CandidateNode]) -> Vec<u64> {
         const DRAWN: usize = 16;
         self.effort_left -= 1000 + 50 * candidates.len() as i64;
         let [on, off] = [job.on, job.off].map(|cases| -> [usize; DRAWN] {
@@ -210,7 +210,7 @@ impl Search {
                 cases.get((start + drawn * cases.len()) / DRAWN).copied().unwrap_or(0)
             })
         });
-        let told_apart = |candidate: &Candidate| {
+        let told_apart = |candidate: &CandidateNode| {
             let truth = &draft.truths[candidate.node];
             let values = |cases: &[usize; DRAWN]| {
                 cases.iter().fold(0, |all, &case| all << 1 | u16::from(truth.get(case % 512)))
@@ -227,8 +227,8 @@ impl Search {
     }
 
     /// The cheapest table with these entries `set` and those `clear`, and its cost. Chance decides among equals.
-    fn cheapest_table(&mut self, basis: Basis, set: Table, clear: Table) -> (Table, u32) {
-        let (recipes, free, luck) = (basis.recipes(), !(set | clear), self.random.word() as Table);
+    fn cheapest_table(&mut self, basis: Basis, set: TruthTable, clear: TruthTable) -> (TruthTable, u32) {
+        let (recipes, free, luck) = (basis.recipes(), !(set | clear), self.random.word() as TruthTable);
         // Subtracting 1 and masking goes through all the subsets of a mask.
         let subsets =
             std::iter::successors(Some(free), |&subset| subset.checked_sub(1).map(|less| less & free));

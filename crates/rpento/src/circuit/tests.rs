@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Basis, Circuit, Node, Source, View, Wire, gate};
+use super::{Basis, Circuit, CircuitNode, CircuitSource, View, Wire, gate};
+use crate::Rule;
+use crate::basics::bits;
 use crate::testing::{FAMILIES, Random, bit_planes};
-use crate::{Rule, bits};
 
 /// Works out a circuit for 64 neighbourhoods at once.
 struct Simulator<'a> {
@@ -20,12 +21,12 @@ impl Simulator<'_> {
         let key = (wire.node(), wire.delay());
         let value =
             self.known.get(&key).copied().unwrap_or_else(|| match self.circuit.nodes()[wire.node()] {
-                Node::False => 0,
-                Node::Input { plane, column } => {
+                CircuitNode::False => 0,
+                CircuitNode::Input { plane, column } => {
                     self.cells[(self.side - 1 - wire.delay()) * self.side + usize::from(column)]
                         [usize::from(plane)]
                 }
-                Node::Gate(table, operands) => {
+                CircuitNode::Gate(table, operands) => {
                     gate::apply(table, operands.map(|operand| self.value(operand.delayed(wire.delay()))))
                 }
             });
@@ -59,7 +60,7 @@ fn all_512_squares() -> Vec<Vec<u8>> {
 }
 
 fn circuit_of(rule: &Rule, basis: Basis, effort: f64) -> Circuit {
-    Source::new(rule, View::default()).unwrap().circuit(basis, effort).unwrap()
+    CircuitSource::new(rule, View::default()).unwrap().circuit(basis, effort).unwrap()
 }
 
 #[test]
@@ -73,7 +74,7 @@ fn every_family_in_every_basis_and_view() {
         squares.extend(random.states(&rule, 1024 * cells).chunks(cells).map(<[u8]>::to_vec));
         let [invert_input, invert_output] = [(); 2].map(|()| rule.has_b0() && random.below(2) == 0);
         let view = View { invert_input, invert_output, transposed: random.below(2) == 0 };
-        let Some(source) = Source::new(&rule, view) else { continue };
+        let Some(source) = CircuitSource::new(&rule, view) else { continue };
         for basis in Basis::ALL {
             let effort = random.pick(&[0.0, 0.0002, 0.0015]);
             let Some(circuit) = source.circuit(basis, effort) else { continue };

@@ -3,14 +3,14 @@
 use std::fmt;
 
 use super::gate::{self, Basis};
-use super::graph::{Circuit, Node, Wire};
-use super::lower::Source;
+use super::graph::{Circuit, CircuitNode, Wire};
+use super::lower::CircuitSource;
 use super::view::View;
 use crate::rule::Rule;
 
 /// The smallest circuit that about `seconds` of search finds for a `rule` in each basis, if it has one.
 pub fn smallest_circuits(rule: &Rule, seconds: f64) -> impl Iterator<Item = String> {
-    let source = Source::new(rule, View::default());
+    let source = CircuitSource::new(rule, View::default());
     Basis::ALL
         .into_iter()
         .filter_map(move |basis| Some(source.as_ref()?.circuit(basis, seconds)?.to_string()))
@@ -30,15 +30,15 @@ impl fmt::Display for Circuit {
         for (index, node) in self.nodes().iter().enumerate() {
             write!(f, "  g{index} = ")?;
             match *node {
-                Node::False => writeln!(f, "0"),
-                Node::Input { plane, column } => writeln!(f, "column {column} of plane {plane}"),
-                Node::Gate(gate::AND, [a, b, _]) => writeln!(f, "{a} & {b}"),
-                Node::Gate(gate::OR, [a, b, _]) => writeln!(f, "{a} | {b}"),
-                Node::Gate(gate::XOR, [a, b, _]) => writeln!(f, "{a} ^ {b}"),
-                Node::Gate(gate::A_NOT_B, [a, b, _]) | Node::Gate(gate::B_NOT_A, [b, a, _]) => {
+                CircuitNode::False => writeln!(f, "0"),
+                CircuitNode::Input { plane, column } => writeln!(f, "column {column} of plane {plane}"),
+                CircuitNode::Gate(gate::AND, [a, b, _]) => writeln!(f, "{a} & {b}"),
+                CircuitNode::Gate(gate::OR, [a, b, _]) => writeln!(f, "{a} | {b}"),
+                CircuitNode::Gate(gate::XOR, [a, b, _]) => writeln!(f, "{a} ^ {b}"),
+                CircuitNode::Gate(gate::A_NOT_B, [a, b, _]) | CircuitNode::Gate(gate::B_NOT_A, [b, a, _]) => {
                     writeln!(f, "{a} & !{b}")
                 }
-                Node::Gate(table, [a, b, c]) => writeln!(f, "table {table:#04x} of {a}, {b}, {c}"),
+                CircuitNode::Gate(table, [a, b, c]) => writeln!(f, "table {table:#04x} of {a}, {b}, {c}"),
             }?;
         }
         self.outputs

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::view::View;
 use crate::rule::RangeRule;
 
-pub(crate) struct Totals {
+pub(crate) struct RangeTotals {
     pub range: usize,
     pub states: usize,
     /// The square, row by row.
@@ -21,7 +21,7 @@ pub(crate) struct Totals {
     pub invert_output: bool,
 }
 
-impl Totals {
+impl RangeTotals {
     pub(super) fn new(rule: &RangeRule, states: usize, view: View) -> Self {
         let mut weights = Vec::from_iter(rule.square().map(|(dx, dy)| {
             let (dx, dy) = view.offset(dx, dy);

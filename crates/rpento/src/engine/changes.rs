@@ -13,15 +13,13 @@
 //! ```
 
 use super::{Setting, Stepper, Turn};
-use crate::costs::Unit;
-use crate::error::{Error, Result};
-use crate::geometry::Rect;
-use crate::int::Int;
+use crate::basics::{Error, Int, Rect, Result};
+use crate::driver::Work;
+use crate::driver::costs::Unit;
 use crate::kernel::Lookup;
 use crate::pattern::{Board, Cells};
 use crate::simd::{Task, Vector};
 use crate::sys::Buffer;
-use crate::work::Work;
 
 const ASLEEP: u8 = 0;
 const AWAKE: u8 = 1;

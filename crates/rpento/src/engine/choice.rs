@@ -6,7 +6,7 @@ use std::str::FromStr;
 use super::gpu::Gpu;
 use super::setting::Setting;
 use super::tiled;
-use crate::error::{Error, Result, excerpt};
+use crate::basics::{Error, Result, excerpt};
 
 /// A way to run a pattern. The choice changes the speed and the memory used, never the result.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::error::{Error, Result, excerpt};
+use crate::basics::{Error, Result, excerpt};
 
 /// What is `None` is chosen to suit the rule, the board and the card. As text it is like `generations=8,words=2`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -1,13 +1,10 @@
 //! What stands in for the GPU engine in a build without the `gpu` feature, so that no other file has to ask.
 
 use super::{Setting, Stepper, Turn};
-use crate::control::Stop;
-use crate::error::{Error, Result};
-use crate::geometry::Rect;
-use crate::int::Int;
+use crate::basics::{Error, Int, Rect, Result};
+use crate::driver::{Stop, Work};
 use crate::kernel::Statistic;
 use crate::pattern::Cells;
-use crate::work::Work;
 
 /// It has no values, so the methods that take one are never called.
 pub(crate) enum Gpu {}

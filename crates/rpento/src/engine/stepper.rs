@@ -1,11 +1,9 @@
 //! What all the engines have in common: they advance within a budget, and count the work that they do.
 
 use super::setting::Setting;
-use crate::control::Stop;
-use crate::error::Result;
-use crate::int::Int;
+use crate::basics::{Int, Result};
+use crate::driver::{Stop, Work};
 use crate::pattern::Cells;
-use crate::work::Work;
 
 pub(crate) trait Stepper: Send {
     /// Gives the number of generations done, which may be 0. After an error the cells are as they were.

@@ -3,14 +3,11 @@
 use std::collections::HashSet;
 
 use super::{Engine, Setting, Stepper, Turn};
-use crate::costs::Unit;
-use crate::error::{Error, Result};
-use crate::geometry::Rect;
-use crate::int::Int;
-use crate::limits;
+use crate::basics::{Error, Int, Rect, Result, limits};
+use crate::driver::Work;
+use crate::driver::costs::Unit;
 use crate::pattern::{Cells, Pattern};
 use crate::reference::{copy, plus_two, set, sign};
-use crate::work::Work;
 
 pub(crate) struct Textbook {
     form: Form,

@@ -1,8 +1,7 @@
 //! Apgcodes, the names that Adam P. Goucher's Catagolue gives to objects, such as `xq4_153` for the glider.
 
 use super::common::{Canvas, Context, Document, Format};
-use crate::error::{Error, Loss, Result, excerpt};
-use crate::int::Int;
+use crate::basics::{Error, Int, Loss, Result, excerpt};
 use crate::pattern::{Pattern, Placement, no_such_state};
 use crate::rule::Rule;
 use crate::shape::wechsler;

@@ -5,7 +5,7 @@ use std::io::{Cursor, Read};
 use zip::ZipArchive;
 
 use super::common::looks_like_cells;
-use crate::error::{Error, Result, excerpt};
+use crate::basics::{Error, Result, excerpt};
 
 pub(super) const MAGIC: &[u8] = b"PK\x03\x04";
 

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use super::common::{Context, Document, EmbeddedRule, Format, Text, looks_like_cells};
 use super::{apgcode, brackets, clean, lif, macrocell, mcell, plaintext, rle, summary, typed};
-use crate::error::{Error, Loss, Result, excerpt};
+use crate::basics::{Error, Loss, Result, excerpt};
 
 /// A page with more blocks of code than this is not searched to its end.
 const MOST_BLOCKS: usize = 64;
@@ -14,7 +14,7 @@ type Parse<'a> = &'a dyn Fn(&Context<'_>) -> Result<Vec<Document>>;
 
 /// A callback from the reader. It makes a [`Context`] that knows some embedded rules, runs a parser in it, and applies
 /// the caller's options to the documents.
-type Run<'a> = &'a dyn Fn(&[EmbeddedRule<'_>], Parse<'_>) -> Result<Vec<Document>>;
+type RunParser<'a> = &'a dyn Fn(&[EmbeddedRule<'_>], Parse<'_>) -> Result<Vec<Document>>;
 
 /// A block of code that looks like a pattern but cannot be read.
 struct BadBlock {
@@ -23,7 +23,7 @@ struct BadBlock {
 }
 
 /// Gives at least one document. It tries the text as a file, then the blocks of code in it, and then all of it as prose.
-pub(super) fn read(text: Text<'_>, run: Run<'_>) -> Result<Vec<Document>> {
+pub(super) fn read(text: Text<'_>, run: RunParser<'_>) -> Result<Vec<Document>> {
     let start = text.without_blank_start();
     if start.body.trim().is_empty() {
         return Err(Error::invalid("the input is empty"));
@@ -79,7 +79,7 @@ fn starts_like_a_file(text: Text<'_>) -> bool {
 }
 
 /// The first pattern in some blocks of code, or all their boards in brackets. Also gives the blocks that failed.
-fn read_blocks(blocks: &[Text<'_>], run: Run<'_>) -> (Vec<Document>, Vec<BadBlock>) {
+fn read_blocks(blocks: &[Text<'_>], run: RunParser<'_>) -> (Vec<Document>, Vec<BadBlock>) {
     // A post often has its rule in one block and its pattern in another.
     let rules = Vec::from_iter(blocks.iter().flat_map(|block| rle::embedded_rules(block.body)));
     let mut documents: Vec<Document> = Vec::new();
@@ -121,7 +121,7 @@ fn read_between_blocks(text: Text<'_>, blocks: &[Text<'_>], first: &mut Document
 }
 
 /// Reads the lines that are quoted with `>`. If they hold no pattern, it reads the whole text.
-fn read_quoted(text: Text<'_>, rules: &[EmbeddedRule<'_>], run: Run<'_>) -> Result<Vec<Document>> {
+fn read_quoted(text: Text<'_>, rules: &[EmbeddedRule<'_>], run: RunParser<'_>) -> Result<Vec<Document>> {
     let Some(quoted) = clean::unquoted(text.body) else { return read_indented(text, rules, run) };
     let outcome = read_indented(Text { body: &quoted, ..text }, rules, run);
     let mut documents = match outcome {
@@ -140,7 +140,7 @@ fn read_quoted(text: Text<'_>, rules: &[EmbeddedRule<'_>], run: Run<'_>) -> Resu
 }
 
 /// Reads a text that may have been indented as a whole.
-fn read_indented(text: Text<'_>, rules: &[EmbeddedRule<'_>], run: Run<'_>) -> Result<Vec<Document>> {
+fn read_indented(text: Text<'_>, rules: &[EmbeddedRule<'_>], run: RunParser<'_>) -> Result<Vec<Document>> {
     let unindented = clean::unindented(text.body);
     let flush = Text { body: unindented.as_deref().unwrap_or(text.body), ..text }.without_blank_start();
     run(&[&rle::embedded_rules(flush.body), rules].concat(), &|context| parse(flush, text, context))

@@ -7,7 +7,7 @@
 //! | `hashsoup:B36/S23:stdin:xs0_271` | One that was given to the search, with its cells as an apgcode |
 
 use super::common::Context;
-use crate::error::{Error, Result};
+use crate::basics::{Error, Result};
 use crate::pattern::{Pattern, Symmetry};
 use crate::rule::Rule;
 use crate::shape::wechsler;

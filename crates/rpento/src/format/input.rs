@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 
 use super::{Writer, apgcode};
-use crate::error::excerpt;
+use crate::basics::excerpt;
 use crate::pattern::Pattern;
 
 /// Where a pattern comes from. [`Reader::read_input`](super::Reader::read_input) reads it.

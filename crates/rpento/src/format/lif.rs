@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use super::common::{Canvas, Context, Document, Format, Origin, Text, integer, read_row};
-use crate::error::{Error, Result, excerpt};
+use crate::basics::{Error, Result, excerpt};
 use crate::pattern::Pattern;
 
 pub(super) const TITLE: &str = "#Life";
@@ -11,7 +11,7 @@ pub(super) const TITLE: &str = "#Life";
 pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Document> {
     let format = if text.body.starts_with("#Life 1.06") { Format::Life106 } else { Format::Life105 };
     let canvas = Canvas::new(context.memory);
-    let mut parser = Parser { notes: Pattern::new(), canvas, origin: Origin::default(), cursor: None };
+    let mut parser = LifParser { notes: Pattern::new(), canvas, origin: Origin::default(), cursor: None };
     let mut stated_rule = None;
     let mut second_pattern = None;
     for (number, line) in text.lines().map(|(number, line)| (number, line.trim())) {
@@ -28,7 +28,7 @@ pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Document> {
         }
     }
     let mut document = context.start(format, stated_rule)?;
-    let Parser { notes: Pattern { name, comments, .. }, canvas, origin, .. } = parser;
+    let LifParser { notes: Pattern { name, comments, .. }, canvas, origin, .. } = parser;
     document.pattern = Pattern { cells: origin.finish(canvas)?, name, comments, ..document.pattern };
     if let Some(number) = second_pattern {
         document.skip_second_pattern(number);
@@ -36,7 +36,7 @@ pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Document> {
     Ok(document)
 }
 
-struct Parser {
+struct LifParser {
     /// An empty pattern that collects the name and the comments.
     notes: Pattern,
     canvas: Canvas,
@@ -45,7 +45,7 @@ struct Parser {
     cursor: Option<(i64, i64)>,
 }
 
-impl Parser {
+impl LifParser {
     fn line(&mut self, line: &str) -> Result<()> {
         match line.split_at_checked(2) {
             Some(("#P", position)) => {

@@ -2,10 +2,8 @@
 
 use super::common::runs::Decoder;
 use super::common::{Canvas, Context, Document, Format, Text, place_grid};
-use crate::error::{Error, Loss, Result, excerpt};
-use crate::int::Int;
+use crate::basics::{Edges, Error, Int, Loss, Result, Topology, excerpt};
 use crate::pattern::Placement;
-use crate::topology::{Edges, Topology};
 
 pub(super) const TITLE: &str = "#MCell";
 

@@ -67,7 +67,7 @@ pub use common::{Document, Format};
 pub use input::Input;
 pub(crate) use macrocell::nodes_checksum;
 pub(crate) use names::Named;
-pub use npy::Stack;
+pub use npy::NpyStack;
 pub use output::OutputFile;
 #[cfg(feature = "render")]
 pub(crate) use png::OWN_CHUNK;
@@ -75,11 +75,11 @@ pub(crate) use raster::{CHECKPOINT_TITLE, Raster, STRIP_CELLS, Unread};
 pub use reader::Reader;
 pub(crate) use rule_files::supplied_rule;
 pub(crate) use stored::{read_checkpoint_cells, write_checkpoint_tree};
-pub(crate) use stream::{Part, split_stream};
+pub(crate) use stream::{PatternText, split_stream};
 pub use summary::{CellList, GridBounds, Summary};
 pub use writer::Writer;
 
-use crate::error::{Error, Result};
+use crate::basics::{Error, Result};
 use crate::pattern::Pattern;
 
 impl Pattern {

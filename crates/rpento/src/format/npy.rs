@@ -5,9 +5,7 @@ use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, Write};
 use super::common::{
     Context, Document, Element, Encoding, Head, Packer, Spelling, Style, matrix_of, write_rows,
 };
-use crate::error::{Error, Result, excerpt};
-use crate::geometry::Area;
-use crate::limits;
+use crate::basics::{Area, Error, Result, excerpt, limits};
 use crate::pattern::{Board, Pattern};
 
 pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
@@ -192,7 +190,7 @@ pub(super) fn write_values(board: &Board, element: Element, out: &mut dyn Write)
 
 /// Gathers boards of one size in a scratch file, to write them as a single `.npy` array.
 #[derive(Debug)]
-pub struct Stack<F: Write> {
+pub struct NpyStack<F: Write> {
     scratch: BufWriter<F>,
     element: Element,
     /// The leading axes of the input.
@@ -203,7 +201,7 @@ pub struct Stack<F: Write> {
     boards: usize,
 }
 
-impl<F: Read + Write + Seek> Stack<F> {
+impl<F: Read + Write + Seek> NpyStack<F> {
     /// For the results of the `documents` in turn: one for each, or as many for each if it `has_frames`.
     /// The `scratch` file must be empty.
     pub fn new(scratch: F, documents: &[Document], has_frames: bool) -> Self {

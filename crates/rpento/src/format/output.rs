@@ -9,7 +9,7 @@ use flate2::write::GzEncoder;
 use same_file::Handle;
 use tempfile::TempPath;
 
-use crate::error::Result;
+use crate::basics::Result;
 use crate::sys;
 
 /// A file that is written beside its target, and takes its place on [`Self::commit`]. Dropping it leaves the

@@ -3,9 +3,7 @@
 use std::io::{self, BufRead, Write};
 
 use super::common::{Encoding, Head, Packer, Spelling, write_rows};
-use crate::error::{Error, Result};
-use crate::geometry::Area;
-use crate::limits;
+use crate::basics::{Area, Error, Result, limits};
 use crate::pattern::{Board, Pattern};
 
 /// TextReader of a row that are handled at a time.

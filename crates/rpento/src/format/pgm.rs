@@ -1,7 +1,7 @@
 //! Portable grey maps: `P2` in decimal numbers, and `P5` in one byte a pixel, or two with the high one first.
 
 use super::common::{Context, Document, Shades, is_white_alive};
-use crate::error::{Error, Loss, Result};
+use crate::basics::{Error, Loss, Result};
 
 pub(super) const BINARY_MAGIC: &[u8] = b"P5";
 

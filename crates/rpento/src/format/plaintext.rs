@@ -5,9 +5,7 @@ use std::io::Write;
 use super::common::{
     Canvas, Context, Document, Format, PICTURE_CHARACTERS, Spelling, Text, read_row, write_rows,
 };
-use crate::error::Result;
-use crate::geometry::Rect;
-use crate::int::Int;
+use crate::basics::{Int, Rect, Result};
 use crate::pattern::{Board, Pattern, Placement};
 use crate::rule::Rule;
 

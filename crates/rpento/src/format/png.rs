@@ -5,7 +5,7 @@ use std::io::Cursor;
 use png::{BitDepth, Decoder, DecodingError, OutputInfo, Transformations};
 
 use super::common::{Context, Document, Format, Packer, Shades, Style, is_white_alive, unclear_image};
-use crate::error::{Error, Loss, Result};
+use crate::basics::{Error, Loss, Result};
 
 pub(super) const MAGIC: &[u8] = b"\x89PNG\r\n\x1a\n";
 

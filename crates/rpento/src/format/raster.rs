@@ -7,9 +7,7 @@ use std::path::Path;
 use super::clean::{self, explain_gzip};
 use super::common::{Context, Document, Element, Encoding, Format, Head, Packer, Style};
 use super::{detect, npy, pbm};
-use crate::error::{Error, Loss, Result};
-use crate::geometry::Area;
-use crate::limits;
+use crate::basics::{Area, Error, Loss, Result, limits};
 use crate::pattern::{Board, Cells, Pattern};
 use crate::rule::Rule;
 

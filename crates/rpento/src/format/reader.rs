@@ -8,15 +8,12 @@ use super::archive::{self, Archive};
 use super::common::{Context, Document, Format, Packer, Text, is_white_alive};
 use super::rule_files::{EmbeddedRule, RuleFiles};
 use super::{CHECKPOINT_TITLE, Input, Unread, clean, detect, hashsoup, pgm, png, raster, rle};
-use crate::control::Stop;
-use crate::error::{Error, ErrorKind, Loss, Result};
-use crate::geometry::Rect;
-use crate::int::Int;
-use crate::pattern::tree::Operation;
+use crate::basics::{Error, ErrorKind, Int, Loss, Rect, Result, Topology, limits};
+use crate::driver::Stop;
+use crate::pattern::tree::SetOperation;
 use crate::pattern::{Cells, Pattern, check_states, soup};
 use crate::rule::Rule;
-use crate::topology::Topology;
-use crate::{limits, sys};
+use crate::sys;
 
 /// Options for reading patterns.
 ///
@@ -459,7 +456,7 @@ impl Reader {
             let inverse = cells.to_tree(stop)?.combine_with_rect(
                 &document.pattern.matrix_rect(),
                 1,
-                Operation::Xor,
+                SetOperation::Xor,
                 stop,
             )?;
             document.pattern.cells = Cells::Tree(inverse);

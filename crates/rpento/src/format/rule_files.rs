@@ -6,10 +6,8 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use super::clean;
-use crate::error::{Error, ErrorKind, Result, excerpt};
-use crate::limits;
+use crate::basics::{Error, ErrorKind, Result, Topology, excerpt, limits};
 use crate::rule::{Rule, RuleFile};
-use crate::topology::Topology;
 
 /// Where Golly keeps a user's own rules, under the home folder.
 const PERSONAL_FOLDERS: [&str; 3] =
@@ -36,7 +34,7 @@ pub struct RuleFiles<'a> {
 }
 
 /// A file that has the name that is looked for.
-struct Candidate {
+struct CandidateFile {
     /// Where it is, for messages.
     place: String,
     file: Result<RuleFile>,
@@ -115,7 +113,7 @@ impl RuleFiles<'_> {
             return Ok(None);
         }
         let embedded = self.in_memory().filter(|rule| rule.name == name);
-        let embedded = embedded.map(|rule| Candidate {
+        let embedded = embedded.map(|rule| CandidateFile {
             place: format!("the embedded rule {name}"),
             file: RuleFile::new(rule.text),
             is_supplied: false,
@@ -124,7 +122,7 @@ impl RuleFiles<'_> {
         let folders = own.chain(supplied_folders.iter().map(|folder| (PathBuf::from(folder), true)));
         let on_the_disk = folders.filter_map(|(folder, is_supplied)| {
             let path = folder.join(format!("{name}.rule"));
-            path.is_file().then(|| Candidate {
+            path.is_file().then(|| CandidateFile {
                 place: path.display().to_string(),
                 file: read(&path),
                 is_supplied,
@@ -132,7 +130,7 @@ impl RuleFiles<'_> {
         });
 
         let mut colours_only: Option<(String, RuleFile)> = None;
-        for Candidate { place, file, is_supplied } in embedded.chain(on_the_disk) {
+        for CandidateFile { place, file, is_supplied } in embedded.chain(on_the_disk) {
             let mut file = file.map_err(|fault| fault.about(&place))?;
             if file.has_definition() {
                 if let Some((_, colours)) = &colours_only {

@@ -16,12 +16,10 @@ use std::io::{self, BufReader, BufWriter, Read, Write};
 
 use super::common::{Context, Document, Format, Text, integer};
 use super::{Writer, clean, macrocell, raster};
-use crate::error::{Error, Result};
-use crate::geometry::Rect;
+use crate::basics::{Edges, Error, Rect, Result, Topology};
 use crate::pattern::{Cells, Grid, Pattern, Placement, check_states};
 use crate::rule::{Rule, RuleFile};
 use crate::sys;
-use crate::topology::{Edges, Topology};
 
 const TITLE: &str = "rpento pattern ";
 const PLACEMENTS: [(Placement, &str); 3] =

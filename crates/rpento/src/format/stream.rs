@@ -3,14 +3,14 @@
 use std::io::{BufRead, BufReader, Read};
 
 use super::{Document, Reader, apgcode, clean};
-use crate::error::{Error, Result};
+use crate::basics::{Error, Result};
 
 /// The most bytes of one pattern, with the comments before it.
 const LONGEST_PART: usize = 16 << 20;
 
 /// The text of one pattern.
 #[derive(Default)]
-pub(crate) struct Part {
+pub(crate) struct PatternText {
     text: Vec<u8>,
     /// The lines of the stream before it.
     lines_before: usize,
@@ -19,7 +19,7 @@ pub(crate) struct Part {
     has_a_header: bool,
 }
 
-impl Part {
+impl PatternText {
     /// The length of its text.
     pub fn bytes(&self) -> usize {
         self.text.len()
@@ -40,7 +40,7 @@ impl Part {
 }
 
 /// Gives each part of `input` to `take`, until that says to stop.
-pub(crate) fn split_stream(input: impl Read, take: impl FnMut(Part) -> bool) -> Result<()> {
+pub(crate) fn split_stream(input: impl Read, take: impl FnMut(PatternText) -> bool) -> Result<()> {
     let mut input = BufReader::new(input);
     if clean::is_gzip(input.fill_buf()?) {
         split_plain(clean::gunzip(input), take).map_err(clean::explain_gzip)
@@ -49,11 +49,16 @@ pub(crate) fn split_stream(input: impl Read, take: impl FnMut(Part) -> bool) -> 
     }
 }
 
-fn split_plain(input: impl Read, take: impl FnMut(Part) -> bool) -> Result<()> {
+fn split_plain(input: impl Read, take: impl FnMut(PatternText) -> bool) -> Result<()> {
     let mut input = BufReader::new(clean::Decoding::new(input));
     clean::refuse_binary(input.fill_buf()?)?;
-    let mut splitter =
-        Splitter { part: Part::default(), lines: 0, follows_an_rle: false, is_wanted: true, take };
+    let mut splitter = StreamSplitter {
+        part: PatternText::default(),
+        lines: 0,
+        follows_an_rle: false,
+        is_wanted: true,
+        take,
+    };
     let mut bytes = Vec::new();
     while splitter.is_wanted
         && input.by_ref().take(LONGEST_PART as u64 + 1).read_until(b'\n', &mut bytes)? > 0
@@ -71,8 +76,8 @@ fn split_plain(input: impl Read, take: impl FnMut(Part) -> bool) -> Result<()> {
     Ok(())
 }
 
-struct Splitter<F> {
-    part: Part,
+struct StreamSplitter<F> {
+    part: PatternText,
     /// Those that have been read to their end.
     lines: usize,
     /// Whatever follows an RLE's `!` is a remark, up to the next pattern.
@@ -81,7 +86,7 @@ struct Splitter<F> {
     take: F,
 }
 
-impl<F: FnMut(Part) -> bool> Splitter<F> {
+impl<F: FnMut(PatternText) -> bool> StreamSplitter<F> {
     fn add_line(&mut self, line: &[u8]) {
         let mut rest = self.add_up_to_an_end(line);
         // Another RLE may follow on the same line.

@@ -6,12 +6,9 @@ use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use super::common::{Canvas, Context, Document, EmbeddedRule, Format, Origin, Text, integer, tidy};
-use crate::error::{Error, Loss, Result, excerpt};
-use crate::geometry::Rect;
-use crate::int::Int;
+use crate::basics::{Edges, Error, Int, Loss, Rect, Result, Topology, excerpt};
 use crate::pattern::{Cells, Grid, Pattern, Placement, no_such_state};
 use crate::rule::Rule;
-use crate::topology::{Edges, Topology};
 
 /// The counts of a pattern at one generation.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -110,7 +107,7 @@ const OPTIONAL_KEYS: [&str; 11] = [
 ];
 
 /// The values are left as text, since a number may be of any size, and the list of cells is long.
-type Object<'a> = BTreeMap<String, &'a RawValue>;
+type JsonObject<'a> = BTreeMap<String, &'a RawValue>;
 
 pub(super) fn is_summary(text: &str) -> bool {
     text.starts_with('{') && has_the_keys(text)
@@ -129,7 +126,7 @@ pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Vec<Document
     let mut memory_left = context.memory;
     while let Some(start) = rest.body.find('{') {
         rest = rest.from(start);
-        let mut objects = serde_json::Deserializer::from_str(rest.body).into_iter::<Object<'_>>();
+        let mut objects = serde_json::Deserializer::from_str(rest.body).into_iter::<JsonObject<'_>>();
         let object = objects.next().expect("the text starts with a brace").map_err(|fault| {
             let cause = fault.to_string();
             Error::invalid(format!("bad JSON: {}", cause.split(" at line").next().unwrap_or("")))
@@ -148,7 +145,7 @@ pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Vec<Document
 }
 
 /// The text of a field, unless it is missing or `null`.
-fn field<'a>(object: &Object<'a>, name: &str) -> Option<&'a str> {
+fn field<'a>(object: &JsonObject<'a>, name: &str) -> Option<&'a str> {
     object.get(name).map(|value| value.get()).filter(|&value| value != "null")
 }
 
@@ -156,15 +153,15 @@ fn bad_field(name: &str) -> Error {
     Error::invalid(format!("the summary's {name} is missing, or is not as rpento writes it"))
 }
 
-fn string(object: &Object<'_>, name: &str) -> Result<Option<String>> {
+fn string(object: &JsonObject<'_>, name: &str) -> Result<Option<String>> {
     field(object, name).map(serde_json::from_str).transpose().map_err(|_| bad_field(name))
 }
 
-fn number(object: &Object<'_>, name: &str) -> Result<Option<Int>> {
+fn number(object: &JsonObject<'_>, name: &str) -> Result<Option<Int>> {
     field(object, name).map(integer).transpose().map_err(|_| bad_field(name))
 }
 
-fn read_one(object: &Object<'_>, line: usize, context: &Context<'_>) -> Result<Document> {
+fn read_one(object: &JsonObject<'_>, line: usize, context: &Context<'_>) -> Result<Document> {
     let cells = field(object, "cells")
         .ok_or_else(|| Error::invalid("this summary has no cells; it needs --cells beside --json"))?;
     let rule = string(object, "rule")?.ok_or_else(|| bad_field("rule"))?;
@@ -195,9 +192,9 @@ fn read_one(object: &Object<'_>, line: usize, context: &Context<'_>) -> Result<D
 }
 
 /// The grid that the rule's `suffix` names, where the `board` says that it is.
-fn grid(object: &Object<'_>, suffix: &str) -> Result<Grid> {
+fn grid(object: &JsonObject<'_>, suffix: &str) -> Result<Grid> {
     let Some(board) = field(object, "board") else { return Ok(Grid::centred(suffix.parse()?)) };
-    let board: Object<'_> = serde_json::from_str(board).map_err(|_| bad_field("board"))?;
+    let board: JsonObject<'_> = serde_json::from_str(board).map_err(|_| bad_field("board"))?;
     let side = |name| Ok::<_, Error>(number(&board, name)?.and_then(|side| side.to_u64()));
     // A suffix alone cannot say that a side is 0, or very long.
     let topology = match side("width")?.zip(side("height")?) {

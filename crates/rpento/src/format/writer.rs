@@ -5,9 +5,7 @@ use std::path::Path;
 
 use super::common::{BracketStyle, Document, Element, Format, Spelling, Style, matrix_of, write_rows};
 use super::{OutputFile, brackets, lif, macrocell, npy, pbm, plaintext, rle, typed};
-use crate::error::{Error, Loss, Result};
-use crate::geometry::Rect;
-use crate::limits;
+use crate::basics::{Error, Loss, Rect, Result, limits};
 use crate::pattern::{Board, Cells, Pattern};
 use crate::rule::{Family, Rule};
 

@@ -14,7 +14,7 @@
 
 use std::ops::Range;
 
-use super::counts::{Circuit, Life, Polynomial, Trio};
+use super::counts::{CountsCircuit, Life, Polynomial, Trio};
 use crate::rule::Counts;
 use crate::simd::{Column, Vector};
 
@@ -115,7 +115,7 @@ pub(crate) fn step_counts<V: Vector, const WOVEN: bool>(
 /// Walks down one column of vectors after another, so that the sums of the two rows above are still in registers.
 #[inline(always)]
 fn step_columns<V: Vector, const WOVEN: bool>(
-    circuit: impl Circuit<V>,
+    circuit: impl CountsCircuit<V>,
     words: &mut [u64],
     stride: usize,
     width: usize,

@@ -17,13 +17,13 @@
 
 use std::ops::Range;
 
-use super::compiler::Layout;
-use super::counts::{Circuit, Life, Trio};
+use super::compiler::CellLayout;
+use super::counts::{CountsCircuit, Life, Trio};
 use super::plan::Plan;
 use super::step::count_by_hand;
 use super::window::Stack;
 use super::workspace::Workspace;
-use crate::costs::Unit;
+use crate::driver::costs::Unit;
 use crate::rule::Counts;
 use crate::simd::Vector;
 
@@ -49,7 +49,8 @@ impl Plan {
             );
             return step_life::<V, COUNT>(column);
         }
-        let code = |done: usize| self.kernel(generation + done).code(Layout::Squares(64), self.instructions);
+        let code =
+            |done: usize| self.kernel(generation + done).code(CellLayout::Squares(64), self.instructions);
         let Some((first, second)) = code(0).zip(code(1)) else {
             return self.step_in_windows::<V>(generation, COUNT, column, workspace);
         };

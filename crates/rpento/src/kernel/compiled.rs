@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::block::{Block, RowForm, Spacing};
-use super::compiler::{Call, Code, Frame, Layout};
+use super::compiler::{Call, CellLayout, Code, Frame};
 use super::lower::Kernel;
 use super::workspace::Workspace;
-use crate::bits;
-use crate::random::Random;
+use crate::basics::bits;
+use crate::basics::random::Random;
 use crate::simd::InstructionSet;
 
 /// About how many cells new code is tried on.
@@ -16,12 +16,12 @@ const CHECKED_CELLS: usize = 8192;
 impl Block<'_> {
     /// Which kernel steps it, on a processor with so many `lanes`.
     #[inline(always)]
-    pub(super) fn layout(&self, lanes: usize) -> Layout {
+    pub(super) fn layout(&self, lanes: usize) -> CellLayout {
         let words = self.row_bits / 64;
         if self.row_bits.is_multiple_of(64 * lanes) {
-            Layout::Columns(self.form.spacing)
+            CellLayout::Columns(self.form.spacing)
         } else {
-            Layout::Narrow(words)
+            CellLayout::Narrow(words)
         }
     }
 }
@@ -69,7 +69,7 @@ impl Code {
 impl Kernel {
     /// The best code for a `layout` that there is yet, if there is any.
     #[inline(always)]
-    pub(super) fn code(&self, layout: Layout, instructions: InstructionSet) -> Option<&Code> {
+    pub(super) fn code(&self, layout: CellLayout, instructions: InstructionSet) -> Option<&Code> {
         self.compiler.as_ref()?.code(layout, &|code| {
             let is_right = self.agrees_with(code, layout, instructions);
             debug_assert!(is_right != Some(false), "the code for {layout:?} on {instructions} is wrong");
@@ -80,15 +80,15 @@ impl Kernel {
     /// Steps the same noise with some `code` and with the interpreter, which has a circuit of its own. So this checks
     /// the search for a small circuit as well as the compiler. There is no answer if memory is short.
     #[cold]
-    fn agrees_with(&self, code: &Code, layout: Layout, instructions: InstructionSet) -> Option<bool> {
+    fn agrees_with(&self, code: &Code, layout: CellLayout, instructions: InstructionSet) -> Option<bool> {
         let (range, planes, lanes) = (self.range, self.planes, code.lanes());
         let (spacing, row_bits) = match layout {
-            Layout::Columns(spacing) => (spacing, 4 * 64 * lanes),
-            Layout::Narrow(words) => (Spacing::Packed, 64 * words),
-            Layout::Squares(side) => (Spacing::Packed, side),
+            CellLayout::Columns(spacing) => (spacing, 4 * 64 * lanes),
+            CellLayout::Narrow(words) => (Spacing::Packed, 64 * words),
+            CellLayout::Squares(side) => (Spacing::Packed, side),
         };
         let (height, plane_words) = match layout {
-            Layout::Squares(side) => (64 * 64 / side, 64),
+            CellLayout::Squares(side) => (64 * 64 / side, 64),
             _ => {
                 let height = 2 * range + CHECKED_CELLS.div_ceil(row_bits);
                 (height, Block::plane_words(row_bits / 64, height))
@@ -103,7 +103,7 @@ impl Kernel {
         self.interpret(&mut block, rows.clone(), &mut workspace.scratch, &mut workspace.work, instructions);
         // Where the code leaves a cell, from where the interpreter does.
         let mut offset = 0;
-        if let Layout::Squares(side) = layout {
+        if let CellLayout::Squares(side) = layout {
             code.step_squares(&mut found, 0..64, &mut workspace.frame);
             offset = 2 * range * side + range;
         } else {
@@ -153,7 +153,7 @@ mod tests {
             ["345/2/4", "3456/2/4"],
             ["R3,C0,M1,S10..20,B12..15,NM", "R3,C0,M1,S10..21,B12..15,NM"],
         ];
-        let layouts = [Layout::Columns(Spacing::Packed), Layout::Narrow(3), Layout::Squares(64)];
+        let layouts = [CellLayout::Columns(Spacing::Packed), CellLayout::Narrow(3), CellLayout::Squares(64)];
         for instructions in InstructionSet::available().into_iter().filter(|set| set.compiles_at_once()) {
             for (pair, layout) in pairs.into_iter().flat_map(|pair| layouts.map(|layout| (pair, layout))) {
                 let [own, other] =

@@ -86,7 +86,7 @@ fn total<V: Vector>(above: Trio<V>, row: Trio<V>, below: Trio<V>) -> [V; 4] {
 }
 
 /// The part of a B/S rule that follows the sums of the rows.
-pub(super) trait Circuit<V: Vector>: Copy {
+pub(super) trait CountsCircuit<V: Vector>: Copy {
     /// The next state of `centre`, given the three rows of its square in any order.
     fn next(&self, centre: V, rows: [Trio<V>; 3]) -> V;
 
@@ -127,7 +127,7 @@ pub(super) trait Circuit<V: Vector>: Copy {
 #[derive(Clone, Copy)]
 pub(super) struct Life;
 
-impl<V: Vector> Circuit<V> for Life {
+impl<V: Vector> CountsCircuit<V> for Life {
     #[inline(always)]
     fn next(&self, centre: V, [a, b, c]: [Trio<V>; 3]) -> V {
         if V::HAS_GATE {
@@ -196,8 +196,9 @@ impl Coefficients {
     pub fn of(rules: &[Counts]) -> Self {
         let (mut coefficients, mut first) = (Self::default(), 0);
         for run in rules.chunk_by(|a, b| a == b) {
-            for term in crate::bits::ones(Self::terms(run[0]).into()).take_while(|&term| term < TERMS) {
-                crate::bits::masks(first..first + run.len())
+            for term in crate::basics::bits::ones(Self::terms(run[0]).into()).take_while(|&term| term < TERMS)
+            {
+                crate::basics::bits::masks(first..first + run.len())
                     .for_each(|(word, mask)| coefficients.0[term][word] |= mask);
             }
             first += run.len();
@@ -209,7 +210,7 @@ impl Coefficients {
     pub fn set(&mut self, bit: usize, rule: Counts) {
         let terms = Self::terms(rule);
         for (term, words) in self.0.iter_mut().enumerate() {
-            crate::bits::write(words, bit, 1, (terms >> term & 1).into());
+            crate::basics::bits::write(words, bit, 1, (terms >> term & 1).into());
         }
     }
 
@@ -240,7 +241,7 @@ fn add_product<V: Vector>(sum: V, a: V, b: V) -> V {
     if V::HAS_GATE { V::gate::<A_XOR_B_AND_C>(sum, a, b) } else { sum ^ (a & b) }
 }
 
-impl<V: Vector> Circuit<V> for Polynomial<V> {
+impl<V: Vector> CountsCircuit<V> for Polynomial<V> {
     #[inline(always)]
     fn next(&self, centre: V, [a, b, c]: [Trio<V>; 3]) -> V {
         let [odd, carry, pair, quad] = total(a, b, c);

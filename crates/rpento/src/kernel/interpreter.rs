@@ -10,10 +10,10 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::block::Block;
-use crate::circuit::{Circuit, Node, Wire, gate};
-use crate::costs::Unit;
+use crate::circuit::{Circuit, CircuitNode, Wire, gate};
+use crate::driver::Work;
+use crate::driver::costs::Unit;
 use crate::simd::Vector;
-use crate::work::Work;
 
 /// The registers that hold the constants.
 const ZEROS: u32 = 0;
@@ -24,7 +24,7 @@ const BATCH: usize = 32;
 
 pub(super) struct Program {
     /// They go in the registers after the constants.
-    inputs: Vec<Input>,
+    inputs: Vec<InputPlane>,
     gates: Vec<Gate>,
     /// The register of each plane.
     outputs: Vec<u32>,
@@ -32,7 +32,7 @@ pub(super) struct Program {
 }
 
 /// One plane of one cell of the square, counted from the square's top-left corner.
-struct Input {
+struct InputPlane {
     plane: usize,
     column: usize,
     row: usize,
@@ -50,7 +50,7 @@ struct Lister<'a> {
     circuit: &'a Circuit,
     /// The register of each node at each delay.
     known: FxHashMap<(usize, usize), u32>,
-    inputs: Vec<(Input, u32)>,
+    inputs: Vec<(InputPlane, u32)>,
     gates: Vec<Gate>,
     values: u32,
 }
@@ -76,16 +76,16 @@ impl Lister<'_> {
             return value;
         }
         let value = match self.circuit.nodes()[wire.node()] {
-            Node::False => ZEROS,
-            Node::Input { plane, column } => {
+            CircuitNode::False => ZEROS,
+            CircuitNode::Input { plane, column } => {
                 let (input, value) = (
-                    Input { plane: plane.into(), column: column.into(), row: 2 - wire.delay() },
+                    InputPlane { plane: plane.into(), column: column.into(), row: 2 - wire.delay() },
                     self.new_value(),
                 );
                 self.inputs.push((input, value));
                 value
             }
-            Node::Gate(table, operands) => {
+            CircuitNode::Gate(table, operands) => {
                 let values = operands.map(|operand| self.value_of(operand.delayed(wire.delay())));
                 let select = gate::as_select(table).expect("the circuit's basis has only selects");
                 self.push(

@@ -5,10 +5,10 @@ use std::sync::{Arc, OnceLock};
 
 use super::block::Block;
 use crate::circuit::View;
-use crate::costs::Unit;
+use crate::driver::Work;
+use crate::driver::costs::Unit;
 use crate::rule::{Diagram, OFFSETS, Rule};
 use crate::simd::Vector;
-use crate::work::Work;
 
 pub(crate) enum Lookup {
     Diagram(Box<ShortcutDiagram>),

@@ -7,7 +7,7 @@ use super::interpreter::Program;
 use super::lookup::{self, Lookup, ShortcutDiagram};
 use super::quads;
 use super::range::RangeKernel;
-use crate::circuit::{Basis, Circuit, Node, Source, View};
+use crate::circuit::{Basis, Circuit, CircuitNode, CircuitSource, View};
 use crate::rule::{Counts, Rule};
 use crate::simd::InstructionSet;
 use crate::sys::Recent;
@@ -50,13 +50,13 @@ impl Kernel {
         let (counts, program, table, lookup, compiler) = Default::default();
         let mut kernel =
             Self { counts, program, table, lookup, compiler, compiled_length: 0, range, planes, states };
-        let Some(source) = Source::new(rule, view) else {
+        let Some(source) = CircuitSource::new(rule, view) else {
             return Self { lookup: Some(Lookup::Search(rule.clone(), view)), ..kernel };
         };
         match &source {
-            Source::Map(map, 2) => kernel.counts = map.as_counts(),
-            Source::Range(totals) => kernel.table = Some(RangeKernel::new(totals.clone())),
-            Source::Diagram(diagram) => {
+            CircuitSource::Map(map, 2) => kernel.counts = map.as_counts(),
+            CircuitSource::Range(totals) => kernel.table = Some(RangeKernel::new(totals.clone())),
+            CircuitSource::Diagram(diagram) => {
                 kernel.lookup = Some(Lookup::Diagram(ShortcutDiagram::new(diagram.clone(), planes).into()));
             }
             _ => {}
@@ -94,5 +94,7 @@ fn compiled_length(circuit: &Circuit, is_searched: bool, basis: Basis) -> usize 
         Basis::ThreeInputs => 0.7,
     };
     let gates = circuit.cost() as f64 * for_the_basis * if is_searched { 0.85 } else { 1.0 };
-    gates as usize + circuit.nodes().iter().filter(|node| matches!(node, Node::Input { .. })).count() + 1
+    gates as usize
+        + circuit.nodes().iter().filter(|node| matches!(node, CircuitNode::Input { .. })).count()
+        + 1
 }

@@ -22,6 +22,7 @@ mod counts;
 mod interpreter;
 mod lookup;
 mod lower;
+pub(crate) mod noise;
 mod plan;
 mod quads;
 mod range;

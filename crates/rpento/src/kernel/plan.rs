@@ -9,8 +9,8 @@ use super::lookup::Lookup;
 use super::lower::Kernel;
 use super::step::StepBlock;
 use super::workspace::Workspace;
+use crate::basics::Result;
 use crate::circuit::View;
-use crate::error::Result;
 use crate::rule::Rule;
 use crate::simd::InstructionSet;
 

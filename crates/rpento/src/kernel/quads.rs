@@ -15,10 +15,10 @@
 use super::block::{Block, Window};
 use super::lookup::{self, Lookup};
 
-use crate::bits;
-use crate::costs::Unit;
+use crate::basics::bits;
+use crate::driver::Work;
+use crate::driver::costs::Unit;
 use crate::simd::Vector;
-use crate::work::Work;
 
 /// The cache starts small, since many are hardly used, and grows as it misses. The largest takes 320 KiB.
 const FEWEST_ENTRIES: usize = 1 << 8;
@@ -35,13 +35,13 @@ pub(super) fn workspace_words(side: usize) -> usize {
 #[derive(Default)]
 pub(super) struct QuadCache {
     /// One of zeros is right from the start, since empty space stays empty.
-    entries: Vec<Entry>,
+    entries: Vec<QuadEntry>,
     /// Since it last grew.
     misses: usize,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Entry {
+struct QuadEntry {
     key: [u32; 4],
     value: [u8; 4],
 }
@@ -50,7 +50,7 @@ impl QuadCache {
     #[inline(always)]
     fn grow_if_crowded(&mut self) {
         if self.misses >= self.entries.len() / 2 && self.entries.len() < MOST_ENTRIES {
-            let entries = vec![Entry::default(); FEWEST_ENTRIES.max(4 * self.entries.len())];
+            let entries = vec![QuadEntry::default(); FEWEST_ENTRIES.max(4 * self.entries.len())];
             let old = std::mem::replace(self, Self { entries, misses: 0 });
             old.entries.into_iter().for_each(|entry| *self.place_of(entry.key) = entry);
         }
@@ -58,7 +58,7 @@ impl QuadCache {
 
     /// The highest bits of a product depend on all the bits of its factors, which is *multiplicative hashing*.
     #[inline(always)]
-    fn place_of(&mut self, key: [u32; 4]) -> &mut Entry {
+    fn place_of(&mut self, key: [u32; 4]) -> &mut QuadEntry {
         let [upper, lower]: [u64; 2] = bytemuck::cast(key);
         let hash = upper.wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ lower.wrapping_mul(0xc2b2_ae3d_27d4_eb4f);
         let index = hash >> (64 - self.entries.len().trailing_zeros());
@@ -75,14 +75,14 @@ impl QuadCache {
             return entry.value;
         }
         let value = [0, 1, side, side + 1].map(|corner| lookup.next_state(&cells[corner..], side));
-        *entry = Entry { key, value };
+        *entry = QuadEntry { key, value };
         self.misses += 1;
         value
     }
 }
 
 /// The square that starts at the word `first` of a `block`, and is as high as the block's rows are long.
-pub(super) struct Square<'a> {
+pub(super) struct BlockSquare<'a> {
     pub block: Block<'a>,
     pub planes: usize,
     pub first: usize,
@@ -92,7 +92,7 @@ pub(super) struct Square<'a> {
     pub generations: usize,
 }
 
-impl Square<'_> {
+impl BlockSquare<'_> {
     /// There is no drift, and a border as wide as the generations is spoilt.
     #[inline(always)]
     pub fn advance<V: Vector>(self, cache: &mut QuadCache, scratch: &mut [u64], work: &mut Work) {
@@ -165,7 +165,7 @@ mod tests {
     use crate::simd::{InstructionSet, Task};
     use crate::testing::{Random, TABLES, bit_planes};
 
-    struct Advance<'a>(Square<'a>, &'a mut Workspace);
+    struct Advance<'a>(BlockSquare<'a>, &'a mut Workspace);
 
     impl Task for Advance<'_> {
         type Output = ();
@@ -203,7 +203,7 @@ mod tests {
                 let block =
                     Block { words: &mut words, row_bits: side, plane_words, form: RowForm::default() };
                 let (planes, lookup) = (plan.planes, plan.lookup().unwrap());
-                let square = Square { block, planes, first: 0, inside, lookup, generations };
+                let square = BlockSquare { block, planes, first: 0, inside, lookup, generations };
                 instructions.run(Advance(square, workspace));
 
                 let within = |border: usize| {

@@ -19,11 +19,11 @@ use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 use super::block::Block;
-use crate::bits;
-use crate::circuit::{Logic, Totals, Words};
-use crate::costs::Unit;
+use crate::basics::bits;
+use crate::circuit::{Logic, RangeTotals, Words};
+use crate::driver::Work;
+use crate::driver::costs::Unit;
 use crate::simd::Vector;
-use crate::work::Work;
 
 /// For each table but the first, how far its diagonals go to the right in each row.
 const DIAGONALS: [isize; 2] = [1, -1];
@@ -35,7 +35,7 @@ const SHORTEST_RUN: isize = 4;
 const COST_OF_DIAGONALS: usize = 8;
 
 pub(super) struct RangeKernel {
-    totals: Arc<Totals>,
+    totals: Arc<RangeTotals>,
     /// The total of a neighbourhood is the sum of these. Those with equal factors are together.
     terms: Vec<Term>,
     /// 1, or 3 with the diagonals.
@@ -98,7 +98,7 @@ static RUNNING_COUNTS: [u64; 256] = {
 };
 
 /// The corners of a neighbourhood. If it `has_diagonals`, each run of equal ones is replaced by its two ends.
-fn terms_of(totals: &Totals, has_diagonals: bool) -> Vec<Term> {
+fn terms_of(totals: &RangeTotals, has_diagonals: bool) -> Vec<Term> {
     let side = 2 * totals.range as isize + 2;
     let points = || (0..side).flat_map(|y| (0..side).map(move |x| (x, y)));
     let weight = |x, y| totals.weight(x, y);
@@ -186,7 +186,7 @@ impl<C: Count> Ring<'_, C> {
 }
 
 impl RangeKernel {
-    pub fn new(totals: Arc<Totals>) -> Self {
+    pub fn new(totals: Arc<RangeTotals>) -> Self {
         let plain = terms_of(&totals, false);
         let with_diagonals = (plain.len() > 2 * COST_OF_DIAGONALS).then(|| terms_of(&totals, true));
         match with_diagonals.filter(|terms| terms.len() + COST_OF_DIAGONALS < plain.len()) {
@@ -252,7 +252,8 @@ impl RangeKernel {
         rows: Range<usize>,
         scratch: &mut [u64],
     ) -> usize {
-        let Totals { range, states, ref spans, invert_output, bias, ref state_weights, .. } = *self.totals;
+        let RangeTotals { range, states, ref spans, invert_output, bias, ref state_weights, .. } =
+            *self.totals;
         let (stride, plane_words) = (block.row_bits / 64, block.plane_words);
         let (depth, pitch) = self.ring_shape(block.row_bits);
         let (in_words, entries) = bytemuck::cast_slice_mut::<_, C>(scratch).split_at_mut(64 * stride);

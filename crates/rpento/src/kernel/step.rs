@@ -3,15 +3,15 @@
 use std::ops::Range;
 
 use super::block::{Block, Spacing, step_counts};
-use super::compiler::Layout;
+use super::compiler::CellLayout;
 use super::lookup::Lookup;
 use super::lower::Kernel;
 use super::workspace::Workspace;
 use super::woven;
-use crate::costs::Unit;
+use crate::driver::Work;
+use crate::driver::costs::Unit;
 use crate::rule::Counts;
 use crate::simd::{InstructionSet, Task, Vector};
-use crate::work::Work;
 
 /// Counts a generation of so many `words` under a B/S rule. `unit` says how the words are laid out.
 #[inline(always)]
@@ -110,7 +110,7 @@ impl Task for Interpret<'_, '_> {
         let Self { kernel, block, rows, scratch, work } = self;
         let words = block.words_of(rows.clone());
         let layout = block.layout(V::LANES);
-        if let (Some(counts), Layout::Columns(spacing @ (Spacing::Packed | Spacing::Woven))) =
+        if let (Some(counts), CellLayout::Columns(spacing @ (Spacing::Packed | Spacing::Woven))) =
             (kernel.counts, layout)
         {
             let (stride, width) = (block.row_bits / 64, block.stepped_words(V::LANES));

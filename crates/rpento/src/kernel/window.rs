@@ -14,18 +14,18 @@
 //! ```
 
 use super::block::{Block, RowForm, Window};
-use super::compiler::{Code, Layout};
-use super::counts::{Circuit, Life, Polynomial, Trio};
+use super::compiler::{CellLayout, Code};
+use super::counts::{CountsCircuit, Life, Polynomial, Trio};
 use super::lookup::Lookup;
 use super::plan::Plan;
-use super::quads::Square;
+use super::quads::BlockSquare;
 use super::step::count_by_hand;
 use super::workspace::Workspace;
-use crate::bits;
-use crate::costs::Unit;
+use crate::basics::bits;
+use crate::driver::Work;
+use crate::driver::costs::Unit;
 use crate::rule::Counts;
 use crate::simd::Vector;
-use crate::work::Work;
 
 /// Rows of cells in windows. They may be of several squares, one below another.
 pub(crate) struct Stack<'a> {
@@ -76,7 +76,7 @@ impl Plan {
                 (self.planes, stack.inside, workspace);
             for first in (0..words).step_by(stack.side * stack.side / 64) {
                 let square =
-                    Square { block: stack.block(), planes, first, inside, lookup, generations: count };
+                    BlockSquare { block: stack.block(), planes, first, inside, lookup, generations: count };
                 square.advance::<V>(quads, scratch, work);
             }
             return 0;
@@ -90,7 +90,7 @@ impl Plan {
             } else {
                 kernels[0].count_compiled(words, count, V::LANES, workspace);
             }
-            let code = |phase: usize| kernels[phase].code(Layout::Squares(stack.side), self.instructions);
+            let code = |phase: usize| kernels[phase].code(CellLayout::Squares(stack.side), self.instructions);
             let first = code(0);
             if let Some((first, second)) = first.zip(if self.alternates() { code(1) } else { first }) {
                 self.step_compiled([first, second], count, &mut stack, workspace);
@@ -178,7 +178,7 @@ impl Plan {
 /// The two `circuits` take turns.
 #[inline(always)]
 fn step_square<V: Vector>(
-    circuits: [impl Circuit<V>; 2],
+    circuits: [impl CountsCircuit<V>; 2],
     count: usize,
     square: &mut V::Square,
     inside: Option<&Window>,
@@ -198,7 +198,7 @@ fn step_square<V: Vector>(
 }
 
 #[inline(always)]
-fn step_dealt<V: Vector>(circuit: &impl Circuit<V>, square: &mut [V]) {
+fn step_dealt<V: Vector>(circuit: &impl CountsCircuit<V>, square: &mut [V]) {
     let last = square.len() - 1;
     let (top, bottom) = (trio(square[0]), trio(square[last]));
     let (mut above, mut row) = (bottom.previous_lanes(), top);

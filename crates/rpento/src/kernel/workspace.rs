@@ -3,9 +3,9 @@
 use super::compiler::Frame;
 use super::lower::Kernel;
 use super::quads::QuadCache;
-use crate::error::Result;
+use crate::basics::Result;
+use crate::driver::Work;
 use crate::sys::Buffer;
-use crate::work::Work;
 
 pub(crate) struct Workspace {
     /// Room for intermediate values.

@@ -11,14 +11,12 @@
 //!                   +--------+
 //! ```
 
-use super::source::Source;
+use super::source::BoardSource;
 use super::{LargeBoard, window};
-use crate::control::Control;
-use crate::error::{Error, ErrorKind, Result};
-use crate::geometry::Area;
-use crate::int::Int;
+use crate::basics::{Area, Error, ErrorKind, Int, Result};
+use crate::driver::Control;
 use crate::pattern::{Board, Cells};
-use crate::team::Team;
+use crate::sys::Team;
 
 /// A round is then one sweep of the dense engine. A deeper halo would save no traffic, and cost more at the seams.
 const HALO: i64 = 32;
@@ -48,7 +46,7 @@ impl LargeBoard<'_> {
         }
         let mut band = self.source.window(own, self.outline.pattern.topology(), planes)?;
         band.y = own.top.into();
-        self.source = Source::Cells(Cells::Board(band));
+        self.source = BoardSource::Cells(Cells::Board(band));
         Ok(())
     }
 
@@ -75,13 +73,13 @@ impl LargeBoard<'_> {
     /// Calls `meanwhile` while the band is at work, and gives what that gives.
     fn advance_band<T>(&mut self, generations: i64, meanwhile: impl FnOnce() -> T) -> Result<T> {
         let (team, bands, start) = (self.team(), self.bands(), &self.outline.pattern.generation);
-        let Source::Cells(Cells::Board(band)) =
-            std::mem::replace(&mut self.source, Source::Cells(Cells::default()))
+        let BoardSource::Cells(Cells::Board(band)) =
+            std::mem::replace(&mut self.source, BoardSource::Cells(Cells::default()))
         else {
             return Err(Error::invalid("the board was lost in an earlier failure"));
         };
         let (setting, halo) = (&mut self.setting, generations * self.outline.pattern.rule.range() as i64);
-        let mut seams = (bands > 1).then(|| Seams::new(&band, halo)).transpose()?;
+        let mut seams = (bands > 1).then(|| BandEnds::new(&band, halo)).transpose()?;
         let (band, verdict, exchanged) = std::thread::scope(|scope| {
             let interior =
                 scope.spawn(|| window::advance(band, start, generations, setting, &mut Control::new()));
@@ -92,7 +90,7 @@ impl LargeBoard<'_> {
         let mut band = exchanged.and(band)?;
 
         let wraps = !setting.grid.topology.has_dead_edges();
-        if let Some(Seams { windows: [upper, lower], rims: [below, above] }) = seams {
+        if let Some(BandEnds { windows: [upper, lower], rims: [below, above] }) = seams {
             let rim = Area::new(0, halo, band.area().width(), halo);
             let sides = [
                 (upper, above, 0, 0, team.rank() > 0),
@@ -109,20 +107,20 @@ impl LargeBoard<'_> {
                 }
             }
         }
-        self.source = Source::Cells(Cells::Board(band));
+        self.source = BoardSource::Cells(Cells::Board(band));
         Ok(verdict)
     }
 }
 
 /// Copies from the top and the bottom of a band, made before it changes.
-struct Seams {
+struct BandEnds {
     /// Each has two halos of the band's rows, and room for one more.
     windows: [Board; 2],
     /// After the exchange, the top rim of the band below and the bottom rim of the band above.
     rims: [Board; 2],
 }
 
-impl Seams {
+impl BandEnds {
     fn new(band: &Board, halo: i64) -> Result<Self> {
         let (width, height) = (band.area().width(), band.area().height());
         let rows = |top: i64, halos: i64| band.cut(Area::new(0, top, width, halos * halo));

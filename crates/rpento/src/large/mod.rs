@@ -25,24 +25,20 @@ use std::fmt;
 use std::fs::File;
 use std::path::PathBuf;
 
-pub(crate) use output::Share;
-use source::Source;
+pub(crate) use output::FileShare;
+use source::BoardSource;
 
-use crate::control::Control;
-use crate::driver::{Driver, Job};
+use crate::basics::Edges;
+use crate::basics::{Area, Error, Int, Result};
+use crate::driver::{Control, Driver, Job};
 use crate::engine::Setting;
 use crate::engine::dense::Dense;
 use crate::engine::tiled::LONGEST_RANGE;
-use crate::error::{Error, Result};
 use crate::format::{Document, Input, Reader, Unread};
-use crate::geometry::Area;
-use crate::int::Int;
 use crate::pattern::{Board, Cells, Pattern};
 use crate::simd::InstructionSet;
-use crate::sys::{self, Threads};
-use crate::team::Solo;
-pub use crate::team::Team;
-use crate::topology::Edges;
+pub use crate::sys::Team;
+use crate::sys::{self, Solo, Threads};
 
 /// A board with dead or wrapped edges that is never whole in one process. The results are those of a
 /// [`Universe`](crate::Universe), but every cell of every generation is computed: nothing sleeps, and no cycle is skipped.
@@ -53,7 +49,7 @@ pub struct LargeBoard<'a> {
     outline: Document,
     /// What was read whole, if it was, until the board has moved on from it.
     input: Option<Pattern>,
-    source: Source,
+    source: BoardSource,
     /// Its grid is that of the last window.
     setting: Setting,
     memory: usize,
@@ -131,9 +127,9 @@ impl<'a> LargeBoardBuilder<'a> {
                 // A team reads its bands before this returns.
                 raster.name = self.team.is_none().then(|| input.to_string());
                 outline.warnings.extend(warning);
-                Source::File(raster.into())
+                BoardSource::File(raster.into())
             }
-            None => Source::Soup { seed: reader.seed, density: reader.density },
+            None => BoardSource::Soup { seed: reader.seed, density: reader.density },
         };
         self.assemble(outline, source, reader).map(Some)
     }
@@ -148,14 +144,14 @@ impl<'a> LargeBoardBuilder<'a> {
         }
         let input = Some(pattern.clone());
         let cells = std::mem::take(&mut pattern.cells).shifted(-&pattern.grid.x, -&pattern.grid.y);
-        Ok(LargeBoard { input, ..self.assemble(document, Source::Cells(cells), reader)? })
+        Ok(LargeBoard { input, ..self.assemble(document, BoardSource::Cells(cells), reader)? })
     }
 
     fn folder(&self) -> PathBuf {
         self.folder.clone().unwrap_or_else(std::env::temp_dir)
     }
 
-    fn assemble(&self, outline: Document, source: Source, reader: &Reader) -> Result<LargeBoard<'a>> {
+    fn assemble(&self, outline: Document, source: BoardSource, reader: &Reader) -> Result<LargeBoard<'a>> {
         let team = self.team.unwrap_or(&Solo);
         let (threads, on_this_host) = (Threads::count_in(team, self.threads)?, team.count_alike("")?);
         let mut board = LargeBoard {
@@ -164,7 +160,7 @@ impl<'a> LargeBoardBuilder<'a> {
             folder: self.folder(),
             team: self.team,
             input: None,
-            source: Source::Cells(Cells::default()),
+            source: BoardSource::Cells(Cells::default()),
             outline,
         };
         board.take(source)?;
@@ -207,15 +203,15 @@ impl<'a> LargeBoard<'a> {
         file: File,
         read_whole: impl FnOnce() -> Result<Cells>,
     ) -> Result<()> {
-        (self.input, self.source) = (None, Source::Cells(Cells::default()));
+        (self.input, self.source) = (None, BoardSource::Cells(Cells::default()));
         self.outline.pattern.generation = generation;
         self.take(match Unread::open(file, || Ok(self.outline.pattern.rule.clone()))? {
-            Some(file) => Source::File(file.into_raster(&self.folder)?.0.into()),
-            None => Source::Cells(read_whole()?),
+            Some(file) => BoardSource::File(file.into_raster(&self.folder)?.0.into()),
+            None => BoardSource::Cells(read_whole()?),
         })
     }
 
-    fn take(&mut self, source: Source) -> Result<()> {
+    fn take(&mut self, source: BoardSource) -> Result<()> {
         self.source = source;
         if self.team.is_some() { self.load_band() } else { Ok(()) }
     }

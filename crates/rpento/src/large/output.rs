@@ -5,20 +5,19 @@ use std::io::{BufWriter, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use super::LargeBoard;
-use crate::error::{Error, Result};
+use crate::basics::{Area, Error, Rect, Result};
 use crate::format::{Format, OutputFile, Summary, Writer};
-use crate::geometry::{Area, Rect};
 use crate::pattern::Board;
 
 /// One member's place in a file that all of a team write at once.
 #[derive(Clone, Copy)]
-pub(crate) struct Share {
+pub(crate) struct FileShare {
     pub offset: u64,
     /// That of the whole file.
     length: u64,
 }
 
-impl Share {
+impl FileShare {
     /// The leader calls this on the new file at `path`, before any other member opens it.
     ///
     /// An NFS client that writes past what it takes for the end of a file fills the rest of the page with zeros, and
@@ -136,13 +135,13 @@ impl LargeBoard<'_> {
     }
 
     /// This member's place in a binary file. There is none if it has the file to itself.
-    pub(crate) fn share(&self, writer: &Writer, head: &[u8]) -> Option<Share> {
+    pub(crate) fn share(&self, writer: &Writer, head: &[u8]) -> Option<FileShare> {
         if self.team().size() == 1 {
             return None;
         }
         let start_of = |row: i64| head.len() as u64 + row as u64 * writer.row_bytes(&self.outline.pattern);
         let offset = if self.team().is_leader() { 0 } else { start_of(self.own_area().top) };
-        Some(Share { offset, length: start_of(self.area().bottom) })
+        Some(FileShare { offset, length: start_of(self.area().bottom) })
     }
 
     /// This member's rows, after the `head` if it is the leader.

@@ -1,19 +1,17 @@
 //! Where the cells of a large board come from, an area at a time.
 
-use crate::error::Result;
+use crate::basics::{Area, Result, Topology};
 use crate::format::{Raster, STRIP_CELLS};
-use crate::geometry::Area;
 use crate::pattern::{Bitmap, Board, Cells, soup};
-use crate::topology::Topology;
 
 /// Places count from the corner of the grid.
-pub(super) enum Source {
+pub(super) enum BoardSource {
     File(Box<Raster>),
     Soup { seed: u64, density: f64 },
     Cells(Cells),
 }
 
-impl Source {
+impl BoardSource {
     /// The cells that are seen in `view`, which may reach beyond the edges.
     pub fn window(&self, view: Area, topology: Topology, planes: usize) -> Result<Board> {
         let mut window =

@@ -11,13 +11,11 @@
 //! +--------------------+
 //! ```
 
-use super::source::Source;
+use super::source::BoardSource;
 use super::{LargeBoard, window};
-use crate::control::Control;
-use crate::error::Result;
+use crate::basics::{Area, Int, Result};
+use crate::driver::Control;
 use crate::format::{Raster, STRIP_CELLS};
-use crate::geometry::Area;
-use crate::int::Int;
 
 /// With this many generations a pass, a disk that does 500 MB/s takes about a tenth of the time.
 const DEEPEST_HALO: i64 = 512;
@@ -92,7 +90,7 @@ impl LargeBoard<'_> {
                 result.write(&after.cut(strip.shifted(-view.left, -view.top))?, strip)?;
             }
         }
-        self.source = Source::File(result.into());
+        self.source = BoardSource::File(result.into());
         self.outline.pattern.generation += pass.generations;
         Ok(())
     }

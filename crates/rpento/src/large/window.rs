@@ -3,12 +3,10 @@
 //! That is wrong at the cuts, but the fault spreads by only the rule's range in a generation. So a window with a
 //! halo of `range × generations` cells around the part that is wanted gives that part exactly.
 
-use crate::control::Control;
-use crate::driver::{Driver, Job, TURN};
+use crate::basics::{Int, Result};
+use crate::driver::{Control, Driver, Job, TURN};
 use crate::engine::dense::Dense;
 use crate::engine::{Setting, Stepper, Turn};
-use crate::error::Result;
-use crate::int::Int;
 use crate::pattern::{Board, Cells, Grid};
 
 /// Advances `window`, which is at the generation `start`, with the kind of edges that `setting` has.
@@ -24,19 +22,19 @@ pub(super) fn advance(
     let topology = setting.grid.topology.resized(Some(area.width()), Some(area.height()));
     setting.grid = Grid::new(topology, window.x.clone(), window.y.clone());
     let dense = Dense::new(&mut Cells::Board(window), setting)?;
-    let mut job = Window { dense, setting, start, generation: start.clone() };
+    let mut job = BandWindow { dense, setting, start, generation: start.clone() };
     Driver::new(&job, generations)?.finish(&mut job, control)?;
     job.dense.cells(setting)?.to_board(&rect, setting.plan.planes, usize::MAX)
 }
 
-struct Window<'a> {
+struct BandWindow<'a> {
     dense: Dense,
     setting: &'a Setting,
     start: &'a Int,
     generation: Int,
 }
 
-impl Job for Window<'_> {
+impl Job for BandWindow<'_> {
     fn reached(&self) -> Int {
         self.generation.clone()
     }

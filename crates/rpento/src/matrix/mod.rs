@@ -21,10 +21,9 @@ mod strip;
 pub use cell::{Cell, Row};
 use rows::{Flat, Nested};
 
-use crate::error::{Error, Result};
+use crate::basics::{Edges, Error, Result};
 use crate::rule::Rule;
 use crate::simd::InstructionSet;
-use crate::topology::Edges;
 
 /// Advances a board of 0s and 1s by one generation of Life, in place. Beyond the edge is dead.
 ///

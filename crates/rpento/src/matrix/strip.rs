@@ -9,11 +9,10 @@ use std::ops::Range;
 use super::cell::sealed::{Cell, Private};
 use super::cell::{pack, unpack};
 use super::rows::Rows;
-use crate::error::{Error, Result};
+use crate::basics::{Edges, Error, Result, bits};
 use crate::rule::Rule;
 use crate::simd::{InstructionSet, Task, Vector};
-use crate::topology::Edges;
-use crate::{bits, kernel, reference};
+use crate::{kernel, reference};
 
 const STRIP: usize = 4096;
 /// Words for a strip's row and the cell on each side, in whole vectors.
@@ -35,16 +34,16 @@ pub(super) fn step(
             "{rule} is not a two-state rule of range 1; run it in a Universe"
         )));
     }
-    instructions.run(Step { board, rule, wraps: edges == Edges::Wrap })
+    instructions.run(StripStep { board, rule, wraps: edges == Edges::Wrap })
 }
 
-struct Step<'a, B> {
+struct StripStep<'a, B> {
     board: &'a mut B,
     rule: &'a Rule,
     wraps: bool,
 }
 
-impl<B: Rows> Task for Step<'_, B> {
+impl<B: Rows> Task for StripStep<'_, B> {
     type Output = Result<()>;
 
     #[inline(always)]
@@ -66,7 +65,7 @@ impl<B: Rows> Task for Step<'_, B> {
     }
 }
 
-impl<B: Rows> Step<'_, B> {
+impl<B: Rows> StripStep<'_, B> {
     #[inline(always)]
     fn row(&mut self, y: usize) -> &mut [<B::Cell as Cell>::Raw] {
         Cell::raw(self.board.row(y), Private)

@@ -1,8 +1,6 @@
 //! A rectangle of bits, row by row.
 
-use crate::bits;
-use crate::error::{Error, Result};
-use crate::geometry::Area;
+use crate::basics::{Area, Error, Result, bits};
 use crate::simd::{InstructionSet, Task, Vector};
 use crate::sys::Buffer;
 

@@ -3,10 +3,8 @@
 use std::sync::Arc;
 
 use super::Bitmap;
-use crate::error::{Error, Result};
-use crate::geometry::{Area, Rect};
-use crate::int::Int;
-use crate::random::random;
+use crate::basics::random::random;
+use crate::basics::{Area, Error, Int, Rect, Result};
 
 /// A bitmap for each plane, placed on the grid. Clones share the bitmaps until one of them is changed.
 #[derive(Clone)]

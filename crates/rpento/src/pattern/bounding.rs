@@ -1,10 +1,7 @@
 //! Putting a pattern on a grid, and taking it off.
 
 use super::{Cells, Grid, Pattern, Placement};
-use crate::error::{Error, Result};
-use crate::geometry::Rect;
-use crate::int::Int;
-use crate::topology::{Edges, Topology};
+use crate::basics::{Edges, Error, Int, Rect, Result, Topology};
 
 impl Pattern {
     /// The shape of the grid.

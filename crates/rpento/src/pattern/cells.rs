@@ -1,15 +1,11 @@
 //! The cells of a pattern, in whichever of two forms they were made.
 
 use super::Board;
-use super::tree::{self, Operation, Tree, TreeBuilder, leaf_row};
-use crate::bits;
-use crate::control::{Limits, Stop, Unlimited};
-use crate::costs::Unit;
-use crate::error::Result;
-use crate::geometry::{Area, Rect};
-use crate::int::Int;
+use super::tree::{self, SetOperation, Tree, TreeBuilder, leaf_row};
+use crate::basics::{Area, Int, Rect, Result, bits};
+use crate::driver::costs::Unit;
+use crate::driver::{Limits, Stop, Unlimited, Work};
 use crate::simd::{InstructionSet, Task, Vector};
-use crate::work::Work;
 
 /// What formats and engines hand to each other. Cloning shares the memory.
 #[derive(Clone)]
@@ -83,7 +79,7 @@ impl Cells {
             _ if self.bounding_box() != other.bounding_box() || self.population() != other.population() => {
                 Ok(false)
             }
-            (Self::Tree(a), Self::Tree(b)) => Ok(a.combine(b, Operation::Xor, limits)?.root.is_empty()),
+            (Self::Tree(a), Self::Tree(b)) => Ok(a.combine(b, SetOperation::Xor, limits)?.root.is_empty()),
             (Self::Board(board), cells) | (cells, Self::Board(board)) => {
                 // With equal populations, it is enough that each live cell of one is the same on the other.
                 for (index, word) in cells.words(board.rect()).enumerate() {

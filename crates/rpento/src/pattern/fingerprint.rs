@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Cells;
 use super::tree::{LEAF_LEVEL, Node};
-use crate::int::Int;
+use crate::basics::Int;
 use crate::sys::descend;
 
 const PRIME: u64 = (1 << 61) - 1;
@@ -81,7 +81,7 @@ impl Cells {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::control::Unlimited;
+    use crate::driver::Unlimited;
 
     #[test]
     fn it_follows_the_shape_alone() {

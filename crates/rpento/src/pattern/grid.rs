@@ -1,10 +1,7 @@
 //! The grid that a pattern lies on.
 
 use super::Cells;
-use crate::error::Result;
-use crate::geometry::Rect;
-use crate::int::Int;
-use crate::topology::Topology;
+use crate::basics::{Int, Rect, Result, Topology};
 
 /// A topology, placed.
 #[derive(Clone, PartialEq, Eq)]

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use sha2::{Digest, Sha256};
 
 use super::Pattern;
-use crate::error::{Error, Result, excerpt};
+use crate::basics::{Error, Result, excerpt};
 use crate::rule::Rule;
 
 /// One of Catagolue's sixteen symmetries, such as `C1` (none), `C2_4` or `D8_1`, or one of its oblongs, which have no
@@ -75,7 +75,7 @@ impl Symmetry {
         }
         let (width_log2, mut bits) = (4 + (self.0 + 1).saturating_sub(SQUARES), Vec::with_capacity(256));
         for (word, &bytes) in Sha256::digest(text).as_chunks().0.iter().enumerate() {
-            let indices = crate::bits::ones(u64::from_be_bytes(bytes).reverse_bits())
+            let indices = crate::basics::bits::ones(u64::from_be_bytes(bytes).reverse_bits())
                 .map(|bit| (64 * word + bit) as i64);
             bits.extend(indices.map(|index| (index & ((1 << width_log2) - 1), index >> width_log2)));
         }

@@ -1,9 +1,8 @@
 //! Taking the marks off a History or a Super pattern, to leave the cells that are alive.
 
 use super::{Cells, Pattern};
-use crate::control::Stop;
-use crate::error::Result;
-use crate::int::Int;
+use crate::basics::{Int, Result};
+use crate::driver::Stop;
 use crate::rule::{BOUNDARY, Rule};
 
 impl Pattern {

@@ -21,13 +21,10 @@ pub(crate) use cells::Cells;
 pub(crate) use grid::Grid;
 pub use hashsoup::Symmetry;
 
-use crate::control::{Stop, Unlimited};
-use crate::error::{Error, Result};
-use crate::geometry::Rect;
-use crate::int::Int;
+use crate::basics::{Edges, Error, Int, Rect, Result, bits, limits};
+use crate::driver::{Stop, Unlimited};
 use crate::rule::Rule;
-use crate::topology::Edges;
-use crate::{bits, limits, reference, sys};
+use crate::{reference, sys};
 
 /// Cells on a grid, with their rule, generation, name and comments.
 ///

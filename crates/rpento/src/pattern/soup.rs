@@ -4,8 +4,8 @@
 //! be made without the rest, and a small soup is the top-left corner of a larger one.
 
 use super::Bitmap;
-use crate::error::{Error, Result};
-use crate::random::random;
+use crate::basics::random::random;
+use crate::basics::{Error, Result};
 use crate::simd::{InstructionSet, Task, Vector};
 
 pub(crate) fn check_density(density: f64) -> Result<()> {

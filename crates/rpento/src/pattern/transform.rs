@@ -1,11 +1,9 @@
 //! Moving, turning, cutting and combining patterns. None of it lists the cells one by one.
 
-use super::tree::Operation;
+use super::tree::SetOperation;
 use super::{Cells, Grid, Pattern, check_states};
-use crate::control::{Control, Limits, Stop, Unlimited};
-use crate::error::{Error, Loss, Result};
-use crate::geometry::Rect;
-use crate::int::Int;
+use crate::basics::{Error, Int, Loss, Rect, Result};
+use crate::driver::{Control, Limits, Stop, Unlimited};
 
 /// A bounded grid moves and turns with its cells. The rule is left as it is.
 impl Pattern {
@@ -105,24 +103,24 @@ impl Pattern {
         if other.rule.states() > self.rule.states() {
             check_states(&other.cells, &self.rule)?;
         }
-        self.combined(other, Operation::Union, Stop::default())
+        self.combined(other, SetOperation::Union, Stop::default())
     }
 
     /// The cells of this pattern where `other` has one too.
     pub fn intersection(&self, other: &Self) -> Self {
-        let Ok(common) = self.combined(other, Operation::Intersection, Unlimited);
+        let Ok(common) = self.combined(other, SetOperation::Intersection, Unlimited);
         common
     }
 
     /// The cells of this pattern where `other` has none.
     pub fn difference(&self, other: &Self) -> Self {
-        let Ok(rest) = self.combined(other, Operation::Difference, Unlimited);
+        let Ok(rest) = self.combined(other, SetOperation::Difference, Unlimited);
         rest
     }
 
     /// As [`Self::union`], but where both have a cell, the state of `other` wins.
     pub fn pasted(&self, other: &Self) -> Result<Self> {
-        self.combined(other, Operation::Difference, Stop::default())?.union(other)
+        self.combined(other, SetOperation::Difference, Stop::default())?.union(other)
     }
 
     /// Whether `other` has each cell of this pattern, in the same state. The rules and the grids do not matter.
@@ -153,7 +151,7 @@ impl Pattern {
     pub fn cleared(&self, rect: &Rect) -> Result<Self> {
         check_sides(rect)?;
         let (tree, stop) = (self.cells.to_tree(Stop::default())?, Stop::default());
-        let cells = Cells::Tree(tree.combine_with_rect(rect, 1, Operation::Difference, stop)?);
+        let cells = Cells::Tree(tree.combine_with_rect(rect, 1, SetOperation::Difference, stop)?);
         Ok(self.moved(cells, self.grid.clone()))
     }
 
@@ -169,7 +167,12 @@ impl Pattern {
         Ok(Self { cells, rule: self.rule.clone(), generation: generation.into(), ..Self::new() })
     }
 
-    fn combined<L: Limits>(&self, other: &Self, operation: Operation, limits: L) -> Result<Self, L::Error> {
+    fn combined<L: Limits>(
+        &self,
+        other: &Self,
+        operation: SetOperation,
+        limits: L,
+    ) -> Result<Self, L::Error> {
         let tree = self.cells.to_tree(limits)?.combine(&other.cells.to_tree(limits)?, operation, limits)?;
         Ok(self.moved(Cells::Tree(tree), self.grid.clone()))
     }

@@ -56,14 +56,14 @@ const DEAD: Id = 0;
 const ALIVE: Id = 1;
 
 /// N×N squares of one size, indexed as `[row][column]`.
-type Grid<const N: usize> = [[Id; N]; N];
+type SquareArray<const N: usize> = [[Id; N]; N];
 
 #[derive(Clone, Copy)]
 struct Square {
     /// The square is 2^level cells wide.
     level: u32,
     /// These mean nothing at level 0.
-    quadrants: Grid<2>,
+    quadrants: SquareArray<2>,
     /// It stops at `usize::MAX`.
     population: usize,
 }
@@ -73,7 +73,7 @@ struct Quadtree {
     most_squares: usize,
     squares: Vec<Square>,
     /// The hash-consing table: the one square that has these quadrants.
-    ids: HashMap<Grid<2>, Id>,
+    ids: HashMap<SquareArray<2>, Id>,
     /// The memo: the centre of a square after so many generations.
     futures: HashMap<(Id, i128), Id>,
 }
@@ -86,7 +86,7 @@ impl Quadtree {
     }
 
     /// The square that has these quadrants. It is made only if it does not exist yet.
-    fn join(&mut self, quadrants: Grid<2>) -> Result<Id> {
+    fn join(&mut self, quadrants: SquareArray<2>) -> Result<Id> {
         if let Some(&id) = self.ids.get(&quadrants) {
             return Ok(id);
         }
@@ -117,7 +117,8 @@ impl Quadtree {
             return Ok(known);
         }
         let Square { level, quadrants, .. } = self.squares[id];
-        let sixteen: Grid<4> = grid(|x, y| self.squares[quadrants[y / 2][x / 2]].quadrants[y % 2][x % 2]);
+        let sixteen: SquareArray<4> =
+            grid(|x, y| self.squares[quadrants[y / 2][x / 2]].quadrants[y % 2][x % 2]);
         let four = if generations == 0 {
             block(&sixteen, 1, 1)
         } else if level == 2 {
@@ -125,7 +126,7 @@ impl Quadtree {
         } else {
             // A block is half as wide as this square, so one stage can go at most half as far.
             let first_stage = generations.min(side(level) / 8);
-            let nine: Grid<3> = self.advance_blocks(&sixteen, first_stage)?;
+            let nine: SquareArray<3> = self.advance_blocks(&sixteen, first_stage)?;
             self.advance_blocks(&nine, generations - first_stage)?
         };
         let centre = self.join(four)?;
@@ -136,9 +137,9 @@ impl Quadtree {
     /// The future centre of each 2×2 block of `before`. M is one less than N.
     fn advance_blocks<const N: usize, const M: usize>(
         &mut self,
-        before: &Grid<N>,
+        before: &SquareArray<N>,
         generations: i128,
-    ) -> Result<Grid<M>> {
+    ) -> Result<SquareArray<M>> {
         let mut after = [[DEAD; M]; M];
         for (y, row) in after.iter_mut().enumerate() {
             for (x, centre) in row.iter_mut().enumerate() {
@@ -150,7 +151,7 @@ impl Quadtree {
     }
 
     /// The base case, and the only use of the rule: the next state of an inner cell of a 4×4 square.
-    fn next_cell(&self, cells: &Grid<4>, x: usize, y: usize) -> Id {
+    fn next_cell(&self, cells: &SquareArray<4>, x: usize, y: usize) -> Id {
         let is_alive = |dx, dy| cells[y.wrapping_add_signed(dy)][x.wrapping_add_signed(dx)] == ALIVE;
         let neighbours = AROUND.iter().filter(|&&(dx, dy)| is_alive(dx, dy)).count();
         if self.rule.lives(is_alive(0, 0), neighbours as u32) { ALIVE } else { DEAD }
@@ -200,12 +201,12 @@ fn side(level: u32) -> i128 {
 }
 
 /// The grid that has `square(x, y)` in column `x` of row `y`.
-fn grid<const N: usize>(square: impl Fn(usize, usize) -> Id) -> Grid<N> {
+fn grid<const N: usize>(square: impl Fn(usize, usize) -> Id) -> SquareArray<N> {
     array::from_fn(|y| array::from_fn(|x| square(x, y)))
 }
 
 /// The 2×2 block of `squares` whose top-left corner is at `(left, top)`.
-fn block<const N: usize>(squares: &Grid<N>, left: usize, top: usize) -> Grid<2> {
+fn block<const N: usize>(squares: &SquareArray<N>, left: usize, top: usize) -> SquareArray<2> {
     grid(|x, y| squares[top + y][left + x])
 }
 

@@ -30,9 +30,8 @@ pub mod three_rows;
 
 use std::fmt::Display;
 
-use crate::error::{Error, Result};
+use crate::basics::{Edges, Error, Result};
 use crate::rule::{Counts, Rule};
-use crate::topology::Edges;
 
 /// The `(dx, dy)` from a cell to each of its eight neighbours.
 const AROUND: [(isize, isize); 8] = [(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];

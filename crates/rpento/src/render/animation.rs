@@ -4,8 +4,9 @@ use std::io::{BufWriter, Write};
 
 use super::{ImageFormat, Renderer, Viewport, encode, whole_grid};
 use crate::analysis::Analyser;
+use crate::basics::limits;
 use crate::driver::Driver;
-use crate::{Control, Error, Int, Pattern, Rect, Result, Universe, limits};
+use crate::{Control, Error, Int, Pattern, Rect, Result, Universe};
 
 /// A loop waits for up to 2 to this power periods, for a stream or a trail to cross its view.
 const MOST_DOUBLINGS: u32 = 20;

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::layout::Layout;
+use super::layout::PictureLayout;
 use crate::{Error, Result};
 
 /// A format for pictures.
@@ -61,7 +61,7 @@ pub(super) type DrawFrame<'a> = dyn FnMut(&mut dyn FnMut(&[u8]) -> Result<()>) -
 /// `delay` is in hundredths of a second. An animation loops for ever.
 pub(super) fn encode(
     format: ImageFormat,
-    layout: &Layout,
+    layout: &PictureLayout,
     frames: u32,
     delay: u16,
     out: &mut dyn Write,
@@ -103,7 +103,10 @@ pub(super) fn encode(
 }
 
 /// The header says how large a cell is, so that the picture can be read back as its cells.
-fn write_png_header<W: Write>(encoder: png::Encoder<'_, W>, layout: &Layout) -> Result<png::Writer<W>> {
+fn write_png_header<W: Write>(
+    encoder: png::Encoder<'_, W>,
+    layout: &PictureLayout,
+) -> Result<png::Writer<W>> {
     let scale = if layout.is_hexagonal || layout.viewport.level > 0 { 0 } else { layout.scale as u16 };
     let mut writer = encoder.write_header().map_err(from_png)?;
     writer

@@ -11,8 +11,9 @@
 
 use super::strips::Strips;
 use super::{Palette, Theme, Viewport};
-use crate::control::Stop;
-use crate::{Error, Int, Pattern, Rect, Result, Rule, limits};
+use crate::basics::limits;
+use crate::driver::Stop;
+use crate::{Error, Int, Pattern, Rect, Result, Rule};
 
 /// From one row of hexagons to the next, and from the middle of one to a corner, in widths.
 pub(super) const ROW_PITCH: f64 = 0.866_025_403_784_438_6;
@@ -20,14 +21,14 @@ pub(super) const RADIUS: f64 = 0.5 / ROW_PITCH;
 
 /// The options that decide how a picture looks.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Style {
+pub(super) struct PictureStyle {
     pub scale: Option<f64>,
     pub theme: Theme,
     pub grid_lines: bool,
 }
 
 #[derive(Clone)]
-pub(super) struct Layout {
+pub(super) struct PictureLayout {
     pub viewport: Viewport,
     /// The pixels across a sample.
     pub scale: usize,
@@ -39,8 +40,8 @@ pub(super) struct Layout {
     pub grid: Option<u8>,
 }
 
-impl Layout {
-    pub fn new(options: &Style, rule: &Rule, region: &Rect) -> Result<Self> {
+impl PictureLayout {
+    pub fn new(options: &PictureStyle, rule: &Rule, region: &Rect) -> Result<Self> {
         if region.width < 1 || region.height < 1 {
             return Err(Error::invalid("a region needs a width and a height of 1 or more"));
         }

@@ -22,7 +22,7 @@ mod svg;
 use std::io::{BufWriter, Write};
 
 pub use encode::ImageFormat;
-use layout::{Layout, Style};
+use layout::{PictureLayout, PictureStyle};
 pub use palette::Palette;
 pub use palette::Theme;
 pub use sample::Viewport;
@@ -32,7 +32,7 @@ use crate::{Control, Pattern, Rect, Result, UniverseBuilder};
 /// Options for drawing. By default a picture fits the pattern, with no margin and one colour for each state.
 #[derive(Clone, Debug, Default)]
 pub struct Renderer {
-    style: Style,
+    style: PictureStyle,
     region: Option<Rect>,
     margin: u64,
     follow: bool,
@@ -133,11 +133,11 @@ impl Renderer {
     }
 
     /// Lays out the cells that are to be `shown`, with the margin.
-    fn layout(&self, pattern: &Pattern, shown: Option<Rect>) -> Result<Layout> {
+    fn layout(&self, pattern: &Pattern, shown: Option<Rect>) -> Result<PictureLayout> {
         // A pattern with no cells is shown as one dead one.
         let shown = shown.unwrap_or_else(|| Rect::new(0, 0, 1, 1));
         let margin = if shown.width > 0 && shown.height > 0 { self.margin } else { 0 };
-        Layout::new(&self.style, pattern.rule(), &shown.grown(margin))
+        PictureLayout::new(&self.style, pattern.rule(), &shown.grown(margin))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Finding a live cell to look at, in a plane that is mostly empty.
 
-use crate::control::Stop;
+use crate::driver::Stop;
 use crate::pattern::tree::LEAF_LEVEL;
 use crate::{Int, Pattern, Rect, Result};
 

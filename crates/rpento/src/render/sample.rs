@@ -2,11 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::control::Stop;
+use crate::basics::{bits, limits};
+use crate::driver::Stop;
 use crate::pattern::tree::{self, LEAF_LEVEL, Node, Tree};
 use crate::pattern::{Board, Cells};
-use crate::sys::descend;
-use crate::{Error, Int, Pattern, Rect, Result, bits, budget, limits};
+use crate::sys::{budget, descend};
+use crate::{Error, Int, Pattern, Rect, Result};
 
 /// A tree with more leaves than this is not cut anew to line up with the samples.
 const MOST_LEAVES_TO_ALIGN: u64 = 4096;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::sample::Viewport;
-use crate::control::Stop;
+use crate::driver::Stop;
 use crate::{Pattern, Result};
 
 /// About how many samples are in a strip.

@@ -3,16 +3,22 @@
 use std::fmt::Write as _;
 use std::io::Write;
 
-use super::layout::{Layout, RADIUS};
+use super::layout::{PictureLayout, RADIUS};
 use super::strips::Strips;
-use crate::control::Stop;
-use crate::{Error, Pattern, Result, limits};
+use crate::basics::limits;
+use crate::driver::Stop;
+use crate::{Error, Pattern, Result};
 
 /// The paths are written out once they have about this many bytes.
 const PATH_BYTES: usize = 1 << 20;
 
-pub(super) fn write(pattern: &Pattern, layout: &Layout, out: &mut dyn Write, stop: Stop<'_>) -> Result<()> {
-    let Layout { viewport, width, height, palette, .. } = layout;
+pub(super) fn write(
+    pattern: &Pattern,
+    layout: &PictureLayout,
+    out: &mut dyn Write,
+    stop: Stop<'_>,
+) -> Result<()> {
+    let PictureLayout { viewport, width, height, palette, .. } = layout;
     let mut strips = Strips::new(pattern, viewport, stop);
     let has_outlines = layout.is_hexagonal && layout.grid.is_some();
     let mut shapes = if has_outlines { viewport.width * viewport.height } else { 0 };

@@ -1,7 +1,7 @@
 //! Decision diagrams: Golly's `@TREE`, and the fast form of a `@TABLE`.
 
-use super::line::{Line, leading_number};
-use crate::error::{Error, Result, excerpt};
+use super::line::{RuleLine, leading_number};
+use crate::basics::{Error, Result, excerpt};
 
 /// A multi-valued decision diagram. Each node looks at one cell, and the state that it sees chooses the node that
 /// looks at the next. It is a decision tree in which equal subtrees are shared.
@@ -27,7 +27,7 @@ impl Diagram {
     }
 
     /// Reads the lines of a `@TREE` section.
-    pub(super) fn parse(lines: &[Line<'_>]) -> Result<Self> {
+    pub(super) fn parse(lines: &[RuleLine<'_>]) -> Result<Self> {
         // Golly looks at the corners first, so a tree for four neighbours uses the end of the same list.
         const ORDER: [(i32, i32); 9] =
             [(-1, -1), (1, -1), (-1, 1), (1, 1), (0, -1), (-1, 0), (1, 0), (0, 1), (0, 0)];

@@ -1,9 +1,8 @@
 //! The text of a Golly `.rule` file: a title, and then sections that each start with `@` and a name.
 
-use super::line::Line;
-use super::{Definition, Diagram, Family, Rule, Table};
-use crate::error::{Error, Result};
-use crate::limits;
+use super::line::RuleLine;
+use super::{Definition, Diagram, Family, Rule, TransitionTable};
+use crate::basics::{Error, Result, limits};
 
 /// The sections that say what a rule does. The first of them in a file is used.
 pub(crate) const DEFINING_SECTIONS: [&str; 2] = ["@TABLE", "@TREE"];
@@ -11,7 +10,7 @@ pub(crate) const DEFINING_SECTIONS: [&str; 2] = ["@TABLE", "@TREE"];
 /// A heading such as `@TABLE`, and the lines under it.
 struct Section<'a> {
     name: &'a str,
-    lines: Vec<Line<'a>>,
+    lines: Vec<RuleLine<'a>>,
 }
 
 impl Section<'_> {
@@ -53,7 +52,7 @@ impl RuleFile {
                 _ if text.starts_with('@') && (indentation(line) <= margin || is_in_a_definition) => {
                     sections.push(Section { name: first_word(text), lines: Vec::new() })
                 }
-                Some(section) if !text.is_empty() => section.lines.push(Line { number, text }),
+                Some(section) if !text.is_empty() => section.lines.push(RuleLine { number, text }),
                 _ => {}
             }
         }
@@ -78,7 +77,7 @@ impl RuleFile {
         let sections = self.sections();
         let (states, family) = match sections.iter().find(|section| section.is_a_definition()) {
             Some(Section { name: "@TABLE", lines }) => {
-                Table::parse(lines).map(|table| (table.states, Family::Table(table)))?
+                TransitionTable::parse(lines).map(|table| (table.states, Family::Table(table)))?
             }
             Some(Section { lines, .. }) => {
                 Diagram::parse(lines).map(|tree| (tree.states, Family::Tree(tree)))?

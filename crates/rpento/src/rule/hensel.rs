@@ -4,7 +4,7 @@
 
 use super::Rule;
 use super::map::{CENTRE, HEXAGONAL, MOORE, Map};
-use crate::bits;
+use crate::basics::bits;
 
 /// For 1 to 4 neighbours, each letter in alphabetical order with one of its shapes, row by row.
 const SHAPES: [&[(char, usize)]; 4] = [

@@ -1,7 +1,7 @@
 //! The lines of a rule file, as the parsers of `@TABLE` and `@TREE` see them.
 
 /// A line with something on it, without its comment.
-pub(super) struct Line<'a> {
+pub(super) struct RuleLine<'a> {
     pub number: usize,
     pub text: &'a str,
 }

@@ -28,10 +28,9 @@ pub(crate) use file::{DEFINING_SECTIONS, RuleFile};
 pub(crate) use history::{BOUNDARY, MarkedRule};
 pub(crate) use map::{CENTRE_INDEX, Counts, Map, OFFSETS};
 pub(crate) use range::RangeRule;
-pub(crate) use table::Table;
+pub(crate) use table::TransitionTable;
 
-use crate::error::Result;
-use crate::topology::Topology;
+use crate::basics::{Result, Topology};
 
 /// The rule of a cellular automaton. Cloning is cheap.
 ///
@@ -47,10 +46,10 @@ use crate::topology::Topology;
 /// # Ok::<(), rpento::Error>(())
 /// ```
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Rule(Kind);
+pub struct Rule(Representation);
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Kind {
+enum Representation {
     /// Kept apart so that the commonest rules need no allocation.
     Counts(Counts),
     Other(Arc<Definition>),
@@ -118,14 +117,14 @@ pub(crate) enum Family {
     /// Larger than Life and HROT.
     Range(RangeRule),
     /// A `@TABLE`.
-    Table(Table),
+    Table(TransitionTable),
     /// A `@TREE`.
     Tree(Diagram),
 }
 
 impl Rule {
     /// Conway's Game of Life, B3/S23.
-    pub const LIFE: Self = Self(Kind::Counts(Counts::LIFE));
+    pub const LIFE: Self = Self(Representation::Counts(Counts::LIFE));
 
     /// The number of states, from 2 to 256. State 0 is dead.
     pub fn states(&self) -> usize {
@@ -155,9 +154,10 @@ impl Rule {
     pub fn from_number(number: impl Into<crate::Int>) -> Result<Self> {
         let number = number.into();
         match number.to_u64().filter(|&bits| bits < 1 << 18) {
-            Some(bits) => {
-                Ok(Self(Kind::Counts(Counts { birth: bits as u16 & 0x1ff, survival: (bits >> 9) as u16 })))
-            }
+            Some(bits) => Ok(Self(Representation::Counts(Counts {
+                birth: bits as u16 & 0x1ff,
+                survival: (bits >> 9) as u16,
+            }))),
             None => Err(crate::Error::invalid(format!("a rule's number is from 0 to 262143, not {number}"))),
         }
     }
@@ -204,21 +204,21 @@ impl Rule {
     }
 
     fn from_definition(definition: Definition) -> Self {
-        Self(Kind::Other(Arc::new(definition)))
+        Self(Representation::Other(Arc::new(definition)))
     }
 
     fn definition(&self) -> Option<&Definition> {
         match &self.0 {
-            Kind::Counts(_) => None,
-            Kind::Other(definition) => Some(definition),
+            Representation::Counts(_) => None,
+            Representation::Other(definition) => Some(definition),
         }
     }
 
     /// The rule as birth and survival counts, if that is how it was given.
     pub(crate) fn counts(&self) -> Option<Counts> {
         match self.0 {
-            Kind::Counts(counts) => Some(counts),
-            Kind::Other(_) => None,
+            Representation::Counts(counts) => Some(counts),
+            Representation::Other(_) => None,
         }
     }
 
@@ -274,8 +274,10 @@ impl Rule {
     /// The definition of the rule: a cell's next state, given the state at each `(dx, dy)` from it.
     pub(crate) fn next_state(&self, at: impl Fn(i32, i32) -> u8) -> u8 {
         let definition = match &self.0 {
-            Kind::Counts(counts) => return counts.of_square(Map::square(|dx, dy| at(dx, dy) == 1)).into(),
-            Kind::Other(definition) => definition,
+            Representation::Counts(counts) => {
+                return counts.of_square(Map::square(|dx, dy| at(dx, dy) == 1)).into();
+            }
+            Representation::Other(definition) => definition,
         };
         // A live cell that does not survive counts up through the remaining states, and then is dead.
         let age = |lives: bool| match at(0, 0) {
@@ -390,8 +392,8 @@ impl serde::Serialize for Rule {
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
-            Kind::Counts(counts) => counts.fmt(f),
-            Kind::Other(definition) => f.write_str(&definition.name),
+            Representation::Counts(counts) => counts.fmt(f),
+            Representation::Other(definition) => f.write_str(&definition.name),
         }
     }
 }

@@ -6,9 +6,8 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use super::hensel::Conditions;
 use super::map::{CENTRE, Counts, HEXAGONAL, MOORE, Map, OFFSETS, VON_NEUMANN};
 use super::range::{NamedRangeRule, RangeRule};
-use super::{Definition, Family, Kind, MarkedRule, Rule, investigator, names};
-use crate::error::{Error, Result, excerpt};
-use crate::topology::Topology;
+use super::{Definition, Family, MarkedRule, Representation, Rule, investigator, names};
+use crate::basics::{Error, Result, Topology, excerpt};
 
 /// The families that are written as a two-state rule and a suffix, with their numbers of states.
 const SUFFIXES: [(&str, usize); 3] = [("History", 7), ("Super", 26), ("Investigator", investigator::STATES)];
@@ -276,7 +275,7 @@ fn birth_and_survival(text: &str) -> Result<SquareRule, String> {
         && neighbourhood == MOORE
         && let (Some(birth), Some(survival)) = (birth.as_counts(), survival.as_counts())
     {
-        let rule = Rule(Kind::Counts(Counts { birth, survival }));
+        let rule = Rule(Representation::Counts(Counts { birth, survival }));
         return Ok(SquareRule { rule, neighbours: MOORE });
     }
     let (born, survives) = (birth.squares(), survival.squares());
@@ -294,7 +293,7 @@ impl Rule {
     /// The two-state rule whose table is `map`, which must be isotropic, under its usual name.
     pub(crate) fn from_isotropic(map: Map) -> Self {
         if let Some(counts) = map.as_counts() {
-            return Self(Kind::Counts(counts));
+            return Self(Representation::Counts(counts));
         }
         let side = |centre: usize| Conditions::from_fn(|neighbours| map.get(neighbours | centre)).canonical();
         SquareRule::from_map(format!("B{}/S{}", side(0), side(CENTRE)), map, MOORE, None).rule

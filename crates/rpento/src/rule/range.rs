@@ -5,8 +5,7 @@
 use std::ops::RangeInclusive;
 
 use super::weights::{Weights, hexadecimal};
-use crate::error::{Error, Result, excerpt};
-use crate::topology::Topology;
+use crate::basics::{Error, Result, Topology, excerpt};
 
 const LONGEST_RANGE: u32 = 500;
 const LONGEST_GAUSSIAN_RANGE: usize = 50;
@@ -14,7 +13,7 @@ const LONGEST_GAUSSIAN_RANGE: usize = 50;
 #[derive(Clone, PartialEq, Eq)]
 pub(crate) struct RangeRule {
     pub range: usize,
-    shape: Shape,
+    shape: RangeShape,
     /// Whether a cell counts as its own neighbour.
     counts_centre: bool,
     pub birth: Vec<RangeInclusive<u32>>,
@@ -30,7 +29,7 @@ pub(super) struct NamedRangeRule {
 
 /// Which cells within the range are neighbours.
 #[derive(Clone, PartialEq, Eq)]
-enum Shape {
+enum RangeShape {
     Moore,
     VonNeumann,
     Circular,
@@ -64,23 +63,23 @@ impl RangeRule {
         let is_on_a_diagonal = dx.abs() == dy.abs();
         let distance_squared = dx * dx + dy * dy;
         i32::from(match &self.shape {
-            Shape::Weighted(weights) => return weights.of_cells[place_in_square],
-            Shape::Gaussian => return (range + 1 - dx.abs()) * (range + 1 - dy.abs()) + for_the_middle,
+            RangeShape::Weighted(weights) => return weights.of_cells[place_in_square],
+            RangeShape::Gaussian => return (range + 1 - dx.abs()) * (range + 1 - dy.abs()) + for_the_middle,
             _ if is_centre => return for_the_middle,
-            Shape::Moore => true,
-            Shape::VonNeumann => dx.abs() + dy.abs() <= range,
-            Shape::Circular => distance_squared <= range * range + range,
-            Shape::Euclidean => distance_squared <= range * range,
-            Shape::Checkerboard => (dx + dy) % 2 != 0,
-            Shape::AlignedCheckerboard => (dx + dy) % 2 == 0,
-            Shape::Cross => is_on_an_axis,
-            Shape::Saltire => is_on_a_diagonal,
-            Shape::Star => is_on_an_axis || is_on_a_diagonal,
-            Shape::Hash => dx.abs() == 1 || dy.abs() == 1,
-            Shape::Hexagonal => (dx - dy).abs() <= range,
-            Shape::Asterisk => is_on_an_axis || dx == dy,
-            Shape::Tripod => (dx == 0 && dy < 0) || (dy == 0 && dx < 0) || (dx == dy && dx > 0),
-            Shape::Mask(mask) => {
+            RangeShape::Moore => true,
+            RangeShape::VonNeumann => dx.abs() + dy.abs() <= range,
+            RangeShape::Circular => distance_squared <= range * range + range,
+            RangeShape::Euclidean => distance_squared <= range * range,
+            RangeShape::Checkerboard => (dx + dy) % 2 != 0,
+            RangeShape::AlignedCheckerboard => (dx + dy) % 2 == 0,
+            RangeShape::Cross => is_on_an_axis,
+            RangeShape::Saltire => is_on_a_diagonal,
+            RangeShape::Star => is_on_an_axis || is_on_a_diagonal,
+            RangeShape::Hash => dx.abs() == 1 || dy.abs() == 1,
+            RangeShape::Hexagonal => (dx - dy).abs() <= range,
+            RangeShape::Asterisk => is_on_an_axis || dx == dy,
+            RangeShape::Tripod => (dx == 0 && dy < 0) || (dy == 0 && dx < 0) || (dx == dy && dx > 0),
+            RangeShape::Mask(mask) => {
                 let is_after_the_centre = (dy, dx) > (0, 0);
                 mask[place_in_square - usize::from(is_after_the_centre)]
             }
@@ -90,7 +89,7 @@ impl RangeRule {
     /// What a cell counts for in each state, if the rule says. Otherwise state 1 counts for 1, and the rest for 0.
     pub fn state_weights(&self) -> Option<&[u8]> {
         match &self.shape {
-            Shape::Weighted(weights) => weights.of_states.as_deref(),
+            RangeShape::Weighted(weights) => weights.of_states.as_deref(),
             _ => None,
         }
     }
@@ -129,8 +128,8 @@ impl RangeRule {
     /// The highest total that Golly lets the lists have. `has_middle` says that the notation has an M field.
     fn highest_total(&self, has_middle: bool) -> u32 {
         let of_the_shape = match self.shape {
-            Shape::Gaussian => (self.range as u32 + 1).pow(4),
-            Shape::Weighted(Weights { ref of_cells, ref of_states }) => {
+            RangeShape::Gaussian => (self.range as u32 + 1).pow(4),
+            RangeShape::Weighted(Weights { ref of_cells, ref of_states }) => {
                 let heaviest = of_states.iter().flatten().max().map_or(1, |&weight| weight.into());
                 heaviest * of_cells.iter().map(|&weight| weight.max(0) as u32).sum::<u32>()
             }
@@ -205,7 +204,7 @@ impl RangeRule {
         };
         let mut rule = Self {
             range,
-            shape: Shape::parse(&shape_text, range, states.max(2))?,
+            shape: RangeShape::parse(&shape_text, range, states.max(2))?,
             counts_centre: middle == Some(1),
             birth: Vec::new(),
             survival: Vec::new(),
@@ -238,7 +237,7 @@ impl RangeRule {
     }
 }
 
-impl Shape {
+impl RangeShape {
     /// Reads what follows `N`, in lower case.
     fn parse(text: &str, range: usize, states: usize) -> Result<Self> {
         match text.as_bytes() {

@@ -1,6 +1,6 @@
 //! Weighted neighbourhoods, which are written `NW` and a weight for each cell.
 
-use crate::error::{Error, Result};
+use crate::basics::{Error, Result};
 
 #[derive(Clone, PartialEq, Eq)]
 pub(super) struct Weights {

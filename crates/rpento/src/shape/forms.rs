@@ -3,11 +3,12 @@
 use std::fmt::Write;
 
 use super::{Cell, Orientation, Surface, UnionFind};
-use crate::control::{Control, Stop};
-use crate::error::Result;
+use crate::Pattern;
+use crate::basics::Result;
+use crate::driver::{Control, Stop};
 use crate::pattern::Cells;
 use crate::pattern::tree::Tree;
-use crate::{Pattern, budget};
+use crate::sys::budget;
 
 /// About what a pattern of a few cells takes.
 const BYTES_PER_SMALL_PATTERN: usize = 800;

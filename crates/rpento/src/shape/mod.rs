@@ -14,12 +14,8 @@ pub(crate) use orientation::Orientation;
 pub(crate) use places::Places;
 pub(crate) use surface::Surface;
 
-use crate::bits;
-use crate::control::{Stop, Unlimited};
-use crate::error::Result;
-use crate::geometry::Area;
-use crate::geometry::Rect;
-use crate::int::Int;
+use crate::basics::{Area, Int, Rect, Result, bits};
+use crate::driver::{Stop, Unlimited};
 use crate::pattern::tree::{Tree, TreeBuilder};
 use crate::pattern::{Cells, Pattern};
 use crate::rule::Rule;

@@ -9,13 +9,11 @@
 //! ```
 
 use super::Cell;
-use crate::control::Stop;
-use crate::error::{Error, Result};
-use crate::geometry::{Area, Rect};
-use crate::int::Int;
-use crate::pattern::tree::{Operation, Tree};
+use crate::basics::{Area, Error, Int, Rect, Result, bits, limits};
+use crate::driver::Stop;
+use crate::pattern::tree::{SetOperation, Tree};
 use crate::pattern::{Cells, Pattern};
-use crate::{bits, budget, limits};
+use crate::sys::budget;
 
 /// The most cells from one side of a pattern to the other. It leaves room for margins, and for sums of coordinates.
 const WIDEST: u64 = 1 << 58;
@@ -68,7 +66,7 @@ impl Surface {
         let cells = cells.shifted(-&self.x, -&self.y);
         let Some(bounds) = cells.bounding_box() else { return Ok(cells) };
         let grid = self.pattern.grid.rect_around(&bounds);
-        let outside = Cells::Tree(cells.combine_with_rect(&grid, 1, Operation::Difference, stop)?);
+        let outside = Cells::Tree(cells.combine_with_rect(&grid, 1, SetOperation::Difference, stop)?);
         let count = outside.population().to_length();
         budget::check(
             count.saturating_mul(2 * size_of::<Cell>()),
@@ -83,8 +81,11 @@ impl Surface {
         };
         let located =
             Pattern { cells: outside, ..Pattern::new() }.cells().map(locate).collect::<Result<_>>()?;
-        let whole =
-            cells.clipped(&grid, stop)?.combine(&super::overlaid(located, stop)?, Operation::Union, stop)?;
+        let whole = cells.clipped(&grid, stop)?.combine(
+            &super::overlaid(located, stop)?,
+            SetOperation::Union,
+            stop,
+        )?;
         Ok(whole.shifted(&self.x, &self.y))
     }
 

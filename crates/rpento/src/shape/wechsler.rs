@@ -13,7 +13,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Cell;
-use crate::error::{Error, Result};
+use crate::basics::{Error, Result};
 
 const STRIP_HEIGHT: i64 = 5;
 

@@ -90,10 +90,10 @@ pub(crate) fn prefetch<T>(value: &T) {
 /// assert!(rpento::InstructionSet::available().contains(&best));
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct InstructionSet(Choice);
+pub struct InstructionSet(SimdChoice);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct Choice {
+struct SimdChoice {
     level: Level,
     compiling: Compiling,
 }
@@ -160,7 +160,7 @@ impl InstructionSet {
     }
 
     fn new(level: Level, compiling: Compiling) -> Self {
-        Self(Choice { level, compiling })
+        Self(SimdChoice { level, compiling })
     }
 
     fn supported() -> impl Iterator<Item = Self> {

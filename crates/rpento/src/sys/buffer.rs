@@ -8,8 +8,8 @@ use std::ptr::NonNull;
 use bytemuck::Zeroable;
 use memmap2::MmapMut;
 
-use crate::budget;
-use crate::error::{Error, ErrorKind, Result};
+use crate::basics::{Error, ErrorKind, Result};
+use crate::sys::budget;
 
 const CACHE_LINE: usize = 64;
 const HUGE_PAGE: usize = 2 << 20;

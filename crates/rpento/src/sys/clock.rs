@@ -1,4 +1,4 @@
-//! The library's only clock. It is read for deadlines, and to pace a GPU. All else is paced by [counting work](crate::work).
+//! The library's only clock. It is read for deadlines, and to pace a GPU. All else is paced by [counting work](crate::driver::work).
 
 // This is the standard library's clock, except in a browser, where that has none.
 use web_time::{Duration, Instant};

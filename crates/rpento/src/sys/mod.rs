@@ -1,12 +1,14 @@
 //! What the engines need from the operating system: memory, threads, stack, the time and chance.
 
 mod available;
+pub mod budget;
 mod buffer;
 mod clock;
 #[cfg_attr(target_family = "wasm", path = "no_executable.rs")]
 mod executable;
 mod recent;
 mod replace;
+mod team;
 mod threads;
 
 pub use available::default_memory_limit;
@@ -15,6 +17,8 @@ pub(crate) use clock::{Deadline, Stopwatch};
 pub(crate) use executable::Executable;
 pub(crate) use recent::Recent;
 pub(crate) use replace::replace;
+pub(crate) use team::Solo;
+pub use team::Team;
 pub(crate) use threads::Threads;
 
 /// Asks the allocator to give back the small blocks that have been freed, which otherwise count against a
@@ -38,7 +42,7 @@ pub(crate) fn descend<T>(level: u32, work: impl FnOnce() -> T) -> T {
 #[cfg(not(target_family = "wasm"))]
 pub(crate) use stacker::maybe_grow as with_stack;
 
-/// WebAssembly cannot change stacks. There, trees are kept to [`DEEPEST_TREE`](crate::limits::DEEPEST_TREE) instead.
+/// WebAssembly cannot change stacks. There, trees are kept to [`DEEPEST_TREE`](crate::basics::limits::DEEPEST_TREE) instead.
 #[cfg(target_family = "wasm")]
 #[inline(always)]
 pub(crate) fn with_stack<T>(_least_left: usize, _fresh_size: usize, work: impl FnOnce() -> T) -> T {

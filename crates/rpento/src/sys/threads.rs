@@ -4,8 +4,8 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use crate::error::Result;
-use crate::team::Team;
+use crate::basics::Result;
+use crate::sys::team::Team;
 
 /// Up to `count` threads. Small jobs never start them, and nothing is shared between two universes.
 pub(crate) struct Threads {

@@ -1,28 +1,28 @@
 //! `Engine::Auto`: keeping the reports, asking the [policy](super::policy) from time to time, and doing as it says.
 
 use super::outlook::{self, Survey};
-use super::policy::{self, Outlook, Reason, Report};
+use super::policy::{self, EngineReport, Outlook, Reason};
 use super::running::{Running, SpareHash, TurnReport};
-use crate::control::Control;
+use crate::basics::{Error, ErrorKind, Result};
+use crate::driver::Control;
 use crate::engine::hash::Hash;
 use crate::engine::{Engine, Setting};
-use crate::error::{Error, ErrorKind, Result};
 
 /// Reviews are at least this many seconds apart, and otherwise at most a sixth of the time so far.
 const SHORTEST_REVIEW: f64 = 3e-4;
 
-/// All the seconds here are [estimated from counted work](crate::work).
+/// All the seconds here are [estimated from counted work](crate::driver::work).
 #[derive(Default)]
 pub(super) struct Auto {
     pub spare: SpareHash,
     /// They grow in number with the logarithm of the time.
-    reports: Vec<Report>,
+    reports: Vec<EngineReport>,
     /// The seconds and the generations of the whole run.
     time: f64,
     age: f64,
     /// The generations that were done when the caller last asked for more.
     asked_before: f64,
-    since_review: Tally,
+    since_review: SinceReview,
     next_review: f64,
     switched_at: f64,
     /// The first step of tiles or of a list finds everything awake, and so is counted as a part of the move.
@@ -31,7 +31,7 @@ pub(super) struct Auto {
 }
 
 #[derive(Default)]
-struct Tally {
+struct SinceReview {
     generations: f64,
     stepping_seconds: f64,
     /// How often the caller has read the cells, and what it took to give them.
@@ -111,7 +111,7 @@ impl Auto {
                 policy::review(&self.reports, &outlook)
             }
         };
-        self.since_review = Tally::default();
+        self.since_review = SinceReview::default();
         if choice.is_some() {
             self.switched_at = self.time;
         }
@@ -132,15 +132,16 @@ impl Auto {
         small_board_rate: Option<f64>,
         area: f64,
         active_area: f64,
-    ) -> Report {
-        let Tally { generations, stepping_seconds, reading_seconds, moving_seconds, .. } = self.since_review;
+    ) -> EngineReport {
+        let SinceReview { generations, stepping_seconds, reading_seconds, moving_seconds, .. } =
+            self.since_review;
         // A step of HashLife may span several reviews, so it keeps its own rate.
         let (stepping_rate, speedup, step) = match running {
             Running::Hash(hash) => (hash.rate(), hash.speedup(), hash.step_length()),
             _ => (generations / stepping_seconds, 1.0, 0.0),
         };
         let seconds = stepping_seconds + reading_seconds;
-        Report {
+        EngineReport {
             engine: running.engine().expect("only an engine is reported on"),
             time: self.time,
             age: self.age,
@@ -166,7 +167,7 @@ impl Auto {
         match running.engine() {
             Some(failed) if error.kind() == ErrorKind::OutOfMemory => {
                 let next = self.bar(failed, setting).ok_or(error)?;
-                self.since_review = Tally::default();
+                self.since_review = SinceReview::default();
                 self.switch(next, &format!("{failed} ran out of memory"), running, setting, control)
             }
             _ => Err(error),

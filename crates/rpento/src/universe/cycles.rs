@@ -6,14 +6,12 @@
 //! torus, nor for a long range.
 
 use super::running::{Running, TurnReport};
-use crate::control::Stop;
-use crate::costs::Unit;
+use crate::basics::{Edges, Int, Result};
+use crate::driver::Stop;
+use crate::driver::costs::Unit;
 use crate::engine::{Engine, Setting};
-use crate::error::Result;
-use crate::int::Int;
 use crate::pattern::Cells;
-use crate::pattern::tree::{Operation, Tree};
-use crate::topology::Edges;
+use crate::pattern::tree::{SetOperation, Tree};
 
 /// Looks are a multiple of this many generations apart. The commonest periods all divide it, and so show at once.
 /// It is even, as the B0 rules that alternate need.
@@ -23,7 +21,7 @@ const LOOK_UNIT: u64 = 240;
 const SHARE_OF_THE_TIME: f64 = 0.025;
 
 /// From some generation on, the pattern is the same after each `period`, but moved by `(dx, dy)`.
-pub(super) struct Cycle {
+pub(super) struct KnownCycle {
     pub period: Int,
     dx: Int,
     dy: Int,
@@ -32,7 +30,7 @@ pub(super) struct Cycle {
 /// It lasts for as long as the cells are left alone, so a run may be cut into any number of calls.
 pub(super) struct CycleFinder {
     is_looking: bool,
-    pub found: Option<Cycle>,
+    pub found: Option<KnownCycle>,
     /// A multiple of `LOOK_UNIT` in which gliders and the like go a whole number of times round the grid.
     lap: Int,
     anchor: Option<Anchor>,
@@ -108,7 +106,7 @@ impl CycleFinder {
             if is_suspect { self.anchor.as_ref().and_then(|anchor| anchor.cells.as_ref()) } else { None };
         if let Some(earlier) = earlier {
             if let Some((dx, dy)) = displacement(earlier, &cells, setting)? {
-                self.found = Some(Cycle { period: self.since.clone(), dx, dy });
+                self.found = Some(KnownCycle { period: self.since.clone(), dx, dy });
                 self.is_looking = false;
                 self.anchor = None;
                 return Ok(());
@@ -124,7 +122,7 @@ impl CycleFinder {
 
         // Keeping a board that is being changed in place means copying it, so a large one waits for a hint.
         let room = if is_suspect { setting.memory / 4 } else { (setting.memory / 16).min(4 << 20) };
-        let may_keep = cells.bytes() <= room.min(crate::budget::room());
+        let may_keep = cells.bytes() <= room.min(crate::sys::budget::room());
         if self.since >= self.renew_at || (is_suspect && may_keep && earlier.is_none()) {
             self.renew_at = (&self.renew_at).max(&self.since) * 2;
             self.anchor = Some(Anchor { population, cells: may_keep.then_some(cells) });
@@ -146,7 +144,7 @@ impl CycleFinder {
     }
 }
 
-impl Cycle {
+impl KnownCycle {
     /// Moves the cells on by as many whole cycles as fit in the `left` generations, and gives the generations skipped.
     pub fn skip(&self, left: &Int, running: &mut Running, setting: &Setting) -> Result<Int> {
         let cycles = left / &self.period;
@@ -164,7 +162,7 @@ impl Cycle {
 }
 
 fn least_common_multiple(a: u128, b: u128) -> u128 {
-    (a / crate::int::gcd(a, b)).checked_mul(b).unwrap_or(a)
+    (a / crate::basics::gcd(a, b)).checked_mul(b).unwrap_or(a)
 }
 
 /// How far `earlier` must move to become `later`, if it can and if the grid is the same wherever one stands.
@@ -189,7 +187,7 @@ fn shifted_on_the_grid(tree: &Tree, dx: Int, dy: Int, setting: &Setting) -> Resu
     for copy in across.iter().flat_map(|dx| down.iter().map(move |dy| tree.shifted(dx, dy))) {
         let part = copy.clipped(&setting.grid.rect_around(&copy.frame()), stop)?;
         whole = Some(match whole {
-            Some(whole) => whole.combine(&part, Operation::Union, stop)?,
+            Some(whole) => whole.combine(&part, SetOperation::Union, stop)?,
             None => part,
         });
     }

@@ -14,17 +14,14 @@ use auto::Auto;
 use cycles::CycleFinder;
 use running::Running;
 
-use crate::control::Control;
-use crate::driver::{Driver, Job, TURN};
+use crate::basics::{ErrorKind, Int, Result};
+use crate::driver::{Control, Driver, Job, TURN, Work};
 use crate::engine::{Engine, GpuTuning, Setting, Turn};
-use crate::error::{ErrorKind, Result};
 use crate::format::Summary;
-use crate::int::Int;
 use crate::kernel::Statistic;
 use crate::pattern::Pattern;
 use crate::simd::InstructionSet;
 use crate::sys;
-use crate::work::Work;
 
 /// A pattern that is being run.
 ///

@@ -1,21 +1,21 @@
 //! Looking at a pattern, to tell the [policy](super::policy) what each engine would make of it.
 //!
-//! An *area* is a number of cells, live or dead. All the seconds are from the [table of costs](crate::costs).
+//! An *area* is a number of cells, live or dead. All the seconds are from the [table of costs](crate::driver::costs).
 
 use rustc_hash::FxHashSet;
 
 use super::policy::Candidate;
 use super::running::Running;
-use crate::costs::Unit;
+use crate::basics::Result;
+use crate::basics::random::random;
+use crate::driver::costs::Unit;
 use crate::engine::changes::Changes;
 use crate::engine::dense::Dense;
 use crate::engine::hash::Hash;
 use crate::engine::tiled::{self, Activity, Cover};
 use crate::engine::{Engine, Setting};
-use crate::error::Result;
 use crate::pattern::tree::Square;
 use crate::pattern::{Bitmap, Cells};
-use crate::random::random;
 
 /// About how many squares of 32×32 are looked at to judge whether a pattern repeats itself.
 const SAMPLES: usize = 600;

@@ -1,7 +1,8 @@
 //! The cells, in whichever engine has them now.
 
-use crate::control::Stop;
-use crate::costs::Unit;
+use crate::basics::{Int, Result};
+use crate::driver::costs::Unit;
+use crate::driver::{Stop, Work};
 use crate::engine::changes::Changes;
 use crate::engine::dense::Dense;
 use crate::engine::gpu::Gpu;
@@ -9,11 +10,8 @@ use crate::engine::hash::Hash;
 use crate::engine::textbook::Textbook;
 use crate::engine::tiled::Tiled;
 use crate::engine::{Engine, Setting, Stepper, Turn};
-use crate::error::Result;
-use crate::int::Int;
 use crate::pattern::Cells;
 use crate::sys;
-use crate::work::Work;
 
 pub(super) enum Running {
     /// In no engine.

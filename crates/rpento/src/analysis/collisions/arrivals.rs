@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::ash::{self, PlacedCluster};
 use crate::analysis::meetings::first_approach;
-use crate::control::Stop;
+use crate::driver::Stop;
 use crate::shape::Cell;
 use crate::{Result, Rule};
 
@@ -39,9 +39,9 @@ pub(super) fn are_near(a: &PlacedCluster, b: &PlacedCluster, time: i64) -> bool 
 }
 
 /// A two-state rule of range 1, as whether each neighbourhood lives.
-pub(super) struct Table([bool; 512]);
+pub(super) struct RuleLookup([bool; 512]);
 
-impl Table {
+impl RuleLookup {
     pub fn new(rule: &Rule) -> Self {
         Self(std::array::from_fn(|cells| {
             rule.next_state(|dx, dy| (cells >> (3 * dy + dx + 4) & 1) as u8) == 1
@@ -58,7 +58,7 @@ impl Table {
 /// Some pieces that have never interacted before time 0, and all that becomes of them.
 pub(super) struct Scene<'a> {
     pieces: &'a [PlacedCluster],
-    table: &'a Table,
+    table: &'a RuleLookup,
     /// At the times -1, 0, 1 and so on, as far as they have been needed.
     frames: Vec<Neighbourhoods>,
     /// Those of each piece alone, by its index and its phase. The past is made up of these, since it may be far too
@@ -67,7 +67,7 @@ pub(super) struct Scene<'a> {
 }
 
 impl<'a> Scene<'a> {
-    pub fn new(pieces: &'a [PlacedCluster], table: &'a Table) -> Self {
+    pub fn new(pieces: &'a [PlacedCluster], table: &'a RuleLookup) -> Self {
         let frames = [-1, 0].map(|time| neighbourhoods(ash::cells_at(pieces, time))).into();
         Self { pieces, table, frames, phases: FxHashMap::default() }
     }

@@ -7,7 +7,7 @@ mod arrivals;
 
 use std::sync::Arc;
 
-use arrivals::{Scene, Table};
+use arrivals::{RuleLookup, Scene};
 use rustc_hash::FxHashSet;
 
 use super::Census;
@@ -15,8 +15,8 @@ use super::ash::{self, Cluster, PlacedCluster};
 use super::matching::as_an_object;
 use super::object::{Object, RuleFacts};
 use super::search::SoupRunner;
-use crate::control::Stop;
-use crate::error::excerpt;
+use crate::basics::excerpt;
+use crate::driver::Stop;
 use crate::format::{Document, Format, Input, Reader, Writer};
 use crate::shape::{self, Cell, Orientation};
 use crate::sys::Threads;
@@ -135,7 +135,7 @@ impl Collider {
 
     fn run(&self, control: &mut Control<'_>, take: &mut dyn FnMut(Collision) -> Result<()>) -> Result<()> {
         let (stop, threads) = (control.stop(), Threads::new(self.threads));
-        let pieces = Pieces::new(self, stop)?;
+        let pieces = Colliding::new(self, stop)?;
         let wanted = self.makes.as_ref().map(|object| census_code(object, &pieces.facts.rule)).transpose()?;
         let starts = pieces.starts(self.delay()?, stop)?;
         let runners =
@@ -202,9 +202,9 @@ fn census_code(object: &str, rule: &Rule) -> Result<String> {
 }
 
 /// What there is to collide.
-struct Pieces {
+struct Colliding {
     facts: RuleFacts,
-    table: Table,
+    table: RuleLookup,
     /// Each distinct phase of the glider, in each direction.
     gliders: Vec<PlacedCluster>,
     /// Each phase of the target, if there is one.
@@ -223,7 +223,7 @@ struct Start<'a> {
     delay: Option<i64>,
 }
 
-impl Pieces {
+impl Colliding {
     fn new(options: &Collider, stop: Stop<'_>) -> Result<Self> {
         let (target, fewest) = (options.target.as_ref(), 2 - usize::from(options.target.is_some()));
         let rule = options.rule.as_ref().or(target.map(Pattern::rule)).cloned().unwrap_or(Rule::LIFE);
@@ -284,7 +284,7 @@ impl Pieces {
         }
         Ok(Self {
             facts: RuleFacts::new(&rule),
-            table: Table::new(&rule),
+            table: RuleLookup::new(&rule),
             gliders,
             targets,
             corner,

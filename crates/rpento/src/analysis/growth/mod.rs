@@ -21,12 +21,12 @@ pub(super) use pieces::Pieces;
 pub(super) use proof::Forecast;
 pub use report::Growth;
 pub(super) use report::Watch;
-use run::Run;
+use run::GrowthRun;
 use source::Source;
 
-use super::ash::{AshProver, Context, PlacedCluster};
+use super::ash::{AshContext, AshProver, PlacedCluster};
 use super::object::Object;
-use crate::error::Result;
+use crate::basics::Result;
 use crate::pattern::Cells;
 use crate::shape::{self, Cell};
 
@@ -56,12 +56,13 @@ pub(super) enum Finding {
 }
 
 /// Judges `cells`, which are at an even generation if that matters. It finds periods of up to a third of the `window`.
-pub(super) fn examine(cells: &Cells, window: usize, context: &mut Context<'_>) -> Result<Finding> {
+pub(super) fn examine(cells: &Cells, window: usize, context: &mut AshContext<'_>) -> Result<Finding> {
     if !is_small_enough(cells, context) {
         return Ok(Finding::Neither);
     }
     let Some(period) = population_period(cells, window, context)? else { return Ok(Finding::Neither) };
-    let (sorted, pieces) = (Run::new(cells, 0, context)?.cells(), lasting_objects(cells, period, context)?);
+    let (sorted, pieces) =
+        (GrowthRun::new(cells, 0, context)?.cells(), lasting_objects(cells, period, context)?);
     if !(1..=pieces::LARGEST_REST).contains(&pieces.rest.len()) {
         return Ok(Finding::Linear(period));
     }
@@ -81,10 +82,10 @@ pub(super) fn examine(cells: &Cells, window: usize, context: &mut Context<'_>) -
 }
 
 /// A period over which the population rises steadily, in the next `window` of generations.
-fn population_period(cells: &Cells, window: usize, context: &Context<'_>) -> Result<Option<usize>> {
+fn population_period(cells: &Cells, window: usize, context: &AshContext<'_>) -> Result<Option<usize>> {
     // A period that has held many times over in the start of the window is believed.
     const CONVINCING: usize = 8;
-    let (mut run, steps) = (Run::new(cells, 0, context)?, window / STRIDE);
+    let (mut run, steps) = (GrowthRun::new(cells, 0, context)?, window / STRIDE);
     let mut populations = run.populations(steps / 8, STRIDE, MOST_UPDATES / 4.0)?;
     let mut period =
         codes::linear_period(&populations).filter(|period| CONVINCING * period < populations.len());
@@ -95,7 +96,7 @@ fn population_period(cells: &Cells, window: usize, context: &Context<'_>) -> Res
     Ok(period.map(|steps| steps * STRIDE))
 }
 
-fn is_small_enough(cells: &Cells, context: &Context<'_>) -> bool {
+fn is_small_enough(cells: &Cells, context: &AshContext<'_>) -> bool {
     let population = cells.population().to_length();
     // Several lists of the cells are held at once.
     population <= MOST_CELLS && AshProver::has_room(3 * population, context.setting)
@@ -106,12 +107,12 @@ fn is_small_enough(cells: &Cells, context: &Context<'_>) -> bool {
 pub(super) fn lasting_objects(
     cells: &Cells,
     generations: usize,
-    context: &mut Context<'_>,
+    context: &mut AshContext<'_>,
 ) -> Result<Pieces> {
     if !is_small_enough(cells, context) {
         return Ok(Pieces { objects: Vec::new(), rest: Vec::new() });
     }
-    let mut run = Run::new(cells, 0, context)?;
+    let mut run = GrowthRun::new(cells, 0, context)?;
     let now = run.cells();
     run.advance(generations)?;
     pieces::take_apart(&now, |placed| run.has(placed.at(generations as i64)), context)
@@ -138,7 +139,7 @@ fn forecast(
     objects: &[PlacedCluster],
     margin: i64,
     population_period: usize,
-    context: &mut Context<'_>,
+    context: &mut AshContext<'_>,
 ) -> Result<Option<Forecast>> {
     let (mut sources, mut objects) = (Vec::new(), objects.to_vec());
     for group in groups {
@@ -159,7 +160,7 @@ fn separated(
     joined: &Forecast,
     pieces: &Pieces,
     population_period: usize,
-    context: &mut Context<'_>,
+    context: &mut AshContext<'_>,
 ) -> Result<Option<Forecast>> {
     let mut cores = Vec::new();
     for source in &joined.sources {
@@ -176,8 +177,8 @@ fn separated(
 }
 
 /// The `yl` code of `cells`, whose population rises by the same in each `period`.
-pub(super) fn linear_code(cells: &Cells, period: usize, context: &Context<'_>) -> Result<Option<String>> {
-    Ok(codes::linear_code(&Run::new(cells, 0, context)?.populations(3 * period, 1, f64::INFINITY)?))
+pub(super) fn linear_code(cells: &Cells, period: usize, context: &AshContext<'_>) -> Result<Option<String>> {
+    Ok(codes::linear_code(&GrowthRun::new(cells, 0, context)?.populations(3 * period, 1, f64::INFINITY)?))
 }
 
 impl Forecast {
@@ -190,7 +191,7 @@ impl Forecast {
     }
 
     /// A code for each source, and for each object that is not in the trail of one.
-    pub(super) fn codes(&self, context: &mut Context<'_>) -> Result<Vec<std::sync::Arc<str>>> {
+    pub(super) fn codes(&self, context: &mut AshContext<'_>) -> Result<Vec<std::sync::Arc<str>>> {
         let (mut codes, mut objects) = (Vec::new(), self.objects.clone());
         for source in &self.sources {
             match self.code_of(&[source]) {

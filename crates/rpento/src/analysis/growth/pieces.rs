@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::ash::{Cluster, Context, PlacedCluster};
+use crate::analysis::ash::{AshContext, Cluster, PlacedCluster};
 use crate::analysis::object::{self, Object};
-use crate::error::Result;
+use crate::basics::Result;
 use crate::shape::{self, Cell, UnionFind};
 
 /// How far a piece that does not repeat reaches for others in each round, in multiples of the rule's range.
@@ -33,7 +33,7 @@ pub(in crate::analysis) struct Pieces {
 pub(super) fn take_apart(
     cells: &[Cell],
     lasts: impl Fn(&PlacedCluster) -> bool,
-    context: &mut Context<'_>,
+    context: &mut AshContext<'_>,
 ) -> Result<Pieces> {
     let range = context.setting.rule.range() as i64;
     let (mut pieces, mut tried) = (UnionFind::new(cells.len()), FxHashMap::default());
@@ -74,7 +74,7 @@ pub(super) fn take_apart(
 /// The cluster that starts as `first`, if that repeats when it is alone.
 fn follow(
     first: Vec<Cell>,
-    Context { prover, setting, stop }: &mut Context<'_>,
+    AshContext { prover, setting, stop }: &mut AshContext<'_>,
 ) -> Result<Option<Arc<Cluster>>> {
     if first.len() > LARGEST_PIECE {
         return Ok(None);

@@ -11,13 +11,11 @@
 //!
 //! So whatever a cell sees later on, some cell has seen in that run.
 
-use super::run::Run;
+use super::run::GrowthRun;
 use super::source::Source;
-use crate::analysis::ash::{Context, PlacedCluster};
+use crate::analysis::ash::{AshContext, PlacedCluster};
 use crate::analysis::meetings::{Meeting, Track, Velocity, first_meeting};
-use crate::error::Result;
-use crate::geometry::Area;
-use crate::int::gcd;
+use crate::basics::{Area, Result, gcd};
 use crate::shape::{Cell, Places};
 
 /// The most cells, over all the generations, that are held to the forecast. It is some seconds of work.
@@ -49,7 +47,7 @@ impl Forecast {
     }
 
     /// Whether it is true of the sorted `cells`, which are the whole pattern at time 0.
-    pub(super) fn holds_for(&self, cells: &[Cell], context: &Context<'_>) -> Result<bool> {
+    pub(super) fn holds_for(&self, cells: &[Cell], context: &AshContext<'_>) -> Result<bool> {
         let periods = self
             .common_period(std::iter::empty())
             .zip(self.common_period(self.first_batches().chain(&self.objects)));
@@ -75,7 +73,7 @@ impl Forecast {
     }
 
     /// The geometric half. One batch stands for all the others of its source, which are the same but for a shift.
-    fn is_apart_beyond(&self, horizon: i64, common_period: i64, context: &Context<'_>) -> Result<bool> {
+    fn is_apart_beyond(&self, horizon: i64, common_period: i64, context: &AshContext<'_>) -> Result<bool> {
         let reach = context.prover.facts.reach();
         let streams = self.sources.iter().enumerate();
         let streams = Vec::from_iter(streams.flat_map(|(index, source)| {
@@ -124,10 +122,13 @@ impl Forecast {
     }
 
     /// The other half: whether the real `cells` are just as forecast in each of so many `generations`.
-    fn comes_true(&self, cells: &[Cell], generations: i64, context: &Context<'_>) -> Result<bool> {
-        let (mut real, mut new_objects) = (Run::of(cells, context)?, self.objects.clone());
-        let mut cores =
-            self.sources.iter().map(|source| Run::of(&source.core, context)).collect::<Result<Vec<_>>>()?;
+    fn comes_true(&self, cells: &[Cell], generations: i64, context: &AshContext<'_>) -> Result<bool> {
+        let (mut real, mut new_objects) = (GrowthRun::of(cells, context)?, self.objects.clone());
+        let mut cores = self
+            .sources
+            .iter()
+            .map(|source| GrowthRun::of(&source.core, context))
+            .collect::<Result<Vec<_>>>()?;
         // Most cells of a trail are in still lifes. Each is looked for once, and then it is enough that it never changes.
         let (mut still, mut still_population, mut changing) = (Places::default(), 0, Vec::new());
         let (mut expected, mut taken) = (Vec::new(), Places::default());
@@ -138,7 +139,7 @@ impl Forecast {
                 if core.generation == source.period() {
                     new_objects
                         .extend(source.first_batch.iter().map(|object| source.copy(object, periods - 1)));
-                    *core = Run::of(&source.core, context)?;
+                    *core = GrowthRun::of(&source.core, context)?;
                 }
                 let (dx, dy) = source.shift(periods);
                 core.tiled.for_each_cell(|x, y, state| expected.push(Cell { x: x + dx, y: y + dy, state }));

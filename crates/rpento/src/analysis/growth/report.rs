@@ -1,10 +1,10 @@
 //! Watching a whole pattern for growth, and saying what has been found.
 
 use super::codes::{self, FIRST_SAMPLE, PATHOLOGICAL, SAMPLE_GAP, SAMPLES};
-use super::run::Run;
+use super::run::GrowthRun;
 use super::source::Source;
 use super::{Finding, Forecast};
-use crate::analysis::ash::{AshProver, COMMON_PERIODS, Context};
+use crate::analysis::ash::{AshContext, AshProver, COMMON_PERIODS};
 use crate::analysis::kind::{self, Kind};
 use crate::analysis::object::RuleFacts;
 use crate::analysis::replayer::Replayer;
@@ -136,7 +136,7 @@ impl Watch {
         let (true, Some(prover)) = (is_due, &mut self.prover) else { return Ok(false) };
         self.next_look = 2 * age;
         let context =
-            &mut Context { prover, setting: replayer.universe.setting(), stop: replayer.control.stop() };
+            &mut AshContext { prover, setting: replayer.universe.setting(), stop: replayer.control.stop() };
         let outcome = examine(&replayer.start, state, age, is_last, context);
         let (proven, linear_code) = match outcome {
             // There may be another kind of answer, for which the memory is enough.
@@ -205,10 +205,10 @@ fn examine(
     state: &Pattern,
     age: u64,
     is_last: bool,
-    context: &mut Context<'_>,
+    context: &mut AshContext<'_>,
 ) -> Result<(Option<Proven>, Option<String>)> {
     let Some(corner) = start.bounding_box() else { return Ok((None, None)) };
-    let run_from = |pattern: &Pattern, context: &Context<'_>| {
+    let run_from = |pattern: &Pattern, context: &AshContext<'_>| {
         (
             pattern.cells.shifted(&-corner.x.clone(), &-corner.y.clone()),
             i64::from(pattern.generation() % context.prover.facts.parity_period != 0),
@@ -216,7 +216,7 @@ fn examine(
     };
     let ((mut cells, is_odd), mut age) = (run_from(state, context), age);
     if is_odd == 1 {
-        let mut run = Run::new(&cells, 1, context)?;
+        let mut run = GrowthRun::new(&cells, 1, context)?;
         run.advance(1)?;
         (cells, age) = (crate::shape::to_cells(&run.cells()), age + 1);
     }
@@ -251,14 +251,14 @@ fn examine(
 }
 
 /// The generations after `start` from which the working cells of a `source` are always there. Its time 0 is at `age`.
-fn find_start(source: &Source, start: &Cells, age: i64, context: &Context<'_>) -> Result<u64> {
+fn find_start(source: &Source, start: &Cells, age: i64, context: &AshContext<'_>) -> Result<u64> {
     let period = source.period();
-    let is_there = |real: &Run<'_>, cells: &[crate::shape::Cell]| {
+    let is_there = |real: &GrowthRun<'_>, cells: &[crate::shape::Cell]| {
         let (dx, dy) = source.shift(real.generation.div_euclid(period));
         real.has(cells.iter().map(|cell| cell.shifted(dx, dy)))
     };
     // First it is looked for once in each period, and then in each generation after the last miss.
-    let (mut real, mut core) = (Run::new(start, -age, context)?, Run::of(&source.core, context)?);
+    let (mut real, mut core) = (GrowthRun::new(start, -age, context)?, GrowthRun::of(&source.core, context)?);
     let (first_phase, mut last_miss) = (source.working_cells(&core), 0);
     for generation in (age % period..age).step_by(period as usize) {
         real.advance((generation - age - real.generation) as usize)?;
@@ -266,7 +266,7 @@ fn find_start(source: &Source, start: &Cells, age: i64, context: &Context<'_>) -
             last_miss = generation;
         }
     }
-    real = Run::new(start, -age, context)?;
+    real = GrowthRun::new(start, -age, context)?;
     real.advance(last_miss as usize)?;
     core.advance(real.generation.rem_euclid(period) as usize)?;
     let mut first = last_miss;

@@ -1,15 +1,15 @@
 //! A pattern on tiles, which counts its own generations.
 
-use crate::analysis::ash::Context;
+use crate::analysis::ash::AshContext;
 use crate::analysis::object::sorted_cells;
-use crate::control::Stop;
+use crate::basics::Result;
+use crate::driver::Stop;
 use crate::engine::Setting;
 use crate::engine::tiled::Tiled;
-use crate::error::Result;
 use crate::pattern::Cells;
 use crate::shape::{self, Cell};
 
-pub(super) struct Run<'a> {
+pub(super) struct GrowthRun<'a> {
     pub tiled: Tiled,
     /// Only its parity matters to the rule.
     pub generation: i64,
@@ -17,14 +17,14 @@ pub(super) struct Run<'a> {
     stop: Stop<'a>,
 }
 
-impl<'a> Run<'a> {
-    pub fn new(cells: &Cells, generation: i64, context: &Context<'a>) -> Result<Self> {
-        let Context { setting, stop, .. } = *context;
+impl<'a> GrowthRun<'a> {
+    pub fn new(cells: &Cells, generation: i64, context: &AshContext<'a>) -> Result<Self> {
+        let AshContext { setting, stop, .. } = *context;
         Ok(Self { tiled: Tiled::new(cells, setting, stop)?, generation, setting, stop })
     }
 
     /// From generation 0.
-    pub fn of(cells: &[Cell], context: &Context<'a>) -> Result<Self> {
+    pub fn of(cells: &[Cell], context: &AshContext<'a>) -> Result<Self> {
         Self::new(&shape::to_cells(cells), 0, context)
     }
 

@@ -3,10 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::pieces::{self, Pieces};
-use super::run::Run;
-use crate::analysis::ash::{Context, PlacedCluster};
+use super::run::GrowthRun;
+use crate::analysis::ash::{AshContext, PlacedCluster};
 use crate::analysis::meetings::{Track, Velocity};
-use crate::error::Result;
+use crate::basics::Result;
 use crate::shape::{self, Cell, Places};
 
 /// The period of the cells may be this many times that of the population, as when it turns a little in each.
@@ -28,9 +28,9 @@ impl Source {
     pub fn find(
         core: Vec<Cell>,
         population_period: usize,
-        context: &mut Context<'_>,
+        context: &mut AshContext<'_>,
     ) -> Result<Option<Self>> {
-        let (mut run, range) = (Run::of(&core, context)?, context.setting.rule.range());
+        let (mut run, range) = (GrowthRun::of(&core, context)?, context.setting.rule.range());
         for period in (1..=MOST_MULTIPLES).map(|multiple| multiple * population_period) {
             run.advance(population_period)?;
             let shifts = run.cells().into_iter().map(|cell| (cell.x - core[0].x, cell.y - core[0].y));
@@ -47,9 +47,9 @@ impl Source {
 
     /// Follows a `core` that is known to be there again at this `velocity`, until the first time that it is there and
     /// has left nothing but objects that fall away from it.
-    fn measure(core: &[Cell], velocity: Velocity, context: &mut Context<'_>) -> Result<Option<Self>> {
+    fn measure(core: &[Cell], velocity: Velocity, context: &mut AshContext<'_>) -> Result<Option<Self>> {
         let (mut run, mut bounds, mut populations) =
-            (Run::of(core, context)?, shape::bounds(core), Vec::new());
+            (GrowthRun::of(core, context)?, shape::bounds(core), Vec::new());
         let falls_away = |placed: &PlacedCluster| !placed.cluster.object.velocity().keeps_pace_with(velocity);
         for period in 1..=velocity.period {
             populations.push(run.tiled.population());
@@ -77,8 +77,9 @@ impl Source {
     }
 
     /// Its core, in groups of cells whose descendants never have a neighbour in common during a period.
-    pub fn clusters(&self, context: &Context<'_>) -> Result<Vec<Vec<Cell>>> {
-        let (mut run, mut seen, mut places) = (Run::of(&self.core, context)?, Places::default(), Vec::new());
+    pub fn clusters(&self, context: &AshContext<'_>) -> Result<Vec<Vec<Cell>>> {
+        let (mut run, mut seen, mut places) =
+            (GrowthRun::of(&self.core, context)?, Places::default(), Vec::new());
         let mut note = |x, y, _| places.extend(seen.insert(x, y).then_some((y, x)));
         run.tiled.for_each_cell(&mut note);
         while run.generation < self.period() {
@@ -138,7 +139,7 @@ impl Source {
     }
 
     /// The cells of a `run` of the core, within its first period, but for the objects that are finished and leaving.
-    pub fn working_cells(&self, run: &Run<'_>) -> Vec<Cell> {
+    pub fn working_cells(&self, run: &GrowthRun<'_>) -> Vec<Cell> {
         let (now, mut finished) = (run.generation, FxHashSet::default());
         let around = self.track.after(now).bounds;
         for object in &self.first_batch {

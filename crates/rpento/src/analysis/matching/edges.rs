@@ -10,19 +10,19 @@ use rustc_hash::FxHashSet;
 use super::hits::{Hit, NEAR_LEVEL};
 use super::needle::Variant;
 use super::scan::scan;
-use crate::control::Stop;
-use crate::geometry::Area;
-use crate::pattern::tree::{Operation, Tree};
+use crate::basics::Area;
+use crate::driver::Stop;
+use crate::pattern::tree::{SetOperation, Tree};
 use crate::shape::{self, Cell, Surface};
 use crate::{Result, Rule};
 
 /// The cells of the `surface`, at the pattern's own coordinates, with a frame around them.
 pub(super) fn framed(surface: &Surface, stop: Stop<'_>) -> Result<Tree> {
     let frame = Tree::default()
-        .combine_with_rect(&surface.area.grown(1).into(), 1, Operation::Union, stop)?
-        .combine_with_rect(&surface.area.into(), 1, Operation::Difference, stop)?;
+        .combine_with_rect(&surface.area.grown(1).into(), 1, SetOperation::Union, stop)?
+        .combine_with_rect(&surface.area.into(), 1, SetOperation::Difference, stop)?;
     let cells = surface.pattern.cells.to_tree(stop)?;
-    Ok(cells.combine(&frame, Operation::Union, stop)?.shifted(&surface.x, &surface.y))
+    Ok(cells.combine(&frame, SetOperation::Union, stop)?.shifted(&surface.x, &surface.y))
 }
 
 /// The matches that touch an edge or cross a seam, each once. The `variants` must fit in the grid.

@@ -20,11 +20,12 @@ use hits::{Hit, Hits, NEAR_LEVEL};
 use needle::Variant;
 pub(super) use needle::as_an_object;
 
-use crate::control::Stop;
+use crate::driver::Stop;
 use crate::pattern::Cells;
-use crate::pattern::tree::{Operation, Tree};
+use crate::pattern::tree::{SetOperation, Tree};
 use crate::shape::{self, Cell, Orientation, Surface};
-use crate::{Control, Error, Int, Pattern, Rect, Result, Rule, budget};
+use crate::sys::budget;
+use crate::{Control, Error, Int, Pattern, Rect, Result, Rule};
 
 /// The most live cells of a needle or of its replacement, and the farthest that one may be from the needle's corner.
 const MOST_CELLS: usize = 1_000_000;
@@ -212,9 +213,11 @@ impl Matches {
             self.draw(&Vec::from_iter(self.variants.iter().map(|variant| variant.cells.clone())), stop)?;
 
         let mut tree = self.pattern.cells.to_tree(stop)?;
-        for (cells, operation) in
-            [(&erased, Operation::Difference), (&pasted, Operation::Difference), (&pasted, Operation::Union)]
-        {
+        for (cells, operation) in [
+            (&erased, SetOperation::Difference),
+            (&pasted, SetOperation::Difference),
+            (&pasted, SetOperation::Union),
+        ] {
             tree = tree.combine(cells, operation, stop)?;
         }
         let mut replaced = Pattern { cells: Cells::Tree(tree), ..self.pattern.clone() };
@@ -233,7 +236,7 @@ impl Matches {
         let cells =
             hits.iter().flat_map(|hit| stamps[hit.variant].iter().map(|cell| cell.shifted(hit.x, hit.y)));
         let at_the_edges = shape::overlaid(cells.collect(), stop)?.shifted(&surface.x, &surface.y);
-        surface.wrapped(&at_the_edges.combine(&drawn, Operation::Union, stop)?, stop)
+        surface.wrapped(&at_the_edges.combine(&drawn, SetOperation::Union, stop)?, stop)
     }
 }
 

@@ -3,11 +3,12 @@
 use rustc_hash::FxHashSet;
 
 use crate::analysis::object::{self, Object};
-use crate::control::Stop;
+use crate::basics::{Area, bits};
+use crate::driver::Stop;
 use crate::engine::{Setting, tiled};
-use crate::geometry::Area;
 use crate::shape::{self, Cell, Orientation};
-use crate::{InstructionSet, Result, Rule, bits, budget};
+use crate::sys::budget;
+use crate::{InstructionSet, Result, Rule};
 
 /// A needle with a longer period is looked for only in the phase that it is given in.
 const LONGEST_PERIOD: usize = 4096;
@@ -34,14 +35,14 @@ pub(super) struct Variant {
     pub cells: Vec<Cell>,
     pub bounds: Area,
     /// The live cells and the halo that are near the anchor, from its own row down, and then the row above.
-    pub near: Vec<Row>,
+    pub near: Vec<NeedleRow>,
     /// The rest of both.
     pub far: Vec<Cell>,
 }
 
 /// Bit [`NEAR`] of each word is the anchor's column.
 #[derive(Clone)]
-pub(super) struct Row {
+pub(super) struct NeedleRow {
     pub dy: i64,
     /// The cells that matter.
     pub mask: u64,
@@ -91,8 +92,8 @@ pub(super) fn variants(
     Ok(variants)
 }
 
-fn row(cells: &[Cell]) -> Row {
-    let mut row = Row { dy: cells[0].y, mask: 0, planes: [0; 8] };
+fn row(cells: &[Cell]) -> NeedleRow {
+    let mut row = NeedleRow { dy: cells[0].y, mask: 0, planes: [0; 8] };
     for cell in cells {
         let bit = 1 << (NEAR + cell.x);
         row.mask |= bit;

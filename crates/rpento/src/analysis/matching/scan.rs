@@ -18,12 +18,13 @@
 
 use rustc_hash::FxHashMap;
 
-use super::hits::{Hit, Hits, Id, NEAR_LEVEL};
+use super::hits::{Hit, HitId, Hits, NEAR_LEVEL};
 use super::needle::{NEAR, Variant};
-use crate::control::Stop;
+use crate::basics::bits;
+use crate::driver::Stop;
 use crate::pattern::tree::{self, LEAF_LEVEL, Node, Tree};
-use crate::sys::descend;
-use crate::{Int, Result, Rule, bits, budget};
+use crate::sys::{budget, descend};
+use crate::{Int, Result, Rule};
 
 /// The stop is polled after about this many comparisons of a cell or of a variant. A needle may have a million cells,
 /// or thousands of variants, so to count the places that are tried would not be enough.
@@ -41,7 +42,7 @@ pub(super) fn scan(tree: &Tree, variants: &[Variant], rule: &Rule, stop: Stop<'_
     let root = Node::branch([Node::EMPTY, Node::EMPTY, Node::EMPTY, root]);
     let offset = Int::from(inset(checking_level)) - Int::power_of_two(level);
 
-    let mut scanner = Scanner {
+    let mut scanner = NeedleScanner {
         variants,
         planes: rule.planes(),
         touches_north_east: if rule.is_hexagonal() { 0 } else { !0 },
@@ -59,14 +60,14 @@ fn inset(checking_level: Option<u32>) -> i64 {
     NEAR + checking_level.map_or(0, |level| 1 << (level - 1))
 }
 
-struct Scanner<'a> {
+struct NeedleScanner<'a> {
     variants: &'a [Variant],
     planes: usize,
     /// All ones, or zero on hexagons.
     touches_north_east: u64,
     checking_level: Option<u32>,
     hits: Hits,
-    known: FxHashMap<[usize; 4], Id>,
+    known: FxHashMap<[usize; 4], HitId>,
     poll: Poll<'a>,
 }
 
@@ -87,9 +88,9 @@ impl Poll<'_> {
     }
 }
 
-impl Scanner<'_> {
+impl NeedleScanner<'_> {
     /// The hits in the square of a `block` of nodes of this `level`.
-    fn search(&mut self, block: [&Node; 4], level: u32) -> Result<Id> {
+    fn search(&mut self, block: [&Node; 4], level: u32) -> Result<HitId> {
         let key = block.map(Node::identity);
         if key == [0; 4] {
             return Ok(0);
@@ -107,7 +108,7 @@ impl Scanner<'_> {
         Ok(id)
     }
 
-    fn search_quarters(&mut self, block: [&Node; 4], level: u32) -> Result<Id> {
+    fn search_quarters(&mut self, block: [&Node; 4], level: u32) -> Result<HitId> {
         let (is_checked, mut quarters) = (Some(level) == self.checking_level, [0; 4]);
         for (at, quarter) in quarters.iter_mut().enumerate() {
             let [x, y] = [at % 2, at / 2].map(|place| place + usize::from(is_checked));
@@ -130,7 +131,7 @@ impl Scanner<'_> {
     }
 
     /// Compares the near cells of each variant, at each cell that could be an anchor.
-    fn search_leaves(&mut self, block: [&Node; 4]) -> Result<Id> {
+    fn search_leaves(&mut self, block: [&Node; 4]) -> Result<HitId> {
         let mut window = [[0; 64]; 8];
         for (at, leaf) in block.into_iter().enumerate() {
             for (rows, plane) in window.iter_mut().zip(leaf.planes()) {

@@ -3,12 +3,13 @@
 //! This is a [scan](super::scan) the other way round. A stamp may reach out of the node that has its anchor, so a block of
 //! 2×2 nodes of hits decides all the cells of one square inside it. At the lowest level that square is in the middle.
 
-use super::hits::{Hits, Id};
-use crate::control::Stop;
-use crate::geometry::Area;
+use super::hits::{HitId, Hits};
+use crate::basics::Area;
+use crate::driver::Stop;
 use crate::pattern::tree::{self, LEAF_LEVEL, Node, NodeCache, Tree};
 use crate::shape::{self, Cell};
-use crate::{Int, Result, budget};
+use crate::sys::budget;
+use crate::{Int, Result};
 
 /// Draws one of the `stamps` at each of the `hits`. There is one for each variant, counted from its anchor. `reach` is
 /// the farthest that any of them or of the variants goes from there.
@@ -33,7 +34,12 @@ struct Stamper<'a> {
 }
 
 impl Stamper<'_> {
-    fn draw(&self, block: [Id; 4], level: u32, known: &mut NodeCache<[Id; 4], Stop<'_>>) -> Result<Node> {
+    fn draw(
+        &self,
+        block: [HitId; 4],
+        level: u32,
+        known: &mut NodeCache<[HitId; 4], Stop<'_>>,
+    ) -> Result<Node> {
         if block == [0; 4] {
             return Ok(Node::EMPTY);
         }
@@ -50,7 +56,7 @@ impl Stamper<'_> {
         })
     }
 
-    fn draw_each(&self, block: [Id; 4], level: u32) -> Result<Node> {
+    fn draw_each(&self, block: [HitId; 4], level: u32) -> Result<Node> {
         let (side, mut cells, mut work) = (1 << level, Vec::new(), 0);
         let square = Area::new(0, 0, side, side);
         for (at, id) in (0..).zip(block) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::*;
-use crate::geometry::Area;
+use crate::basics::Area;
 use crate::shape;
 use crate::testing::{FAMILIES, GRIDS, Random, World, world};
 

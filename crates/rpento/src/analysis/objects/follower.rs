@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::object::{self, Object, RuleFacts};
 use crate::analysis::split::split;
-use crate::control::Stop;
+use crate::basics::Area;
+use crate::driver::Stop;
 use crate::engine::Setting;
 use crate::engine::tiled::Tiled;
-use crate::geometry::Area;
 use crate::shape::{self, Cell, Surface};
 use crate::{InstructionSet, Result};
 

@@ -20,11 +20,12 @@ pub(super) use follower::{Placed, Standard};
 
 use super::object::{self, Object};
 use super::{Census, common_name};
-use crate::control::Stop;
+use crate::basics::Area;
+use crate::driver::Stop;
 use crate::engine::tiled;
-use crate::geometry::Area;
 use crate::shape::{Places, Surface};
-use crate::{Control, Error, Int, Pattern, Rect, Result, budget};
+use crate::sys::budget;
+use crate::{Control, Error, Int, Pattern, Rect, Result};
 
 /// What [`Pattern::objects`] looks as far as.
 const LONGEST_PERIOD: u64 = 256;

@@ -13,9 +13,7 @@
 
 use std::ops::Range;
 
-use crate::bits;
-use crate::error::Result;
-use crate::geometry::Area;
+use crate::basics::{Area, Result, bits};
 use crate::sys::Buffer;
 
 const SIDE: usize = 1024;
@@ -29,9 +27,9 @@ pub(super) const USABLE: Area = Area { left: 80, top: 80, right: SIDE as i64 - 8
 /// Along each axis.
 pub(super) const CENTRE: i64 = SIDE as i64 / 2;
 
-pub(super) struct Bitmap(Buffer<u64>);
+pub(super) struct SoupBitmap(Buffer<u64>);
 
-impl Bitmap {
+impl SoupBitmap {
     pub fn new() -> Result<Self> {
         Ok(Self(Buffer::zeroed(SIDE / 64 * STRIDE)?))
     }

@@ -20,10 +20,8 @@
 //! As with [tiles](crate::engine::tiled), a step is 4 generations, so that all of period 1, 2 or 4 sleeps. The windows
 //! are stacked into one [column](crate::kernel::Plan::step_column), and all are read before any is written back.
 
-use super::bitmap::{Bitmap, USABLE};
-use crate::bits;
-use crate::error::Result;
-use crate::geometry::Area;
+use super::bitmap::{SoupBitmap, USABLE};
+use crate::basics::{Area, Result, bits};
 use crate::kernel::{Plan, Workspace};
 use crate::shape::Cell;
 use crate::simd::{Task, Vector};
@@ -64,8 +62,8 @@ struct Piece {
 }
 
 /// The cells of a two-state rule of range 1.
-pub(super) struct Board {
-    pub cells: Bitmap,
+pub(super) struct SoupBoard {
+    pub cells: SoupBitmap,
     /// A cell that is farther than a step from all of these would not be changed by a step like the last.
     pub changes: Vec<Change>,
     /// It holds all the cells that have been alive at the end of a step.
@@ -75,11 +73,11 @@ pub(super) struct Board {
     pub workspace: Workspace,
 }
 
-impl Board {
+impl SoupBoard {
     pub fn new(plan: &Plan) -> Result<Self> {
         let (changes, pieces, column) = (Vec::new(), Vec::new(), Buffer::zeroed(1024)?);
         Ok(Self {
-            cells: Bitmap::new()?,
+            cells: SoupBitmap::new()?,
             changes,
             used: USABLE,
             pieces,
@@ -109,7 +107,7 @@ impl Board {
 
     /// Advances by a whole step, from an even generation.
     pub fn step(&mut self, plan: &Plan) -> Result<()> {
-        plan.instructions.run(Step::<{ STEP as usize }> { board: self, plan, parity: 0 })
+        plan.instructions.run(SoupStep::<{ STEP as usize }> { board: self, plan, parity: 0 })
     }
 
     /// Advances by one generation, from this one. The board must have been restarted since its last whole step.
@@ -119,7 +117,7 @@ impl Board {
             self.changes.clear();
             self.wake(self.used);
         }
-        plan.instructions.run(Step::<1> { board: self, plan, parity: generation % 2 })
+        plan.instructions.run(SoupStep::<1> { board: self, plan, parity: generation % 2 })
     }
 
     /// The live cells, sorted.
@@ -253,13 +251,13 @@ fn part_that_fits(columns: u64) -> u64 {
     if fits(band) && fits(columns ^ band) { band } else { columns & bits::low_mask(32) }
 }
 
-struct Step<'a, const GENERATIONS: usize> {
-    board: &'a mut Board,
+struct SoupStep<'a, const GENERATIONS: usize> {
+    board: &'a mut SoupBoard,
     plan: &'a Plan,
     parity: usize,
 }
 
-impl<const GENERATIONS: usize> Task for Step<'_, GENERATIONS> {
+impl<const GENERATIONS: usize> Task for SoupStep<'_, GENERATIONS> {
     type Output = Result<()>;
 
     #[inline(always)]

@@ -7,11 +7,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::bitmap::CENTRE;
-use super::board::Board;
-use crate::analysis::ash::{AshProver, Cluster, Context, PlacedCluster};
+use super::board::SoupBoard;
+use crate::analysis::ash::{AshContext, AshProver, Cluster, PlacedCluster};
 use crate::analysis::object::Object;
-use crate::error::Result;
-use crate::geometry::Area;
+use crate::basics::{Area, Result};
 use crate::kernel::Plan;
 use crate::shape::{self, Cell};
 
@@ -28,12 +27,12 @@ pub(super) struct Catalogue {
     /// The keys are rows of cells, with no empty row at either end and no empty column on the left.
     entries: FxHashMap<Box<[u64]>, Entry>,
     /// A new cluster is run on this.
-    board: Board,
+    board: SoupBoard,
 }
 
 impl Catalogue {
     pub fn new(plan: &Plan) -> Result<Self> {
-        Ok(Self { entries: FxHashMap::default(), board: Board::new(plan)? })
+        Ok(Self { entries: FxHashMap::default(), board: SoupBoard::new(plan)? })
     }
 
     /// The cluster that has these `rows`, whose first bit is at `(x, y)`, if it repeats within `longest` generations.
@@ -43,7 +42,7 @@ impl Catalogue {
         rows: &mut [u64],
         (x, y): (i64, i64),
         longest: usize,
-        context: &mut Context<'_>,
+        context: &mut AshContext<'_>,
     ) -> Result<Option<PlacedCluster>> {
         let Some(top) = rows.iter().position(|&row| row != 0) else { return Ok(None) };
         let bottom = rows.iter().rposition(|&row| row != 0).unwrap_or(top);
@@ -65,8 +64,8 @@ impl Catalogue {
 
     /// Makes the entry for `rows`, and for the other phases of the same cluster.
     #[cold]
-    fn study(&mut self, rows: &[u64], longest: usize, context: &mut Context<'_>) -> Result<()> {
-        let Context { prover, setting, stop } = context;
+    fn study(&mut self, rows: &[u64], longest: usize, context: &mut AshContext<'_>) -> Result<()> {
+        let AshContext { prover, setting, stop } = context;
         if self.entries.len() > MOST_ENTRIES {
             self.entries.clear();
         }

@@ -8,8 +8,9 @@ use std::time::Duration;
 use super::{Search, SearchJob};
 use crate::analysis::Symmetry;
 use crate::driver::{Job, TURN};
-use crate::format::{Document, Part, Reader, split_stream};
-use crate::{Control, Error, Pattern, Result, Rule, budget};
+use crate::format::{Document, PatternText, Reader, split_stream};
+use crate::sys::budget;
+use crate::{Control, Error, Pattern, Result, Rule};
 
 /// The most slots of a stream that are parsed at a time, and that wait for that.
 const BATCH: usize = 2048;
@@ -81,7 +82,7 @@ impl Search {
 
 /// One place in the queue from the thread that reads a stream.
 enum Slot {
-    Soup(Part),
+    Soup(PatternText),
     /// It follows a long soup, so that the queue is full sooner.
     Padding,
     Fault(Error),
@@ -91,7 +92,7 @@ enum Slot {
 pub struct SoupStream {
     slots: Receiver<Slot>,
     /// Those that have been received, and not yet parsed.
-    waiting: Vec<Part>,
+    waiting: Vec<PatternText>,
     /// What comes after them, if that is known: the end, or a fault.
     end: Option<Result<()>>,
     reader: Reader,
@@ -108,7 +109,7 @@ impl SoupStream {
     ) -> Result<Self> {
         let (sender, slots) = mpsc::sync_channel(BATCH);
         std::thread::Builder::new().spawn(move || {
-            let send = |part: Part| {
+            let send = |part: PatternText| {
                 let padding = part.bytes() / BYTES_PER_SLOT;
                 sender.send(Slot::Soup(part)).is_ok()
                     && (0..padding).all(|_| sender.send(Slot::Padding).is_ok())

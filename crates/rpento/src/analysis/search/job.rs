@@ -5,12 +5,10 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
 use super::Search;
 use super::ending::{Ending, Policy};
-use super::runner::{LongLived, SoupRunner};
+use super::runner::{RecordCandidate, SoupRunner};
 use super::totals::Totals;
-use crate::control::Stop;
-use crate::driver::{Driver, Job, TURN};
-use crate::sys::Threads;
-use crate::team::Team;
+use crate::driver::{Driver, Job, Stop, TURN};
+use crate::sys::{Team, Threads};
 use crate::{Control, Error, InstructionSet, Int, Result};
 
 /// The estimated seconds that each thread works for in a turn. One that has done that goes on while another is held up
@@ -86,7 +84,7 @@ pub struct SearchJob<'a> {
     pub(super) search: &'a mut Search,
     /// The first soup that has not been run.
     next: u64,
-    unranked: Vec<LongLived>,
+    unranked: Vec<RecordCandidate>,
     team: Option<Membership<'a>>,
 }
 

@@ -1,21 +1,20 @@
 //! The quick way to settle a soup, which is enough for nearly all of them.
 //!
-//! The soup runs on a [`Board`], and its ships are [taken off](super::ships). When the changes on the board seem to
+//! The soup runs on a [`SoupBoard`], and its ships are [taken off](super::ships). When the changes on the board seem to
 //! repeat, and the ships are clear of it, the proof is that of [ash](crate::analysis::ash), made on bits: the board is
 //! run through one period, the cells that are ever alive fall into clusters, and each is looked up in the [`Catalogue`].
 //!
 //! It never gives a soup up. One that is too large or too long-lived for it goes to the [thorough](super::thorough) way.
 
-use super::bitmap::{Bitmap, CENTRE, USABLE};
-use super::board::{Board, STEP, mix};
+use super::bitmap::{CENTRE, SoupBitmap, USABLE};
+use super::board::{STEP, SoupBoard, mix};
 use super::catalogue::Catalogue;
 use super::ending::Ash;
 use super::ships::Fleet;
-use crate::analysis::ash::{self, Context, PlacedCluster};
-use crate::error::Result;
-use crate::geometry::Area;
+use crate::analysis::ash::{self, AshContext, PlacedCluster};
+use crate::basics::{Area, Result};
+use crate::driver::Work;
 use crate::kernel::Plan;
-use crate::work::Work;
 
 const MOST_GENERATIONS: i64 = 20_000;
 
@@ -30,13 +29,13 @@ const LONGEST_PERIOD: i64 = 1024;
 const HINT_GAP: i64 = 4 * STEP;
 
 pub(super) struct Quick {
-    board: Board,
+    board: SoupBoard,
     fleet: Fleet,
     catalogue: Catalogue,
     /// A copy of the board, for the proof to run on.
-    trial: Board,
+    trial: SoupBoard,
     /// The cells that are alive at some time in a period. It is empty between two proofs.
-    envelope: Bitmap,
+    envelope: SoupBitmap,
 }
 
 enum Proof {
@@ -47,7 +46,7 @@ enum Proof {
 
 impl Quick {
     pub fn new(plan: &Plan) -> Result<Self> {
-        let (board, trial, envelope) = (Board::new(plan)?, Board::new(plan)?, Bitmap::new()?);
+        let (board, trial, envelope) = (SoupBoard::new(plan)?, SoupBoard::new(plan)?, SoupBitmap::new()?);
         Ok(Self { board, fleet: Fleet::new(), catalogue: Catalogue::new(plan)?, trial, envelope })
     }
 
@@ -56,7 +55,7 @@ impl Quick {
     }
 
     /// What becomes of the live cells `soup`, if that can be found in this way.
-    pub fn settle(&mut self, soup: &[(i64, i64)], context: &mut Context<'_>) -> Result<Option<Ash>> {
+    pub fn settle(&mut self, soup: &[(i64, i64)], context: &mut AshContext<'_>) -> Result<Option<Ash>> {
         if !self.load(soup) {
             return Ok(None);
         }
@@ -94,7 +93,7 @@ impl Quick {
         &mut self,
         soup: &[(i64, i64)],
         generation: u64,
-        context: &mut Context<'_>,
+        context: &mut AshContext<'_>,
     ) -> Result<Vec<(i64, i64)>> {
         self.load(soup);
         (STEP..=generation as i64)
@@ -110,7 +109,7 @@ impl Quick {
 
     /// Makes the step that ends at this `generation`.
     #[inline]
-    fn step_to(&mut self, generation: i64, context: &mut Context<'_>) -> Result<()> {
+    fn step_to(&mut self, generation: i64, context: &mut AshContext<'_>) -> Result<()> {
         let Self { board, fleet, catalogue, .. } = self;
         if !board.changes.is_empty() {
             board.step(&context.setting.plan)?;
@@ -134,7 +133,7 @@ impl Quick {
     }
 
     /// The objects on the board, if it repeats after `period` without coming any nearer to the ships.
-    fn prove(&mut self, period: i64, context: &mut Context<'_>) -> Result<Proof> {
+    fn prove(&mut self, period: i64, context: &mut AshContext<'_>) -> Result<Proof> {
         if !self.board.has_room() {
             return Ok(Proof::TooLarge);
         }
@@ -169,7 +168,7 @@ impl Quick {
     }
 
     /// Takes the clusters out of the envelope, one by one.
-    fn objects(&mut self, period: i64, area: Area, context: &mut Context<'_>) -> Result<Proof> {
+    fn objects(&mut self, period: i64, area: Area, context: &mut AshContext<'_>) -> Result<Proof> {
         let mut objects = Vec::with_capacity(32);
         for strip in (area.left / 64 * 64..area.right).step_by(64) {
             let mut top = area.top;
@@ -194,7 +193,11 @@ impl Quick {
 
 /// Fills a `window`, whose first bit is at `(x, y)`, with the cluster of `cells` that has its middle cell. Cells within
 /// 2 of each other are in one cluster. Gives the rows that it has, unless it comes too near the edge of the window.
-fn flood_fill(cells: &Bitmap, (x, y): (i64, i64), window: &mut [u64; 64]) -> Option<std::ops::Range<usize>> {
+fn flood_fill(
+    cells: &SoupBitmap,
+    (x, y): (i64, i64),
+    window: &mut [u64; 64],
+) -> Option<std::ops::Range<usize>> {
     const EDGES: u64 = 0b11 | 0b11 << 62;
     let (mut first, mut last, mut has_grown) = (32, 32, true);
     window[32] = 1 << 32;
@@ -224,7 +227,7 @@ struct RepeatHint {
 }
 
 impl RepeatHint {
-    fn likely_period(&mut self, board: &Board, generation: i64) -> Option<i64> {
+    fn likely_period(&mut self, board: &SoupBoard, generation: i64) -> Option<i64> {
         if generation % HINT_GAP != 0 {
             return None;
         } else if board.changes.is_empty() {

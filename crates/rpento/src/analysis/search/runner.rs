@@ -8,11 +8,11 @@ use super::ending::{Ash, Ending, Policy};
 use super::quick::Quick;
 use super::thorough::Thorough;
 use super::totals::{SAMPLES, Totals};
-use crate::analysis::ash::{AshProver, Context, PlacedCluster};
+use crate::analysis::ash::{AshContext, AshProver, PlacedCluster};
 use crate::analysis::object::RuleFacts;
 use crate::analysis::replayer::Replayer;
 use crate::analysis::{Census, Settled, identify, lifespan};
-use crate::control::Stop;
+use crate::driver::Stop;
 use crate::engine::Setting;
 use crate::{Control, InstructionSet, Pattern, Result, Rule, Universe};
 
@@ -29,7 +29,7 @@ const SECONDS_PER_KERNEL_SECOND: f64 = 2.0;
 const SECONDS_FOR_ANY_SOUP: f64 = 5e-6;
 
 /// A soup whose lifespan may be a record, and has yet to be found.
-pub(super) struct LongLived {
+pub(super) struct RecordCandidate {
     pub number: u64,
     pub ash: Ash,
 }
@@ -38,7 +38,7 @@ pub(super) struct LongLived {
 #[derive(Default)]
 pub(super) struct Results {
     pub totals: Totals,
-    pub long_lived: Vec<LongLived>,
+    pub long_lived: Vec<RecordCandidate>,
     /// The estimated seconds that it took.
     pub seconds: f64,
 }
@@ -60,7 +60,7 @@ impl SoupRunner {
 
     /// What becomes of a `soup` within the limits of a `policy`.
     pub(super) fn try_out(&mut self, soup: &Soup, policy: Policy, stop: Stop<'_>) -> Result<Ending> {
-        let context = &mut Context { prover: &mut self.prover, setting: &self.setting, stop };
+        let context = &mut AshContext { prover: &mut self.prover, setting: &self.setting, stop };
         match self.quick.settle(soup, context)? {
             Some(ash) => Ok(Ending::Settled(ash)),
             None => self.thorough.run(soup, policy, context),
@@ -146,7 +146,7 @@ impl SoupRunner {
                     if self.setting.rule == Rule::LIFE && may_be_notable(&ash) {
                         note_if_notable(&mut totals, number, &self.find_lifespan(&soup, &ash)?);
                     }
-                    long_lived.extend((ash.generation >= record).then_some(LongLived { number, ash }));
+                    long_lived.extend((ash.generation >= record).then_some(RecordCandidate { number, ash }));
                 }
                 Ending::SettledLate(settled, codes) => {
                     codes.iter().for_each(count);
@@ -185,7 +185,7 @@ impl SoupRunner {
         loop {
             let start = ash.generation.saturating_sub(look_back) / 4 * 4;
             let cells = if ash.is_quick {
-                quick.replay(soup, start, &mut Context { prover, setting, stop: Stop::default() })?
+                quick.replay(soup, start, &mut AshContext { prover, setting, stop: Stop::default() })?
             } else {
                 thorough.replay(soup, start, setting)?
             };

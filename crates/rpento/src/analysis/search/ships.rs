@@ -4,14 +4,12 @@
 //! It is put back as soon as anything comes near enough to touch it within a step, so this changes no cell.
 
 use super::bitmap::USABLE;
-use super::board::{Board, STEP};
+use super::board::{STEP, SoupBoard};
 use super::catalogue::Catalogue;
 use super::sightings::Sightings;
-use crate::analysis::ash::{Context, PlacedCluster};
+use crate::analysis::ash::{AshContext, PlacedCluster};
 use crate::analysis::meetings::{Track, Velocity, first_approach};
-use crate::bits;
-use crate::error::Result;
-use crate::geometry::Area;
+use crate::basics::{Area, Result, bits};
 
 /// Two things with this many empty cells between them are not both seen by any cell in the course of a step.
 const CLEARANCE: i64 = 2 * STEP;
@@ -60,10 +58,10 @@ impl Fleet {
     #[inline]
     pub fn take_off(
         &mut self,
-        board: &mut Board,
+        board: &mut SoupBoard,
         generation: i64,
         catalogue: &mut Catalogue,
-        context: &mut Context<'_>,
+        context: &mut AshContext<'_>,
     ) -> Result<()> {
         for index in (0..board.changes.len()).rev() {
             let change = board.changes[index];
@@ -88,12 +86,12 @@ impl Fleet {
     #[inline(never)]
     fn try_to_take(
         &mut self,
-        board: &mut Board,
+        board: &mut SoupBoard,
         area: Area,
         generation: i64,
         longest_period: usize,
         catalogue: &mut Catalogue,
-        context: &mut Context<'_>,
+        context: &mut AshContext<'_>,
     ) -> Result<bool> {
         let around = area.grown(CLEARANCE);
         if around.width().max(around.height()) > 64 {
@@ -128,14 +126,14 @@ impl Fleet {
 
     /// Puts back the ships that the next step could disturb.
     #[inline]
-    pub fn put_back(&mut self, board: &mut Board, generation: i64) {
+    pub fn put_back(&mut self, board: &mut SoupBoard, generation: i64) {
         if generation >= self.next_look {
             self.look_at_each(board, generation);
             self.next_look = self.ships.iter().map(|ship| ship.next_look).min().unwrap_or(i64::MAX);
         }
     }
 
-    fn look_at_each(&mut self, board: &mut Board, generation: i64) {
+    fn look_at_each(&mut self, board: &mut SoupBoard, generation: i64) {
         for index in (0..self.ships.len()).rev() {
             let ship = &mut self.ships[index];
             if generation < ship.next_look {

@@ -1,16 +1,16 @@
 //! The quick way, held to the plain definition and to the thorough way.
 
 use super::bitmap::CENTRE;
-use super::board::Board;
+use super::board::SoupBoard;
 use super::ending::{Ending, Policy};
 use super::runner::{Soup, SoupRunner};
 use super::thorough::Thorough;
-use crate::analysis::ash::{self, AshProver, Context};
+use crate::analysis::ash::{self, AshContext, AshProver};
 use crate::analysis::object::RuleFacts;
 use crate::analysis::{Census, Search, Symmetry, Totals};
-use crate::control::Stop;
+use crate::basics::Area;
+use crate::driver::Stop;
 use crate::engine::Setting;
-use crate::geometry::Area;
 use crate::kernel::Plan;
 use crate::testing::{Random, plainly, world};
 use crate::{InstructionSet, Pattern, Rule};
@@ -33,7 +33,7 @@ fn a_board_steps_as_the_rule_is_defined() {
         let expected = Vec::from_iter(plainly(&start, generations).into_keys());
         for instructions in InstructionSet::available() {
             let plan = Plan::new(start.rule(), false, instructions);
-            let mut board = Board::new(&plan).unwrap();
+            let mut board = SoupBoard::new(&plan).unwrap();
             board.restart(Area::new(corner, corner, width as i64, height as i64));
             world(&start).into_keys().for_each(|(y, x)| board.cells.set(corner + x, corner + y));
             if is_by_steps {
@@ -69,7 +69,7 @@ fn compare(rule: &Rule, instructions: InstructionSet, soups: impl Iterator<Item 
         let stop = Stop::default();
         let (first, is_quick) = outcome(runner.try_out(soup, Policy::Usual, stop).unwrap());
         let (second, _) =
-            outcome(thorough.run(soup, Policy::Usual, &mut Context { prover, setting, stop }).unwrap());
+            outcome(thorough.run(soup, Policy::Usual, &mut AshContext { prover, setting, stop }).unwrap());
         assert!(first == second, "{rule} {soup:?}");
         is_quick
     };

@@ -4,16 +4,15 @@
 use std::sync::Arc;
 
 use super::ending::{Ash, Ending, Policy};
-use crate::analysis::ash::{Context, PlacedCluster, Verdict};
+use crate::analysis::ash::{AshContext, PlacedCluster, Verdict};
 use crate::analysis::growth::codes::{self, EXPLOSIVE, LINEAR, PATHOLOGICAL};
 use crate::analysis::growth::{self, Finding};
 use crate::analysis::{Settled, lifespan};
-use crate::control::Stop;
+use crate::basics::Result;
+use crate::driver::{Stop, Work};
 use crate::engine::tiled::Tiled;
 use crate::engine::{Setting, Stepper};
-use crate::error::Result;
 use crate::pattern::Cells;
-use crate::work::Work;
 
 const MOST_GENERATIONS: u64 = 60_000;
 
@@ -64,7 +63,12 @@ impl Thorough {
     }
 
     /// Runs a `soup` to its ending.
-    pub fn run(&mut self, soup: &[(i64, i64)], policy: Policy, context: &mut Context<'_>) -> Result<Ending> {
+    pub fn run(
+        &mut self,
+        soup: &[(i64, i64)],
+        policy: Policy,
+        context: &mut AshContext<'_>,
+    ) -> Result<Ending> {
         self.load(soup)?;
         let (most_updates, most_awake) = policy.limits();
         let radius = soup.iter().map(|(x, y)| x.abs().max(y.abs())).max().unwrap_or(0);
@@ -97,7 +101,7 @@ impl Thorough {
             // Proving ash takes as long as hundreds of generations, so it waits for a hint.
             let hint = || (self.age >= next_look).then(|| self.likely_horizon()).flatten();
             let Some(horizon) = is_last.then_some(LAST_HORIZON).or_else(hint) else { continue };
-            let Context { prover, setting, stop } = context;
+            let AshContext { prover, setting, stop } = context;
             let (verdict, recorded) = prover.examine(&mut self.tiled, setting, horizon, *stop)?;
             next_look = match verdict {
                 Verdict::Ash(objects, later) => {
@@ -128,7 +132,7 @@ impl Thorough {
     }
 
     /// Goes on to the next sample of the heat.
-    fn advance(&mut self, context: &Context<'_>) -> Result<()> {
+    fn advance(&mut self, context: &AshContext<'_>) -> Result<()> {
         for _ in 0..HEAT_GAP / 4 {
             self.age += self.tiled.step(context.setting, 0, 4)?;
         }
@@ -164,7 +168,7 @@ impl Thorough {
         &mut self,
         radius: i64,
         is_last: bool,
-        context: &mut Context<'_>,
+        context: &mut AshContext<'_>,
     ) -> Result<Option<Vec<Arc<str>>>> {
         let cells = self.tiled.cells(context.setting)?;
         let finding = if self.has_fallen_far() {

@@ -9,11 +9,10 @@
 //!        +-------+-------+------+
 //! ```
 
-use crate::costs::Unit;
-use crate::geometry::Area;
+use crate::basics::{Area, Edges, Topology};
+use crate::driver::Work;
+use crate::driver::costs::Unit;
 use crate::kernel::{Plan, RowForm, Spacing};
-use crate::topology::{Edges, Topology};
-use crate::work::Work;
 
 const PANEL_WORDS: usize = 128;
 /// What the rows in flight may take, so that they stay in the first-level cache.
@@ -25,7 +24,7 @@ const SHORT: usize = 128;
 /// The estimated seconds that a chunk of rows may take, since a stop is noticed only between two.
 const LONGEST_CHUNK: f64 = 0.05;
 
-pub(super) struct Layout {
+pub(super) struct SweepLayout {
     pub width: usize,
     pub height: usize,
     /// Generations in a sweep.
@@ -83,7 +82,7 @@ pub(super) fn depth(plan: &Plan, topology: Topology, most: u64) -> usize {
     ((halo / plan.range) as u64).clamp(1, most) as usize
 }
 
-impl Layout {
+impl SweepLayout {
     pub fn new(plan: &Plan, topology: Topology, walled: bool, depth: usize, threads: usize) -> Self {
         let (width, height) = (topology.area().width() as usize, topology.area().height() as usize);
         let halo = depth * plan.range;

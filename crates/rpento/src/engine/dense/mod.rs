@@ -10,22 +10,18 @@ mod part;
 mod small;
 mod sweep;
 
-use layout::Layout;
+use layout::SweepLayout;
 use small::{Round, SmallBoard};
 use sweep::Sweeper;
 
 use super::tiled::{self, Activity};
 use super::{Setting, Stepper, Turn};
-use crate::budget;
-use crate::control::Stop;
-use crate::costs::Unit;
-use crate::error::{Error, Result};
-use crate::geometry::Rect;
-use crate::int::Int;
+use crate::basics::{Error, Int, Rect, Result, Topology};
+use crate::driver::costs::Unit;
+use crate::driver::{Stop, Work};
 use crate::kernel::Plan;
 use crate::pattern::{Bitmap, Board, Cells};
-use crate::topology::Topology;
-use crate::work::Work;
+use crate::sys::budget;
 
 /// The estimated seconds from which a sweep under a long range can be stopped before its end.
 const LONG_SWEEP: f64 = 0.1;
@@ -223,9 +219,9 @@ impl Dense {
 }
 
 /// `topology` has the size of the board.
-fn layout_for(plan: &Plan, topology: Topology, depth: usize, setting: &Setting) -> Layout {
+fn layout_for(plan: &Plan, topology: Topology, depth: usize, setting: &Setting) -> SweepLayout {
     let walled = topology.has_dead_edges() && setting.grid.is_bounded();
-    Layout::new(plan, topology, walled, depth, setting.threads.count())
+    SweepLayout::new(plan, topology, walled, depth, setting.threads.count())
 }
 
 /// A wider margin is more to step, and a narrower one is more often renewed.

@@ -18,25 +18,22 @@
 
 use std::ops::Range;
 
-use super::layout::Layout;
-use crate::bits;
-use crate::control::Stop;
-use crate::error::Result;
-use crate::geometry::Area;
+use super::layout::SweepLayout;
+use crate::basics::{Area, Result, Topology, bits};
+use crate::driver::Stop;
 use crate::kernel::{Block, Plan, Spacing, Workspace, woven};
 use crate::pattern::Bitmap;
 use crate::simd::{Task, Vector, prefetch};
 use crate::sys::Buffer;
-use crate::topology::Topology;
 
-pub(super) struct Part {
+pub(super) struct SweepPart {
     area: Area,
     /// The halo above and below, corners included, then to the left and to the right.
-    halo: [Side; 4],
+    halo: [SideCells; 4],
 }
 
 /// Cells beside a part, as they were before the sweep.
-struct Side {
+struct SideCells {
     area: Area,
     /// None are kept if there is nothing to save.
     planes: Vec<Bitmap>,
@@ -51,7 +48,7 @@ pub(super) struct Scratch {
 }
 
 impl Scratch {
-    pub fn new(layout: &Layout, plan: &Plan) -> Result<Self> {
+    pub fn new(layout: &SweepLayout, plan: &Plan) -> Result<Self> {
         let stride = layout.stride;
         // With room for several chunks, the rows in flight are seldom moved back to the top.
         let rows = 2 * layout.halo
@@ -68,17 +65,17 @@ impl Scratch {
     }
 }
 
-impl Part {
-    pub fn new(area: Area, layout: &Layout, planes: usize) -> Result<Self> {
+impl SweepPart {
+    pub fn new(area: Area, layout: &SweepLayout, planes: usize) -> Result<Self> {
         let (beside, board) =
             (layout.halo_beside() as i64, Area::new(0, 0, layout.width as i64, layout.height as i64));
         let outer =
             Area { left: area.left - beside, right: area.right + beside, ..area.grown(layout.halo as i64) };
-        let side = |area: Area, is_needed: bool| -> Result<Side> {
+        let side = |area: Area, is_needed: bool| -> Result<SideCells> {
             let count =
                 if is_needed && (layout.joined || area.intersection(&board).is_some()) { planes } else { 0 };
             let planes = (0..count).map(|_| Bitmap::new(area.width() as usize, area.height() as usize));
-            Ok(Side { area, planes: planes.collect::<Result<_>>()? })
+            Ok(SideCells { area, planes: planes.collect::<Result<_>>()? })
         };
         let halo = [
             side(Area { bottom: area.top, ..outer }, !layout.wraps_on_itself)?,
@@ -106,7 +103,7 @@ impl Part {
     pub fn advance(
         &self,
         rows: &mut [&mut [u64]],
-        layout: &Layout,
+        layout: &SweepLayout,
         plan: &Plan,
         parity: usize,
         scratch: &mut Scratch,
@@ -116,7 +113,7 @@ impl Part {
     }
 }
 
-impl Side {
+impl SideCells {
     #[inline(always)]
     fn copy_row(&self, plane: usize, y: usize, words: &mut [u64], start: usize) {
         match self.planes.get(plane) {
@@ -127,9 +124,9 @@ impl Side {
 }
 
 struct Advance<'a, 'b> {
-    part: &'a Part,
+    part: &'a SweepPart,
     rows: &'a mut [&'b mut [u64]],
-    layout: &'a Layout,
+    layout: &'a SweepLayout,
     plan: &'a Plan,
     parity: usize,
     scratch: &'a mut Scratch,
@@ -230,7 +227,14 @@ impl Task for Advance<'_, '_> {
 }
 
 #[inline(always)]
-fn load(part: &Part, layout: &Layout, own: &[&mut [u64]], plane: usize, row: usize, words: &mut [u64]) {
+fn load(
+    part: &SweepPart,
+    layout: &SweepLayout,
+    own: &[&mut [u64]],
+    plane: usize,
+    row: usize,
+    words: &mut [u64],
+) {
     let ([above, below, left, right], halo, height) = (&part.halo, layout.halo, own.len());
     let y = match row.checked_sub(halo) {
         Some(y) if y < height => y,

@@ -12,16 +12,13 @@
 //! +-----+-----+-----+
 //! ```
 
-use crate::bits;
-use crate::costs::Unit;
+use crate::basics::{Area, Int, Rect, Result, bits};
+use crate::driver::Work;
+use crate::driver::costs::Unit;
 use crate::engine::Setting;
-use crate::error::Result;
-use crate::geometry::{Area, Rect};
-use crate::int::Int;
 use crate::kernel::{Block, Plan, RowForm, Workspace};
 use crate::pattern::Board;
 use crate::sys::Buffer;
-use crate::work::Work;
 
 /// The most words in the block, in all its planes.
 const MOST_WORDS: usize = 4096;

@@ -2,29 +2,29 @@
 
 use std::sync::Mutex;
 
-use super::layout::Layout;
-use super::part::{Part, Scratch};
-use crate::control::Stop;
-use crate::costs::Unit;
+use super::layout::SweepLayout;
+use super::part::{Scratch, SweepPart};
+use crate::basics::{Result, Topology};
+use crate::driver::costs::Unit;
+use crate::driver::{Stop, Work};
 use crate::engine::Setting;
-use crate::error::Result;
 use crate::kernel::Plan;
 use crate::pattern::Bitmap;
-use crate::topology::Topology;
-use crate::work::Work;
 
 /// What is kept from one sweep to the next while their depth is the same.
 pub(super) struct Sweeper {
-    pub layout: Layout,
-    parts: Vec<Part>,
+    pub layout: SweepLayout,
+    parts: Vec<SweepPart>,
     /// One for each thread that can be at work.
     scratch: Mutex<Vec<Scratch>>,
 }
 
 impl Sweeper {
-    pub fn new(layout: Layout, plan: &Plan, setting: &Setting) -> Result<Self> {
-        let parts =
-            layout.areas().map(|area| Part::new(area, &layout, plan.planes)).collect::<Result<Vec<_>>>()?;
+    pub fn new(layout: SweepLayout, plan: &Plan, setting: &Setting) -> Result<Self> {
+        let parts = layout
+            .areas()
+            .map(|area| SweepPart::new(area, &layout, plan.planes))
+            .collect::<Result<Vec<_>>>()?;
         let scratch = (0..parts.len().min(setting.threads.count()))
             .map(|_| Scratch::new(&layout, plan))
             .collect::<Result<_>>()?;

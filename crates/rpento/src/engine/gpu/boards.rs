@@ -6,11 +6,10 @@ use std::sync::Arc;
 use wgpu::BufferUsages;
 
 use super::card::{self, Card};
-use super::kernel::Kernel;
-use super::layout::Layout;
-use crate::control::Stop;
-use crate::error::Result;
-use crate::geometry::Rect;
+use super::kernel::GpuKernel;
+use super::layout::LaunchLayout;
+use crate::basics::{Rect, Result};
+use crate::driver::Stop;
 use crate::pattern::Board;
 
 /// Cells come and go in pieces of this many words, so that no second copy of a board is needed. Tests have small ones,
@@ -20,7 +19,7 @@ const PIECE_WORDS: usize = if cfg!(test) { 1001 } else { 1 << 20 };
 /// Each slab has two buffers, its *sides*. A *round* launches a kernel on every slab, to read one side and write the
 /// other, and then the sides swap.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Round {
+pub(super) struct GpuRound {
     /// The side that has the present generation.
     pub side: usize,
     next_slab: usize,
@@ -32,7 +31,7 @@ pub(super) struct Launch {
     side: usize,
 }
 
-impl Round {
+impl GpuRound {
     /// The next launch of so many `generations`, on one of so many `slabs`. A round of another length is begun again.
     pub fn launch(&mut self, generations: usize, slabs: usize) -> Launch {
         let launch = Launch {
@@ -54,18 +53,18 @@ pub(super) struct Slab {
     pub sides: [wgpu::Buffer; 2],
 }
 
-pub(super) struct Boards {
+pub(super) struct GpuBoards {
     pub card: Arc<Card>,
-    pub layout: Layout,
+    pub layout: LaunchLayout,
     pub slabs: Vec<Slab>,
-    pub round: Round,
+    pub round: GpuRound,
     /// For each slab, and each side that is read.
     bindings: Vec<[wgpu::BindGroup; 2]>,
 }
 
-impl Boards {
+impl GpuBoards {
     /// The `board` is all of them, one below the other.
-    pub fn upload(card: &Arc<Card>, layout: Layout, board: &Board, stop: Stop<'_>) -> Result<Self> {
+    pub fn upload(card: &Arc<Card>, layout: LaunchLayout, board: &Board, stop: Stop<'_>) -> Result<Self> {
         let make_slab = |(slab, rows): (usize, &Range<usize>)| {
             stop.check()?;
             let description = card.buffer(12, BufferUsages::UNIFORM | BufferUsages::COPY_DST)?;
@@ -86,7 +85,7 @@ impl Boards {
         for (slab, piece) in pieces(&layout) {
             stop.check()?;
             let mut words = vec![0; piece.len()];
-            for Run { plane, x, y, place } in runs(&layout, slab, piece.clone()) {
+            for WordSpan { plane, x, y, place } in runs(&layout, slab, piece.clone()) {
                 for (pair, x) in words[place].chunks_mut(2).zip((x..).step_by(64)) {
                     let cells = board.planes()[plane].read(x, y);
                     pair.iter_mut().zip([cells, cells >> 32]).for_each(|(word, half)| *word = half as u32);
@@ -94,7 +93,7 @@ impl Boards {
             }
             card.write(&slabs[slab].sides[0], piece.start, &words)?;
         }
-        Ok(Self { card: card.clone(), layout, slabs, round: Round::default(), bindings })
+        Ok(Self { card: card.clone(), layout, slabs, round: GpuRound::default(), bindings })
     }
 
     /// All the boards, one below the other in `rect`, unless they take more than `memory` bytes.
@@ -103,7 +102,7 @@ impl Boards {
         let planes = board.planes_mut()?;
         for (slab, piece) in pieces(layout) {
             let words = self.card.read(&self.slabs[slab].sides[self.round.side], piece.start, piece.len())?;
-            for Run { plane, x, y, place } in runs(layout, slab, piece) {
+            for WordSpan { plane, x, y, place } in runs(layout, slab, piece) {
                 for (pair, x) in words[place].chunks(2).zip((x..).step_by(64)) {
                     let cells = pair.iter().rfold(0, |cells, &word| cells << 32 | u64::from(word));
                     planes[plane].write(x, y, 32 * pair.len(), cells);
@@ -114,7 +113,7 @@ impl Boards {
     }
 
     /// Does the `launches`, after which the `round` is as given.
-    pub fn run(&mut self, launches: &[(Launch, Arc<Kernel>)], round: Round) -> Result<()> {
+    pub fn run(&mut self, launches: &[(Launch, Arc<GpuKernel>)], round: GpuRound) -> Result<()> {
         self.card.check_alive()?;
         let outcome = self.card.run(|encoder| {
             let mut pass = encoder.begin_compute_pass(&Default::default());
@@ -132,7 +131,7 @@ impl Boards {
 }
 
 /// Each piece's slab, and its words in that.
-fn pieces(layout: &Layout) -> impl Iterator<Item = (usize, Range<usize>)> {
+fn pieces(layout: &LaunchLayout) -> impl Iterator<Item = (usize, Range<usize>)> {
     layout.slabs.iter().enumerate().flat_map(|(slab, rows)| {
         let words = rows.len() * layout.row_words();
         (0..words).step_by(PIECE_WORDS).map(move |start| (slab, start..words.min(start + PIECE_WORDS)))
@@ -140,7 +139,7 @@ fn pieces(layout: &Layout) -> impl Iterator<Item = (usize, Range<usize>)> {
 }
 
 /// Words that follow each other both on the card and in a board.
-struct Run {
+struct WordSpan {
     plane: usize,
     x: usize,
     y: usize,
@@ -149,13 +148,13 @@ struct Run {
 }
 
 /// A *line* is one plane of one row of one board. A `piece` has a run for each line that it touches.
-fn runs(layout: &Layout, slab: usize, piece: Range<usize>) -> impl Iterator<Item = Run> {
-    let Layout { boards, height, planes, words, .. } = *layout;
+fn runs(layout: &LaunchLayout, slab: usize, piece: Range<usize>) -> impl Iterator<Item = WordSpan> {
+    let LaunchLayout { boards, height, planes, words, .. } = *layout;
     let top = layout.slabs[slab].start;
     (piece.start / words..piece.end.div_ceil(words)).map(move |line| {
         let (start, end) = (piece.start.max(line * words), piece.end.min((line + 1) * words));
         let (board, plane, row) = (line % boards, line / boards % planes, line / boards / planes);
-        Run {
+        WordSpan {
             plane,
             x: 32 * (start - line * words),
             y: board * height + top + row,

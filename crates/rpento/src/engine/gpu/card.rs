@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock, mpsc};
 use pollster::block_on;
 use wgpu::{BufferUsages, DeviceType, ErrorFilter};
 
-use crate::error::{Error, ErrorKind, Result, excerpt};
+use crate::basics::{Error, ErrorKind, Result, excerpt};
 
 pub(super) struct Card {
     pub device: wgpu::Device,

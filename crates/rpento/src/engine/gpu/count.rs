@@ -2,10 +2,9 @@
 
 use wgpu::BufferUsages;
 
-use super::boards::Boards;
+use super::boards::GpuBoards;
 use super::card;
-use crate::error::Result;
-use crate::geometry::Area;
+use crate::basics::{Area, Result};
 use crate::kernel::Statistic;
 
 const SOURCE: &str = concat!(include_str!("slab.wgsl"), include_str!("count.wgsl"));
@@ -14,7 +13,7 @@ const SOURCE: &str = concat!(include_str!("slab.wgsl"), include_str!("count.wgsl
 const WORKGROUP: usize = 128;
 const BAND_ROWS: usize = 256;
 
-pub(super) struct Counts {
+pub(super) struct GpuCounts {
     /// For each board.
     population: Vec<u64>,
     births: Vec<u64>,
@@ -23,7 +22,7 @@ pub(super) struct Counts {
     pub bounds: Option<Area>,
 }
 
-impl Counts {
+impl GpuCounts {
     pub fn of(&self, statistic: Statistic) -> &[u64] {
         match statistic {
             Statistic::Population => &self.population,
@@ -34,13 +33,13 @@ impl Counts {
 }
 
 /// Births and deaths are those of the last round.
-pub(super) fn count(Boards { card, layout, slabs, round, .. }: &Boards) -> Result<Counts> {
+pub(super) fn count(GpuBoards { card, layout, slabs, round, .. }: &GpuBoards) -> Result<GpuCounts> {
     let pipeline = match card.counter.get() {
         Some(pipeline) => pipeline,
         None => card.compile(SOURCE, None).map(|pipeline| card.counter.get_or_init(|| pipeline))?,
     };
     let (length, none) = (4 + 3 * layout.boards, vec![0; layout.boards]);
-    let mut counts = Counts { population: none.clone(), births: none.clone(), deaths: none, bounds: None };
+    let mut counts = GpuCounts { population: none.clone(), births: none.clone(), deaths: none, bounds: None };
     for (slab, rows) in slabs.iter().zip(&layout.slabs) {
         let totals = card.buffer(length, BufferUsages::STORAGE | BufferUsages::COPY_SRC)?;
         let buffers = [&slab.description, &slab.sides[round.side], &slab.sides[1 - round.side], &totals];

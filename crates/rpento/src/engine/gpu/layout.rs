@@ -23,9 +23,8 @@
 use std::ops::Range;
 
 use super::card::Card;
+use crate::basics::{Error, Result, Topology};
 use crate::engine::GpuTuning;
-use crate::error::{Error, Result};
-use crate::topology::Topology;
 
 /// Every card can bind a buffer of this many bytes. A count of its cells fits in 32 bits.
 const LARGEST_SLAB: usize = 1 << 27;
@@ -55,7 +54,7 @@ pub(super) struct Demands {
     pub registers: usize,
 }
 
-pub(super) struct Layout {
+pub(super) struct LaunchLayout {
     pub boards: usize,
     pub width: usize,
     pub height: usize,
@@ -71,7 +70,7 @@ pub(super) struct Layout {
     pub slabs: Vec<Range<usize>>,
 }
 
-impl Layout {
+impl LaunchLayout {
     /// For so many `boards` of a finite `topology`.
     pub fn new(
         topology: Topology,

@@ -40,29 +40,26 @@ mod tests;
 
 use std::sync::Arc;
 
-use boards::Boards;
+use boards::GpuBoards;
 use card::Card;
-use count::Counts;
-use layout::Layout;
-use program::Program;
+use count::GpuCounts;
+use layout::LaunchLayout;
+use program::GpuProgram;
 
 use super::{Setting, Stepper, Turn};
-use crate::control::Stop;
-use crate::error::{Error, Result};
-use crate::geometry::Rect;
-use crate::int::Int;
+use crate::basics::{Error, Int, Rect, Result};
+use crate::driver::{Stop, Work};
 use crate::kernel::Statistic;
 use crate::pattern::Cells;
 use crate::sys::Stopwatch;
-use crate::work::Work;
 
 /// More launches than this in one submission would take long to record, and gain nothing.
 const MOST_LAUNCHES: usize = 1024;
 
 /// One board on the card, or many of one size.
 pub(crate) struct Gpu {
-    program: Arc<Program>,
-    boards: Boards,
+    program: Arc<GpuProgram>,
+    boards: GpuBoards,
     /// The boards, one below the other.
     rect: Rect,
     /// The generations that a turn may launch, summed over the slabs. Cards differ a thousandfold in speed, so no table
@@ -70,7 +67,7 @@ pub(crate) struct Gpu {
     allowance: usize,
     /// What is known of the present generation without asking the card again.
     cells: Option<Cells>,
-    counts: Option<Counts>,
+    counts: Option<GpuCounts>,
     work: Work,
 }
 
@@ -82,7 +79,7 @@ impl Gpu {
 
     /// Fails if there is no card, or the rule has no circuit.
     pub fn check(setting: &Setting) -> Result<()> {
-        Program::of(&Card::shared()?, setting).map(drop)
+        GpuProgram::of(&Card::shared()?, setting).map(drop)
     }
 
     /// The `cells` are `count` boards, one below the other, of which the first is on the `setting`'s grid.
@@ -91,8 +88,10 @@ impl Gpu {
     }
 
     fn on(card: &Arc<Card>, cells: &Cells, count: usize, setting: &Setting, stop: Stop<'_>) -> Result<Self> {
-        let (program, one) = (Program::of(card, setting)?, setting.grid.rect_around(&Rect::new(0, 0, 0, 0)));
-        let layout = Layout::new(setting.grid.topology, count, program.demands(), &program.tuning, card)?;
+        let (program, one) =
+            (GpuProgram::of(card, setting)?, setting.grid.rect_around(&Rect::new(0, 0, 0, 0)));
+        let layout =
+            LaunchLayout::new(setting.grid.topology, count, program.demands(), &program.tuning, card)?;
         // There are two generations on the card, and a third comes back.
         if card.shares_memory() && 3 * layout.bytes() > setting.memory as u128 {
             let what = format_args!(
@@ -103,7 +102,7 @@ impl Gpu {
         }
         let rect = Rect { height: &one.height * count, ..one };
         let board = cells.to_board(&rect, layout.planes, setting.memory)?;
-        let boards = Boards::upload(card, layout, &board, stop)?;
+        let boards = GpuBoards::upload(card, layout, &board, stop)?;
         Ok(Self { program, boards, rect, allowance: 1, cells: None, counts: None, work: Work::default() })
     }
 
@@ -123,7 +122,7 @@ impl Gpu {
         Ok(bounds.map(|area| Rect::from(area).shifted(&self.rect.x, &self.rect.y)))
     }
 
-    fn counts(&mut self) -> Result<&Counts> {
+    fn counts(&mut self) -> Result<&GpuCounts> {
         let counts = self.counts.take().map_or_else(|| count::count(&self.boards), Ok)?;
         Ok(self.counts.insert(counts))
     }

@@ -4,27 +4,24 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use rustc_hash::FxHashMap;
 
-use super::boards::Boards;
+use super::boards::GpuBoards;
 use super::card::Card;
 use super::count;
-use super::kernel::Kernel;
-use super::layout::{Demands, Layout};
-use super::shader::{self, Form};
-use crate::circuit::{Basis, Circuit, Source, View};
-use crate::control::Stop;
+use super::kernel::GpuKernel;
+use super::layout::{Demands, LaunchLayout};
+use super::shader::{self, ShaderForm};
+use crate::basics::random::Random;
+use crate::basics::{Edges, Error, Int, Rect, Result};
+use crate::circuit::{Basis, Circuit, CircuitSource, View};
+use crate::driver::Stop;
 use crate::engine::dense::Dense;
 use crate::engine::{GpuTuning, Setting, Stepper, Turn};
-use crate::error::{Error, Result};
-use crate::geometry::Rect;
-use crate::int::Int;
 use crate::kernel::Plan;
 use crate::kernel::Statistic::{Births, Deaths, Population};
 use crate::pattern::{Cells, Pattern};
-use crate::random::Random;
 use crate::rule::Rule;
 use crate::simd::InstructionSet;
 use crate::sys::Recent;
-use crate::topology::Edges;
 
 /// The seconds of search for a small circuit. A driver takes longer than this to compile it.
 const EFFORT: f64 = 0.025;
@@ -34,9 +31,9 @@ const NVIDIA: u32 = 0x10de;
 
 /// The programs that were made last, so that a call in a loop compiles nothing. A card is known by its address, which
 /// its programs keep in use.
-static RECENT: Recent<(usize, Rule, bool, Edges, GpuTuning), Program> = Recent::new();
+static RECENT: Recent<(usize, Rule, bool, Edges, GpuTuning), GpuProgram> = Recent::new();
 
-pub(super) struct Program {
+pub(super) struct GpuProgram {
     card: Arc<Card>,
     rule: Rule,
     has_literal_b0: bool,
@@ -44,14 +41,14 @@ pub(super) struct Program {
     pub tuning: GpuTuning,
     /// One circuit, or two that take turns, starting at even generations.
     phases: Vec<Circuit>,
-    kernels: Mutex<FxHashMap<Form, Arc<Kernel>>>,
+    kernels: Mutex<FxHashMap<ShaderForm, Arc<GpuKernel>>>,
 }
 
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
 }
 
-impl Program {
+impl GpuProgram {
     pub fn of(card: &Arc<Card>, setting: &Setting) -> Result<Arc<Self>> {
         let (rule, has_literal_b0) = (&setting.rule, setting.plan.fills_space);
         let edges = setting.grid.topology.edges().unwrap_or_default();
@@ -64,7 +61,7 @@ impl Program {
         let has_three_inputs = tuning.inputs.map_or(card.info.vendor == NVIDIA, |inputs| inputs == 3);
         let basis = if has_three_inputs { Basis::ThreeInputs } else { Basis::WithSelect };
         let circuits = View::phases(rule, has_literal_b0, false)
-            .map(|view| Source::new(rule, view)?.circuit(basis, EFFORT));
+            .map(|view| CircuitSource::new(rule, view)?.circuit(basis, EFFORT));
         let phases = circuits.collect::<Option<_>>().ok_or_else(|| {
             Error::unsupported(format!("the gpu engine cannot run {rule}, whose circuit would be too large"))
         })?;
@@ -84,7 +81,7 @@ impl Program {
     }
 
     /// The settings that are in effect with this `layout`, chosen or given.
-    pub fn tuning_for(&self, layout: &Layout) -> GpuTuning {
+    pub fn tuning_for(&self, layout: &LaunchLayout) -> GpuTuning {
         GpuTuning {
             generations: Some(layout.generations),
             words: Some(layout.lane_words),
@@ -96,22 +93,22 @@ impl Program {
     }
 
     /// The kernel for so many `generations`, of which the first has this `parity`.
-    pub fn kernel(&self, generations: usize, lane_words: usize, parity: usize) -> Result<Arc<Kernel>> {
+    pub fn kernel(&self, generations: usize, lane_words: usize, parity: usize) -> Result<Arc<GpuKernel>> {
         let (wraps, uses_subgroups) = (self.edges == Edges::Wrap, self.uses_subgroups());
         let form =
-            Form { generations, lane_words, parity: parity % self.phases.len(), wraps, uses_subgroups };
+            ShaderForm { generations, lane_words, parity: parity % self.phases.len(), wraps, uses_subgroups };
         let mut kernels = locked(&self.kernels);
         if let Some(kernel) = kernels.get(&form) {
             return Ok(kernel.clone());
         }
-        let checked = |form: Form| {
-            let kernel = Arc::new(Kernel::new(&self.card, &self.phases, form)?);
+        let checked = |form: ShaderForm| {
+            let kernel = Arc::new(GpuKernel::new(&self.card, &self.phases, form)?);
             self.check(&kernel, form).map(|()| kernel)
         };
         // A driver has some freedom in how it fills its subgroups, and none over a workgroup's memory.
         let kernel = match checked(form) {
             Err(_) if uses_subgroups && self.tuning.subgroups.is_none() => {
-                checked(Form { uses_subgroups: false, ..form })?
+                checked(ShaderForm { uses_subgroups: false, ..form })?
             }
             kernel => kernel?,
         };
@@ -120,7 +117,7 @@ impl Program {
 
     /// There are many drivers, and a wrong cell must come from none. So each kernel is first held to the dense engine, on
     /// noise that takes several slabs and workgroups, and so is the shader that counts.
-    pub fn check(&self, kernel: &Arc<Kernel>, form: Form) -> Result<()> {
+    pub fn check(&self, kernel: &Arc<GpuKernel>, form: ShaderForm) -> Result<()> {
         const WIDTH: usize = 1333;
         const HEIGHT: usize = 97;
         let random = &mut Random::new(1);
@@ -133,9 +130,9 @@ impl Program {
         let buffer = Some(4 * WIDTH.div_ceil(32) * self.rule.planes() * HEIGHT.div_ceil(3));
         let tuning =
             GpuTuning { words: Some(form.lane_words), rows: Some(2), buffer, ..GpuTuning::default() };
-        let layout = Layout::new(noise.grid.topology, 1, self.demands(), &tuning, &self.card)?;
+        let layout = LaunchLayout::new(noise.grid.topology, 1, self.demands(), &tuning, &self.card)?;
         let (board, slabs) = (noise.cells.to_board(&rect, layout.planes, usize::MAX)?, layout.slabs.len());
-        let mut boards = Boards::upload(&self.card, layout, &board, Stop::default())?;
+        let mut boards = GpuBoards::upload(&self.card, layout, &board, Stop::default())?;
         let mut round = boards.round;
         let launches =
             Vec::from_iter((0..slabs).map(|_| (round.launch(form.generations, slabs), kernel.clone())));

@@ -15,11 +15,11 @@
 //! ```
 
 use super::layout::Demands;
-use crate::circuit::{Circuit, Node, Wire, gate};
+use crate::circuit::{Circuit, CircuitNode, Wire, gate};
 
 /// All that a shader depends on, but for the circuits.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Form {
+pub(super) struct ShaderForm {
     pub generations: usize,
     pub lane_words: usize,
     /// Of the first generation. It is 0 unless the rule alternates.
@@ -29,8 +29,8 @@ pub(super) struct Form {
 }
 
 /// The `phases` are one circuit, or two that take turns.
-pub(super) fn source(phases: &[Circuit], form: Form) -> String {
-    let (planes, Form { generations, lane_words, wraps, .. }) = (phases[0].outputs.len(), form);
+pub(super) fn source(phases: &[Circuit], form: ShaderForm) -> String {
+    let (planes, ShaderForm { generations, lane_words, wraps, .. }) = (phases[0].outputs.len(), form);
     let words = if lane_words == 1 { "u32".into() } else { format!("vec{lane_words}u") };
     let constants = format!(
         "alias Words = {words};\nalias Cells = array<Words, {planes}>;\n\
@@ -46,8 +46,11 @@ pub(super) fn source(phases: &[Circuit], form: Form) -> String {
 
 pub(super) fn demands(circuit: &Circuit) -> Demands {
     let planes = circuit.outputs.len();
-    let shifts =
-        circuit.nodes().iter().filter(|node| matches!(node, Node::Input { column: 0 | 2, .. })).count();
+    let shifts = circuit
+        .nodes()
+        .iter()
+        .filter(|node| matches!(node, CircuitNode::Input { column: 0 | 2, .. }))
+        .count();
     let registers = planes + longest_delays(circuit).iter().sum::<usize>();
     // A plane may also have to be kept within the walls.
     Demands { planes, instructions: circuit.cost() + shifts + planes, registers }
@@ -88,7 +91,7 @@ fn shifted_left(words: Words, right: u32) -> Words {{ return (words >> Words(1u)
 /// For each node, the rows for which its value has to be kept.
 fn longest_delays(circuit: &Circuit) -> Vec<usize> {
     let mut delays = vec![0; circuit.nodes().len()];
-    for wire in circuit.nodes().iter().flat_map(Node::operands).chain(&circuit.outputs) {
+    for wire in circuit.nodes().iter().flat_map(CircuitNode::operands).chain(&circuit.outputs) {
         delays[wire.node()] = delays[wire.node()].max(wire.delay());
     }
     delays
@@ -112,13 +115,15 @@ fn stage(circuit: &Circuit, phase: usize) -> String {
     });
     let gates = join(circuit.nodes().iter().enumerate(), "", |(index, node)| {
         let formula = match *node {
-            Node::False => "Words()".into(),
-            Node::Input { plane, column: 0 } => {
+            CircuitNode::False => "Words()".into(),
+            CircuitNode::Input { plane, column: 0 } => {
                 format!("shifted_right((*stage).row[{plane}], beside_{plane}.x)")
             }
-            Node::Input { plane, column: 1 } => format!("(*stage).row[{plane}]"),
-            Node::Input { plane, .. } => format!("shifted_left((*stage).row[{plane}], beside_{plane}.y)"),
-            Node::Gate(table, operands) => gate::formula(table, &operands.map(value)),
+            CircuitNode::Input { plane, column: 1 } => format!("(*stage).row[{plane}]"),
+            CircuitNode::Input { plane, .. } => {
+                format!("shifted_left((*stage).row[{plane}], beside_{plane}.y)")
+            }
+            CircuitNode::Gate(table, operands) => gate::formula(table, &operands.map(value)),
         };
         format!("    let g{index} = {formula};\n")
     });
@@ -138,7 +143,11 @@ fn advance_{phase}(stage: ptr<function, Stage{phase}>, slot: u32) -> Cells {{
 
 /// The lane's loop. A stage works on the row that the one before it gave last time round. So no stage waits for another,
 /// and the team has to meet only twice for all of them. With the row of lag that a circuit has, each is two rows behind.
-fn walk_down(Form { generations, parity, wraps, .. }: Form, planes: usize, phases: usize) -> String {
+fn walk_down(
+    ShaderForm { generations, parity, wraps, .. }: ShaderForm,
+    planes: usize,
+    phases: usize,
+) -> String {
     let (stages, phase) = (0..generations, |stage: usize| (parity + stage) % phases);
     let all_planes = |text: &dyn Fn(usize) -> String| format!("Cells({})", join(0..planes, ", ", text));
     let declarations =

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::Gpu;
 use super::card::Card;
-use super::program::Program;
-use super::shader::Form;
-use crate::control::Stop;
+use super::program::GpuProgram;
+use super::shader::ShaderForm;
+use crate::driver::Stop;
 use crate::engine::{GpuTuning, Setting, Stepper, Turn};
 use crate::testing::{FAMILIES, Random, plainly, world};
 use crate::{
@@ -218,9 +218,9 @@ fn a_kernel_that_gives_wrong_cells_fails_its_check() {
     let card = Card::shared().unwrap();
     let [life, high_life] = ["B3/S23", "B36/S23"].map(|rule| {
         let pattern = format!("x = 1, y = 1, rule = {rule}:T9,9\no!").parse().unwrap();
-        Program::of(&card, &setting(&pattern, "subgroups=0")).unwrap()
+        GpuProgram::of(&card, &setting(&pattern, "subgroups=0")).unwrap()
     });
-    let form = Form { generations: 1, lane_words: 1, parity: 0, wraps: true, uses_subgroups: false };
+    let form = ShaderForm { generations: 1, lane_words: 1, parity: 0, wraps: true, uses_subgroups: false };
     let error = life.check(&high_life.kernel(1, 1, 0).unwrap(), form).unwrap_err();
     assert!(error.to_string().contains("wrong cells"));
 }

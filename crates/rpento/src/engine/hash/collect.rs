@@ -6,9 +6,8 @@ use super::memo::{self, Memo};
 use super::store::{
     Arena, EMPTY, FULL_MEMO, FULL_TAG, Id, LEAF, NODE_WORDS, STEP_MEMO, Store, children_in, node_key,
 };
-use crate::bits;
-use crate::control::Stop;
-use crate::error::Result;
+use crate::basics::{Result, bits};
+use crate::driver::Stop;
 
 /// Which records of one table are to be kept. Record 0 always is.
 struct Marks {

@@ -7,17 +7,17 @@ use rustc_hash::FxHashMap;
 use super::leaf::{LONGEST, LeafShape};
 use super::recursion::{Interrupt, WorkerState, intern_leaf};
 use super::store::{self, EMPTY, Id, LEAF, Store};
-use super::table::{self, Table};
-use crate::control::Stop;
-use crate::costs::Unit;
-use crate::error::Result;
+use super::table::{self, NodeTable};
+use crate::basics::Result;
+use crate::driver::Stop;
+use crate::driver::costs::Unit;
 use crate::pattern::tree::{LEAF_LEVEL, Node, NodeCache, Square};
 use crate::sys::descend;
 
 /// Makes nodes one by one, outside the recursion.
 pub(super) struct NodeBuilder<'a> {
-    nodes: Table<'a>,
-    leaves: Table<'a>,
+    nodes: NodeTable<'a>,
+    leaves: NodeTable<'a>,
     state: &'a mut WorkerState,
     shape: LeafShape,
 }

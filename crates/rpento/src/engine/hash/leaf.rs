@@ -15,10 +15,9 @@
 #![allow(unsafe_code)]
 
 use super::store::{Id, key_of};
-use super::table::Table;
-use crate::bits;
+use super::table::NodeTable;
+use crate::basics::{Result, bits};
 use crate::engine::Setting;
-use crate::error::Result;
 use crate::kernel::{Plan, Stack, Window, Workspace};
 use crate::pattern::tree::Square;
 use crate::simd::{Task, Vector};
@@ -108,7 +107,7 @@ impl LeafScratch {
 pub(super) struct BaseCases<'a> {
     pub plan: &'a Plan,
     pub shape: LeafShape,
-    pub leaves: Table<'a>,
+    pub leaves: NodeTable<'a>,
     /// The children of nodes in the table.
     pub cases: &'a [[Id; 4]],
     pub parity: usize,
@@ -130,7 +129,7 @@ impl Task for BaseCases<'_> {
 }
 
 #[inline(always)]
-fn keys<'a>(leaves: &Table<'a>, [nw, ne, sw, se]: [Id; 4], words: usize) -> [&'a [u64]; 4] {
+fn keys<'a>(leaves: &NodeTable<'a>, [nw, ne, sw, se]: [Id; 4], words: usize) -> [&'a [u64]; 4] {
     // SAFETY: these ids are the children of a node in the table, and a node is made only of published ids.
     unsafe {
         [

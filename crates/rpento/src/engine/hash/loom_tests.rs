@@ -3,7 +3,7 @@
 
 use loom::sync::Arc;
 use loom::sync::atomic::Ordering::Relaxed;
-use memo::{Halt, Memo, State};
+use memo::{Halt, Memo, MemoState};
 use sync::{AtomicU32, AtomicU64, AtomicUsize};
 
 mod sync {
@@ -26,8 +26,8 @@ struct Memory {
 }
 
 impl Memory {
-    fn table(&self) -> table::Table<'_> {
-        table::Table {
+    fn table(&self) -> table::NodeTable<'_> {
+        table::NodeTable {
             records: &self.records,
             record_words: 2,
             slots: &self.slots,
@@ -115,10 +115,10 @@ fn resolve(node: &Node, thread: usize, ending: Ending) -> Option<u64> {
     let memo = Memo { word: &node.memo, tag: TAG };
     loop {
         match memo.state() {
-            State::Known(result) => return Some(node.records[result as usize].load(Relaxed)),
-            State::Busy if node.halt.wait(0) => continue,
-            State::Busy => return None,
-            State::Unknown => memo.claim(),
+            MemoState::Known(result) => return Some(node.records[result as usize].load(Relaxed)),
+            MemoState::Busy if node.halt.wait(0) => continue,
+            MemoState::Busy => return None,
+            MemoState::Unknown => memo.claim(),
         }
         match ending {
             Ending::Publishes => {
@@ -153,9 +153,9 @@ fn share_a_memo(endings: [Ending; 2]) {
         );
         let state = Memo { word: &node.memo, tag: TAG }.state();
         if endings == [Ending::Publishes; 2] {
-            assert!(matches!(state, State::Known(_)) && results.contains(&Some(ANSWER)));
+            assert!(matches!(state, MemoState::Known(_)) && results.contains(&Some(ANSWER)));
         } else if !endings.contains(&Ending::Panics) {
-            assert!(!matches!(state, State::Busy), "a claim outlived its thread");
+            assert!(!matches!(state, MemoState::Busy), "a claim outlived its thread");
         }
     });
 }

@@ -38,7 +38,7 @@ pub(super) struct Memo<'a> {
     pub tag: u32,
 }
 
-pub(super) enum State {
+pub(super) enum MemoState {
     Known(u32),
     Busy,
     Unknown,
@@ -54,11 +54,11 @@ impl Memo<'_> {
 
     /// As [`Self::recall`], and also says whether an unknown result is being worked on.
     #[inline(always)]
-    pub fn state(self) -> State {
+    pub fn state(self) -> MemoState {
         match self.word.load(Acquire) {
-            word if tag_of(word) == self.tag => State::Known(word as u32),
-            BUSY => State::Busy,
-            _ => State::Unknown,
+            word if tag_of(word) == self.tag => MemoState::Known(word as u32),
+            BUSY => MemoState::Busy,
+            _ => MemoState::Unknown,
         }
     }
 

@@ -20,19 +20,16 @@ mod table;
 use convert::NodeBuilder;
 use leaf::LeafShape;
 use pacer::{LONGEST_FIRST_STEP, Pacer};
-use recursion::{Interrupt, Job, Step, Worker, WorkerState};
+use recursion::{Attempt, Interrupt, Leap, Worker, WorkerState};
 use rustc_hash::FxHashMap;
 use store::{EMPTY, FULL_TAG, Id, Store};
 
 use super::{Setting, Stepper, Turn};
-use crate::control::Stop;
-use crate::costs::Unit;
-use crate::error::{Error, Result};
-use crate::int::Int;
-use crate::limits;
+use crate::basics::{Error, Int, Result, limits};
+use crate::driver::costs::Unit;
+use crate::driver::{Stop, Work};
 use crate::pattern::Cells;
 use crate::pattern::tree::{self, LEAF_LEVEL, NodeCache, Tree};
-use crate::work::Work;
 
 /// A step starts on one thread for this many estimated seconds, as most are over before a second thread could wake.
 const ALONE_AT_FIRST: f64 = 3e-4;
@@ -52,7 +49,7 @@ pub(crate) struct Hash {
     root: Root,
     /// The generations for which the root's surroundings are good, if that is not for ever.
     good_for: Option<Int>,
-    step: Step,
+    step: Leap,
     pacer: Pacer,
     /// Whether they were so when one thread last worked alone.
     has_full_batches: bool,
@@ -81,7 +78,7 @@ impl Hash {
             workers: Vec::new(),
             root: Root::default(),
             good_for: None,
-            step: Step { generations: Int::ZERO, tag: FULL_TAG, parity: 0 },
+            step: Leap { generations: Int::ZERO, tag: FULL_TAG, parity: 0 },
             pacer: Pacer::default(),
             has_full_batches: false,
             is_in_an_attempt: false,
@@ -230,7 +227,7 @@ impl Hash {
 
     fn export(&mut self, setting: &Setting) -> Result<Tree> {
         // The tree is a second copy of the pattern. If the tables leave no room for it, they give way.
-        let memory = setting.memory.min(self.store.bytes().saturating_add(crate::budget::room()));
+        let memory = setting.memory.min(self.store.bytes().saturating_add(crate::sys::budget::room()));
         if 3 * self.store.bytes() > memory {
             let tree_bytes = self.tree_bytes(Stop::default())?;
             if self.store.bytes() + tree_bytes > memory {
@@ -355,7 +352,7 @@ impl Hash {
     /// The result of the root, if any worker gets so far. Otherwise, the most serious reason why not.
     fn run_workers(&mut self, setting: &Setting, threads: usize, budget: f64) -> Result<Id, Interrupt> {
         let (store, root) = (&self.store, &self.root);
-        let job = &Job {
+        let job = &Attempt {
             plan: &setting.plan,
             shape: self.shape,
             step: &self.step,
@@ -397,7 +394,7 @@ impl Hash {
             if self.step.tag == u32::MAX {
                 self.forget_steps();
             }
-            self.step = Step { generations, parity, tag: self.step.tag + 1 };
+            self.step = Leap { generations, parity, tag: self.step.tag + 1 };
         }
 
         let left = turn.budget - self.work.seconds();

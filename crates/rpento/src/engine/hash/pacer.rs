@@ -1,9 +1,9 @@
 //! Choosing the length of each step.
 //!
 //! One long step is the least work, but shows nothing until it is over, and cannot be saved or compared with another
-//! engine. So the steps start short and grow. All the seconds here are [estimated](crate::work).
+//! engine. So the steps start short and grow. All the seconds here are [estimated](crate::driver::work).
 
-use crate::int::Int;
+use crate::basics::Int;
 
 /// A step that takes less than this is so cheap that the next may be far longer.
 const CHEAP_STEP: f64 = 1e-3;

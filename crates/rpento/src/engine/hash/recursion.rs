@@ -27,22 +27,21 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use super::leaf::{BATCH, BaseCases, LeafScratch, LeafShape};
-use super::memo::{Halt, Memo, State};
+use super::memo::{Halt, Memo, MemoState};
 use super::store::{self, EMPTY, FULL_MEMO, FULL_TAG, Id, LEAF, NODE_WORDS, STEP_MEMO, Store};
-use super::table::{self, Probe, ReservedIds, Table};
-use crate::costs::Unit;
-use crate::error::Result;
-use crate::int::Int;
+use super::table::{self, NodeTable, Probe, ReservedIds};
+use crate::basics::{Int, Result};
+use crate::driver::Work;
+use crate::driver::costs::Unit;
 use crate::kernel::Plan;
 use crate::simd::prefetch;
 use crate::sys::descend;
-use crate::work::Work;
 
 /// A busy node this many levels above the leaves, or fewer, is soon done, and is waited for rather than helped with.
 const TOO_SMALL_TO_SHARE: u32 = 3;
 
 /// The number of generations being worked on.
-pub(super) struct Step {
+pub(super) struct Leap {
     pub generations: Int,
     /// Marks the memos that belong to this step.
     pub tag: u32,
@@ -106,25 +105,25 @@ struct Request {
 }
 
 pub(super) struct Worker<'a> {
-    nodes: Table<'a>,
-    leaves: Table<'a>,
+    nodes: NodeTable<'a>,
+    leaves: NodeTable<'a>,
     state: &'a mut WorkerState,
-    job: &'a Job<'a>,
+    job: &'a Attempt<'a>,
     /// The step's lowest digits, up to this many, are 0.
     step_zeros: u32,
     /// How many of the state's requests are waiting.
     requested: usize,
-    /// Whether it is counted in [`Job::idle`].
+    /// Whether it is counted in [`Attempt::idle`].
     is_idle: bool,
     /// The nodes finished since it last looked at its budget.
     computed: usize,
 }
 
 /// What all the workers on one attempt share.
-pub(super) struct Job<'a> {
+pub(super) struct Attempt<'a> {
     pub plan: &'a Plan,
     pub shape: LeafShape,
-    pub step: &'a Step,
+    pub step: &'a Leap,
     /// The estimated seconds of work after which a worker pauses.
     pub budget: f64,
     /// Whether the tables are too large for the processor's caches.
@@ -134,18 +133,18 @@ pub(super) struct Job<'a> {
     pub halt: Halt,
 }
 
-type Outcome<T> = Result<T, Interrupt>;
+type Interruptible<T> = Result<T, Interrupt>;
 
 impl<'a> Worker<'a> {
-    pub fn new(store: &'a Store, job: &'a Job<'a>, state: &'a mut WorkerState) -> Self {
+    pub fn new(store: &'a Store, job: &'a Attempt<'a>, state: &'a mut WorkerState) -> Self {
         let (nodes, leaves) =
-            (Table { record_words: NODE_WORDS, ..store.nodes.table() }, store.leaves.table());
+            (NodeTable { record_words: NODE_WORDS, ..store.nodes.table() }, store.leaves.table());
         let step_zeros = job.step.generations.trailing_zeros().unwrap_or(u32::MAX);
         Self { nodes, leaves, state, job, step_zeros, requested: 0, is_idle: false, computed: 0 }
     }
 
     /// The centre of `root` after the step, which must be less than a quarter of its side.
-    pub fn advance(&mut self, root: Id, level: u32) -> Outcome<Id> {
+    pub fn advance(&mut self, root: Id, level: u32) -> Interruptible<Id> {
         let _halt = self.job.halt.on_drop();
         let mut result = [EMPTY];
         self.resolve(&[root], &mut result, level, self.partial(level))?;
@@ -183,8 +182,8 @@ impl<'a> Worker<'a> {
         self.requested += usize::from(key != [0; 2]);
     }
 
-    fn deliver(&mut self, nodes: &mut [Id]) -> Outcome<()> {
-        let table = Table { record_words: NODE_WORDS, ..self.nodes };
+    fn deliver(&mut self, nodes: &mut [Id]) -> Interruptible<()> {
+        let table = NodeTable { record_words: NODE_WORDS, ..self.nodes };
         let requests = &mut self.state.requests[..std::mem::take(&mut self.requested)];
         requests.iter_mut().for_each(|request| table.prefetch_record(&mut request.probe));
         for Request { key, probe, place } in requests {
@@ -195,7 +194,7 @@ impl<'a> Worker<'a> {
     }
 
     /// Gives each of `nodes` its result, from its memo if it can. `results` start as empty.
-    fn resolve(&mut self, nodes: &[Id], results: &mut [Id], level: u32, pace: Pace) -> Outcome<()> {
+    fn resolve(&mut self, nodes: &[Id], results: &mut [Id], level: u32, pace: Pace) -> Interruptible<()> {
         if pace == Pace::Still {
             return nodes
                 .chunks(BATCH)
@@ -224,7 +223,7 @@ impl<'a> Worker<'a> {
         mut unknown: u128,
         level: u32,
         pace: Pace,
-    ) -> Outcome<()> {
+    ) -> Interruptible<()> {
         let can_share = level - self.job.shape.level > TOO_SMALL_TO_SHARE;
         let (mut is_helping, mut waits) = (false, 0u32);
         while unknown != 0 {
@@ -242,9 +241,9 @@ impl<'a> Worker<'a> {
                 unseen &= unseen - 1;
                 let memo = self.memo(nodes[place], pace);
                 match memo.state() {
-                    State::Known(result) => results[place] = result,
-                    State::Busy if !is_helping => continue,
-                    State::Busy | State::Unknown => {
+                    MemoState::Known(result) => results[place] = result,
+                    MemoState::Busy if !is_helping => continue,
+                    MemoState::Busy | MemoState::Unknown => {
                         if !is_helping {
                             memo.claim();
                         }
@@ -306,7 +305,7 @@ impl<'a> Worker<'a> {
 
     /// The results of one batch, with no look at their own memos. `results` start as empty.
     #[inline(always)]
-    fn compute(&mut self, batch: &[Id], results: &mut [Id], level: u32, pace: Pace) -> Outcome<()> {
+    fn compute(&mut self, batch: &[Id], results: &mut [Id], level: u32, pace: Pace) -> Interruptible<()> {
         let (work, is_base_case) = (self.state.work(), level - self.job.shape.level == 1);
         match pace {
             _ if is_base_case => work.add(Unit::HashBaseCase, batch.len()),
@@ -322,7 +321,7 @@ impl<'a> Worker<'a> {
         }
     }
 
-    fn two_stages(&mut self, batch: &[Id], results: &mut [Id], level: u32, pace: Pace) -> Outcome<()> {
+    fn two_stages(&mut self, batch: &[Id], results: &mut [Id], level: u32, pace: Pace) -> Interruptible<()> {
         for &node in batch {
             self.children(node).into_iter().for_each(|child| prefetch(&self.record(child)[0]));
         }
@@ -354,7 +353,7 @@ impl<'a> Worker<'a> {
     /// The middle of each node, at half its side.
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
     #[cfg_attr(target_family = "wasm", inline(never))]
-    fn centres(&mut self, batch: &[Id], centres: &mut [Id]) -> Outcome<()> {
+    fn centres(&mut self, batch: &[Id], centres: &mut [Id]) -> Interruptible<()> {
         for (place, &node) in batch.iter().enumerate() {
             let [nw, ne, sw, se] = self.children(node);
             self.request(
@@ -368,7 +367,7 @@ impl<'a> Worker<'a> {
     /// The nine squares of half its side that overlap in each node.
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
     #[cfg_attr(target_family = "wasm", inline(never))]
-    fn overlapping_nines(&mut self, batch: &[Id], nines: &mut [Id]) -> Outcome<()> {
+    fn overlapping_nines(&mut self, batch: &[Id], nines: &mut [Id]) -> Interruptible<()> {
         for (index, (&node, nine)) in batch.iter().zip(nines.as_chunks_mut::<9>().0).enumerate() {
             [nine[0], nine[2], nine[6], nine[8]] = self.children(node);
             let [a, b, c, d] = [
@@ -389,7 +388,7 @@ impl<'a> Worker<'a> {
     /// The four squares of two by two that overlap in each three by three.
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
     #[cfg_attr(target_family = "wasm", inline(never))]
-    fn overlapping_fours(&mut self, nines: &[Id], fours: &mut [Id]) -> Outcome<()> {
+    fn overlapping_fours(&mut self, nines: &[Id], fours: &mut [Id]) -> Interruptible<()> {
         for (index, nine) in nines.as_chunks::<9>().0.iter().enumerate() {
             for (quarter, at) in [0, 1, 3, 4].into_iter().enumerate() {
                 self.request([nine[at], nine[at + 1], nine[at + 3], nine[at + 4]], 4 * index + quarter);
@@ -401,7 +400,7 @@ impl<'a> Worker<'a> {
     /// The node that each four quarters make.
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
     #[cfg_attr(target_family = "wasm", inline(never))]
-    fn parents(&mut self, quarters: &[Id], parents: &mut [Id]) -> Outcome<()> {
+    fn parents(&mut self, quarters: &[Id], parents: &mut [Id]) -> Interruptible<()> {
         for (index, &four) in quarters.as_chunks::<4>().0.iter().enumerate() {
             self.request(four, index);
         }
@@ -410,8 +409,8 @@ impl<'a> Worker<'a> {
 
     /// The results of nodes whose children are leaves.
     #[cfg_attr(target_family = "wasm", inline(never))]
-    fn base_cases(&mut self, batch: &[Id], results: &mut [Id], pace: Pace) -> Outcome<()> {
-        let Job { plan, shape, step, .. } = *self.job;
+    fn base_cases(&mut self, batch: &[Id], results: &mut [Id], pace: Pace) -> Interruptible<()> {
+        let Attempt { plan, shape, step, .. } = *self.job;
         let generations = match pace {
             Pace::Full => 1 << (shape.level - 1),
             Pace::Partial => {
@@ -445,9 +444,9 @@ impl<'a> Worker<'a> {
     }
 
     #[inline(always)]
-    fn intern_leaves(&mut self, results: &mut [Id], words: usize) -> Outcome<()> {
+    fn intern_leaves(&mut self, results: &mut [Id], words: usize) -> Interruptible<()> {
         let (table, WorkerState { scratch, reserved_leaves, .. }) =
-            (Table { record_words: words, ..self.leaves }, &mut *self.state);
+            (NodeTable { record_words: words, ..self.leaves }, &mut *self.state);
         let probes = &mut [Probe::default(); BATCH][..results.len()];
         for (probe, key) in probes.iter_mut().zip(&scratch.results[..]) {
             *probe = table.start_probe(table::hash(&key[..words]));
@@ -462,11 +461,11 @@ impl<'a> Worker<'a> {
 
 #[inline(always)]
 pub(super) fn intern_leaf(
-    leaves: Table<'_>,
+    leaves: NodeTable<'_>,
     key: &[u64],
     probe: Probe,
     reserved: &mut ReservedIds,
-) -> Outcome<Id> {
+) -> Interruptible<Id> {
     if key.iter().fold(0, |any, word| any | word) == 0 {
         return Ok(EMPTY);
     }

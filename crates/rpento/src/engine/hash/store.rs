@@ -13,13 +13,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
 
 use super::memo;
-use super::table::{self, Table};
-use crate::budget;
-use crate::control::Stop;
-use crate::costs::Unit;
-use crate::error::Result;
-use crate::sys::{Buffer, Threads};
-use crate::work::Work;
+use super::table::{self, NodeTable};
+use crate::basics::Result;
+use crate::driver::costs::Unit;
+use crate::driver::{Stop, Work};
+use crate::sys::{Buffer, Threads, budget};
 
 /// A record's number, with [`LEAF`] set for a leaf. [`EMPTY`] is empty space of any size.
 pub(super) type Id = u32;
@@ -49,10 +47,10 @@ pub(super) fn children_in(record: &[AtomicU64]) -> [Id; 4] {
 /// # Safety
 ///
 /// Nothing may write to that record while the slice lives. That holds for [`EMPTY`] and for any id that has been
-/// *published*: one that [`Table::intern`] has returned, on this thread or on one whose node or memo we read it from.
+/// *published*: one that [`NodeTable::intern`] has returned, on this thread or on one whose node or memo we read it from.
 /// It does not hold for a made-up id, which may name a record that another thread is still filling in.
 #[inline(always)]
-pub(super) unsafe fn key_of<'a>(table: &Table<'a>, id: Id, count: usize) -> &'a [u64] {
+pub(super) unsafe fn key_of<'a>(table: &NodeTable<'a>, id: Id, count: usize) -> &'a [u64] {
     let record = &table.record(id & !LEAF)[..count];
     // SAFETY: `AtomicU64` is laid out like `u64`, and the caller has ruled out any write.
     unsafe { std::slice::from_raw_parts(record.as_ptr().cast(), record.len()) }
@@ -91,9 +89,9 @@ impl Arena {
         })
     }
 
-    pub fn table(&self) -> Table<'_> {
+    pub fn table(&self) -> NodeTable<'_> {
         let number_bits = (self.capacity() - 1).ilog2() + 1;
-        Table {
+        NodeTable {
             records: &self.records,
             record_words: self.record_words,
             slots: &self.slots,

@@ -1,12 +1,9 @@
 //! HashLife knows only the infinite plane, so a bounded grid is drawn on it.
 
-use crate::control::Stop;
+use crate::basics::{Area, Int, Result, Topology};
+use crate::driver::Stop;
 use crate::engine::Setting;
-use crate::error::Result;
-use crate::geometry::Area;
-use crate::int::Int;
-use crate::pattern::tree::{Operation, Tree};
-use crate::topology::Topology;
+use crate::pattern::tree::{SetOperation, Tree};
 
 /// A tree that, run on the plane, shows the right cells inside the grid. Also gives the number of generations
 /// for which that holds, unless it holds for ever.
@@ -21,7 +18,7 @@ pub(super) fn surround(tree: &Tree, setting: &Setting, stop: Stop<'_>) -> Result
         let good_for =
             (!topology.is_finite()).then(|| Int::power_of_two((&cells.width + &cells.height).bits() + 64));
         let inside = grid.rect_around(&cells.grown(good_for.clone().unwrap_or_default()));
-        let walled = tree.combine_with_rect(&inside, 1, Operation::AddPlane(setting.plan.planes), stop)?;
+        let walled = tree.combine_with_rect(&inside, 1, SetOperation::AddPlane(setting.plan.planes), stop)?;
         return Ok((walled, good_for));
     }
 
@@ -36,7 +33,7 @@ pub(super) fn surround(tree: &Tree, setting: &Setting, stop: Stop<'_>) -> Result
     let wanted = grid.rect_around(&cells).grown(depth);
     let mut whole = tree.clone();
     for (dx, dy) in offsets.into_iter().filter(|&offset| offset != (0, 0)) {
-        whole = whole.combine(&tree.shifted(dx, dy).clipped(&wanted, stop)?, Operation::Union, stop)?;
+        whole = whole.combine(&tree.shifted(dx, dy).clipped(&wanted, stop)?, SetOperation::Union, stop)?;
     }
     Ok((whole, Some(depth.into())))
 }

@@ -20,7 +20,7 @@ use crate::simd::prefetch;
 
 /// A view of the table that any number of threads may use at once.
 #[derive(Clone, Copy)]
-pub(super) struct Table<'a> {
+pub(super) struct NodeTable<'a> {
     /// Each record starts with its key, which is not all zeros. Record 0, and any that is unused, is all zeros.
     pub records: &'a [AtomicU64],
     pub record_words: usize,
@@ -58,7 +58,7 @@ pub(super) fn hash(key: &[u64]) -> u64 {
     fold(sum, 0xbf58_476d_1ce4_e5b9)
 }
 
-impl<'a> Table<'a> {
+impl<'a> NodeTable<'a> {
     #[inline(always)]
     pub fn record(&self, number: u32) -> &'a [AtomicU64] {
         &self.records[number as usize * self.record_words..][..self.record_words]

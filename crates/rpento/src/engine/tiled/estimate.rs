@@ -1,14 +1,13 @@
 //! Estimates for choosing between the tile engine and the others.
 
-use super::shape::{GROUP_ROWS, HEIGHT, Shape, bytes_per_tile};
+use super::shape::{GROUP_ROWS, HEIGHT, TileShape, bytes_per_tile};
 use super::visit::WINDOW_GROUPS;
-use crate::bits;
-use crate::costs::Unit;
+use crate::basics::random::random;
+use crate::basics::{Result, bits};
+use crate::driver::costs::Unit;
 use crate::engine::Setting;
-use crate::error::Result;
 use crate::kernel::{Plan, Stack, Workspace};
 use crate::pattern::Board;
-use crate::random::random;
 use crate::simd::{Task, Vector};
 
 /// How much of a pattern is changing.
@@ -23,14 +22,14 @@ pub(crate) struct Activity {
 impl Activity {
     /// For a pattern that has not been looked at.
     pub fn guessed(share: f64, plan: &Plan) -> Self {
-        let words = 64 * Shape::new(plan).generations;
+        let words = 64 * TileShape::new(plan).generations;
         Self { share, seconds_per_window: words as f64 * plan.seconds_per_word }
     }
 
     /// The estimated seconds for a generation of so many cells, live or dead, in tiles.
     pub fn seconds_per_generation(self, area: f64, setting: &Setting) -> f64 {
         let Setting { plan, grid, threads, .. } = setting;
-        let (shape, planes) = (Shape::new(plan), plan.planes as f64);
+        let (shape, planes) = (TileShape::new(plan), plan.planes as f64);
         let awake = area * self.share / (GROUP_ROWS * shape.width()) as f64;
         // Each run of awake groups has a halo, which matters less as the runs get longer.
         let gathered = awake * (1.7 - 0.5 * self.share);
@@ -53,7 +52,7 @@ impl Activity {
 
 /// The fewest awake groups that are worth giving to a thread.
 pub(super) fn groups_per_job(plan: &Plan) -> usize {
-    let for_the_kernel = (GROUP_ROWS * Shape::new(plan).generations) as f64 * plan.seconds_per_word;
+    let for_the_kernel = (GROUP_ROWS * TileShape::new(plan).generations) as f64 * plan.seconds_per_word;
     (Unit::Fork.seconds(0.5) / (Unit::TileGroup.seconds(plan.planes as f64) + for_the_kernel)) as usize + 1
 }
 
@@ -68,7 +67,7 @@ impl Cover {
     pub fn of((width, height): (f64, f64), plan: &Plan) -> Self {
         let round_up = |side: f64, unit: usize| (side.max(1.0) / unit as f64).ceil() * unit as f64;
         Self {
-            area: round_up(width, Shape::new(plan).width()) * round_up(height, HEIGHT),
+            area: round_up(width, TileShape::new(plan).width()) * round_up(height, HEIGHT),
             used: round_up(height, GROUP_ROWS) / round_up(height, HEIGHT),
         }
     }
@@ -76,12 +75,12 @@ impl Cover {
 
 /// About the memory that so many cells, live or dead, take as tiles.
 pub(crate) fn bytes_for_area(area: f64, plan: &Plan) -> f64 {
-    area / Shape::new(plan).cells_per_tile() as f64 * bytes_per_tile(plan) as f64
+    area / TileShape::new(plan).cells_per_tile() as f64 * bytes_per_tile(plan) as f64
 }
 
 /// Steps windows at scattered places of a `board`, as the tile engine would, and counts the groups that it would wake.
 pub(crate) fn sample_activity(board: &Board, plan: &Plan, parity: usize) -> Result<Activity> {
-    let shape = Shape::new(plan);
+    let shape = TileShape::new(plan);
     let groups = shape.width() / GROUP_ROWS;
     let (width, height) = (board.area().width() as u64, board.area().height() as u64);
     let samples = (width * height / (16 << 10)).clamp(8, 256);

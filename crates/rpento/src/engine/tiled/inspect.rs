@@ -6,9 +6,7 @@ use super::estimate::StepWindow;
 use super::shape::{GROUP_ROWS, GROUPS, Sheet};
 use super::tiles::{TileId, columns_of};
 use super::visit::Visit;
-use crate::bits;
-use crate::error::Result;
-use crate::geometry::Area;
+use crate::basics::{Area, Result, bits};
 
 use crate::kernel::Plan;
 use crate::simd::{InstructionSet, Task, Vector};

@@ -30,20 +30,16 @@ mod visit;
 pub(crate) use estimate::{Activity, Cover, bytes_for_area, sample_activity};
 pub(crate) use shape::LONGEST_RANGE;
 use shape::{GROUP_ROWS, GROUPS, Sheet};
-use tiles::{Changes, Tiles};
-use visit::{Share, Visit, VisitAll, Visitor};
+use tiles::{ChangedGroups, Tiles};
+use visit::{ThreadShare, Visit, VisitAll, Visitor};
 
 use super::{Setting, Stepper, Turn};
-use crate::control::Stop;
-use crate::costs::Unit;
-use crate::error::{Error, Result};
-use crate::geometry::{Area, Rect};
-use crate::int::Int;
-use crate::limits;
+use crate::basics::{Area, Error, Int, Rect, Result, limits};
+use crate::driver::costs::Unit;
+use crate::driver::{Stop, Work};
 use crate::pattern::Cells;
 use crate::pattern::tree::TreeBuilder;
 use crate::sys::Buffer;
-use crate::work::Work;
 
 pub(crate) struct Tiled {
     tiles: Tiles,
@@ -171,7 +167,7 @@ impl Tiled {
         self.awake = 0;
         self.tiles.take_awake(|tile, groups| {
             self.awake += groups.count_ones() as usize;
-            self.visits.push(Visit { tile, groups, changes: Changes::default() });
+            self.visits.push(Visit { tile, groups, changes: ChangedGroups::default() });
         });
         let work = &mut self.visitors[0].workspace.work;
         work.add(Unit::TileStep, 1);
@@ -183,11 +179,11 @@ impl Tiled {
         }
 
         let Self { tiles, visits, visitors, spare, .. } = self;
-        let visit_all = |share: &mut Share<'_>| {
+        let visit_all = |share: &mut ThreadShare<'_>| {
             plan.instructions.run(VisitAll { tiles, plan, parity, generations, share });
         };
         if jobs == 1 {
-            visit_all(&mut Share { visits, sheets: spare, first_tile: 0, visitor: &mut visitors[0] });
+            visit_all(&mut ThreadShare { visits, sheets: spare, first_tile: 0, visitor: &mut visitors[0] });
         } else {
             let mut shares = share_out(visits, spare, &mut visitors[..jobs], self.awake, plan.planes);
             setting.threads.for_each(&mut shares, visit_all);
@@ -208,7 +204,7 @@ fn share_out<'a>(
     visitors: &'a mut [Visitor],
     awake: usize,
     planes: usize,
-) -> Vec<Share<'a>> {
+) -> Vec<ThreadShare<'a>> {
     let groups_each = (awake / visitors.len()) as isize;
     let mut shares = Vec::with_capacity(visitors.len());
     for (index, visitor) in visitors.iter_mut().enumerate().rev() {
@@ -221,7 +217,7 @@ fn share_out<'a>(
         let own_visits = visits.split_off_mut(start.unwrap_or(0)..).expect("the start is among the visits");
         let Some(first_tile) = own_visits.first().map(|visit| visit.tile) else { break };
         let own_sheets = sheets.split_off_mut(first_tile as usize * planes..).expect("tiles are in order");
-        shares.push(Share { visits: own_visits, sheets: own_sheets, first_tile, visitor });
+        shares.push(ThreadShare { visits: own_visits, sheets: own_sheets, first_tile, visitor });
     }
     shares
 }

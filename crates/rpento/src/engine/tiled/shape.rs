@@ -1,6 +1,6 @@
 //! The sizes of a tile and of its parts.
 
-use crate::bits;
+use crate::basics::bits;
 use crate::kernel::Plan;
 use crate::pattern::tree;
 
@@ -19,13 +19,13 @@ pub(super) type Groups = u32;
 
 /// How a rule's tiles are cut.
 #[derive(Clone, Copy)]
-pub(super) struct Shape {
+pub(super) struct TileShape {
     pub halo: usize,
     /// In one step.
     pub generations: usize,
 }
 
-impl Shape {
+impl TileShape {
     /// Tiles never run a rule past the longest range, but may be asked what it would cost, and so it has a shape too.
     pub fn new(plan: &Plan) -> Self {
         let range = plan.range.min(LONGEST_RANGE);

@@ -2,25 +2,22 @@
 
 use rustc_hash::FxHashMap;
 
-use super::shape::{GROUP_ROWS, GROUPS, Group, Groups, HEIGHT, Shape, Sheet, bytes_per_tile};
-use crate::bits;
+use super::shape::{GROUP_ROWS, GROUPS, Group, Groups, HEIGHT, Sheet, TileShape, bytes_per_tile};
+use crate::basics::{Area, Error, Result, Topology, bits};
 use crate::engine::Setting;
-use crate::error::{Error, Result};
-use crate::geometry::Area;
 use crate::sys::Buffer;
-use crate::topology::Topology;
 
 /// An index. Tile 0 is always empty, and stands in for every tile that does not exist.
 pub(super) type TileId = u32;
 
 /// A tile's column and row among the tiles.
-type Place = (i64, i64);
+type TilePlace = (i64, i64);
 
 /// The groups with a change that can be seen from the tiles to the west, from anywhere, and from the east.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Changes([Groups; 3]);
+pub(super) struct ChangedGroups([Groups; 3]);
 
-impl Changes {
+impl ChangedGroups {
     /// The groups with any change.
     #[inline(always)]
     pub fn anywhere(self) -> Groups {
@@ -29,7 +26,7 @@ impl Changes {
 
     /// Notes that the cells in `columns` have changed, in some rows of `group`.
     #[inline(always)]
-    pub fn add(&mut self, group: usize, columns: u64, shape: Shape) {
+    pub fn add(&mut self, group: usize, columns: u64, shape: TileShape) {
         let sides = [columns << (64 - 2 * shape.halo), columns, columns >> (64 - 2 * shape.halo)];
         for (groups, seen) in self.0.iter_mut().zip(sides) {
             *groups |= Groups::from(seen != 0) << group;
@@ -45,7 +42,7 @@ pub(super) fn columns_of(group: &Group) -> u64 {
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Links {
-    place: Place,
+    place: TilePlace,
     /// The 3×3 tiles around this one, itself included, row by row. A free index has 0 for itself.
     pub around: [TileId; 9],
     /// Whether its halo reaches beyond the grid.
@@ -56,33 +53,33 @@ pub(super) struct Tiles {
     /// The planes of each tile, one tile after another. Those of a free index are empty.
     pub sheets: Buffer<Sheet>,
     links: Vec<Links>,
-    by_place: FxHashMap<Place, TileId>,
+    by_place: FxHashMap<TilePlace, TileId>,
     free: Vec<TileId>,
     awake: Awake,
     /// Groups that should be awake but may have no tile yet. Making one can fail, and waking must not.
-    wanted: Vec<(Place, Groups)>,
+    wanted: Vec<(TilePlace, Groups)>,
     /// Empty tiles are cleared away when there are this many tiles in all.
     prune_at: usize,
     most: usize,
     memory: usize,
     planes: usize,
-    pub shape: Shape,
+    pub shape: TileShape,
     pub topology: Topology,
 }
 
 const FIRST_PRUNING: usize = 64;
 
-fn beside((column, row): Place, direction: usize) -> Place {
+fn beside((column, row): TilePlace, direction: usize) -> TilePlace {
     (column + direction as i64 % 3 - 1, row + direction as i64 / 3 - 1)
 }
 
-impl Shape {
-    fn area_of(self, (column, row): Place) -> Area {
+impl TileShape {
+    fn area_of(self, (column, row): TilePlace) -> Area {
         Area::new(column * self.width() as i64, row * HEIGHT as i64, self.width() as i64, HEIGHT as i64)
     }
 
     /// The places of the tiles that meet `area`.
-    fn places_in(self, area: Area) -> impl Iterator<Item = Place> {
+    fn places_in(self, area: Area) -> impl Iterator<Item = TilePlace> {
         let span = |first: i64, end: i64, side: usize| {
             first.div_euclid(side as i64)..=(end - 1).div_euclid(side as i64)
         };
@@ -104,7 +101,7 @@ impl Tiles {
             most: (setting.memory / bytes_per_tile(&setting.plan)).min(TileId::MAX as usize - 1),
             memory: setting.memory,
             planes: setting.plan.planes,
-            shape: Shape::new(&setting.plan),
+            shape: TileShape::new(&setting.plan),
             topology: setting.grid.topology,
         })
     }
@@ -158,7 +155,7 @@ impl Tiles {
     }
 
     pub fn spread(&self) -> (f64, f64) {
-        let span = |along: fn(&Place) -> i64| {
+        let span = |along: fn(&TilePlace) -> i64| {
             let places = || self.by_place.keys().map(along);
             (places().max().unwrap_or(0) - places().min().unwrap_or(0) + 1) as f64
         };
@@ -191,7 +188,7 @@ impl Tiles {
         Ok(())
     }
 
-    fn find_or_make(&mut self, place: Place) -> Result<TileId> {
+    fn find_or_make(&mut self, place: TilePlace) -> Result<TileId> {
         if let Some(&tile) = self.by_place.get(&place) {
             return Ok(tile);
         }
@@ -226,7 +223,7 @@ impl Tiles {
 
     /// Wakes every group that can see one of the `changes` in `tile`.
     #[inline(always)]
-    pub fn wake_around(&mut self, tile: TileId, changes: Changes) {
+    pub fn wake_around(&mut self, tile: TileId, changes: ChangedGroups) {
         let Links { place, around, on_border } = self.links[tile as usize];
         let mut groups = [0; 9];
         for (column, changed) in changes.0.into_iter().enumerate() {
@@ -276,7 +273,7 @@ impl Tiles {
     /// Wakes every group that can see a live cell.
     pub fn wake_all(&mut self) {
         for tile in 1..self.links.len() as TileId {
-            let mut cells = Changes::default();
+            let mut cells = ChangedGroups::default();
             for sheet in self.planes(tile) {
                 sheet
                     .iter()

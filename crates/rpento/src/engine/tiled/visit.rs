@@ -1,11 +1,9 @@
 //! Visiting tiles: pack their awake groups into windows, step those, and see what changed.
 
-use super::shape::{GROUP_ROWS, GROUPS, Group, Groups, Shape, Sheet};
-use super::tiles::{Changes, TileId, Tiles, columns_of};
-use crate::bits;
-use crate::costs::Unit;
-use crate::error::Result;
-use crate::geometry::Area;
+use super::shape::{GROUP_ROWS, GROUPS, Group, Groups, Sheet, TileShape};
+use super::tiles::{ChangedGroups, TileId, Tiles, columns_of};
+use crate::basics::{Area, Result, bits};
+use crate::driver::costs::Unit;
 use crate::kernel::{Plan, Stack, Window, Workspace};
 use crate::simd::{Task, Vector};
 use crate::sys::Buffer;
@@ -16,7 +14,7 @@ pub(super) const WINDOW_GROUPS: usize = 64 / GROUP_ROWS;
 pub(super) struct Visit {
     pub tile: TileId,
     pub groups: Groups,
-    pub changes: Changes,
+    pub changes: ChangedGroups,
 }
 
 /// One thread's room to work in.
@@ -33,7 +31,7 @@ impl Visitor {
 
 /// `count` groups of one visit's tile, from `first` on. With their halo they start at group `at` of the window.
 #[derive(Clone, Copy, Default)]
-struct Run {
+struct GroupSpan {
     visit: usize,
     first: usize,
     count: usize,
@@ -41,7 +39,7 @@ struct Run {
 }
 
 /// One thread's part of a step.
-pub(super) struct Share<'a> {
+pub(super) struct ThreadShare<'a> {
     pub visits: &'a mut [Visit],
     /// Where the new cells go. The first sheet belongs to `first_tile`.
     pub sheets: &'a mut [Sheet],
@@ -54,7 +52,7 @@ pub(super) struct VisitAll<'a, 'b> {
     pub plan: &'a Plan,
     pub parity: usize,
     pub generations: usize,
-    pub share: &'a mut Share<'b>,
+    pub share: &'a mut ThreadShare<'b>,
 }
 
 impl Task for VisitAll<'_, '_> {
@@ -64,7 +62,7 @@ impl Task for VisitAll<'_, '_> {
     fn run<V: Vector>(self) {
         // The commonest case is spelt out, so that its loops over planes vanish and its shifts are constants.
         if (self.plan.planes, self.plan.range) == (1, 1) {
-            self.visit::<V>(1, Shape { halo: GROUP_ROWS, generations: GROUP_ROWS });
+            self.visit::<V>(1, TileShape { halo: GROUP_ROWS, generations: GROUP_ROWS });
         } else {
             let (planes, shape) = (self.plan.planes, self.tiles.shape);
             self.visit::<V>(planes, shape);
@@ -74,7 +72,7 @@ impl Task for VisitAll<'_, '_> {
 
 impl VisitAll<'_, '_> {
     #[inline(always)]
-    fn visit<V: Vector>(self, planes: usize, shape: Shape) {
+    fn visit<V: Vector>(self, planes: usize, shape: TileShape) {
         let Self { tiles, plan, parity, generations, share } = self;
         let (visits, sheets, first_tile) = (&mut *share.visits, &mut *share.sheets, share.first_tile);
         let Visitor { windows, workspace } = share.visitor;
@@ -82,13 +80,13 @@ impl VisitAll<'_, '_> {
         // `left` has the groups of the current visit that are not in a window yet.
         let (mut visit, mut left) = (0, visits.first().map_or(0, |visit| without_gaps(visit.groups)));
         while left != 0 {
-            let (mut runs, mut run_count, mut at) = ([Run::default(); WINDOW_GROUPS / 3], 0, 0);
+            let (mut runs, mut run_count, mut at) = ([GroupSpan::default(); WINDOW_GROUPS / 3], 0, 0);
             // Which cells of the window are on the grid, unless they all are.
             let mut inside = None;
             while left != 0 && at + halos < WINDOW_GROUPS {
                 let first = left.trailing_zeros() as usize;
                 let count = ((left >> first).trailing_ones() as usize).min(WINDOW_GROUPS - halos - at);
-                let (run, tile) = (Run { visit, first, count, at }, visits[visit].tile);
+                let (run, tile) = (GroupSpan { visit, first, count, at }, visits[visit].tile);
                 for (plane, window) in windows[..planes].iter_mut().enumerate() {
                     gather(&tiles.sheets[plane..], planes, &tiles.links(tile).around, run, shape, window);
                 }
@@ -137,8 +135,8 @@ fn gather(
     sheets: &[Sheet],
     planes: usize,
     around: &[TileId; 9],
-    run: Run,
-    shape: Shape,
+    run: GroupSpan,
+    shape: TileShape,
     window: &mut Window,
 ) {
     let (targets, halo_groups) = (window.as_chunks_mut::<GROUP_ROWS>().0, shape.halo_groups());
@@ -166,7 +164,7 @@ fn side_by_side<'a>(sheets: &'a [Sheet], planes: usize, tiles: &[TileId]) -> [&'
 }
 
 #[inline(always)]
-fn with_halo([west, middle, east]: [&Sheet; 3], group: usize, shape: Shape) -> Group {
+fn with_halo([west, middle, east]: [&Sheet; 3], group: usize, shape: TileShape) -> Group {
     let (west, mut rows, east) = (west[group % GROUPS], middle[group % GROUPS], east[group % GROUPS]);
     for y in 0..GROUP_ROWS {
         rows[y] |= west[y] >> shape.width() | east[y] << shape.width();
@@ -178,12 +176,12 @@ fn with_halo([west, middle, east]: [&Sheet; 3], group: usize, shape: Shape) -> G
 #[inline(always)]
 fn scatter(
     window: &[u64],
-    run: Run,
-    shape: Shape,
+    run: GroupSpan,
+    shape: TileShape,
     old: &Sheet,
     new: &mut Sheet,
-    mut changes: Changes,
-) -> Changes {
+    mut changes: ChangedGroups,
+) -> ChangedGroups {
     let groups = &window.as_chunks::<GROUP_ROWS>().0[run.at + shape.halo_groups()..][..run.count];
     for (offset, &rows) in groups.iter().enumerate() {
         let group = (run.first + offset) % GROUPS;
@@ -200,7 +198,7 @@ fn scatter(
 
 /// Marks which cells of a run's part of the window are `inside` the grid, and fills those that lie across a seam.
 #[inline(never)]
-fn gather_border(tiles: &Tiles, tile: TileId, run: Run, windows: &mut [Window], inside: &mut Window) {
+fn gather_border(tiles: &Tiles, tile: TileId, run: GroupSpan, windows: &mut [Window], inside: &mut Window) {
     let (area, halo, first_row) = (tiles.area(tile), tiles.shape.halo, run.at * GROUP_ROWS);
     let rows = Area::new(
         area.left,

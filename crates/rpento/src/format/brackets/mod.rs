@@ -13,13 +13,12 @@ use std::io::Write;
 
 use scanner::{Scanner, Token, closing};
 
-use super::common::settings::{self, Setting};
+use super::common::settings::{self, StatedSetting};
 use super::common::{
     BracketStyle, Context, Document, Format, RowStyle, Spelling, Style, Text, looks_like_cells, parse_value,
     write_rows,
 };
-use crate::error::{Error, Loss, Result};
-use crate::limits;
+use crate::basics::{Error, Loss, Result, limits};
 use crate::pattern::Board;
 
 /// `None` if no brackets hold a board.
@@ -27,7 +26,7 @@ pub(super) fn read(text: Text<'_>, context: &Context<'_>) -> Result<Option<Vec<D
     if memchr::memchr3(b'[', b'{', b'(', text.body.as_bytes()).is_none() {
         return Ok(None);
     }
-    let mut search = Search { text, context, scanner: Scanner::new(text.body), found: Found::default() };
+    let mut search = BoardFinder { text, context, scanner: Scanner::new(text.body), found: Found::default() };
     search.found.settings = settings::find(text)?.into();
     search.run().map_err(|error| error.on_line(search.line_at(search.scanner.at)))?;
     search.finish()
@@ -71,7 +70,7 @@ impl<'a> Opening<'a> {
 }
 
 /// One pass over a text, and what it has found.
-struct Search<'a> {
+struct BoardFinder<'a> {
     text: Text<'a>,
     context: &'a Context<'a>,
     scanner: Scanner<'a>,
@@ -88,9 +87,9 @@ struct Found<'a> {
     fallback_faults: usize,
     first_fallback_fault: Option<(usize, Error)>,
     /// The settings whose scopes have not been reached, those around the last board, and one that had no board.
-    settings: VecDeque<Setting<'a>>,
-    in_scope: Vec<Setting<'a>>,
-    unused: Option<Setting<'a>>,
+    settings: VecDeque<StatedSetting<'a>>,
+    in_scope: Vec<StatedSetting<'a>>,
+    unused: Option<StatedSetting<'a>>,
     /// Whether the text has anything but boards.
     has_surroundings: bool,
     /// Whether some line outside the boards starts as a row of a table would.
@@ -99,7 +98,7 @@ struct Found<'a> {
     other_cells: Option<usize>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> BoardFinder<'a> {
     fn line_at(&self, offset: usize) -> usize {
         self.text.line_of(offset.min(self.text.body.trim_end().len()))
     }
@@ -170,7 +169,7 @@ impl<'a> Search<'a> {
         let is_pairs = opening.depth == 2
             && opening.starts_with_a_number()
             && (is_a_set || self.context.has_coordinates);
-        let (parse, is_fallback): (parser::Parse, _) = match opening.depth {
+        let (parse, is_fallback): (parser::ParseSpelling, _) = match opening.depth {
             _ if is_empty_board => (parser::nested, false),
             _ if is_pairs && (is_a_value || !opening.has_tuple) || parser::starts_with_a_point(start) => {
                 (parser::points, true)
@@ -210,7 +209,7 @@ impl<'a> Search<'a> {
     }
 
     /// Reads what `bracket` has opened, under all that the text around it says.
-    fn read_under_settings(&mut self, parse: parser::Parse, bracket: u8) -> Result<Vec<Document>> {
+    fn read_under_settings(&mut self, parse: parser::ParseSpelling, bracket: u8) -> Result<Vec<Document>> {
         let (start, Found { settings, in_scope, unused, .. }) = (self.scanner.at - 1, &mut self.found);
         in_scope.retain(|setting| setting.scope.contains(&start));
         while settings.front().is_some_and(|setting| setting.scope.start <= start) {

@@ -1,7 +1,7 @@
 //! Reading one board, from just after its opening bracket.
 
 use super::scanner::{Scanner, Token, closing};
-use crate::error::{Error, Result, excerpt};
+use crate::basics::{Error, Result, excerpt};
 use crate::format::common::{
     Alphabet, BracketStyle, Context, Document, Format, Packer, Points, RowStyle, Style, abbreviated,
     are_x_and_y, suggest_coordinates,
@@ -11,7 +11,7 @@ use crate::format::common::{
 const BYTES_PER_BOARD: usize = 1024;
 
 /// One of the functions here that read a spelling. It is given the bracket that the scanner has just passed.
-pub type Parse = fn(&mut Scanner<'_>, u8, &Context<'_>) -> Result<Vec<Document>>;
+pub type ParseSpelling = fn(&mut Scanner<'_>, u8, &Context<'_>) -> Result<Vec<Document>>;
 
 /// Calls `item` just after each opening bracket in the list that `open` began.
 fn items(

@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use super::{Decoding, Text, to_text};
-use crate::error::{Error, Result};
+use crate::basics::{Error, Result};
 
 /// A block has at least this many bytes and lines, less a part of a line, unless it is the last.
 const BLOCK_BYTES: u64 = 1 << 18;

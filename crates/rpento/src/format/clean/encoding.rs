@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::Text;
-use crate::error::{Error, Result};
+use crate::basics::{Error, Result};
 
 /// What web pages and word processors leave in text that is copied from them, and what it stands for.
 const ODD_SPACES: [(&str, &str); 6] = [

@@ -2,8 +2,7 @@
 
 use std::io::{self, Read};
 
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::basics::{Error, Result, limits};
 
 /// The first few bytes, and the whole input again.
 pub fn peek(mut input: impl Read) -> Result<(Vec<u8>, impl Read)> {

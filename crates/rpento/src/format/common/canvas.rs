@@ -1,12 +1,10 @@
 //! Where the readers of sparse formats put their cells.
 
-use crate::control::Stop;
-use crate::error::{Error, Result};
-use crate::geometry::{Area, Rect};
-use crate::int::Int;
-use crate::pattern::tree::{Node, Operation, Tree, TreeBuilder};
+use crate::basics::{Area, Error, Int, Rect, Result, bits, limits};
+use crate::driver::Stop;
+use crate::pattern::tree::{Node, SetOperation, Tree, TreeBuilder};
 use crate::pattern::{Bitmap, Board, Cells};
-use crate::{bits, budget, limits};
+use crate::sys::budget;
 
 /// A run this long is drawn as a rectangle of shared nodes, so that a few bytes cannot ask for gigabytes.
 const LONG_RUN: i64 = 1024;
@@ -104,16 +102,16 @@ impl Canvas {
         }
         let mut tree = self.builder.finish(&Int::ZERO, &Int::ZERO, stop)?;
         if let Some(board) = board {
-            tree = tree.combine(&board.to_tree(stop)?, Operation::Union, stop)?;
+            tree = tree.combine(&board.to_tree(stop)?, SetOperation::Union, stop)?;
         }
         if !self.long_runs.is_empty() {
             // Among themselves the runs share their nodes. Added to the other cells, each would visit its whole length.
             let mut runs = Tree { root: Node::EMPTY, ..tree.clone() };
             for (run, state) in self.long_runs {
                 stop.check()?;
-                runs = runs.combine_with_rect(&Rect::from(run), state, Operation::Union, stop)?;
+                runs = runs.combine_with_rect(&Rect::from(run), state, SetOperation::Union, stop)?;
             }
-            tree = tree.combine(&runs, Operation::Union, stop)?;
+            tree = tree.combine(&runs, SetOperation::Union, stop)?;
         }
         Ok(Cells::Tree(tree.shifted(x, y)))
     }

@@ -1,11 +1,10 @@
 //! What a parser is told beside its text: how to find a rule, which one replaces it, and how much memory there is.
 
 use super::{Document, EmbeddedRule, Format};
-use crate::error::Result;
+use crate::basics::{Result, Topology};
 use crate::format::rule_files::RuleFiles;
 use crate::pattern::{Grid, Pattern};
 use crate::rule::Rule;
-use crate::topology::Topology;
 
 #[derive(Clone)]
 pub struct Context<'a> {

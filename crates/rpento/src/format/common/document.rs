@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::Element;
-use crate::error::{Error, Loss, Result, excerpt};
+use crate::basics::{Error, Loss, Result, excerpt};
 use crate::pattern::Pattern;
 
 /// A file format.

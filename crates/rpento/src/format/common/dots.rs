@@ -1,8 +1,7 @@
 //! A row of cells in `.` and `O`, as plaintext, dblife and Life 1.05 files have them.
 
 use super::Canvas;
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::basics::{Error, Result, limits};
 
 /// All that such a row may hold, but for counts. The dot and the blanks are dead.
 pub const PICTURE_CHARACTERS: &str = ". \tOo*Xx#";

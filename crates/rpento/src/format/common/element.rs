@@ -5,7 +5,7 @@ use std::fmt;
 /// The type of the values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Element {
-    kind: Kind,
+    kind: NumberKind,
     /// In bytes.
     pub size: usize,
     is_big_endian: bool,
@@ -14,7 +14,7 @@ pub struct Element {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Kind {
+enum NumberKind {
     Bool,
     Signed,
     Unsigned,
@@ -22,17 +22,17 @@ enum Kind {
 }
 
 impl Element {
-    pub const BYTE: Self = Self { kind: Kind::Unsigned, size: 1, is_big_endian: false, has_255: false };
+    pub const BYTE: Self = Self { kind: NumberKind::Unsigned, size: 1, is_big_endian: false, has_255: false };
 
     /// Reads numpy's description of a type, such as `<f8`: a byte order, a kind and a size.
     pub fn parse(descr: &str) -> Option<Self> {
         let (letter, size) = descr.trim_start_matches(['<', '>', '|', '=']).split_at_checked(1)?;
         let size = size.parse().ok()?;
         let kind = match (letter, size) {
-            ("b", 1) => Kind::Bool,
-            ("i", 1 | 2 | 4 | 8) => Kind::Signed,
-            ("u", 1 | 2 | 4 | 8) => Kind::Unsigned,
-            ("f", 2 | 4 | 8) => Kind::Float,
+            ("b", 1) => NumberKind::Bool,
+            ("i", 1 | 2 | 4 | 8) => NumberKind::Signed,
+            ("u", 1 | 2 | 4 | 8) => NumberKind::Unsigned,
+            ("f", 2 | 4 | 8) => NumberKind::Float,
             _ => return None,
         };
         Some(Self { kind, size, is_big_endian: descr.starts_with('>'), has_255: false })
@@ -45,17 +45,17 @@ impl Element {
             if self.is_big_endian { bytes.iter().fold(0, append) } else { bytes.iter().rfold(0, append) };
         match (self.kind, self.size) {
             // Any byte but 0 is True. Pillow stores it as 255.
-            (Kind::Bool, _) => (bits != 0).into(),
-            (Kind::Float, 8) => f64::from_bits(bits),
-            (Kind::Float, 4) => f32::from_bits(bits as u32).into(),
+            (NumberKind::Bool, _) => (bits != 0).into(),
+            (NumberKind::Float, 8) => f64::from_bits(bits),
+            (NumberKind::Float, 4) => f32::from_bits(bits as u32).into(),
             // Move the sign, exponent and fraction of a half float to their places in an `f32`. The exponent's bias is
             // 15 in one and 127 in the other, so the result is 2^112 too small.
-            (Kind::Float, _) => {
+            (NumberKind::Float, _) => {
                 f64::from(f32::from_bits((bits as u32 & 0x8000) << 16 | (bits as u32 & 0x7fff) << 13))
                     * 2f64.powi(112)
             }
             // Shifting up and back down extends the sign.
-            (Kind::Signed, size) => ((bits << (64 - 8 * size)) as i64 >> (64 - 8 * size)) as f64,
+            (NumberKind::Signed, size) => ((bits << (64 - 8 * size)) as i64 >> (64 - 8 * size)) as f64,
             _ => bits as f64,
         }
     }
@@ -63,9 +63,9 @@ impl Element {
     pub fn encode(self, state: u8) -> Vec<u8> {
         let state = if self.has_255 && state == 1 { 255 } else { state };
         let bits = match (self.kind, self.size) {
-            (Kind::Float, 8) => f64::from(state).to_bits(),
-            (Kind::Float, 4) => f32::from(state).to_bits().into(),
-            (Kind::Float, _) => ((f32::from(state) * 2f32.powi(-112)).to_bits() >> 13).into(),
+            (NumberKind::Float, 8) => f64::from(state).to_bits(),
+            (NumberKind::Float, 4) => f32::from(state).to_bits().into(),
+            (NumberKind::Float, _) => ((f32::from(state) * 2f32.powi(-112)).to_bits() >> 13).into(),
             _ => state.into(),
         };
         if self.is_big_endian {
@@ -79,8 +79,8 @@ impl Element {
     pub fn holds(self, states: usize) -> bool {
         match (self.kind, self.size) {
             _ if self.has_255 => states <= 2,
-            (Kind::Bool, _) => states <= 2,
-            (Kind::Signed, 1) => states <= 128,
+            (NumberKind::Bool, _) => states <= 2,
+            (NumberKind::Signed, 1) => states <= 128,
             _ => states <= 256,
         }
     }
@@ -95,10 +95,10 @@ impl fmt::Display for Element {
             (_, false) => '<',
         };
         let letter = match self.kind {
-            Kind::Bool => 'b',
-            Kind::Signed => 'i',
-            Kind::Unsigned => 'u',
-            Kind::Float => 'f',
+            NumberKind::Bool => 'b',
+            NumberKind::Signed => 'i',
+            NumberKind::Unsigned => 'u',
+            NumberKind::Float => 'f',
         };
         write!(f, "{order}{letter}{}", self.size)
     }

@@ -1,7 +1,7 @@
 //! The head of a PBM or a `.npy` file.
 
 use super::Element;
-use crate::geometry::Area;
+use crate::basics::Area;
 use crate::pattern::Pattern;
 
 /// How the cells are stored.

@@ -1,8 +1,7 @@
 //! Where the readers of matrices put their values, row after row.
 
 use super::{Context, Document, Format, Style};
-use crate::bits;
-use crate::error::{Error, Result, excerpt};
+use crate::basics::{Error, Result, bits, excerpt};
 use crate::pattern::{Bitmap, Board, Pattern};
 use crate::rule::Rule;
 use crate::simd::{InstructionSet, Task, Vector};

@@ -1,8 +1,7 @@
 //! Where the readers of lists of coordinates put their cells.
 
 use super::{Canvas, Context, Document, Format, Origin, integer, parse_value};
-use crate::error::{Error, Result};
-use crate::int::Int;
+use crate::basics::{Error, Int, Result};
 use crate::pattern::Pattern;
 
 pub struct Points {

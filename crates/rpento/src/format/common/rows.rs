@@ -2,10 +2,10 @@
 
 use std::io::Write;
 
-use crate::error::{Error, Result};
+use crate::basics::{Error, Result, limits};
 use crate::pattern::{Board, Cells, Pattern};
 use crate::simd::{InstructionSet, Task, Vector};
-use crate::{limits, sys};
+use crate::sys;
 
 /// The board that a matrix or a picture shows.
 pub fn matrix_of(pattern: &Pattern) -> Result<Board> {

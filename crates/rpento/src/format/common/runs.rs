@@ -3,12 +3,10 @@
 use std::io::Write;
 
 use super::Canvas;
-use crate::error::{Error, Result};
-use crate::geometry::Rect;
+use crate::basics::{Error, Rect, Result, bits, limits};
 use crate::pattern::{Cells, no_such_state};
 use crate::rule::Rule;
 use crate::simd::{InstructionSet, Task, Vector};
-use crate::{bits, limits};
 
 /// Reads runs onto a canvas. It can be given its input in several parts.
 pub struct Decoder<'a> {
@@ -32,7 +30,7 @@ pub struct Decoder<'a> {
 }
 
 /// Where decoding stopped.
-pub enum Ending {
+pub enum EndOfRuns {
     /// At the end of the data.
     End,
     /// At the `!`, which is at this offset.
@@ -77,7 +75,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// An error comes with its offset in `data`.
-    pub fn decode(&mut self, data: &[u8]) -> Result<Ending, (usize, Error)> {
+    pub fn decode(&mut self, data: &[u8]) -> Result<EndOfRuns, (usize, Error)> {
         InstructionSet::detect().run(Decode { decoder: self, data })
     }
 
@@ -196,7 +194,7 @@ struct Decode<'a, 'b> {
 }
 
 impl Task for Decode<'_, '_> {
-    type Output = Result<Ending, (usize, Error)>;
+    type Output = Result<EndOfRuns, (usize, Error)>;
 
     #[inline(always)]
     fn run<V: Vector>(self) -> Self::Output {
@@ -215,16 +213,16 @@ impl Task for Decode<'_, '_> {
                 }
             }
             match data[at] {
-                b'!' => return Ok(Ending::Terminator(at)),
+                b'!' => return Ok(EndOfRuns::Terminator(at)),
                 b'#' | b'@' | b'x' | b'X' if starts_another_line(data, at) => {
-                    return Ok(Ending::OtherLine(at));
+                    return Ok(EndOfRuns::OtherLine(at));
                 }
                 byte => {
                     at += decoder.token(at, byte, data.get(at + 1).copied()).map_err(|error| (at, error))?
                 }
             }
         }
-        Ok(Ending::End)
+        Ok(EndOfRuns::End)
     }
 }
 

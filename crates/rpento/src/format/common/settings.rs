@@ -5,10 +5,9 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::{Context, Document, Format, Text};
-use crate::budget;
-use crate::error::{Loss, Result, excerpt};
+use crate::basics::{Edges, Loss, Result, Topology, excerpt};
 use crate::rule::Rule;
-use crate::topology::{Edges, Topology};
+use crate::sys::budget;
 
 const RULE_KEYS: [&str; 3] = ["rule", "rules", "rulestring"];
 const EDGE_KEYS: [&str; 7] = ["edges", "boundary", "wrap", "wraparound", "torus", "toroidal", "periodic"];
@@ -27,7 +26,7 @@ const TORUS_VALUES: [&str; 4] = ["wrap", "torus", "toroidal", "periodic"];
 const STEMS: [&str; 9] = ["rule", "birth", "born", "surviv", "neighbo", "edge", "wrap", "boundar", "topolog"];
 
 /// A `key: value` or a `key = value`.
-pub struct Setting<'a> {
+pub struct StatedSetting<'a> {
     key: String,
     value: &'a str,
     line: usize,
@@ -36,8 +35,8 @@ pub struct Setting<'a> {
 }
 
 /// The settings in `text`, in the order in which their scopes start.
-pub fn find(text: Text<'_>) -> Result<Vec<Setting<'_>>> {
-    let mut settings: Vec<Setting<'_>> = Vec::new();
+pub fn find(text: Text<'_>) -> Result<Vec<StatedSetting<'_>>> {
+    let mut settings: Vec<StatedSetting<'_>> = Vec::new();
     if memchr::memchr2(b':', b'=', text.body.as_bytes()).is_none() {
         return Ok(settings);
     }
@@ -60,7 +59,7 @@ pub fn find(text: Text<'_>) -> Result<Vec<Setting<'_>>> {
                     budget::check(2 * size_of_val(&settings[..]), "the settings")?;
                     open.last_mut().into_iter().for_each(|(_, own)| own.push(settings.len()));
                     let start = open.last().map_or(0, |(start, _)| *start);
-                    settings.push(Setting { key, value, line, scope: start..text.body.len() });
+                    settings.push(StatedSetting { key, value, line, scope: start..text.body.len() });
                 }
             }
             _ => {}
@@ -123,7 +122,7 @@ fn edges_in(value: &str) -> Option<Edges> {
 }
 
 /// A document with no cells that has the rule and the grid of the `settings`, and the context to read cells in.
-pub fn start<'a>(settings: &[Setting<'_>], context: &Context<'a>) -> Result<(Document, Context<'a>)> {
+pub fn start<'a>(settings: &[StatedSetting<'_>], context: &Context<'a>) -> Result<(Document, Context<'a>)> {
     let rule = settings.iter().rfind(|setting| setting.is_a_rule());
     let start = context.start(Format::Json, rule.map(|setting| (setting.line, setting.value)))?;
     let context = Context { default_rule: start.pattern.rule.clone(), ..context.clone() };
@@ -131,13 +130,13 @@ pub fn start<'a>(settings: &[Setting<'_>], context: &Context<'a>) -> Result<(Doc
 }
 
 /// Applies the `settings` to a `board` that was read in the context of [`start`], which also gave the `grid`.
-pub fn apply(settings: &[Setting<'_>], grid: Topology, board: &mut Document) -> Result<()> {
+pub fn apply(settings: &[StatedSetting<'_>], grid: Topology, board: &mut Document) -> Result<()> {
     let rect = board.pattern.matrix_rect();
     if grid != Topology::INFINITE {
         board.pattern.set_topology(grid)?;
     }
     for setting in settings {
-        let Setting { key, value, .. } = setting;
+        let StatedSetting { key, value, .. } = setting;
         let is_obeyed = match key.as_str() {
             key if WIDTH_KEYS.contains(&key) => rect.width.to_string() == *value,
             key if HEIGHT_KEYS.contains(&key) => rect.height.to_string() == *value,
@@ -191,7 +190,7 @@ pub fn refuse_other_rules(text: Text<'_>, boards: &mut [Document], context: &Con
     }
 }
 
-impl Setting<'_> {
+impl StatedSetting<'_> {
     fn is_a_rule(&self) -> bool {
         let is_a_list_or_a_number = self.value.starts_with(['[', '{']) || self.value.parse::<u64>().is_ok();
         RULE_KEYS.contains(&self.key.as_str()) && !is_a_list_or_a_number && !self.value.is_empty()

@@ -1,7 +1,7 @@
 //! Which pixels of an image are alive.
 
 use super::{Context, Document, Format, Packer, Style};
-use crate::error::{Error, Result};
+use crate::basics::{Error, Result};
 
 /// The pixels of an image, row after row, each from 0 for black upward. There must be some.
 pub struct Shades {

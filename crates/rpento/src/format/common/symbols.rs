@@ -1,6 +1,6 @@
 //! Which symbol of a picture stands for a live cell, and which for a dead one.
 
-use crate::error::{Error, Result};
+use crate::basics::{Error, Result};
 
 /// These are dead, and so is a blank.
 const DEAD: &str = ".-_·";

@@ -1,8 +1,6 @@
 //! The numbers, names and comments that the text formats have in common.
 
-use crate::error::{Error, Result, excerpt};
-use crate::int::Int;
-use crate::limits;
+use crate::basics::{Error, Int, Result, excerpt, limits};
 use crate::pattern::Pattern;
 
 /// Reads a whole number of any size, as a file writes it.

@@ -1,6 +1,6 @@
 //! Where a macrocell file puts its root.
 
-use crate::int::Int;
+use crate::basics::Int;
 
 /// The top-left cell of a root of this `level`.
 pub(super) fn corner(level: u32) -> (Int, Int) {

@@ -1,15 +1,15 @@
 //! Reading a macrocell file.
 
 use super::position::corner;
-use crate::error::{Error, Loss, Result, excerpt};
+use crate::basics::{Error, Loss, Result, excerpt, limits};
 use crate::format::common::{Context, Document, Format, Text, integer};
 use crate::pattern::tree::{self, LEAF_LEVEL, Node, Square, Tree};
 use crate::pattern::{Cells, Pattern, no_such_state};
 use crate::rule::Rule;
-use crate::{budget, limits};
+use crate::sys::budget;
 
 /// A line of the file. Those smaller than a tree's leaf are only painted when a leaf is made of them.
-enum Entry {
+enum NodeLine {
     /// 2×2 states.
     States([u8; 4]),
     /// 8×8 bits, a row to a byte.
@@ -20,7 +20,7 @@ enum Entry {
 
 struct Entries<'a> {
     /// Node 1 comes first.
-    list: Vec<Entry>,
+    list: Vec<NodeLine>,
     /// For each entry, whether a later one has it as a child.
     is_child: Vec<bool>,
     rule: &'a Rule,
@@ -30,21 +30,21 @@ struct Entries<'a> {
 impl Entries<'_> {
     fn level(&self, number: u32) -> u32 {
         match self.list[number as usize - 1] {
-            Entry::States(_) => 1,
-            Entry::Bits(_) => 3,
-            Entry::Small(level, _) | Entry::Large(level, _) => level,
+            NodeLine::States(_) => 1,
+            NodeLine::Bits(_) => 3,
+            NodeLine::Small(level, _) | NodeLine::Large(level, _) => level,
         }
     }
 
     fn push(&mut self, line: &str) -> Result<()> {
         let entry = if line.starts_with(['.', '*', '$']) { Self::bits(line)? } else { self.branch(line)? };
-        self.bytes += 2 * size_of::<Entry>();
+        self.bytes += 2 * size_of::<NodeLine>();
         self.list.push(entry);
         self.is_child.push(false);
         Ok(())
     }
 
-    fn bits(line: &str) -> Result<Entry> {
+    fn bits(line: &str) -> Result<NodeLine> {
         let (mut rows, mut x, mut y) = ([0; 8], 0, 0);
         for byte in line.bytes() {
             match byte {
@@ -59,10 +59,10 @@ impl Entries<'_> {
                 }
             }
         }
-        Ok(Entry::Bits(rows))
+        Ok(NodeLine::Bits(rows))
     }
 
-    fn branch(&mut self, line: &str) -> Result<Entry> {
+    fn branch(&mut self, line: &str) -> Result<NodeLine> {
         let mut words = line.split_ascii_whitespace().map(str::parse::<u32>);
         let mut next = || words.next()?.ok();
         let (Some(level @ 1..), Some(nw), Some(ne), Some(sw), Some(se), None) =
@@ -100,47 +100,47 @@ impl Entries<'_> {
             }
         }
         Ok(match level {
-            1 => Entry::States(children.map(|state| state as u8)),
-            2..LEAF_LEVEL => Entry::Small(level, children),
+            1 => NodeLine::States(children.map(|state| state as u8)),
+            2..LEAF_LEVEL => NodeLine::Small(level, children),
             LEAF_LEVEL => {
                 self.bytes += tree::bytes_per_leaf(self.rule.planes());
-                Entry::Large(level, self.leaf(&Entry::Small(level, children)))
+                NodeLine::Large(level, self.leaf(&NodeLine::Small(level, children)))
             }
             _ => {
                 self.bytes += 80;
-                Entry::Large(level, Node::branch(children.map(|child| self.node(child))))
+                NodeLine::Large(level, Node::branch(children.map(|child| self.node(child))))
             }
         })
     }
 
     fn node(&self, number: u32) -> Node {
         match number.checked_sub(1).map(|index| &self.list[index as usize]) {
-            Some(Entry::Large(_, node)) => node.clone(),
+            Some(NodeLine::Large(_, node)) => node.clone(),
             Some(small) => self.leaf(small),
             None => Node::EMPTY,
         }
     }
 
     /// A leaf with `entry` in its top-left corner.
-    fn leaf(&self, entry: &Entry) -> Node {
+    fn leaf(&self, entry: &NodeLine) -> Node {
         let mut planes = vec![[0; 32]; self.rule.planes()];
         self.paint(entry, 0, 0, &mut planes);
         Node::leaf(planes)
     }
 
-    fn paint(&self, entry: &Entry, x: usize, y: usize, planes: &mut [Square]) {
+    fn paint(&self, entry: &NodeLine, x: usize, y: usize, planes: &mut [Square]) {
         match entry {
-            Entry::Bits(bytes) => {
+            NodeLine::Bits(bytes) => {
                 planes[0][y..].iter_mut().zip(bytes).for_each(|(row, &byte)| *row |= u32::from(byte) << x)
             }
-            Entry::States(states) => {
+            NodeLine::States(states) => {
                 for (digit, plane) in planes.iter_mut().enumerate() {
                     (0..4).for_each(|at| {
                         plane[y + at / 2] |= u32::from(states[at] >> digit & 1) << (x + at % 2)
                     });
                 }
             }
-            Entry::Small(level, children) => {
+            NodeLine::Small(level, children) => {
                 for (at, &child) in children.iter().enumerate().filter(|(_, child)| **child != 0) {
                     self.paint(
                         &self.list[child as usize - 1],
@@ -150,7 +150,7 @@ impl Entries<'_> {
                     );
                 }
             }
-            Entry::Large(..) => unreachable!("the children of a small entry are smaller"),
+            NodeLine::Large(..) => unreachable!("the children of a small entry are smaller"),
         }
     }
 }

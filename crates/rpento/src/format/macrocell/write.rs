@@ -5,16 +5,13 @@ use std::io::{self, Write};
 use rustc_hash::FxHashMap;
 
 use super::position::corner;
-use crate::control::Stop;
-use crate::error::{Error, Result};
+use crate::basics::{Error, Int, Rect, Result, limits};
+use crate::driver::Stop;
 use crate::format::common::tidy;
-use crate::geometry::Rect;
-use crate::int::Int;
 use crate::pattern::tree::{LEAF_LEVEL, Node, Square};
 use crate::pattern::{Board, Cells, Pattern};
 use crate::rule::Family;
-use crate::sys::descend;
-use crate::{budget, limits};
+use crate::sys::{budget, descend};
 
 /// The pattern's grid must be centred.
 pub fn write(pattern: &Pattern, out: &mut dyn Write) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use crate::format::common::settings::is_about_the_edges;
 
-pub struct Header<'a> {
+pub struct RleHeader<'a> {
     pub line: &'a str,
     /// Whether nothing but spaces come before it.
     pub starts_line: bool,
@@ -55,14 +55,14 @@ fn size<'a>(text: &'a str, wanted: &str) -> Option<(u64, &'a str)> {
 }
 
 /// The first header in `text` that starts a line. Failing that, it is the first that follows some prose.
-pub fn find_header(text: &str) -> Option<Header<'_>> {
+pub fn find_header(text: &str) -> Option<RleHeader<'_>> {
     let mut headers = text.lines().filter_map(header_in);
     let first = headers.next()?;
     if first.starts_line { Some(first) } else { headers.find(|header| header.starts_line).or(Some(first)) }
 }
 
 /// The header on this line, if it has one.
-pub fn header_in(line: &str) -> Option<Header<'_>> {
+pub fn header_in(line: &str) -> Option<RleHeader<'_>> {
     // This is asked of every line of a file in another format, so it has to say no quickly.
     memchr::memchr(b'=', line.as_bytes())?;
     // Prose may lead up to it, as in "Try this: x = 3, y = 3".
@@ -89,7 +89,7 @@ pub fn header_in(line: &str) -> Option<Header<'_>> {
     let data = rest.trim_start_matches(SEPARATORS);
     let has_a_remark = is_a_remark(data);
     let data = if has_a_remark { &data[data.len()..] } else { data };
-    Some(Header { line, starts_line, width, height, rule, unknown_field, has_a_remark, data })
+    Some(RleHeader { line, starts_line, width, height, rule, unknown_field, has_a_remark, data })
 }
 
 /// The rule that `text` starts with. A name may have blanks, so it goes on until a remark or the runs start. A number

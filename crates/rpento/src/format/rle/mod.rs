@@ -13,17 +13,14 @@ mod header;
 use std::cell::LazyCell;
 use std::io::Write;
 
-pub(super) use header::{Header, find_header, header_in};
+pub(super) use header::{RleHeader, find_header, header_in};
 
-use super::common::runs::{self, Decoder, Ending};
+use super::common::runs::{self, Decoder, EndOfRuns};
 use super::common::{
     Canvas, Context, Document, EmbeddedRule, Format, Text, integer, looks_like_cells, looks_like_runs,
     settings, tidy,
 };
-use crate::error::{Error, Loss, Result, excerpt};
-use crate::geometry::Rect;
-use crate::int::Int;
-use crate::limits;
+use crate::basics::{Error, Int, Loss, Rect, Result, excerpt, limits};
 use crate::pattern::{Pattern, Placement};
 use crate::rule::DEFINING_SECTIONS;
 
@@ -154,7 +151,7 @@ fn tag_and_text(remark: &str) -> Option<(&str, &str)> {
     (is_a_comment || !text.starts_with(char::is_alphabetic)).then_some((tag, text))
 }
 
-pub(super) fn read(text: Text<'_>, header: Option<Header<'_>>, context: &Context<'_>) -> Result<Document> {
+pub(super) fn read(text: Text<'_>, header: Option<RleHeader<'_>>, context: &Context<'_>) -> Result<Document> {
     let is_data = |line: &&str| !line.trim().is_empty() && !line.trim_start().starts_with('#');
     let first_line = header.as_ref().map(|header| header.line).or_else(|| text.body.lines().find(is_data));
     let preamble = text.up_to(text.offset_of(first_line.unwrap_or(text.body)));
@@ -219,7 +216,11 @@ pub(super) fn read(text: Text<'_>, header: Option<Header<'_>>, context: &Context
 
 /// Fails if the `rule` field is on a line of its own, before or after the header. Passing over it would run the
 /// pattern under the wrong rule.
-fn check_for_a_split_header(header: Option<&Header<'_>>, preamble: Text<'_>, data: Text<'_>) -> Result<()> {
+fn check_for_a_split_header(
+    header: Option<&RleHeader<'_>>,
+    preamble: Text<'_>,
+    data: Text<'_>,
+) -> Result<()> {
     let first_word = data.body.trim_start_matches([',', ' ', '\t', '\n']).get(..4);
     let is_a_rule =
         |line: &str| header::field(line).is_some_and(|(name, _)| name.eq_ignore_ascii_case("rule"));
@@ -250,9 +251,9 @@ fn read_runs(
         let ending = decoder.decode(&data.body.as_bytes()[offset..]);
         first_stray = first_stray.or(decoder.first_stray.map(|at| offset + at));
         match ending.map_err(|(at, error)| error.on_line(data.line_of(offset + at)))? {
-            Ending::Terminator(at) => break (offset + at, true),
-            Ending::End => break (data.body.len(), false),
-            Ending::OtherLine(at) => {
+            EndOfRuns::Terminator(at) => break (offset + at, true),
+            EndOfRuns::End => break (data.body.len(), false),
+            EndOfRuns::OtherLine(at) => {
                 let line = data.body[offset + at..].lines().next().unwrap_or("");
                 if line.starts_with(RULE_TITLE) || is_header(line) {
                     break (offset + at, false);

@@ -1,6 +1,6 @@
 //! A list of live cells, with the x and the y of one on each line.
 
-use crate::error::Result;
+use crate::basics::Result;
 use crate::format::common::{Context, Document, Points, Text, are_x_and_y, parse_value};
 
 /// `None` unless the columns are named x and y, or the caller has said that they are coordinates.

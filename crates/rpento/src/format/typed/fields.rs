@@ -14,7 +14,7 @@ pub const MISSING_VALUES: [&str; 13] = [
 ];
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum FieldKind {
     Blank,
     /// A number or a Boolean.
     Value(f64),
@@ -27,19 +27,20 @@ pub enum Kind {
 #[derive(Clone, Copy)]
 pub struct Field<'a> {
     pub text: &'a str,
-    pub kind: Kind,
+    pub kind: FieldKind,
 }
 
 impl Field<'_> {
     /// The value, if it is a whole number that is not negative.
     pub fn whole(self) -> Option<u64> {
-        let value = if let Kind::Value(value) = self.kind { value } else { self.text.parse().ok()? };
+        let value = if let FieldKind::Value(value) = self.kind { value } else { self.text.parse().ok()? };
         Some(value as u64).filter(|&whole| whole as f64 == value)
     }
 
     /// Whether it could be a cell that is not blank, under a rule of so many `states`.
     pub fn is_cell(self, states: usize) -> bool {
-        matches!(self.kind, Kind::Symbol(_)) || self.whole().is_some_and(|value| is_a_state(value, states))
+        matches!(self.kind, FieldKind::Symbol(_))
+            || self.whole().is_some_and(|value| is_a_state(value, states))
     }
 
     /// Its character, if it has just one.
@@ -157,16 +158,16 @@ impl Dialect {
 
     fn field<'a>(&self, raw: &'a str) -> Field<'a> {
         let text = match raw.as_bytes() {
-            [] | [b' ' | b'\t'] => return Field { text: "", kind: Kind::Blank },
+            [] | [b' ' | b'\t'] => return Field { text: "", kind: FieldKind::Blank },
             [_] => raw,
             _ => raw.trim().trim_matches('"').trim(),
         };
         // Spreadsheets in much of the world write a decimal comma.
         let with_a_comma = || if text.len() > 2 { parse_value(&text.replace(',', ".")) } else { None };
         let kind = match self.symbols.and_then(|symbols| symbols.state(text.parse().ok()?)) {
-            Some(state) => Kind::Symbol(state),
-            None if text.is_empty() => Kind::Blank,
-            None => parse_value(text).or_else(with_a_comma).map_or(Kind::Word, Kind::Value),
+            Some(state) => FieldKind::Symbol(state),
+            None if text.is_empty() => FieldKind::Blank,
+            None => parse_value(text).or_else(with_a_comma).map_or(FieldKind::Word, FieldKind::Value),
         };
         Field { text, kind }
     }
@@ -212,9 +213,9 @@ impl Dialect {
         }
         for (column, field) in self.fields(text).enumerate() {
             line.length += 1;
-            if field.kind != Kind::Blank {
-                line.has_later_zero |=
-                    line.first.is_some() && matches!(field.kind, Kind::Value(0.0) | Kind::Symbol(0));
+            if field.kind != FieldKind::Blank {
+                line.has_later_zero |= line.first.is_some()
+                    && matches!(field.kind, FieldKind::Value(0.0) | FieldKind::Symbol(0));
                 line.filled = if line.first.is_some() { line.filled.start } else { column }..column + 1;
                 line.first.get_or_insert(field);
             }

@@ -3,7 +3,7 @@
 //! A row with a slip in it must never pass for a heading. So whatever is half like a row is taken for one, and the
 //! slip then gets its error.
 
-use super::fields::{Dialect, Field, Kind, Line, MISSING_VALUES, NO_DELIMITER, is_an_underline};
+use super::fields::{Dialect, Field, FieldKind, Line, MISSING_VALUES, NO_DELIMITER, is_an_underline};
 use crate::format::common::is_usual;
 
 /// How many fields a row has, with and without the blanks at its ends.
@@ -16,12 +16,12 @@ pub struct RowShape {
 impl RowShape {
     pub fn is_a_row(self, dialect: Dialect, line: &Line<'_>) -> bool {
         let count = |test: &dyn Fn(Field<'_>) -> bool| {
-            dialect.fields(line.text).filter(|&field| field.kind != Kind::Blank && test(field)).count()
+            dialect.fields(line.text).filter(|&field| field.kind != FieldKind::Blank && test(field)).count()
         };
         // Beside symbols, a number is a label or a part of a heading.
         let is_cell = |field: Field<'_>| match dialect.symbols {
-            Some(_) => matches!(field.kind, Kind::Symbol(_)),
-            None => field.kind != Kind::Word,
+            Some(_) => matches!(field.kind, FieldKind::Symbol(_)),
+            None => field.kind != FieldKind::Word,
         };
         let is_like_a_cell = |field: Field<'_>| {
             is_cell(field) || field.mark().is_some_and(|mark| is_usual(mark) || "Il".contains(mark))
@@ -70,7 +70,7 @@ impl RowShape {
             let is_cell = |field: &Field<'_>| field.is_cell(2) && field.text != "255";
             let cells = std::iter::from_fn(|| fields.next_if(is_cell)).count();
             let ends_a_word = dialect.delimiter != NO_DELIMITER
-                || fields.next().is_none_or(|next| next.kind == Kind::Blank);
+                || fields.next().is_none_or(|next| next.kind == FieldKind::Blank);
             cells > 1 && cells == self.filled && ends_a_word
         };
         starts_with_a_row(line)

@@ -10,11 +10,11 @@
 //! row labels
 //! ```
 
-use super::fields::{Field, Kind, is_a_state};
+use super::fields::{Field, FieldKind, is_a_state};
 
 /// A summary of a sequence of fields, such as the first column, that says whether they look like labels.
 #[derive(Clone, Copy, Default)]
-pub struct Column {
+pub struct ColumnSummary {
     pub rows: u64,
     /// The first and the last field, where those are whole numbers.
     first: Option<u64>,
@@ -25,7 +25,7 @@ pub struct Column {
     has_others: bool,
 }
 
-impl Column {
+impl ColumnSummary {
     pub fn of<'a>(fields: impl IntoIterator<Item = Field<'a>>) -> Self {
         fields.into_iter().fold(Self::default(), |column, field| column.with(Some(field)))
     }
@@ -42,7 +42,7 @@ impl Column {
             last: number,
             skips: self.skips || !follows(|last, now| now.checked_sub(last) == Some(1)),
             falls: self.falls || !follows(|last, now| now > last),
-            has_others: self.has_others || field.is_none_or(|field| field.kind != Kind::Word),
+            has_others: self.has_others || field.is_none_or(|field| field.kind != FieldKind::Word),
         }
     }
 
@@ -63,36 +63,38 @@ impl Column {
 }
 
 /// A line that may be a header.
-pub struct Header<'a> {
+pub struct TableHeader<'a> {
     /// What stands above the first column. R and pandas print a header that is one field shorter than the rows.
     pub corner: Option<Field<'a>>,
     /// What stands above the other columns.
     pub names: &'a [Field<'a>],
 }
 
-impl Header<'_> {
+impl TableHeader<'_> {
     pub fn has_names(&self) -> bool {
         !self.names.is_empty()
-            && self.names.iter().all(|name| name.kind != Kind::Blank)
+            && self.names.iter().all(|name| name.kind != FieldKind::Blank)
             && self.names.windows(2).all(|pair| pair[0].text != pair[1].text)
     }
 
     /// Whether the first `column` is labels, under a rule of so many `states`. `None` if it is as likely to be cells.
-    pub fn marks_labels(&self, column: &Column, states: usize) -> Option<bool> {
+    pub fn marks_labels(&self, column: &ColumnSummary, states: usize) -> Option<bool> {
         let is_bits = self.names.iter().all(|name| name.is_cell(2));
-        if is_bits && !Column::of(self.names.iter().copied()).counts_up() {
+        if is_bits && !ColumnSummary::of(self.names.iter().copied()).counts_up() {
             return Some(false);
         }
         let is_labels = column.counts_up() || !column.has_others;
         match self.corner.map(|corner| (corner, corner.kind)) {
-            Some((_, Kind::Blank)) if is_labels => Some(true),
+            Some((_, FieldKind::Blank)) if is_labels => Some(true),
             // `,10,20` cannot be a row, so it is a header. But the column under its corner does not look like labels.
-            Some((_, Kind::Blank)) if !self.names.iter().all(|name| name.is_cell(states)) => None,
+            Some((_, FieldKind::Blank)) if !self.names.iter().all(|name| name.is_cell(states)) => None,
             None if is_labels && is_one_series(self.names) => {
                 // `0 1` above `0 1 0` may be a row that has lost a cell, and a lone name may be a title.
                 Some(!is_bits && self.names.len() > 1 || column.reaches(states))
             }
-            Some((corner, Kind::Word | Kind::Symbol(_))) if column.counts_up() && column.reaches(2) => {
+            Some((corner, FieldKind::Word | FieldKind::Symbol(_)))
+                if column.counts_up() && column.reaches(2) =>
+            {
                 // The column may hold only valid states. Then it is labels only if its name is not part of the series
                 // that names the other columns, as with `id` before `c0` and `c1`.
                 let stands_out =

@@ -2,21 +2,21 @@
 
 use std::ops::Range;
 
-use super::fields::{Dialect, Field, Kind, Line, split_label};
-use super::labels::{self, Column, Header};
-use crate::budget;
-use crate::error::{Error, Result, excerpt};
+use super::fields::{Dialect, Field, FieldKind, Line, split_label};
+use super::labels::{self, ColumnSummary, TableHeader};
+use crate::basics::{Error, Result, excerpt};
 use crate::format::common::Text;
+use crate::sys::budget;
 
 /// Where the cells are, and what their rows have in common.
 #[derive(Default)]
-pub struct Layout {
+pub struct TableLayout {
     /// The number of the first line that may be a row.
     pub top: usize,
     /// The columns from the first that has a field which is not blank to the last.
     pub filled: Range<usize>,
     /// The first of those columns.
-    pub column: Column,
+    pub column: ColumnSummary,
     pub has_labels: bool,
     /// How many columns of cells a header names. It is 0 if there is no header.
     pub names: usize,
@@ -29,14 +29,14 @@ pub struct Layout {
     pub doubt: Option<(usize, String)>,
 }
 
-impl Layout {
+impl TableLayout {
     /// Finds the header and the labels in `rows`, which may have a `title` just above them.
     pub fn of(dialect: Dialect, rows: Text<'_>, title: Option<&Line<'_>>, states: usize) -> Result<Self> {
         // A header of numbers looks like a row, so the first row is tried as one, and then the title.
         let may_be_a_header = |first: &Line<'_>| {
-            let fields = || dialect.fields(first.text).filter(|field| field.kind != Kind::Blank);
+            let fields = || dialect.fields(first.text).filter(|field| field.kind != FieldKind::Blank);
             !fields().all(|field| field.is_cell(2))
-                || first.filled.len() <= 2 && Column::of(fields()).counts_up()
+                || first.filled.len() <= 2 && ColumnSummary::of(fields()).counts_up()
         };
         let mut doubt = None;
         if let Some(first) = dialect.lines(rows).find(|line| line.first.is_some()).filter(may_be_a_header)
@@ -82,7 +82,7 @@ impl Layout {
             let is_in_column = line.filled.start == layout.filled.start;
             layout.column = layout.column.with(is_in_column.then_some(first));
             layout.has_zero[usize::from(!is_in_column)] |=
-                matches!(first.kind, Kind::Value(0.0) | Kind::Symbol(0));
+                matches!(first.kind, FieldKind::Value(0.0) | FieldKind::Symbol(0));
             layout.has_zero[1] |= line.has_later_zero;
         }
         layout
@@ -106,10 +106,10 @@ impl Layout {
         let row_length = dialect.lines(rows).find(|row| row.first.is_some()).map_or(0, |row| row.length);
         let header = match fields.get(layout.filled.start..) {
             Some(names) if fields.len() + 1 == layout.filled.end && line.length < row_length => {
-                Header { corner: None, names }
+                TableHeader { corner: None, names }
             }
             Some([corner, names @ ..]) if (layout.filled.end..=row_length).contains(&fields.len()) => {
-                Header { corner: Some(*corner), names }
+                TableHeader { corner: Some(*corner), names }
             }
             _ => return Ok(None),
         };
@@ -121,9 +121,9 @@ impl Layout {
         }
         let is_also_a_sheet = layout.has_zero == [false; 2]
             && !layout.column.reaches(states)
-            && fields
-                .iter()
-                .all(|field| field.kind == Kind::Blank || field.is_cell(states) && field.whole() != Some(0));
+            && fields.iter().all(|field| {
+                field.kind == FieldKind::Blank || field.is_cell(states) && field.whole() != Some(0)
+            });
         layout.has_labels = match header.marks_labels(&layout.column, states) {
             Some(true) if is_also_a_sheet => {
                 return Err(unclear(
@@ -140,7 +140,7 @@ impl Layout {
             }
         };
         layout.names = header.names.len() + usize::from(!layout.has_labels);
-        Ok((layout.has_labels || header.corner.is_some_and(|corner| corner.kind != Kind::Blank))
+        Ok((layout.has_labels || header.corner.is_some_and(|corner| corner.kind != FieldKind::Blank))
             .then_some(layout))
     }
 
@@ -181,8 +181,9 @@ fn numbers_the_columns(
     states: usize,
     doubt: &mut Option<(usize, String)>,
 ) -> bool {
-    let names = Vec::from_iter(dialect.fields(line.text).filter(|field| field.kind != Kind::Blank));
-    let counts_up = |names: &[Field<'_>]| names.len() > 1 && Column::of(names.iter().copied()).counts_up();
+    let names = Vec::from_iter(dialect.fields(line.text).filter(|field| field.kind != FieldKind::Blank));
+    let counts_up =
+        |names: &[Field<'_>]| names.len() > 1 && ColumnSummary::of(names.iter().copied()).counts_up();
     if !counts_up(&names) {
         // With a word before the count it is no row, and `checked` will refuse it as a header.
         return names[0].whole().is_none() && counts_up(&names[1..]);

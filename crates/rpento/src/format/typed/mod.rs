@@ -22,18 +22,16 @@ mod sniff;
 
 use std::io::Write;
 
-use fields::{Dialect, Kind, Line, is_a_state, split_label};
+use fields::{Dialect, FieldKind, Line, is_a_state, split_label};
 use headings::{RowShape, size_in};
-use layout::Layout;
-use rows::{Blanks, Rows};
+use layout::TableLayout;
+use rows::{Blanks, RowReader};
 
 use super::clean::Blocks;
 use super::common::{
     Context, Document, Format, Packer, Style, Text, is_usual, settings, suggest_coordinates,
 };
-use crate::error::{Error, Loss, Result};
-use crate::geometry::Rect;
-use crate::limits;
+use crate::basics::{Error, Loss, Rect, Result, limits};
 use crate::pattern::Pattern;
 
 /// A board with no rows or no columns would be a file with nothing in it, so it is this comment and its size.
@@ -74,7 +72,7 @@ fn read_board(text: Text<'_>, context: &Context<'_>) -> Result<Option<Document>>
         Ok((!(is_one_row && (is_odd || document.has_surroundings && is_bare()))).then_some(document))
     };
     let has_any_numbers = |line: Line<'_>| {
-        dialect.fields(line.text).any(|field| matches!(field.kind, Kind::Value(_)) && !field.is_cell(2))
+        dialect.fields(line.text).any(|field| matches!(field.kind, FieldKind::Value(_)) && !field.is_cell(2))
     };
     let is_pairs = || {
         last.filled.len() == 2 && !dialect.delimiter.is_empty() && dialect.lines(text).any(has_any_numbers)
@@ -90,7 +88,7 @@ fn find_rows(
     last: &Line<'_>,
     context: &Context<'_>,
     is_a_sample: bool,
-) -> Result<Option<Rows>> {
+) -> Result<Option<RowReader>> {
     let (shape, states) =
         (RowShape { length: last.length, filled: last.filled.len() }, context.rule().states());
     let is_a_heading = |line: &Line<'_>| !shape.is_a_row(dialect, line) && size_in(line.text).is_none();
@@ -136,7 +134,8 @@ fn find_rows(
         }
     }
 
-    let layout = Layout::of(dialect, body, if size_line.is_none() { title.as_ref() } else { None }, states)?;
+    let layout =
+        TableLayout::of(dialect, body, if size_line.is_none() { title.as_ref() } else { None }, states)?;
     let mut lines = dialect.lines(body).skip_while(|line| line.number < layout.top);
     let is_a_sheet = layout.is_a_sheet(dialect);
     let Some(top) = lines.find(|line| is_a_sheet || line.first.is_some()) else { return Ok(None) };
@@ -220,7 +219,7 @@ fn find_rows(
     let are_gaps_unclear =
         blanks == Blanks::Picture && !layout.lengths_differ && dialect.lines(body).any(ends_dead);
     let progress = Default::default();
-    Ok(Some(Rows {
+    Ok(Some(RowReader {
         dialect,
         shape,
         top: top.number,
@@ -268,7 +267,7 @@ pub(super) fn write_head(rect: &Rect, out: &mut dyn Write) -> Result<()> {
 /// A table whose text is too long to hold. Its first block of lines settles the delimiter, the header and the labels.
 pub(super) struct TableStream<'a> {
     blocks: Blocks<'a>,
-    rows: Rows,
+    rows: RowReader,
 }
 
 impl<'a> TableStream<'a> {
@@ -283,8 +282,10 @@ impl<'a> TableStream<'a> {
             return Ok(None);
         }
         let rows = find_rows(text, dialect, &last, context, true)?;
-        let is_full = |rows: &Rows| rows.blanks == Blanks::Padding || last.filled == (0..last.length);
-        Ok(rows.filter(is_full).map(|rows| Self { blocks, rows: Rows { blanks: Blanks::Padding, ..rows } }))
+        let is_full = |rows: &RowReader| rows.blanks == Blanks::Padding || last.filled == (0..last.length);
+        Ok(rows
+            .filter(is_full)
+            .map(|rows| Self { blocks, rows: RowReader { blanks: Blanks::Padding, ..rows } }))
     }
 
     pub fn width(&self) -> usize {

@@ -3,11 +3,10 @@
 
 use std::ops::Range;
 
-use super::fields::{Dialect, Field, Kind, NO_DELIMITER};
+use super::fields::{Dialect, Field, FieldKind, NO_DELIMITER};
 use super::headings::RowShape;
-use crate::error::{Error, Loss, Result, excerpt};
+use crate::basics::{Error, Loss, Rect, Result, excerpt};
 use crate::format::common::{Document, Format, Packer, Style, Text};
-use crate::geometry::Rect;
 use crate::pattern::{Grid, Pattern, Placement};
 
 /// What becomes of a blank, and of a row that is short.
@@ -21,7 +20,7 @@ pub enum Blanks {
     Picture,
 }
 
-pub struct Rows {
+pub struct RowReader {
     pub dialect: Dialect,
     pub shape: RowShape,
     /// The number of the first line that may be a row.
@@ -36,12 +35,12 @@ pub struct Rows {
     pub size_line: Option<(usize, [u64; 2])>,
     /// It has no cells, and gathers the style and the doubts.
     pub document: Document,
-    pub progress: Progress,
+    pub progress: RowsRead,
 }
 
 /// What has been read so far.
 #[derive(Default)]
-pub struct Progress {
+pub struct RowsRead {
     pub height: usize,
     /// The label of the last row, while the labels have counted up.
     last_label: Option<u64>,
@@ -56,7 +55,7 @@ pub struct Progress {
     part_top: usize,
 }
 
-impl Progress {
+impl RowsRead {
     fn end_part(&mut self) {
         if self.part == 0 {
             self.part = self.height;
@@ -66,7 +65,7 @@ impl Progress {
     }
 }
 
-impl Rows {
+impl RowReader {
     /// Adds the rows of `text` to the `packer`.
     pub fn read(&mut self, text: Text<'_>, packer: &mut Packer) -> Result<()> {
         let mut states = Vec::new();
@@ -81,7 +80,7 @@ impl Rows {
                 continue;
             };
             if let Err(fault) = self.parse(line, text.first_line > top, packer, &mut states) {
-                let is_padding = self.dialect.fields(line).all(|field| field.kind == Kind::Blank);
+                let is_padding = self.dialect.fields(line).all(|field| field.kind == FieldKind::Blank);
                 if !(is_padding && self.blanks == Blanks::Padding || self.shape.is_a_note(self.dialect, line))
                 {
                     return Err(self.progress.end.take().unwrap_or(fault).on_line(number));
@@ -140,9 +139,9 @@ impl Rows {
                 states.push(self.state(field, states.len(), packer)?);
             } else if self.has_labels && column + 1 == columns.start {
                 label = field.whole();
-            } else if column < columns.start && field.kind != Kind::Blank {
+            } else if column < columns.start && field.kind != FieldKind::Blank {
                 return Err(Error::invalid("this row starts farther left than those above it"));
-            } else if field.kind != Kind::Blank
+            } else if field.kind != FieldKind::Blank
                 || matches!(self.blanks, Blanks::Sheet(fields) if column >= fields)
             {
                 length = column + 1 - columns.start;
@@ -164,11 +163,11 @@ impl Rows {
 
     fn state(&self, field: Field<'_>, ahead: usize, packer: &mut Packer) -> Result<u8> {
         match (field.kind, self.dialect.symbols) {
-            (Kind::Blank, _) if self.blanks != Blanks::Padding => Ok(0),
-            (Kind::Symbol(state), _) => Ok(state),
-            (Kind::Value(value), None) => packer.state(ahead, value),
-            (Kind::Value(1.0), Some(symbols)) if symbols.state('1') == Some(1) => Ok(1),
-            (Kind::Word | Kind::Value(_), Some(symbols)) => Err(packer.fault(ahead, |place| {
+            (FieldKind::Blank, _) if self.blanks != Blanks::Padding => Ok(0),
+            (FieldKind::Symbol(state), _) => Ok(state),
+            (FieldKind::Value(value), None) => packer.state(ahead, value),
+            (FieldKind::Value(1.0), Some(symbols)) if symbols.state('1') == Some(1) => Ok(1),
+            (FieldKind::Word | FieldKind::Value(_), Some(symbols)) => Err(packer.fault(ahead, |place| {
                 let [dead, alive] = symbols.spelling(" ");
                 format!(
                     "'{}' at {place} is neither '{dead}' for dead nor '{alive}' for alive",
@@ -192,7 +191,7 @@ impl Rows {
             return Err(Error::invalid(fault).on_line(number));
         }
         self.progress.end_part();
-        let Progress { first_gap, part, parts_differ, .. } = self.progress;
+        let RowsRead { first_gap, part, parts_differ, .. } = self.progress;
         let mut document = self.document;
         match (first_gap, self.blanks) {
             (Some(gap), Blanks::Picture) if self.are_gaps_unclear => {

@@ -1,8 +1,8 @@
 //! Finding how a board is typed: its delimiter, and its symbols if it is not in numbers.
 
-use super::fields::{Dialect, Kind, Line, NO_DELIMITER, is_an_underline, split_label, without_padding};
+use super::fields::{Dialect, FieldKind, Line, NO_DELIMITER, is_an_underline, split_label, without_padding};
 use super::headings::size_in;
-use crate::error::Result;
+use crate::basics::Result;
 use crate::format::common::{Alphabet, Context, Text, is_usual};
 
 /// If two delimiters do as well, the earlier is taken. A comma comes late, since it may be a decimal one.
@@ -73,8 +73,9 @@ pub fn sniff<'a>(text: Text<'a>, context: &Context<'_>) -> Result<(Dialect, Opti
 
 /// If `line` could be a row, this gives how many of its fields could be cells, and whether it has a word too.
 fn count_cells(dialect: &Dialect, line: &str, states: usize) -> Option<(usize, bool)> {
-    let fields = Vec::from_iter(dialect.fields(line).filter(|field| field.kind != Kind::Blank).take(SAMPLE));
-    let words = || fields.iter().filter(|field| field.kind == Kind::Word);
+    let fields =
+        Vec::from_iter(dialect.fields(line).filter(|field| field.kind != FieldKind::Blank).take(SAMPLE));
+    let words = || fields.iter().filter(|field| field.kind == FieldKind::Word);
     let symbols = words().filter(|field| field.mark().is_some()).count();
     // `0.0` and `1.` could be drawn with a dot for a dead cell, but are numbers.
     let is_a_float = |word: &str| matches!(word.trim_end_matches('0').as_bytes(), [b'0' | b'1', b'.']);
@@ -104,15 +105,15 @@ fn add_symbols(dialect: &Dialect, mut alphabet: Alphabet, line: &str) -> Option<
     let mut is_first = true;
     for field in dialect.fields(line) {
         match (field.kind, field.mark()) {
-            (Kind::Blank, _) => alphabet.has_blanks |= dialect.has_blanks() || !is_first,
-            (Kind::Value(_), _) if is_first && may_have_a_label => {}
-            (Kind::Value(1.0), None) => {}
-            (Kind::Value(_), None) | (_, Some(',' | ';' | '"' | '2'..='9')) => return None,
+            (FieldKind::Blank, _) => alphabet.has_blanks |= dialect.has_blanks() || !is_first,
+            (FieldKind::Value(_), _) if is_first && may_have_a_label => {}
+            (FieldKind::Value(1.0), None) => {}
+            (FieldKind::Value(_), None) | (_, Some(',' | ';' | '"' | '2'..='9')) => return None,
             (_, Some(mark)) => alphabet = alphabet.with([mark])?,
-            _ if is_first && dialect.fields(line).skip(1).any(|field| field.kind != Kind::Blank) => {}
+            _ if is_first && dialect.fields(line).skip(1).any(|field| field.kind != FieldKind::Blank) => {}
             _ => return None,
         }
-        is_first &= field.kind == Kind::Blank;
+        is_first &= field.kind == FieldKind::Blank;
     }
     Some(alphabet)
 }

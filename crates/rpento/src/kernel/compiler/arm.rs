@@ -89,7 +89,7 @@ impl Assembler {
 
     /// The register with the address of a `plane`, given the `pointer` into the first.
     fn plane(&mut self, pointer: u32, plane: u8) -> u32 {
-        crate::bits::ones(plane.into()).fold(pointer, |so_far, power| {
+        crate::basics::bits::ones(plane.into()).fold(pointer, |so_far, power| {
             emit!(self, add(0u32, PLANE_BYTES, power as u32, so_far, PLANE));
             PLANE
         })

@@ -1,45 +1,45 @@
 //! The body of a kernel's loop, as operations on values that are each assigned once (*SSA form*).
 //!
 //! A circuit speaks of columns and of delays in rows. Here those become loads, shifts, and values from earlier turns
-//! of the loop, in the way that the [`Layout`] calls for.
+//! of the loop, in the way that the [`CellLayout`] calls for.
 
 use rustc_hash::FxHashMap;
 
-use super::layout::Layout;
+use super::layout::CellLayout;
 use super::machine::Operation;
 use crate::circuit::gate::{self, OR, SELECT, XOR};
-use crate::circuit::{Circuit, Node, Wire};
+use crate::circuit::{Circuit, CircuitNode, Wire};
 use crate::kernel::block::Spacing;
 use crate::simd::Target;
 
-/// An index into [`Body::steps`].
+/// An index into [`LoopBody::steps`].
 pub(super) type Value = usize;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) enum Step {
+pub(super) enum LoopStep {
     Compute(Operation, Vec<Value>),
     /// What a computed value was, so many turns ago.
     Earlier(Value, usize),
 }
 
-pub(super) struct Body {
+pub(super) struct LoopBody {
     /// Each comes after its operands.
-    pub steps: Vec<Step>,
+    pub steps: Vec<LoopStep>,
     /// One for each plane.
     pub outputs: Vec<Value>,
     /// The turns that pass before the outputs are of any use.
     pub warm_up_turns: usize,
-    known: FxHashMap<Step, Value>,
-    layout: Layout,
+    known: FxHashMap<LoopStep, Value>,
+    layout: CellLayout,
     target: Target,
 }
 
-impl Body {
-    pub fn new(circuit: &Circuit, range: usize, layout: Layout, target: Target) -> Self {
+impl LoopBody {
+    pub fn new(circuit: &Circuit, range: usize, layout: CellLayout, target: Target) -> Self {
         let (row_bytes, vector_bytes) = (layout.row_bytes(target.vector_bytes()), target.vector_bytes());
         // In a block, a result goes where the oldest row of its neighbourhood was. If that is not a whole number of
         // vectors back, the outputs wait a little longer.
-        let look_ahead = if matches!(layout, Layout::Squares(_)) { 0 } else { 2 * range * row_bytes };
+        let look_ahead = if matches!(layout, CellLayout::Squares(_)) { 0 } else { 2 * range * row_bytes };
         let warm_up_turns = look_ahead.div_ceil(vector_bytes);
         let wait = warm_up_turns * vector_bytes - look_ahead;
 
@@ -50,16 +50,16 @@ impl Body {
             let operands =
                 Vec::from_iter(node.operands().iter().map(|&wire| body.value_of(wire, &values, 0)));
             values.push(match *node {
-                Node::False => body.compute(Operation::Constant(false), &[]),
-                Node::Input { plane, column } => body.input(plane, column, range as u8),
-                Node::Gate(table, _) => body.gate(table, &operands),
+                CircuitNode::False => body.compute(Operation::Constant(false), &[]),
+                CircuitNode::Input { plane, column } => body.input(plane, column, range as u8),
+                CircuitNode::Gate(table, _) => body.gate(table, &operands),
             });
         }
         body.outputs = Vec::from_iter(circuit.outputs.iter().map(|&wire| body.value_of(wire, &values, wait)));
         body
     }
 
-    fn intern(&mut self, step: Step) -> Value {
+    fn intern(&mut self, step: LoopStep) -> Value {
         *self.known.entry(step).or_insert_with_key(|step| {
             self.steps.push(step.clone());
             self.steps.len() - 1
@@ -67,11 +67,11 @@ impl Body {
     }
 
     fn compute(&mut self, operation: Operation, operands: &[Value]) -> Value {
-        self.intern(Step::Compute(operation, operands.to_vec()))
+        self.intern(LoopStep::Compute(operation, operands.to_vec()))
     }
 
     pub fn earlier(&mut self, value: Value, turns: usize) -> Value {
-        if turns == 0 { value } else { self.intern(Step::Earlier(value, turns)) }
+        if turns == 0 { value } else { self.intern(LoopStep::Earlier(value, turns)) }
     }
 
     fn inverse(&mut self, value: Value) -> Value {
@@ -79,7 +79,7 @@ impl Body {
         self.compute(Operation::Gate(XOR), &[value, ones])
     }
 
-    fn gate(&mut self, table: gate::Table, operands: &[Value]) -> Value {
+    fn gate(&mut self, table: gate::TruthTable, operands: &[Value]) -> Value {
         match gate::as_select(table) {
             Some(select) if select.inverts_then && operands.len() == 3 && self.target == Target::Neon => {
                 let then = self.inverse(operands[select.then]);
@@ -97,13 +97,15 @@ impl Body {
         let load = |body: &mut Self, byte: u8| body.compute(Operation::Load { plane, byte }, &[]);
         let here = load(self, 0);
         match self.layout {
-            Layout::Squares(_) if column == range => here,
-            Layout::Squares(_) if column < range => self.compute(Operation::ShiftUp(range - column), &[here]),
-            Layout::Squares(_) => self.compute(Operation::ShiftDown(column - range), &[here]),
+            CellLayout::Squares(_) if column == range => here,
+            CellLayout::Squares(_) if column < range => {
+                self.compute(Operation::ShiftUp(range - column), &[here])
+            }
+            CellLayout::Squares(_) => self.compute(Operation::ShiftDown(column - range), &[here]),
             _ if column == 0 => here,
-            Layout::Columns(Spacing::Woven) => load(self, column),
-            Layout::Columns(Spacing::Sliced) => load(self, column * self.target.vector_bytes() as u8),
-            Layout::Columns(Spacing::Packed) | Layout::Narrow(_) => {
+            CellLayout::Columns(Spacing::Woven) => load(self, column),
+            CellLayout::Columns(Spacing::Sliced) => load(self, column * self.target.vector_bytes() as u8),
+            CellLayout::Columns(Spacing::Packed) | CellLayout::Narrow(_) => {
                 let next_words = load(self, 8);
                 if self.target == (Target::Avx512 { funnel: true }) {
                     return self.compute(Operation::Funnel(column), &[here, next_words]);
@@ -149,8 +151,10 @@ impl Body {
         for (value, step) in self.steps.iter().enumerate().rev() {
             match step {
                 _ if !is_needed[value] => {}
-                Step::Compute(_, operands) => operands.iter().for_each(|&operand| is_needed[operand] = true),
-                Step::Earlier(source, _) => is_needed[*source] = true,
+                LoopStep::Compute(_, operands) => {
+                    operands.iter().for_each(|&operand| is_needed[operand] = true)
+                }
+                LoopStep::Earlier(source, _) => is_needed[*source] = true,
             }
         }
         is_needed

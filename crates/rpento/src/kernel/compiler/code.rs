@@ -1,8 +1,8 @@
 //! Machine code in executable memory, and the checked call into it.
 #![allow(unsafe_code)]
 
-use super::body::Body;
-use super::layout::Layout;
+use super::body::LoopBody;
+use super::layout::CellLayout;
 use super::machine::{Instruction, Listing, Operation};
 use super::registers;
 use crate::circuit::Circuit;
@@ -57,10 +57,10 @@ pub(crate) struct Call {
 pub(super) fn assemble(
     circuit: &Circuit,
     range: usize,
-    layout: Layout,
+    layout: CellLayout,
     target: Target,
 ) -> Option<(Vec<u8>, Needs)> {
-    let listing = registers::allocate(Body::new(circuit, range, layout, target), target);
+    let listing = registers::allocate(LoopBody::new(circuit, range, layout, target), target);
     let bytes = match target {
         #[cfg(any(target_arch = "x86_64", test))]
         Target::Avx2 | Target::Avx512 { .. } => super::x86::assemble(&listing, target),
@@ -107,7 +107,7 @@ impl Needs {
 
 impl Code {
     /// There is none if the system refuses executable memory. The `target` must be one that this processor has.
-    pub(super) fn new(circuit: &Circuit, range: usize, layout: Layout, target: Target) -> Option<Self> {
+    pub(super) fn new(circuit: &Circuit, range: usize, layout: CellLayout, target: Target) -> Option<Self> {
         let (bytes, needs) = assemble(circuit, range, layout, target)?;
         Some(Self { memory: Executable::new(&bytes)?, needs })
     }

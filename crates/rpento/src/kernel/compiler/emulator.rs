@@ -11,7 +11,7 @@ use super::code::Call;
 use crate::simd::Target;
 
 /// A narrower vector is the first words of one of these.
-type Vector = [u64; 8];
+type EmulatedVector = [u64; 8];
 
 /// What is in the registers and the frame at the start. A kernel must not depend on it.
 const RUBBISH: u64 = 0x9e37_79b9_7f4a_7c15;
@@ -21,7 +21,7 @@ const FRAME_ADDRESS: u64 = 1 << 40;
 
 struct Processor<'a> {
     general: [u64; 32],
-    vectors: [Vector; 32],
+    vectors: [EmulatedVector; 32],
     vector_bytes: usize,
     cells: &'a mut [u64],
     frame: Vec<u64>,
@@ -47,12 +47,12 @@ pub(super) fn run(code: &[u8], target: Target, call: Call, cells: &mut [u64], fr
     }
 }
 
-fn each_word(word: impl FnMut(usize) -> u64) -> Vector {
+fn each_word(word: impl FnMut(usize) -> u64) -> EmulatedVector {
     std::array::from_fn(word)
 }
 
 /// In each `lane` of so many bytes, the bytes from `start` on of `low` followed by `high`.
-fn extract(low: Vector, high: Vector, lane: usize, start: usize) -> Vector {
+fn extract(low: EmulatedVector, high: EmulatedVector, lane: usize, start: usize) -> EmulatedVector {
     let [low, high]: [[u8; 64]; 2] = bytemuck::cast([low, high]);
     bytemuck::cast::<[u8; 64], _>(std::array::from_fn(|byte| {
         if byte % lane + start < lane { low[byte + start] } else { high[byte + start - lane] }
@@ -65,13 +65,13 @@ impl Processor<'_> {
         &mut bytemuck::cast_slice_mut(words)[(address % FRAME_ADDRESS) as usize..][..self.vector_bytes]
     }
 
-    fn load(&mut self, address: u64) -> Vector {
+    fn load(&mut self, address: u64) -> EmulatedVector {
         let (mut vector, memory) = ([RUBBISH; 8], self.memory(address));
         bytemuck::cast_slice_mut(&mut vector)[..memory.len()].copy_from_slice(memory);
         vector
     }
 
-    fn store(&mut self, address: u64, vector: Vector) {
+    fn store(&mut self, address: u64, vector: EmulatedVector) {
         let memory = self.memory(address);
         memory.copy_from_slice(&bytemuck::cast_slice(&vector)[..memory.len()]);
     }
@@ -129,7 +129,7 @@ impl Processor<'_> {
                 }
                 Vpternlogq => each_word(|i| {
                     let is = |word: u64, bit: usize| if bit == 0 { !word } else { word };
-                    let rows = crate::bits::ones(d[0]);
+                    let rows = crate::basics::bits::ones(d[0]);
                     rows.fold(0, |any, row| any | is(a[i], row & 4) & is(b[i], row & 2) & is(c[i], row & 1))
                 }),
                 Vperm2i128 => each_word(|i| {

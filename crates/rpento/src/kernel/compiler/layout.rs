@@ -6,7 +6,7 @@ use crate::kernel::block::Spacing;
 pub(crate) const WIDEST_NARROW_ROW: usize = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Layout {
+pub(crate) enum CellLayout {
     /// A block whose rows are whole vectors. The kernel walks down one column of vectors, so the row above is what it
     /// had in the same register one turn of the loop ago.
     Columns(Spacing),
@@ -28,7 +28,7 @@ pub(crate) enum Layout {
     Squares(usize),
 }
 
-impl Layout {
+impl CellLayout {
     pub const COUNT: usize = 6 + WIDEST_NARROW_ROW;
 
     /// A number of its own, below [`Self::COUNT`].

@@ -3,7 +3,7 @@
 #![cfg_attr(not(any(target_arch = "x86_64", target_arch = "aarch64")), allow(dead_code))]
 
 use crate::circuit::Basis;
-use crate::circuit::gate::Table;
+use crate::circuit::gate::TruthTable;
 use crate::simd::Target;
 
 /// What the compiler needs to know of a target.
@@ -50,7 +50,7 @@ pub(super) enum Operation {
     Constant(bool),
     Copy,
     /// With three operands, the result overwrites the first.
-    Gate(Table),
+    Gate(TruthTable),
     /// Each word by so many bits.
     ShiftUp(u8),
     ShiftDown(u8),

@@ -29,5 +29,5 @@ mod tiers;
 mod x86;
 
 pub(super) use code::{Call, Code, Frame};
-pub(super) use layout::{Layout, WIDEST_NARROW_ROW};
+pub(super) use layout::{CellLayout, WIDEST_NARROW_ROW};
 pub(super) use tiers::Compiler;

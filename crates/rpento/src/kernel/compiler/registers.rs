@@ -14,9 +14,9 @@
 //! turn 5             [ 0   1   2 ]
 //! ```
 
-use super::body::{Body, Step, Value};
+use super::body::{LoopBody, LoopStep, Value};
 use super::machine::{Instruction, Listing, Operation, Place, Register};
-use crate::circuit::gate::{self, A_NOT_B, B_NOT_A, Table};
+use crate::circuit::gate::{self, A_NOT_B, B_NOT_A, TruthTable};
 use crate::simd::Target;
 
 const LONGEST_DELAY_IN_REGISTERS: usize = 2;
@@ -35,10 +35,10 @@ struct Homes {
 }
 
 impl Homes {
-    fn new(body: &mut Body, target: Target) -> Self {
+    fn new(body: &mut LoopBody, target: Target) -> Self {
         let mut longest_delays = vec![0; body.steps.len()];
         for (step, is_needed) in body.steps.iter().zip(body.needed_for(body.outputs.iter().copied())) {
-            if let (&Step::Earlier(value, turns), true) = (step, is_needed) {
+            if let (&LoopStep::Earlier(value, turns), true) = (step, is_needed) {
                 longest_delays[value] = turns.max(longest_delays[value]);
             }
         }
@@ -64,7 +64,7 @@ impl Homes {
     }
 }
 
-pub(super) fn allocate(mut body: Body, target: Target) -> Listing {
+pub(super) fn allocate(mut body: LoopBody, target: Target) -> Listing {
     let homes = Homes::new(&mut body, target);
     let warm_up = (body.warm_up_turns > 0).then(|| Allocator::run(&body, &homes, &[], target));
     let (main, main_slots) = Allocator::run(&body, &homes, &body.outputs, target);
@@ -75,7 +75,7 @@ pub(super) fn allocate(mut body: Body, target: Target) -> Listing {
 
 /// Where a value is, which may be in both places or in neither, and when it is still to be read.
 #[derive(Clone, Default)]
-struct State {
+struct ValueState {
     register: Option<Register>,
     slot: Option<usize>,
     /// The steps that read it, with the next one last.
@@ -85,7 +85,7 @@ struct State {
 struct Allocator<'a> {
     homes: &'a Homes,
     target: Target,
-    values: Vec<State>,
+    values: Vec<ValueState>,
     /// What each register holds.
     holders: Vec<Option<Value>>,
     slots: usize,
@@ -95,15 +95,20 @@ struct Allocator<'a> {
 
 impl<'a> Allocator<'a> {
     /// One turn that stores these `outputs`, and the slots that it takes.
-    fn run(body: &Body, homes: &'a Homes, outputs: &[Value], target: Target) -> (Vec<Instruction>, usize) {
+    fn run(
+        body: &LoopBody,
+        homes: &'a Homes,
+        outputs: &[Value],
+        target: Target,
+    ) -> (Vec<Instruction>, usize) {
         let read_at_the_end =
             || outputs.iter().copied().chain(homes.at_the_end.iter().map(|&(value, _)| value));
         let is_needed = body.needed_for(read_at_the_end().chain(homes.saved.iter().map(|&(value, _)| value)));
         let computed = body.steps.iter().enumerate().filter_map(|(value, step)| match step {
-            Step::Compute(operation, operands) if is_needed[value] => Some((value, *operation, operands)),
+            LoopStep::Compute(operation, operands) if is_needed[value] => Some((value, *operation, operands)),
             _ => None,
         });
-        let mut values = vec![State::default(); body.steps.len()];
+        let mut values = vec![ValueState::default(); body.steps.len()];
         read_at_the_end().for_each(|value| values[value].readers.push(usize::MAX));
         for (reader, _, operands) in computed.clone().rev() {
             operands.iter().for_each(|&operand| values[operand].readers.push(reader));
@@ -150,7 +155,7 @@ impl<'a> Allocator<'a> {
     }
 
     fn release_if_unread(&mut self, value: Value) {
-        let State { register, slot, readers } = &mut self.values[value];
+        let ValueState { register, slot, readers } = &mut self.values[value];
         if readers.is_empty() {
             register.take().into_iter().for_each(|register| self.holders[usize::from(register)] = None);
             self.free_slots.extend(slot.take().filter(|&slot| slot >= self.homes.slots));
@@ -158,7 +163,7 @@ impl<'a> Allocator<'a> {
     }
 
     fn place(&self, value: Value) -> Place {
-        let State { register, slot, .. } = self.values[value];
+        let ValueState { register, slot, .. } = self.values[value];
         register
             .map(Place::Register)
             .or(slot.map(Place::Slot))
@@ -241,7 +246,7 @@ impl<'a> Allocator<'a> {
 
     /// Puts the operands of a gate in the order that saves most instructions. One that can be overwritten goes first.
     /// One that is best left in memory goes last, and is given back.
-    fn arrange(&self, table: &mut Table, operands: &mut Vec<Value>) -> Option<Value> {
+    fn arrange(&self, table: &mut TruthTable, operands: &mut Vec<Value>) -> Option<Value> {
         let last = operands.len() - 1;
         let is_last_reading = |value: Value| self.values[value].readers.len() == 1;
         let is_in_memory = |value: Value| self.values[value].register.is_none();

@@ -2,42 +2,43 @@
 
 use super::code::{self, Call, Code, Frame};
 use super::emulator;
-use super::layout::{Layout, WIDEST_NARROW_ROW};
+use super::layout::{CellLayout, WIDEST_NARROW_ROW};
 use super::tiers::Compiler;
-use crate::circuit::{Source, View};
+use crate::Rule;
+use crate::basics::bits;
+use crate::circuit::{CircuitSource, View};
 use crate::kernel::Spacing;
 use crate::simd::{InstructionSet, Target};
 use crate::testing::{FAMILIES, Random, bit_planes};
-use crate::{Rule, bits};
 
 const TARGETS: [Target; 4] =
     [Target::Avx2, Target::Avx512 { funnel: false }, Target::Avx512 { funnel: true }, Target::Neon];
 
 /// Those that a rule of this `range` may be given.
-fn layouts(range: usize) -> Vec<Layout> {
-    let mut layouts = vec![Layout::Columns(Spacing::Packed), Layout::Squares(64)];
-    layouts.extend((1..=WIDEST_NARROW_ROW).map(Layout::Narrow));
+fn layouts(range: usize) -> Vec<CellLayout> {
+    let mut layouts = vec![CellLayout::Columns(Spacing::Packed), CellLayout::Squares(64)];
+    layouts.extend((1..=WIDEST_NARROW_ROW).map(CellLayout::Narrow));
     if range == 1 {
-        layouts.extend([Spacing::Woven, Spacing::Sliced].map(Layout::Columns));
-        layouts.extend([16, 32].map(Layout::Squares));
+        layouts.extend([Spacing::Woven, Spacing::Sliced].map(CellLayout::Columns));
+        layouts.extend([16, 32].map(CellLayout::Squares));
     }
     layouts
 }
 
 /// Runs one call in the emulator, and on this processor too if it can. Says whether the rule has a circuit.
-fn check(rule: &Rule, layout: Layout, target: Target, random: &mut Random) -> bool {
+fn check(rule: &Rule, layout: CellLayout, target: Target, random: &mut Random) -> bool {
     let Some(circuit) =
-        Source::new(rule, View::default()).and_then(|source| source.circuit(target.basis(), 0.0002))
+        CircuitSource::new(rule, View::default()).and_then(|source| source.circuit(target.basis(), 0.0002))
     else {
         return false;
     };
     let (range, planes, lanes) = (rule.range(), rule.planes(), target.vector_bytes() / 8);
     let (step, row_bits, cell_bits) = match layout {
-        Layout::Columns(spacing) => (3 * lanes, 3 * 64 * lanes, spacing.bits(lanes)),
-        Layout::Narrow(words) => (lanes, 64 * words, 1),
-        Layout::Squares(side) => (lanes, side, 1),
+        CellLayout::Columns(spacing) => (3 * lanes, 3 * 64 * lanes, spacing.bits(lanes)),
+        CellLayout::Narrow(words) => (lanes, 64 * words, 1),
+        CellLayout::Squares(side) => (lanes, side, 1),
     };
-    let is_squares = matches!(layout, Layout::Squares(_));
+    let is_squares = matches!(layout, CellLayout::Squares(_));
     let turns = 1 + random.below(3) + if is_squares { 2 * range * row_bits / 64 / lanes + 1 } else { 0 };
     let plane_words = (turns + 3) * step + 2 * range * row_bits / 64 + 3;
     let call = Call { start: random.below(3), step, plane_words, turns };
@@ -70,8 +71,8 @@ fn check(rule: &Rule, layout: Layout, target: Target, random: &mut Random) -> bo
         for bit in 64 * word..64 * (word + 1) {
             let (x, y) = (bit % row_bits, (bit - 64 * call.start) / row_bits);
             let corner = match layout {
-                Layout::Squares(side) if y < 2 * range || x < range || x >= side - range => continue,
-                Layout::Squares(side) => bit - 2 * range * side - range,
+                CellLayout::Squares(side) if y < 2 * range || x < range || x >= side - range => continue,
+                CellLayout::Squares(side) => bit - 2 * range * side - range,
                 _ => bit,
             };
             let from_the_corner = |offset: i32| (offset + range as i32) as usize;
@@ -115,13 +116,18 @@ fn every_layout_for_every_target() {
 /// A compiler for this processor, if there is one for it.
 fn compiler(rule: &str, is_eager: bool) -> Option<Compiler> {
     let target = InstructionSet::available().into_iter().find_map(InstructionSet::compiles_for)?;
-    Some(Compiler::new(Source::new(&rule.parse().unwrap(), View::default()).unwrap(), 1, target, is_eager))
+    Some(Compiler::new(
+        CircuitSource::new(&rule.parse().unwrap(), View::default()).unwrap(),
+        1,
+        target,
+        is_eager,
+    ))
 }
 
 #[test]
 fn code_is_made_only_when_it_has_been_earned_and_used_only_if_it_passes_its_check() {
     let Some(compiler) = compiler("B3/S2-i34q", false) else { return };
-    let (layout, other_layout) = (Layout::Narrow(1), Layout::Narrow(3));
+    let (layout, other_layout) = (CellLayout::Narrow(1), CellLayout::Narrow(3));
     assert!(compiler.code(layout, &|_| true).is_none());
     compiler.note(1_000_000, &mut 0);
     assert!(compiler.code(layout, &|_| true).is_some());
@@ -134,7 +140,7 @@ fn code_is_made_only_when_it_has_been_earned_and_used_only_if_it_passes_its_chec
 #[cfg(target_os = "linux")]
 fn no_memory_is_both_writable_and_executable() {
     let Some(compiler) = compiler("B36/S23", true) else { return };
-    assert!(compiler.code(Layout::Squares(64), &|_| true).is_some());
+    assert!(compiler.code(CellLayout::Squares(64), &|_| true).is_some());
     let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
     // Memory that belongs to no file has no sixth field.
     let anonymous =

@@ -8,8 +8,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use super::code::Code;
-use super::layout::Layout;
-use crate::circuit::{Circuit, Source};
+use super::layout::CellLayout;
+use crate::circuit::{Circuit, CircuitSource};
 use crate::simd::Target;
 
 /// For each tier: the nanoseconds of compiled work after which it is made, and the seconds of search that it is given.
@@ -19,7 +19,7 @@ const TIERS: [(u64, f64); 3] = [(40_000, 0.0002), (25_000_000, 0.0015), (500_000
 const REPORTED_AT: u64 = 10_000;
 
 pub(crate) struct Compiler {
-    source: Source,
+    source: CircuitSource,
     range: usize,
     target: Target,
     /// The nanoseconds that the work so far takes when it is compiled.
@@ -32,7 +32,7 @@ struct Tier {
     effort: f64,
     /// There is none if it would be no smaller than an earlier tier's.
     circuit: Once<Option<Circuit>>,
-    kernels: [Once<Option<Code>>; Layout::COUNT],
+    kernels: [Once<Option<Code>>; CellLayout::COUNT],
 }
 
 /// A value that is made by the first thread to want it. No other waits: it carries on without.
@@ -59,7 +59,7 @@ impl<T> Once<T> {
 
 impl Compiler {
     /// If it `is_eager`, it compiles before any work has been done.
-    pub fn new(source: Source, range: usize, target: Target, is_eager: bool) -> Self {
+    pub fn new(source: CircuitSource, range: usize, target: Target, is_eager: bool) -> Self {
         let tier =
             |&(after, effort)| Tier { after, effort, circuit: Once::default(), kernels: Default::default() };
         let tiers =
@@ -79,7 +79,7 @@ impl Compiler {
 
     /// The best kernel for a `layout` that has been earned. A new one is used only if it `is_right`.
     #[inline(always)]
-    pub fn code(&self, layout: Layout, is_right: &dyn Fn(&Code) -> bool) -> Option<&Code> {
+    pub fn code(&self, layout: CellLayout, is_right: &dyn Fn(&Code) -> bool) -> Option<&Code> {
         let spent = self.spent.load(Relaxed);
         for (index, tier) in self.tiers.iter().enumerate().rev().filter(|(_, tier)| spent >= tier.after) {
             let made = tier.kernels[layout.index()].value.get();
@@ -95,7 +95,7 @@ impl Compiler {
     fn compile(
         &self,
         index: usize,
-        layout: Layout,
+        layout: CellLayout,
         is_right: &dyn Fn(&Code) -> bool,
     ) -> Option<&Option<Code>> {
         let tier = &self.tiers[index];

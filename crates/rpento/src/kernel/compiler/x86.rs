@@ -19,7 +19,7 @@ const WARM_UP_TURNS: Name = R10;
 /// How far the plane that was last used is from the first.
 const PLANE_OFFSET: Name = RAX;
 
-type Outcome = Result<(), IcedError>;
+type Encoded = Result<(), IcedError>;
 
 struct Assembler {
     target: Target,
@@ -47,12 +47,12 @@ macro_rules! with_place {
 }
 
 impl Assembler {
-    fn push(&mut self, instruction: Result<X86, IcedError>) -> Outcome {
+    fn push(&mut self, instruction: Result<X86, IcedError>) -> Encoded {
         self.length += self.encoder.encode(&instruction?, self.length)? as u64;
         Ok(())
     }
 
-    fn function(&mut self, listing: &Listing) -> Outcome {
+    fn function(&mut self, listing: &Listing) -> Encoded {
         if listing.warm_up_turns > 0 {
             self.push(X86::with2(Code::Mov_rm64_imm32, WARM_UP_TURNS, listing.warm_up_turns as i32))?;
             self.repeat(&listing.warm_up, &[SOURCE], WARM_UP_TURNS, listing.frame_slides)?;
@@ -70,7 +70,7 @@ impl Assembler {
         pointers: &[Name],
         turns: Name,
         frame_slides: bool,
-    ) -> Outcome {
+    ) -> Encoded {
         let top = self.length;
         self.plane = 0;
         body.iter().try_for_each(|instruction| self.instruction(instruction))?;
@@ -109,7 +109,7 @@ impl Assembler {
         ))
     }
 
-    fn instruction(&mut self, instruction: &Instruction) -> Outcome {
+    fn instruction(&mut self, instruction: &Instruction) -> Encoded {
         let store = self.either(Code::VEX_Vmovdqu_ymmm256_ymm, Code::EVEX_Vmovdqu64_zmmm512_k1z_zmm);
         let encoded = match *instruction {
             Instruction::Compute { operation, result, ref operands } => {

@@ -1,8 +1,8 @@
 //! Loading, copying, comparing and disturbing single boards among those that are [sliced](super) together.
 
 use super::{Sliced, SlicedRules};
-use crate::bits;
-use crate::noise::Coin;
+use crate::basics::bits;
+use crate::kernel::noise::Coin;
 use crate::rule::Counts;
 use crate::simd::{Task, Vector};
 

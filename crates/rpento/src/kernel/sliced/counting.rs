@@ -37,16 +37,16 @@ impl Statistic {
 impl Sliced {
     /// The `statistic` of the board in each slot. Births and deaths are those of [`Self::step_keeping_the_last`].
     pub fn count(&mut self, statistic: Statistic) -> [u16; 512] {
-        self.instructions.run(Count { sliced: self, statistic })
+        self.instructions.run(SlicedCount { sliced: self, statistic })
     }
 }
 
-struct Count<'a> {
+struct SlicedCount<'a> {
     sliced: &'a mut Sliced,
     statistic: Statistic,
 }
 
-impl Task for Count<'_> {
+impl Task for SlicedCount<'_> {
     type Output = [u16; 512];
 
     #[inline(always)]

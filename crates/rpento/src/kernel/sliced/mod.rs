@@ -18,16 +18,16 @@ pub(crate) use boards::Slots;
 pub use counting::Statistic;
 
 use super::block::{Block, RowForm, Spacing};
-use super::counts::{Circuit, Coefficients, Life, Polynomial, Trio};
+use super::counts::{Coefficients, CountsCircuit, Life, Polynomial, Trio};
 use super::plan::Plan;
 use super::step::count_by_hand;
 use super::workspace::Workspace;
-use crate::costs::Unit;
-use crate::error::Result;
+use crate::basics::Result;
+use crate::driver::Work;
+use crate::driver::costs::Unit;
 use crate::rule::Counts;
 use crate::simd::{InstructionSet, Task, Vector};
 use crate::sys::Buffer;
-use crate::work::Work;
 
 pub(crate) enum SlicedRules {
     /// One for each slot.
@@ -125,7 +125,7 @@ impl Sliced {
     }
 
     pub fn advance(&mut self, generations: usize) -> Result<()> {
-        self.instructions.run(Advance { sliced: self, generations })
+        self.instructions.run(SlicedAdvance { sliced: self, generations })
     }
 
     /// Advances by one generation, and keeps the one before.
@@ -212,12 +212,12 @@ impl Task for Unslice<'_> {
     }
 }
 
-struct Advance<'a> {
+struct SlicedAdvance<'a> {
     sliced: &'a mut Sliced,
     generations: usize,
 }
 
-impl Task for Advance<'_> {
+impl Task for SlicedAdvance<'_> {
     type Output = Result<()>;
 
     #[inline(always)]
@@ -250,7 +250,7 @@ fn wrap<V: Vector>(plane: &mut [u64], width: usize, height: usize) {
     plane.copy_within(stride..2 * stride, (height + 1) * stride);
 }
 
-impl Advance<'_> {
+impl SlicedAdvance<'_> {
     #[inline(always)]
     fn step_as_a_block<V: Vector>(self, plan: &Plan) -> Result<()> {
         let (stride, plane_words) = (self.sliced.row_words(), self.sliced.plane_words());
@@ -287,7 +287,7 @@ impl Advance<'_> {
     }
 
     #[inline(always)]
-    fn by_hand<V: Vector>(self, circuit: impl Circuit<V>) -> Result<()> {
+    fn by_hand<V: Vector>(self, circuit: impl CountsCircuit<V>) -> Result<()> {
         let Sliced { ref mut cells, last: ref mut spare, width, height, wraps, .. } = *self.sliced;
         if spare.len() != cells.len() {
             *spare = Buffer::zeroed(cells.len())?;

@@ -2,15 +2,12 @@
 
 use super::cache::NodeCache;
 use super::{LEAF_LEVEL, Node, Square, Tree, inner_block, leaf_row, occupied, place_in_leaf, quarter};
-use crate::bits;
-use crate::control::Limits;
-use crate::error::Result;
-use crate::geometry::Rect;
-use crate::int::Int;
+use crate::basics::{Int, Rect, Result, bits};
+use crate::driver::Limits;
 
 /// How to combine two trees, cell by cell.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Operation {
+pub(crate) enum SetOperation {
     /// The first's state, or the second's where the first is dead.
     Union,
     /// The first's state where the second is not dead.
@@ -53,11 +50,11 @@ impl Tree {
     pub fn combine<L: Limits>(
         &self,
         other: &Self,
-        operation: Operation,
+        operation: SetOperation,
         limits: L,
     ) -> Result<Self, L::Error> {
         let mut first = self.clone();
-        if !matches!(operation, Operation::Intersection | Operation::Difference) {
+        if !matches!(operation, SetOperation::Intersection | SetOperation::Difference) {
             other.bounding_box().inspect(|rect| first.grow_to(rect));
         }
         let second = other.reframed(first.x.clone(), first.y.clone(), first.level, limits)?;
@@ -70,11 +67,11 @@ impl Tree {
         &self,
         rect: &Rect,
         state: u8,
-        operation: Operation,
+        operation: SetOperation,
         limits: L,
     ) -> Result<Self, L::Error> {
         let mut first = self.clone();
-        if operation != Operation::Intersection {
+        if operation != SetOperation::Intersection {
             first.grow_to(rect);
         }
         let rect = rect.shifted(-&first.x, -&first.y);
@@ -85,7 +82,7 @@ impl Tree {
 
     /// The cells inside `rect`.
     pub fn clipped<L: Limits>(&self, rect: &Rect, limits: L) -> Result<Self, L::Error> {
-        self.combine_with_rect(rect, 1, Operation::Intersection, limits)
+        self.combine_with_rect(rect, 1, SetOperation::Intersection, limits)
     }
 
     /// A tree of two states, whose rows `select` makes from those of each plane of this one. It must give 0 for 0s.
@@ -160,17 +157,17 @@ fn combine<L: Limits>(
     a: &Node,
     b: &Node,
     level: u32,
-    operation: Operation,
+    operation: SetOperation,
     known: &mut NodeCache<[usize; 2], L>,
 ) -> Result<Node, L::Error> {
     // An empty node's identity is 0.
     let key = [a.identity(), b.identity()];
     match (operation, key) {
-        (Operation::Intersection, [0, _] | [_, 0]) | (Operation::Difference, [0, _]) => Ok(Node::EMPTY),
-        (Operation::Xor, _) if key[0] == key[1] => Ok(Node::EMPTY),
+        (SetOperation::Intersection, [0, _] | [_, 0]) | (SetOperation::Difference, [0, _]) => Ok(Node::EMPTY),
+        (SetOperation::Xor, _) if key[0] == key[1] => Ok(Node::EMPTY),
         (_, [_, 0]) => Ok(a.clone()),
-        (Operation::Union | Operation::Xor, [0, _]) => Ok(b.clone()),
-        (Operation::Intersection, _) if b.is_full(level) => Ok(a.clone()),
+        (SetOperation::Union | SetOperation::Xor, [0, _]) => Ok(b.clone()),
+        (SetOperation::Intersection, _) if b.is_full(level) => Ok(a.clone()),
         _ => known.get_or_make(key, |known| {
             if level == LEAF_LEVEL {
                 return Ok(combine_leaves(a, b, operation));
@@ -182,21 +179,21 @@ fn combine<L: Limits>(
     }
 }
 
-fn combine_leaves(a: &Node, b: &Node, operation: Operation) -> Node {
+fn combine_leaves(a: &Node, b: &Node, operation: SetOperation) -> Node {
     let (in_a, in_b) = (occupied(a.planes()), occupied(b.planes()));
     let count = match operation {
-        Operation::AddPlane(extra) => extra + 1,
+        SetOperation::AddPlane(extra) => extra + 1,
         _ => a.planes().len().max(b.planes().len()),
     };
     let row = |plane: usize, y: usize| {
         let [a, b] = [a, b].map(|leaf| leaf.planes().get(plane).map_or(0, |rows| rows[y]));
         match operation {
-            Operation::Union => a | b & !in_a[y],
-            Operation::Intersection => a & in_b[y],
-            Operation::Difference => a & !in_b[y],
-            Operation::Xor => a ^ b,
-            Operation::AddPlane(extra) if plane == extra => in_b[y],
-            Operation::AddPlane(_) => a,
+            SetOperation::Union => a | b & !in_a[y],
+            SetOperation::Intersection => a & in_b[y],
+            SetOperation::Difference => a & !in_b[y],
+            SetOperation::Xor => a ^ b,
+            SetOperation::AddPlane(extra) if plane == extra => in_b[y],
+            SetOperation::AddPlane(_) => a,
         }
     };
     Node::leaf((0..count).map(|plane| std::array::from_fn(|y| row(plane, y))).collect())

@@ -3,10 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::{LEAF_LEVEL, Node, Square, Tree, bytes_per_leaf};
-use crate::budget;
-use crate::control::Limits;
-use crate::error::{Error, Result};
-use crate::int::Int;
+use crate::basics::{Error, Int, Result};
+use crate::driver::Limits;
+use crate::sys::budget;
 
 /// About what a node above the leaves takes.
 const BYTES_PER_BRANCH: usize = 80;

@@ -5,9 +5,9 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 
 use super::Node;
-use crate::budget;
-use crate::control::Limits;
-use crate::error::Result;
+use crate::basics::Result;
+use crate::driver::Limits;
+use crate::sys::budget;
 
 /// The node that a recursion has made for each of its arguments, so that what is shared is worked on only once.
 ///

@@ -14,15 +14,15 @@ use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 
 use super::{LEAF_LEVEL, Node, Tree};
-use crate::control::Stop;
-use crate::error::Result;
+use crate::basics::Result;
+use crate::driver::Stop;
 use crate::sys::descend;
 
-type Hash = [u8; 32];
+type NodeDigest = [u8; 32];
 
 impl Tree {
     /// The same for the same cells, wherever they are.
-    pub fn digest(&self, stop: Stop<'_>) -> Result<Hash> {
+    pub fn digest(&self, stop: Stop<'_>) -> Result<NodeDigest> {
         let Some(bounds) = self.bounding_box() else { return Ok([0; 32]) };
         let level = (bounds.width.max(bounds.height) - 1).bits().max(LEAF_LEVEL + 1);
         let square = self.reframed(bounds.x, bounds.y, level, stop)?;
@@ -30,7 +30,12 @@ impl Tree {
     }
 }
 
-fn hash(node: &Node, level: u32, known: &mut FxHashMap<usize, Hash>, stop: Stop<'_>) -> Result<Hash> {
+fn hash(
+    node: &Node,
+    level: u32,
+    known: &mut FxHashMap<usize, NodeDigest>,
+    stop: Stop<'_>,
+) -> Result<NodeDigest> {
     if node.is_empty() {
         return Ok([0; 32]);
     } else if let Some(hash) = known.get(&node.identity()) {

@@ -14,13 +14,11 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(crate) use algebra::Operation;
+pub(crate) use algebra::SetOperation;
 pub(crate) use builder::TreeBuilder;
 pub(crate) use cache::NodeCache;
 
-use crate::error::Result;
-use crate::geometry::Rect;
-use crate::int::Int;
+use crate::basics::{Int, Rect, Result};
 use crate::sys::descend;
 
 pub(crate) const LEAF_LEVEL: u32 = 5;
@@ -40,10 +38,10 @@ struct Inner {
     /// Both stop at `u64::MAX`. A leaf is counted each time it occurs.
     population: u64,
     leaves: u64,
-    body: Body,
+    body: NodeBody,
 }
 
-enum Body {
+enum NodeBody {
     /// The last plane is not empty.
     Leaf(Box<[Square]>),
     Branch([Node; 4]),
@@ -59,14 +57,17 @@ impl Node {
         let population = occupied(&planes).iter().map(|row| u64::from(row.count_ones())).sum();
         Self(
             (population > 0)
-                .then(|| Arc::new(Inner { population, leaves: 1, body: Body::Leaf(planes.into()) })),
+                .then(|| Arc::new(Inner { population, leaves: 1, body: NodeBody::Leaf(planes.into()) })),
         )
     }
 
     pub fn branch(children: [Self; 4]) -> Self {
         let total = |count: fn(&Self) -> u64| children.iter().map(count).fold(0, u64::saturating_add);
         let (population, leaves) = (total(Self::capped_population), total(Self::leaves));
-        Self((population > 0).then(|| Arc::new(Inner { population, leaves, body: Body::Branch(children) })))
+        Self(
+            (population > 0)
+                .then(|| Arc::new(Inner { population, leaves, body: NodeBody::Branch(children) })),
+        )
     }
 
     /// The node of this `level` whose quarters are made by `quarter`, from their numbers, unless that fails.
@@ -86,7 +87,7 @@ impl Node {
     /// Empty for a leaf.
     pub fn children(&self) -> &[Self; 4] {
         match self.0.as_deref() {
-            Some(Inner { body: Body::Branch(children), .. }) => children,
+            Some(Inner { body: NodeBody::Branch(children), .. }) => children,
             _ => &NO_CHILDREN,
         }
     }
@@ -94,7 +95,7 @@ impl Node {
     /// Empty unless this is a leaf.
     pub fn planes(&self) -> &[Square] {
         match self.0.as_deref() {
-            Some(Inner { body: Body::Leaf(planes), .. }) => planes,
+            Some(Inner { body: NodeBody::Leaf(planes), .. }) => planes,
             _ => &[],
         }
     }
@@ -137,7 +138,7 @@ impl Node {
 impl Drop for Inner {
     fn drop(&mut self) {
         // A tree may be thousands of levels deep, and freeing it must not run out of stack.
-        if let Body::Branch(children) = &mut self.body {
+        if let NodeBody::Branch(children) = &mut self.body {
             crate::sys::with_stack(32 << 10, 1 << 20, || *children = [Node::EMPTY; 4]);
         }
     }

@@ -1,8 +1,7 @@
 //! Visiting the leaves of a tree from top to bottom.
 
 use super::{LEAF_LEVEL, Node, Tree};
-use crate::geometry::Rect;
-use crate::int::Int;
+use crate::basics::{Int, Rect};
 
 /// The nodes of one level that share their rows, from left to right, each with its x.
 pub(crate) struct Band<'a> {

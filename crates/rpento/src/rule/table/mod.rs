@@ -5,26 +5,25 @@ mod parser;
 use rustc_hash::FxHashMap;
 
 use super::diagram::Diagram;
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::basics::{Error, Result, limits};
 
 /// The transitions, with variables and symmetries expanded.
 ///
 /// They are stored as a bitmap index, in groups of 64. ANDing one word for each input finds all the transitions of a
 /// group that match, and the lowest set bit is the first of them.
 #[derive(PartialEq, Eq)]
-pub(crate) struct Table {
+pub(crate) struct TransitionTable {
     pub states: usize,
     /// The `(dx, dy)` of each input. The centre is first, and the others go round it.
     pub order: &'static [(i32, i32)],
-    symmetry: Symmetry,
+    symmetry: Arrangements,
     /// For each 64 transitions, and in that for each input and state, the transitions that accept it.
     accepts: Vec<u64>,
     /// The next state that each transition gives.
     outputs: Vec<u8>,
 }
 
-impl Table {
+impl TransitionTable {
     pub fn next_state(&self, at: impl Fn(i32, i32) -> u8) -> u8 {
         for group in 0..self.outputs.len().div_ceil(64) {
             let mut matches = u64::MAX;
@@ -54,13 +53,13 @@ impl Table {
             effort_left: 30_000_000,
         };
         let candidates = (0..self.outputs.len().div_ceil(64)).map(|group| (group, u64::MAX)).collect();
-        let root = builder.node(Progress { input: 0, centre: 0, candidates })?;
+        let root = builder.node(InputsSeen { input: 0, centre: 0, candidates })?;
         Some(Diagram { states: self.states, order: self.order.to_vec(), entries: builder.entries, root })
     }
 
     /// Whether the table's symmetry includes `moved`, which takes each neighbour to a neighbour.
     pub(super) fn is_declared_unchanged_by(&self, moved: impl Fn(i32, i32) -> (i32, i32)) -> bool {
-        if self.symmetry == Symmetry::Permute {
+        if self.symmetry == Arrangements::Permute {
             return true;
         }
         let place = |&(dx, dy): &(i32, i32)| self.order.iter().position(|&offset| offset == moved(dx, dy));
@@ -95,7 +94,7 @@ impl Table {
 
 /// All that matters of the inputs seen so far, on the way down a diagram.
 #[derive(PartialEq, Eq, Hash)]
-struct Progress {
+struct InputsSeen {
     /// The input to be looked at next.
     input: usize,
     /// The state of the centre, which is the result if no transition matches.
@@ -105,10 +104,10 @@ struct Progress {
 }
 
 struct DiagramBuilder<'a> {
-    table: &'a Table,
+    table: &'a TransitionTable,
     entries: Vec<u32>,
     /// Memoises [`Self::node`].
-    by_progress: FxHashMap<Progress, u32>,
+    by_progress: FxHashMap<InputsSeen, u32>,
     /// Hash-conses the nodes by their input and their entries, so that equal ones are stored once.
     by_entries: FxHashMap<(usize, Vec<u32>), u32>,
     effort_left: usize,
@@ -116,9 +115,9 @@ struct DiagramBuilder<'a> {
 
 impl DiagramBuilder<'_> {
     /// The node that looks at the remaining inputs, or the next state if none remain. `None` once the effort is spent.
-    fn node(&mut self, progress: Progress) -> Option<u32> {
+    fn node(&mut self, progress: InputsSeen) -> Option<u32> {
         let table = self.table;
-        let Progress { input, centre, ref candidates } = progress;
+        let InputsSeen { input, centre, ref candidates } = progress;
         if input == table.order.len() {
             let first = candidates.first().map(|(group, set)| 64 * group + set.trailing_zeros() as usize);
             return Some(first.map_or(centre as u32, |first| table.outputs[first].into()));
@@ -131,7 +130,7 @@ impl DiagramBuilder<'_> {
         for state in 0..table.states {
             let narrowed =
                 candidates.iter().map(|&(group, set)| (group, set & table.accepting(group, input, state)));
-            entries.push(self.node(Progress {
+            entries.push(self.node(InputsSeen {
                 input: input + 1,
                 centre: if input == 0 { state } else { centre },
                 candidates: narrowed.filter(|&(_, set)| set != 0).collect(),
@@ -148,7 +147,7 @@ impl DiagramBuilder<'_> {
 
 /// The arrangements of a transition's neighbours that it stands for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Symmetry {
+enum Arrangements {
     /// The neighbours are rotated to `turns` places evenly round the ring, and perhaps mirrored too.
     Ring {
         turns: usize,
@@ -157,7 +156,7 @@ enum Symmetry {
     Permute,
 }
 
-impl Symmetry {
+impl Arrangements {
     /// Visits each arrangement of `inputs[1..]`, the ring of neighbours.
     fn for_each_image<T: Ord, E>(
         self,

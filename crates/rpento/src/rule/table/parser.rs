@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{Symmetry, Table};
-use crate::error::{Error, Result, excerpt};
-use crate::rule::line::{Line, leading_number};
+use super::{Arrangements, TransitionTable};
+use crate::basics::{Error, Result, excerpt};
+use crate::rule::line::{RuleLine, leading_number};
 
 /// Each neighbourhood's name, and the `(dx, dy)` of its cells in the order that a transition lists them.
 const NEIGHBOURHOODS: [(&str, &[(i32, i32)]); 4] = [
@@ -16,9 +16,9 @@ const NEIGHBOURHOODS: [(&str, &[(i32, i32)]); 4] = [
 
 const SETTINGS: [&str; 3] = ["n_states", "neighborhood", "symmetries"];
 
-impl Table {
+impl TransitionTable {
     /// Reads the lines of a `@TABLE` section.
-    pub(in crate::rule) fn parse(lines: &[Line<'_>]) -> Result<Self> {
+    pub(in crate::rule) fn parse(lines: &[RuleLine<'_>]) -> Result<Self> {
         let mut parser = Parser { table: without_transitions(lines)?, variables: BTreeMap::new() };
         for line in lines.iter().filter(|line| setting_in(line).is_none()) {
             let read = match line.text.split_once([' ', '\t']) {
@@ -32,13 +32,13 @@ impl Table {
 }
 
 /// The name and the value of the setting on a line, if there is one.
-fn setting_in<'a>(line: &Line<'a>) -> Option<(&'static str, &'a str)> {
+fn setting_in<'a>(line: &RuleLine<'a>) -> Option<(&'static str, &'a str)> {
     let (key, value) = line.text.split_once(':')?;
     Some((SETTINGS.into_iter().find(|name| name.eq_ignore_ascii_case(key.trim()))?, value.trim()))
 }
 
 /// Reads the settings. As in Golly, the last line for each holds for the whole table, even for transitions above it.
-fn without_transitions(lines: &[Line<'_>]) -> Result<Table> {
+fn without_transitions(lines: &[RuleLine<'_>]) -> Result<TransitionTable> {
     let last = |name: &str| {
         let mut settings = lines.iter().filter_map(|line| Some((line.number, setting_in(line)?)));
         let (number, (_, value)) = settings.rfind(|(_, (key, _))| *key == name).ok_or_else(|| {
@@ -63,13 +63,13 @@ fn without_transitions(lines: &[Line<'_>]) -> Result<Table> {
     let symmetry = symmetry(&value.to_ascii_lowercase(), order.len() - 1);
     let symmetry =
         symmetry.ok_or_else(|| fault("the symmetries must be ones that this neighbourhood has"))?;
-    Ok(Table { states, order, symmetry, accepts: Vec::new(), outputs: Vec::new() })
+    Ok(TransitionTable { states, order, symmetry, accepts: Vec::new(), outputs: Vec::new() })
 }
 
 /// The symmetry of this `name`, for a `ring` of so many neighbours.
-fn symmetry(name: &str, ring: usize) -> Option<Symmetry> {
+fn symmetry(name: &str, ring: usize) -> Option<Arrangements> {
     let (turns, mirrored) = match (name, ring) {
-        ("permute", _) => return Some(Symmetry::Permute),
+        ("permute", _) => return Some(Arrangements::Permute),
         ("none", _) => (1, false),
         ("reflect_horizontal", 4 | 8) => (1, true),
         ("reflect", 2) | ("rotate2", 6) => (2, false),
@@ -80,11 +80,11 @@ fn symmetry(name: &str, ring: usize) -> Option<Symmetry> {
         }
         _ => return None,
     };
-    Some(Symmetry::Ring { turns, mirrored })
+    Some(Arrangements::Ring { turns, mirrored })
 }
 
 struct Parser<'a> {
-    table: Table,
+    table: TransitionTable,
     variables: BTreeMap<&'a str, Vec<u8>>,
 }
 

@@ -1,4 +1,4 @@
-//! How `Engine::Auto` chooses: pure functions from the [`Report`]s of the past and an [`Outlook`] to the next engine.
+//! How `Engine::Auto` chooses: pure functions from the [`EngineReport`]s of the past and an [`Outlook`] to the next engine.
 //!
 //! The dense, the tile and the changes engine are *direct*: they compute every generation, so their speed can be
 //! predicted by counting cells. One takes over from another when it promises a clear gain that repays the move.
@@ -7,7 +7,7 @@
 //! may lose against the direct engine, and keeps the pattern for as long as it is either winning or within that
 //! allowance. The generations that a trial computes are never thrown away.
 //!
-//! All the seconds here are [estimated from counted work](crate::work). An *area* is a number of cells, live or dead,
+//! All the seconds here are [estimated from counted work](crate::driver::work). An *area* is a number of cells, live or dead,
 //! and a *rate* is in generations a second.
 
 #[cfg(test)]
@@ -50,7 +50,7 @@ const REVIEWS_TO_SEE_A_TREND: usize = 3;
 
 /// What one engine did between two reviews.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Report {
+pub(super) struct EngineReport {
     pub engine: Engine,
     /// The seconds and the generations of the whole run, up to the review.
     pub time: f64,
@@ -136,7 +136,7 @@ pub(super) fn first_choice(outlook: &Outlook, area: f64, is_repetitive: impl FnO
 }
 
 /// The engine that is to take over from the one in the last of the `reports`, if any is.
-pub(super) fn review(reports: &[Report], outlook: &Outlook) -> Option<Choice> {
+pub(super) fn review(reports: &[EngineReport], outlook: &Outlook) -> Option<Choice> {
     let now = reports.last()?;
     let review = Review { reports, now, outlook };
     if now.engine == Engine::Hash {
@@ -169,8 +169,8 @@ struct Losses {
 }
 
 struct Review<'a> {
-    reports: &'a [Report],
-    now: &'a Report,
+    reports: &'a [EngineReport],
+    now: &'a EngineReport,
     outlook: &'a Outlook,
 }
 
@@ -205,7 +205,7 @@ impl Review<'_> {
         }
     }
 
-    fn is_fresh(&self, report: &Report) -> bool {
+    fn is_fresh(&self, report: &EngineReport) -> bool {
         self.now.time < SHELF_LIFE * report.time
     }
 
@@ -255,7 +255,7 @@ impl Review<'_> {
     /// A direct engine gets faster as a pattern calms down, and need not get slower as it grows. So one that was not
     /// far behind is measured again.
     fn is_in_doubt(&self, rival: &Candidate, rival_rate: f64) -> bool {
-        let Report { rate, time, age, speedup, .. } = *self.now;
+        let EngineReport { rate, time, age, speedup, .. } = *self.now;
         let (measured_at, measured_rate) =
             self.last_direct().map_or((0.0, rival_rate), |last| (last.time, last.rate));
         // Once the pattern has grown by much, the rival's rate is no more than a guess.
@@ -274,7 +274,7 @@ impl Review<'_> {
     }
 
     fn has_lost(&self, rival: &Candidate, rival_rate: f64) -> bool {
-        let Report { rate, time, .. } = *self.now;
+        let EngineReport { rate, time, .. } = *self.now;
         // A step that is given up is wasted, so one that is likely to be is given up at once.
         let (losses, to_come) = (self.losses(), self.loss_to_come(rival_rate));
         let has_overspent = losses.debt + to_come > self.most_debt(rival_rate)
@@ -286,7 +286,7 @@ impl Review<'_> {
 
     /// What HashLife will lose in the rest of its step, even if that goes well.
     fn loss_to_come(&self, rival_rate: f64) -> f64 {
-        let Report { rate, time, age, speedup, step, .. } = *self.now;
+        let EngineReport { rate, time, age, speedup, step, .. } = *self.now;
         let hoped_rate = rate * speedup.clamp(FAST_SPEEDUP, 2.5);
         let step_began =
             self.reports.iter().find(|report| report.age == age).map_or(time, |report| report.time);
@@ -295,7 +295,7 @@ impl Review<'_> {
 
     /// The seconds that HashLife may lose in all, which depend on how promising it looks.
     fn most_debt(&self, rival_rate: f64) -> f64 {
-        let Report { rate, time, speedup, .. } = *self.now;
+        let EngineReport { rate, time, speedup, .. } = *self.now;
         let at_most = MOST_SHARE * (time + self.seconds_left(rival_rate)) + SHORTEST_TRIAL;
         // Longer steps suit HashLife, and growth slows its rival.
         let has_rival_slowed = self.last_direct().is_some_and(|last| 1.1 * rival_rate < last.rate);
@@ -311,15 +311,15 @@ impl Review<'_> {
         LONGEST_PROBE.min(SHARE_OF_THE_PAST * self.now.time)
     }
 
-    fn last_trial(&self) -> Option<&Report> {
+    fn last_trial(&self) -> Option<&EngineReport> {
         self.reports.iter().rfind(|report| report.engine == Engine::Hash)
     }
 
-    fn last_direct(&self) -> Option<&Report> {
+    fn last_direct(&self) -> Option<&EngineReport> {
         self.direct_reports().next_back()
     }
 
-    fn direct_reports(&self) -> impl DoubleEndedIterator<Item = &Report> {
+    fn direct_reports(&self) -> impl DoubleEndedIterator<Item = &EngineReport> {
         self.reports.iter().filter(|report| report.engine != Engine::Hash)
     }
 
@@ -330,7 +330,7 @@ impl Review<'_> {
 
     /// The rate that HashLife has to beat at the last of these `reports`, which is its own. It is that of the last
     /// direct engine, less as the pattern has grown since, or that of a small board if it is higher.
-    fn rival_rate(&self, reports: &[Report]) -> Option<f64> {
+    fn rival_rate(&self, reports: &[EngineReport]) -> Option<f64> {
         let Some(last_direct) = reports.iter().rposition(|report| report.engine != Engine::Hash) else {
             return self.best_predicted()?.predicted_rate;
         };
@@ -416,7 +416,7 @@ impl Review<'_> {
 }
 
 /// The rate in the last of some `reports`, which is direct, unless that was a slow spell among the last few.
-fn steady_rate(reports: &[Report]) -> f64 {
+fn steady_rate(reports: &[EngineReport]) -> f64 {
     let recent = || reports.iter().rev().filter(|report| report.engine != Engine::Hash).take(3);
     let generations: f64 = recent().map(|report| report.rate * report.seconds).sum();
     let mean = generations / recent().map(|report| report.seconds).sum::<f64>();

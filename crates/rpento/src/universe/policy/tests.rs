@@ -5,13 +5,13 @@ use crate::engine::Engine::{Dense, Hash, Tiled};
 
 /// A history, to which each call adds a report.
 #[derive(Default)]
-struct Past(Vec<Report>);
+struct Past(Vec<EngineReport>);
 
 impl Past {
     /// `engine` runs for so many `seconds` at this `rate`, on a small pattern that keeps its size.
     fn then(mut self, engine: Engine, seconds: f64, rate: f64) -> Self {
         let (time, age) = self.0.last().map_or((0.0, 0.0), |last| (last.time, last.age));
-        self.0.push(Report {
+        self.0.push(EngineReport {
             engine,
             time: time + seconds,
             age: age + seconds * rate,
@@ -27,7 +27,7 @@ impl Past {
         self
     }
 
-    fn but(mut self, change: impl FnOnce(&mut Report)) -> Self {
+    fn but(mut self, change: impl FnOnce(&mut EngineReport)) -> Self {
         change(self.0.last_mut().unwrap());
         self
     }

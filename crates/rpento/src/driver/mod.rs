@@ -24,11 +24,17 @@
 //! # Ok::<(), rpento::Error>(())
 //! ```
 
-use crate::control::Control;
-use crate::error::{Error, Result};
-use crate::int::Int;
+mod control;
+pub(crate) mod costs;
+mod work;
 
-/// The [estimated seconds](crate::work) of work in one turn.
+pub use control::{Control, Progress};
+pub(crate) use control::{Limits, Stop, Unlimited};
+pub use work::Work;
+
+use crate::basics::{Error, Int, Result};
+
+/// The [estimated seconds](crate::driver::work) of work in one turn.
 pub(crate) const TURN: f64 = 0.025;
 
 /// Something that advances in turns, and rests at a whole generation after each.

@@ -11,8 +11,8 @@ use serde::ser::Error as _;
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use crate::error::{Error, Result, excerpt};
-use crate::limits;
+use crate::basics::error::{Error, Result, excerpt};
+use crate::basics::limits;
 
 /// An exact integer of any size: a coordinate, a population or a generation.
 ///

@@ -3,8 +3,8 @@
 //! A toss depends only on the seed, the generation, the number of the board, and the number of the cell on it. So the
 //! layout of the cells, the vectors and the threads make no difference.
 
-use crate::error::{Error, Result};
-use crate::random::random;
+use crate::basics::random::random;
+use crate::basics::{Error, Result};
 
 /// A probability is held to this many binary digits.
 const DIGITS: u32 = 32;

@@ -1,12 +1,12 @@
 //! Counting work, so that nothing needs a clock to know how long it has been running.
 //!
-//! The kernels and the engines count what they do, in the [`Unit`]s below. The [table of costs](crate::costs) turns
+//! The kernels and the engines count what they do, in the [`Unit`]s below. The [table of costs](crate::driver::costs) turns
 //! those counts into *estimated seconds*. Turns are cut, and engines are chosen, by that estimate alone. So on one
 //! thread a run does just the same things each time, however busy the machine is, and a test can say what it will do.
 
 use std::ops::AddAssign;
 
-use crate::costs::Unit;
+use crate::driver::costs::Unit;
 
 /// How many of each [`Unit`] have been done. Where threads share a job, it is the share of one of them.
 #[derive(Clone, Debug)]

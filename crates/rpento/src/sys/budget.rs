@@ -18,7 +18,7 @@ use std::fmt::Display;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicIsize, AtomicUsize};
 
-use crate::error::{Error, Result};
+use crate::basics::{Error, Result};
 
 /// What may be used beyond the limit, which is for cells: the rule, buffers for files, an ordinary file's text.
 const ALLOWANCE: usize = 22 << 20;

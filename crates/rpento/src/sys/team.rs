@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::basics::{Error, ErrorKind, Result};
 
 /// The link between the processes, or *members*, that share a [`LargeBoard`](crate::large::LargeBoard) or a
 /// [search](crate::analysis::SearchJob). The `rpento` command implements it on MPI.

@@ -4,10 +4,8 @@ use std::convert::Infallible;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use crate::budget;
-use crate::error::{Error, ErrorKind, Result};
-use crate::int::Int;
-use crate::sys::Deadline;
+use crate::basics::{Error, ErrorKind, Int, Result};
+use crate::sys::{Deadline, budget};
 
 /// Limits and callbacks for [`Universe::advance_with`](crate::Universe::advance_with).
 ///

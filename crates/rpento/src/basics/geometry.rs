@@ -1,6 +1,6 @@
 //! Rectangles. x grows to the right and y grows downward.
 
-use crate::int::Int;
+use crate::basics::int::Int;
 
 /// A rectangle of cells: the columns `x..x + width` of the rows `y..y + height`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize)]

@@ -3,9 +3,9 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::error::{Error, Result, excerpt};
-use crate::geometry::Area;
-use crate::limits;
+use crate::basics::error::{Error, Result, excerpt};
+use crate::basics::geometry::Area;
+use crate::basics::limits;
 
 /// What a cell on the edge of a rectangular board sees beyond it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
