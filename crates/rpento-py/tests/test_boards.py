@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -93,7 +94,7 @@ def test_large_boards_and_many_states():
 
 def test_a_soup_is_that_of_the_command():
     printed = subprocess.check_output(
-        ["rpento", "run", "soup:70x6", "--seed", "9", "--density", "0.3", "-g", "0", "--edges", "dead", "--to", "json"]
+        [sys.executable, *"-m rpento run soup:70x6 --seed 9 --density 0.3 -g 0 --edges dead --to json".split()]
     )
     assert rpento.soup((6, 70), seed=9, density=0.3).tolist() == json.loads(printed)
     assert rpento.soup((2, 3, 70), seed=9, density=0.3).reshape(6, 70).tolist() == json.loads(printed)

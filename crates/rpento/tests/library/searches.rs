@@ -26,7 +26,7 @@ fn a_search_is_the_sum_of_its_soups_on_any_number_of_threads() {
         let count = |code: &str, fate: &Settled| fate.census.as_ref().unwrap().get(code);
         for (code, total) in search.totals().census.iter() {
             assert_eq!(fates.iter().map(|fate| count(code, fate)).sum::<u64>(), total, "{rule} {code}");
-            let soups = (0..40).filter(|&soup| count(code, &fates[soup as usize]) > 0).take(3);
+            let soups = (0..40).filter(|&soup| count(code, &fates[soup as usize]) > 0).take(10);
             assert_eq!(search.totals().samples[code], Vec::from_iter(soups));
         }
         let mut lived = Vec::from_iter((0..).zip(fates.iter().map(|fate| fate.lifespan)));
