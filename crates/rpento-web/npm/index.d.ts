@@ -35,7 +35,7 @@ export interface ReadOptions {
 /** A pattern that runs, on the infinite plane or on its own grid. It chooses its own algorithm. */
 export class Universe {
   /**
-   * @param source A pattern's text or file in any known format, the name of a built-in pattern, or a matrix, which has
+   * @param source A pattern's text or file in any known format, a name such as `glider` or `soup:64x64`, or a matrix, which has
    * dead edges.
    */
   constructor(source: string | Uint8Array | Row[], options?: ReadOptions);

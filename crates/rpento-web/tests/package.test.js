@@ -78,6 +78,7 @@ test("a universe gives the cells that the command gives, in each family of rules
     [soup(2100, 200), "B3/S23:K2100*,200", 40n],
     [soup(64, 64), "B3/S23:P0,0", 10n ** 10n + 1n],
     ["gosper-gun", "B3/S23", 2n ** 32n + 3n],
+    ["soup:40x30", "B36/S23", 100n],
     ["acorn", "B3/S23", 10n ** 300n],
     ["glider", "B3/S23:T2000000000,1999999999", 10n ** 5n],
   ]) {

@@ -15,6 +15,7 @@ mod names;
 mod nothing_dropped;
 mod patterns;
 mod pieces;
+mod results;
 mod rules;
 mod searches;
 mod tables;

@@ -56,7 +56,7 @@ pub fn find(text: Text<'_>) -> Result<Vec<StatedSetting<'_>>> {
                 let key =
                     key.strip_prefix("is").filter(|rest| is_about_the_edges(rest)).unwrap_or(&key).to_owned();
                 if let Some(value) = value_of(&key, &text.body[at + 1..], byte == b':' && !open.is_empty()) {
-                    budget::check(2 * size_of_val(&settings[..]), "the settings")?;
+                    budget::check(2 * size_of_val(&settings[..]), "the list of settings")?;
                     open.last_mut().into_iter().for_each(|(_, own)| own.push(settings.len()));
                     let start = open.last().map_or(0, |(start, _)| *start);
                     settings.push(StatedSetting { key, value, line, scope: start..text.body.len() });

@@ -123,12 +123,13 @@ fn alphabet_of<'a>(dialect: &Dialect, rows: impl Iterator<Item = &'a str>) -> Al
     let mut alphabet = Alphabet::default();
     for (index, line) in rows.filter(|line| !is_an_underline(line)).enumerate() {
         let Some(larger) = add_symbols(dialect, alphabet.clone(), line) else { break };
-        // Above the last row, a letter on its own is most likely a header's, and a pair of numbers the size.
+        // Above the last row, a name such as `A` or `V1` is most likely a header's, and a pair of numbers the size.
         let has_a_new_letter = larger.marks()[alphabet.marks().len()..]
             .iter()
             .any(|&mark| mark.is_alphabetic() && !is_usual(mark));
         let is_one_field = dialect.fields(line).filter(|field| field.mark().is_some()).count() == 1;
-        let is_a_header = has_a_new_letter && is_one_field && alphabet.dead().is_none();
+        let is_a_name = is_one_field || line.ends_with(|c: char| c.is_ascii_digit());
+        let is_a_header = has_a_new_letter && is_a_name && alphabet.dead().is_none();
         if index > 0 && (is_a_header || size_in(line).is_some_and(|sides| sides != [1, 1])) {
             break;
         }
