@@ -8,7 +8,7 @@ use std::ops::AddAssign;
 
 use crate::driver::costs::Unit;
 
-/// How many of each [`Unit`] have been done. Where threads share a job, it is the share of one of them.
+/// How many of each unit of work, such as a vector stepped or a node looked up, have been done. Where threads share a job, it is the share of one of them.
 #[derive(Clone, Debug)]
 pub struct Work {
     counts: [u64; Unit::ALL.len()],
