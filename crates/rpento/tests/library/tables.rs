@@ -286,7 +286,7 @@ fn a_doubtful_reading_is_refused_unless_it_is_forced() {
         ("O.\n\n.O\n", "Life", "10/00/01", Guess, "line 2: this may be a row of dead cells"),
         ("O O\nO O\n", "Life", "101/101", Guess, "the spaces may be dead cells"),
         ("b = [0, 1, 1, 0]", "Life", "0110", Guess, "may be a square board"),
-        ("int b[2][3] = {0, 1, 1, 0, 0, 0};", "Life", "011000", Skipped, "'[2][3]'"),
+        ("int b[2][3] = {0, 1, 1, 0, 0, 0};", "Life", "011000", Skipped, "'int b[2][3]'"),
         ("int b[4][4] = {{0,0,0},{1,1,1}};", "Life", "000/111", Skipped, "'[4][4]'"),
         ("np.array([0, 1, 1, 0, 0, 0]).reshape(2, 3)", "Life", "011000", Skipped, "'.reshape'"),
         ("np.array([[0, 1]], dtype=int).astype(bool).T", "Life", "01", Skipped, "'.T'"),

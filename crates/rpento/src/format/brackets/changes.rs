@@ -6,8 +6,8 @@ use crate::format::common::Document;
 
 /// A call whose name has one of these in it changes its argument.
 #[rustfmt::skip]
-const FUNCTIONS: [&str; 15] = [
-    "transpose", "axes", "axis", "rot", "flip", "pad", "tile", "roll", "kron", "reshape", "repeat", "invert", "not",
+const FUNCTIONS: [&str; 16] = [
+    "transpose", "axes", "axis", "rot90", "rotat", "flip", "pad", "tile", "roll", "kron", "reshape", "repeat", "invert", "not",
     "reverse", "zip",
 ];
 
@@ -62,8 +62,10 @@ fn in_front(before: &str) -> Option<&str> {
         return Some(before[at..].trim());
     }
     let expression = before.rsplit(['=', ':']).next()?;
-    // Mathematica calls a function with square brackets.
-    let calls = expression.split_inclusive(['(', '[']).filter(|call| call.ends_with(['(', '[']));
+    // Mathematica calls a function with square brackets, which have been taken for a list of boards.
+    let calls = expression
+        .split_inclusive('(')
+        .filter(|call| call.ends_with(|c: char| c == '(' || c.is_alphabetic()));
     let mut names = calls.filter_map(|call| call.rsplit([' ', '.', '\n']).next());
     // A star or a dash at the start of a line is a bullet.
     let operand = expression.trim_end_matches(|c: char| c.is_alphabetic() || "._( ".contains(c));

@@ -18,7 +18,7 @@ const ODD_SPACES: [(&str, &str); 6] = [
 /// Decodes UTF-8, or what a byte order mark says, and then makes line ends and spaces plain. It also says whether
 /// some bytes could not be decoded. Each of those has become U+FFFD.
 pub fn to_text(bytes: Vec<u8>) -> Result<(String, bool)> {
-    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+    let (text, is_damaged) = decode(&bytes);
     let mut text = match text {
         // Most files need no change, and reusing the bytes avoids a second copy of a large one.
         Cow::Borrowed(same) if same.len() == bytes.len() => {
@@ -44,6 +44,27 @@ pub fn to_text(bytes: Vec<u8>) -> Result<(String, bool)> {
     Ok((text, is_damaged))
 }
 
+#[cfg(not(target_family = "wasm"))]
+fn decode(bytes: &[u8]) -> (Cow<'_, str>, bool) {
+    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
+    (text, is_damaged)
+}
+
+/// `encoding_rs` would bring the tables of every encoding, which add a sixth to the size of the download.
+#[cfg(target_family = "wasm")]
+fn decode(bytes: &[u8]) -> (Cow<'_, str>, bool) {
+    let utf16 = |pairs: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&Vec::from_iter(pairs.as_chunks().0.iter().copied().map(unit))).into()
+    };
+    let text: Cow<'_, str> = match bytes {
+        [0xff, 0xfe, pairs @ ..] => utf16(pairs, u16::from_le_bytes),
+        [0xfe, 0xff, pairs @ ..] => utf16(pairs, u16::from_be_bytes),
+        _ => String::from_utf8_lossy(bytes),
+    };
+    let is_damaged = matches!(text, Cow::Owned(_)) && text.contains(char::REPLACEMENT_CHARACTER);
+    (text, is_damaged)
+}
+
 /// The numbered lines of `text` in which some bytes could not be decoded.
 pub fn damaged_lines(text: Text<'_>) -> impl Iterator<Item = (usize, &str)> + Clone {
     text.lines().filter(|(_, line)| line.contains(char::REPLACEMENT_CHARACTER))
@@ -66,7 +87,7 @@ fn with_plain_line_ends(text: &str) -> String {
 /// Fails if the `start` of an input cannot be text, so that the rest need not be read.
 pub fn refuse_binary(start: &[u8]) -> Result<()> {
     // UTF-16 has zeros too, and starts with a byte order mark.
-    if start.contains(&0) && encoding_rs::Encoding::for_bom(start).is_none() {
+    if start.contains(&0) && !matches!(start, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
         Err(binary(start))
     } else {
         Ok(())

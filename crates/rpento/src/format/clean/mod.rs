@@ -8,7 +8,10 @@ mod text;
 
 pub(super) use blocks::Blocks;
 pub(super) use encoding::{binary, damaged_lines, refuse_binary, refuse_noise, to_text};
+#[cfg(not(target_family = "wasm"))]
 pub(super) use encoding_rs_io::DecodeReaderBytes as Decoding;
 pub(super) use gzip::{explain_gzip, gunzip, is_gzip, peek, read_to_the_checksum};
 pub(super) use markup::{code_blocks, unindented, unquoted};
+#[cfg(target_family = "wasm")]
+pub(super) use std::io::BufReader as Decoding;
 pub(super) use text::Text;

@@ -73,7 +73,9 @@ impl RowShape {
                 || fields.next().is_none_or(|next| next.kind == Kind::Blank);
             cells > 1 && cells == self.filled && ends_a_word
         };
+        let first_word = line.split_whitespace().next().unwrap_or("");
         starts_with_a_row(line)
+            || starts_with_a_row(first_word)
             || line.rsplit_once([':', '=']).is_some_and(|(_, rest)| starts_with_a_row(rest))
     }
 

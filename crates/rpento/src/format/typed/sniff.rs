@@ -121,7 +121,10 @@ fn add_symbols(dialect: &Dialect, mut alphabet: Alphabet, line: &str) -> Option<
 fn alphabet_of<'a>(dialect: &Dialect, rows: impl Iterator<Item = &'a str>) -> Alphabet {
     let mut alphabet = Alphabet::default();
     for (index, line) in rows.filter(|line| !is_an_underline(line)).enumerate() {
-        let Some(larger) = add_symbols(dialect, alphabet.clone(), line) else { break };
+        let Some(larger) = add_symbols(dialect, alphabet.clone(), line) else {
+            // Words in the middle of a picture are to get the error, and not the dead cells above them.
+            if index == 1 && alphabet.marks().len() == 1 && !alphabet.has_blanks { continue } else { break }
+        };
         // Above the last row, a letter on its own is most likely a header's, and a pair of numbers the size.
         let has_a_new_letter = larger.marks()[alphabet.marks().len()..]
             .iter()
