@@ -34,7 +34,7 @@ pub use work::Work;
 
 use crate::basics::{Error, Int, Result};
 
-/// The [estimated seconds](crate::driver::work) of work in one turn.
+/// The [estimated seconds](crate::driver::Work) of work in one turn.
 pub(crate) const TURN: f64 = 0.025;
 
 /// Something that advances in turns, and rests at a whole generation after each.

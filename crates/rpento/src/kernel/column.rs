@@ -1,7 +1,7 @@
 //! A few generations of a *column*: any number of rows of one word each, under a two-state rule of range 1.
 //!
 //! The rows stream through the kernel in order, so no work is spent on filling up a window. As with
-//! [squares](super::compiler::Layout::Squares), each result replaces the newest row of its neighbourhood, and the
+//! [squares](super::compiler::CellLayout::Squares), each result replaces the newest row of its neighbourhood, and the
 //! picture drifts down by a row in each generation.
 //!
 //! Life's generations are *software pipelined*. Each vector goes through all of them in registers, one in each turn

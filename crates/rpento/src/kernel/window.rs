@@ -1,6 +1,6 @@
 //! Several generations of a small square: the unit of work of the tile and hash engines.
 //!
-//! Compiled code streams through a window as [squares](super::compiler::Layout::Squares).
+//! Compiled code streams through a window as [squares](super::compiler::CellLayout::Squares).
 //!
 //! For the hand-made circuits the 64 rows are dealt out to the vectors, so that the rows above and below any row are the
 //! same lane of the vectors before and after. With AVX-512 the whole window then lives in eight registers:

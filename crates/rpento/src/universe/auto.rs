@@ -11,7 +11,7 @@ use crate::engine::{Engine, Setting};
 /// Reviews are at least this many seconds apart, and otherwise at most a sixth of the time so far.
 const SHORTEST_REVIEW: f64 = 3e-4;
 
-/// All the seconds here are [estimated from counted work](crate::driver::work).
+/// All the seconds here are [estimated from counted work](crate::driver::Work).
 #[derive(Default)]
 pub(super) struct Auto {
     pub spare: SpareHash,

@@ -1,7 +1,7 @@
 //! Choosing the length of each step.
 //!
 //! One long step is the least work, but shows nothing until it is over, and cannot be saved or compared with another
-//! engine. So the steps start short and grow. All the seconds here are [estimated](crate::driver::work).
+//! engine. So the steps start short and grow. All the seconds here are [estimated](crate::driver::Work).
 
 use crate::basics::Int;
 

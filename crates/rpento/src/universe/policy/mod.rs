@@ -7,7 +7,7 @@
 //! may lose against the direct engine, and keeps the pattern for as long as it is either winning or within that
 //! allowance. The generations that a trial computes are never thrown away.
 //!
-//! All the seconds here are [estimated from counted work](crate::driver::work). An *area* is a number of cells, live or dead,
+//! All the seconds here are [estimated from counted work](crate::driver::Work). An *area* is a number of cells, live or dead,
 //! and a *rate* is in generations a second.
 
 #[cfg(test)]
