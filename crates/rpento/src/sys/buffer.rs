@@ -25,7 +25,8 @@ pub(crate) struct Buffer<T> {
 }
 
 enum Owner {
-    Heap(Layout),
+    /// The start of the block, which may be a little before that of the elements.
+    Heap(*mut u8, Layout),
     Map(MmapMut),
 }
 
@@ -76,9 +77,12 @@ impl<T: Zeroable> Buffer<T> {
         let bytes = len.saturating_mul(size_of::<T>()).max(1);
         check_budget(bytes)?;
         let (start, owner) = if bytes < HUGE_PAGE / 2 || cfg!(target_family = "wasm") {
-            let layout = Layout::from_size_align(bytes, CACHE_LINE).map_err(|_| refused(bytes))?;
+            // We align it ourselves. glibc cannot reuse the aligned blocks that it is given back, so many short-lived
+            // buffers would grow the heap to several times what is in use.
+            let layout = Layout::array::<u8>(bytes.saturating_add(CACHE_LINE)).map_err(|_| refused(bytes))?;
             // SAFETY: the layout's size is not zero.
-            (unsafe { alloc_zeroed(layout) }, Owner::Heap(layout))
+            let block = NonNull::new(unsafe { alloc_zeroed(layout) }).ok_or_else(|| refused(bytes))?.as_ptr();
+            (block.map_addr(|address| address.next_multiple_of(CACHE_LINE)), Owner::Heap(block, layout))
         } else {
             let rounded = bytes.checked_next_multiple_of(HUGE_PAGE).ok_or_else(|| refused(bytes))?;
             let mut map = MmapMut::map_anon(rounded).map_err(|_| refused(bytes))?;
@@ -146,8 +150,8 @@ impl<T> DerefMut for Buffer<T> {
 impl<T> Drop for Buffer<T> {
     fn drop(&mut self) {
         match &self.owner {
-            // SAFETY: `start` came from `alloc_zeroed` with this layout.
-            Owner::Heap(layout) => unsafe { dealloc(self.start.as_ptr().cast(), *layout) },
+            // SAFETY: the block came from `alloc_zeroed` with this layout.
+            Owner::Heap(block, layout) => unsafe { dealloc(*block, *layout) },
             Owner::Map(map) => budget::record(-(map.len() as isize)),
         }
     }
