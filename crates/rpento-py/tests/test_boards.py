@@ -93,9 +93,8 @@ def test_large_boards_and_many_states():
 
 
 def test_a_soup_is_that_of_the_command():
-    printed = subprocess.check_output(
-        [sys.executable, *"-m rpento run soup:70x6 --seed 9 --density 0.3 -g 0 --edges dead --to json".split()]
-    )
+    line = "-m rpento run soup:70x6 --seed 9 --density 0.3 -g 0 --edges dead --to json"
+    printed = subprocess.check_output([sys.executable, *line.split()])
     assert rpento.soup((6, 70), seed=9, density=0.3).tolist() == json.loads(printed)
     assert rpento.soup((2, 3, 70), seed=9, density=0.3).reshape(6, 70).tolist() == json.loads(printed)
 

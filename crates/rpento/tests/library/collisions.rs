@@ -140,15 +140,17 @@ fn a_third_piece_comes_in_every_way_that_a_plain_search_finds() {
             }
         }
     }
+    assert!(in_time > 100 && too_late > 100, "{in_time} {too_late}");
+}
+
+#[test]
+fn three_gliders_collide_in_a_known_number_of_ways() {
     // A program that was written apart from this one, from the definition alone, counted these.
     let count = |delay| list(Collider::new().gliders(3).max_delay(delay)).len();
     assert_eq!([count(0), count(1)], [1476, 4712]);
-    assert!(in_time > 100 && too_late > 100, "{in_time} {too_late}");
     // A glider is a target like any other, whether it is hit first or last.
-    assert_eq!(
-        keys(&list(Collider::new().gliders(2).target(life("glider")).max_delay(DELAY as u64))),
-        listed
-    );
+    let with_a_target = Collider::new().gliders(2).target(life("glider"));
+    assert_eq!(keys(&list(with_a_target.max_delay(2))), keys(&list(Collider::new().gliders(3).max_delay(2))));
 }
 
 #[test]
