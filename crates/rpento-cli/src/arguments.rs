@@ -320,11 +320,15 @@ fn format(text: &str) -> Result<Format, String> {
 
 /// K, M, G and T are powers of 1024, with or without `B` or `iB`.
 pub fn size(text: &str) -> Result<usize, &'static str> {
-    let with_a_unit = parse_size::Config::new().with_binary().parse_size(text).ok();
-    match with_a_unit.or_else(|| bounded_count(text).ok()) {
-        Some(bytes @ 1..) => Ok(bytes.min(usize::MAX as u64 / 16) as usize),
-        _ => Err("expected a size such as 512M, 4G or 4GiB"),
-    }
+    let text = text.to_ascii_uppercase();
+    let text = text.strip_suffix("IB").or(text.strip_suffix('B')).unwrap_or(&text);
+    let power = "KMGT".chars().position(|unit| text.ends_with(unit)).map_or(0, |index| index + 1);
+    let number = text[..text.len() - power.min(1)].trim();
+    let number = number.parse::<f64>().ok().or_else(|| Some(number.parse::<Int>().ok()?.to_f64()));
+    let bytes = number.map(|number| number * 1024f64.powi(power as i32)).filter(|bytes| *bytes >= 1.0);
+    bytes
+        .map(|bytes| bytes.min((usize::MAX / 16) as f64) as usize)
+        .ok_or("expected a size such as 512M, 4G or 4GiB")
 }
 
 #[cfg(test)]
@@ -333,9 +337,14 @@ mod tests {
 
     #[test]
     fn sizes() {
-        for (text, bytes) in
-            [("512M", 512 << 20), ("4g", 4 << 30), ("4GiB", 4 << 30), ("1.5 KB", 1536), ("2^20", 1 << 20)]
-        {
+        for (text, bytes) in [
+            ("512M", 512 << 20),
+            ("4g", 4 << 30),
+            ("4GiB", 4 << 30),
+            ("1.5 KB", 1536),
+            ("2^20", 1 << 20),
+            (".5G", 512 << 20),
+        ] {
             assert_eq!(size(text), Ok(bytes), "{text}");
         }
         for text in ["", "M", "-1G", "0", "lots", "4X", "NaN"] {

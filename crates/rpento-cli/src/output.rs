@@ -166,11 +166,19 @@ impl<'a> Output<'a> {
         }
     }
 
-    /// Shows a state of the current `board`. It is complete unless the run was stopped there.
-    pub fn show(&mut self, board: &mut impl Board, is_complete: bool) -> Outcome {
-        if self.arguments.json {
-            self.print_summary(board, is_complete)?;
+    /// Shows a frame of the current `board`. A summary that is cut off, by a closed pipe or a signal, must not cost the file.
+    pub fn show_frame(&mut self, board: &mut impl Board) -> Outcome {
+        match self.show(board, true) {
+            Err(failure) if self.path.is_some() && !failure.is_a_fault() && !failure.is_at_a_limit() => {
+                let _ = writeln!(io::stdout());
+                Ok(())
+            }
+            shown => shown,
         }
+    }
+
+    /// Shows a state of the current `board`. It is complete unless the run was stopped there.
+    fn show(&mut self, board: &mut impl Board, is_complete: bool) -> Outcome {
         if let Some(stack) = &mut self.stack {
             board.pattern()?.iter().try_for_each(|pattern| stack.push(pattern))?;
         } else if let (Some(writer), None) = (self.writers.get(self.finished), self.path) {
@@ -181,7 +189,7 @@ impl<'a> Output<'a> {
             self.has_printed = true;
             board.write(writer, &mut out)?;
         }
-        Ok(())
+        if self.arguments.json { self.print_summary(board, is_complete) } else { Ok(()) }
     }
 
     fn print_summary(&self, board: &mut impl Board, is_complete: bool) -> Outcome {
@@ -201,6 +209,8 @@ impl<'a> Output<'a> {
             board.shrink()?;
         }
         match self.show(board, is_complete) {
+            // The file is still wanted if only the reader of the summaries has gone.
+            Err(closed) if closed.status == 0 && self.path.is_some() => {}
             // That the run was stopped matters more than that its state could not be shown.
             Err(unshown) if !is_complete => tell(unshown),
             shown => shown?,

@@ -131,7 +131,7 @@ impl Runner<'_> {
         if stop.is_none() {
             stop = self.advance(board, start, &target, |board, is_due| {
                 if is_due {
-                    output.show(board, true)?;
+                    output.show_frame(board)?;
                 }
                 if arguments.trace
                     && let Some(pattern) = board.pattern()?

@@ -125,3 +125,11 @@ fn an_edit_that_does_not_fit_in_memory_stops_with_status_3() {
         shell.refuses(&format!("rpento convert soup:9000x9000 p.mc {edit} --memory 12M"), 3, "memory");
     }
 }
+
+#[test]
+fn a_closed_pipe_of_summaries_does_not_cost_the_file() {
+    let shell = Shell::new();
+    // These summaries are far more than a pipe holds.
+    shell.out("rpento run blinker -g 9000 --every 1 --json -o out.rle | head -n 1");
+    assert!(shell.out("cat out.rle").contains("Gen=9000"));
+}
