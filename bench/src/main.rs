@@ -4,18 +4,18 @@
 
 mod costs;
 mod gpu;
+mod in_place;
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use rpento::format::{Format, Reader, Writer};
-use rpento::reference::sign;
 use rpento::render::Viewport;
-use rpento::{Batch, Control, Edges, Int, Pattern, Result, Rule, matrix};
+use rpento::{Batch, Control, Edges, Int, Pattern, Result};
 
 fn main() -> Result<()> {
     match std::env::args().nth(1).as_deref() {
-        Some("in-place") => in_place(),
+        Some("in-place") => in_place::measure(),
         Some("branches") => branches(),
         Some("files") => files(),
         Some("frames") => frames(),
@@ -86,37 +86,6 @@ fn board(side: u64, seed: u64, density: f64) -> Result<Vec<Vec<i32>>> {
     let mut soup = Pattern::soup(side, side, seed, density)?;
     soup.bound(Edges::Dead)?;
     Ok(soup.to_rows()?.iter().map(|row| row.iter().map(|&cell| cell.into()).collect()).collect())
-}
-
-fn in_place() -> Result<()> {
-    println!(
-        "| One step | `sign` | `step_flat` on bytes | Ratio | `step_in_place` on `Vec<Vec<i32>>` | Ratio |\n|---|---|---|---|---|---|"
-    );
-    // Many small boards, so that the CPU cannot learn the branches of one.
-    for (side, count) in [(25, 200), (4096, 1)] {
-        let nested = (0..count).map(|seed| board(side as u64, seed, 0.5)).collect::<Result<Vec<_>>>()?;
-        let flat = Vec::from_iter(
-            nested.iter().map(|rows| Vec::from_iter(rows.iter().flatten().map(|&cell| cell as u8))),
-        );
-        let [slow, bytes, integers] = [
-            seconds(&nested, |all| {
-                all.iter_mut().try_for_each(|rows| sign::step(rows, &Rule::LIFE, Edges::Dead))
-            })?,
-            seconds(&flat, |all| {
-                all.iter_mut().try_for_each(|cells| {
-                    matrix::step_flat(cells, side, side, side, &Rule::LIFE, Edges::Dead)
-                })
-            })?,
-            seconds(&nested, |all| all.iter_mut().try_for_each(|rows| rpento::step_in_place(rows)))?,
-        ]
-        .map(|seconds| seconds * 1e6 / count as f64);
-        println!(
-            "| {side}×{side} | {slow:.1} µs | {bytes:.2} µs | {:.0}× | {integers:.2} µs | {:.0}× |",
-            slow / bytes,
-            slow / integers
-        );
-    }
-    Ok(())
 }
 
 /// Pass one of `sign` on the inside of a board. `mark` is given a cell's value and its live neighbours.

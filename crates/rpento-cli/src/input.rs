@@ -94,7 +94,7 @@ pub fn read_for_run<'a>(arguments: &Run, team: Option<&'a dyn Team>, quiet: bool
         return Ok(Boards::Large(board.into()));
     }
     let advice = "one bounded board in a file, such as a .pbm, or a soup with --edges, can be run from the disk by the dense engine";
-    let documents = read_whole(input, flags, quiet)
+    let documents = load(input, &reader(flags).whole_arrays(team.is_none()), flags.edges, quiet)
         .map_err(|failure| if failure.is_at_a_limit() { failure.and(advice) } else { failure })?;
     if team.is_none() {
         return Ok(Boards::Whole(documents));

@@ -4,6 +4,7 @@
 
 mod analyse;
 mod arguments;
+mod batches;
 mod clock;
 mod collide;
 mod commands;

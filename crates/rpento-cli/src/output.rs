@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use rpento::format::{CellList, Document, Format, Input, NpyStack, OutputFile, Summary, Writer};
 use rpento::large::LargeBoard;
-use rpento::{Pattern, Topology};
+use rpento::{Pattern, Topology, Universe};
 
 use crate::arguments::Run;
+use crate::batches::Results;
 use crate::failure::{Failure, Outcome, tell};
 use crate::job::Board;
 use crate::overwriting;
@@ -20,7 +21,7 @@ use crate::signals::{self, Interruptible};
 pub struct Output<'a> {
     arguments: &'a Run,
     path: Option<&'a Path>,
-    /// One for each board. There are none if only summaries are wanted.
+    /// One for each document. There are none if only summaries are wanted.
     writers: Vec<Writer>,
     /// How many boards there are, and how many of those are finished.
     boards: usize,
@@ -56,7 +57,7 @@ impl<'a> Output<'a> {
             arguments,
             path,
             writers: Vec::new(),
-            boards: documents.len(),
+            boards: documents.iter().map(Document::board_count).sum(),
             finished: 0,
             stack: None,
             listed: Vec::new(),
@@ -93,13 +94,13 @@ impl<'a> Output<'a> {
                 "a soup lies on the infinite plane; to write it as a matrix, add --edges dead, wrap or none",
             ));
         }
-        if documents.len() > 1
+        if output.boards > 1
             && !matches!(format, Format::Json | Format::Npy)
             && (path.is_some() || writer.is_binary())
         {
             return Err(Failure::usage(format!(
                 "the input has {} boards, and only json and npy can hold more than one",
-                documents.len()
+                output.boards
             )));
         }
         if path.is_none() && writer.is_binary() && io::stdout().is_terminal() {
@@ -154,6 +155,11 @@ impl<'a> Output<'a> {
         Ok(output)
     }
 
+    /// That of the current board. A whole array has one for all.
+    fn writer(&self) -> Option<&Writer> {
+        self.writers.get(self.finished).or(self.writers.first())
+    }
+
     pub fn is_at_the_last_board(&self) -> bool {
         self.finished + 1 == self.boards
     }
@@ -161,7 +167,8 @@ impl<'a> Output<'a> {
     /// Finds the partial results that the run has now passed, if it has just this `board`. A team would have to read each
     /// file together, and leaves them all alone.
     pub fn look_for_partials(&mut self, board: &mut impl Board) {
-        if let ([writer], None, false) = (&self.writers[..], &self.stack, self.arguments.mpi) {
+        if let ([writer], 1, None, false) = (&self.writers[..], self.boards, &self.stack, self.arguments.mpi)
+        {
             self.partials.look(&board.reached(), |out| board.write(writer, out));
         }
     }
@@ -181,13 +188,14 @@ impl<'a> Output<'a> {
     fn show(&mut self, board: &mut impl Board, is_complete: bool) -> Outcome {
         if let Some(stack) = &mut self.stack {
             board.pattern()?.iter().try_for_each(|pattern| stack.push(pattern))?;
-        } else if let (Some(writer), None) = (self.writers.get(self.finished), self.path) {
+        } else if let (Some(writer), None) = (self.writer(), self.path) {
             let mut out = Interruptible::new(io::stdout().lock());
             if self.has_printed && matches!(writer.format(), Format::Csv | Format::Cells) {
                 writeln!(out)?;
             }
+            let written = board.write(writer, &mut out);
             self.has_printed = true;
-            board.write(writer, &mut out)?;
+            written?;
         }
         if self.arguments.json { self.print_summary(board, is_complete) } else { Ok(()) }
     }
@@ -198,6 +206,23 @@ impl<'a> Output<'a> {
         summary.complete = is_complete;
         if self.is_leader {
             print::json(Joined { result: summary, more: pattern.as_ref().map(CellList::of).transpose()? })?;
+        }
+        Ok(())
+    }
+
+    /// Takes boards that were run together. The last board of the input is not among them.
+    pub fn take_all(&mut self, results: &Results) -> Outcome {
+        if let (Some(stack), false) = (&mut self.stack, self.arguments.json) {
+            stack.push_stacked(&results.stacked()?, results.count * results.frames.len())?;
+            self.finished += results.count;
+            return Ok(());
+        }
+        let (builder, last) = (Universe::builder().threads(1), results.frames.len() - 1);
+        for board in 0..results.count {
+            for frame in 0..last {
+                self.show_frame(&mut builder.build(results.pattern(board, frame)?)?)?;
+            }
+            self.finish(&mut builder.build(results.pattern(board, last)?)?, true)?;
         }
         Ok(())
     }
@@ -248,7 +273,7 @@ impl<'a> Output<'a> {
     fn warn_about_golly(&self, board: &mut impl Board) -> Outcome {
         // A picture that is printed is for people to look at.
         if !self.quiet
-            && let Some(writer) = self.writers.get(self.finished)
+            && let Some(writer) = self.writer()
             && (self.path.is_some() || writer.format() != Format::Cells)
             && let Some(trouble) = board.pattern()?.and_then(|pattern| writer.trouble_in_golly(&pattern))
         {
@@ -267,11 +292,11 @@ impl<'a> Output<'a> {
             !self.listed.is_empty() && self.path.is_some_and(|path| Writer::for_path(path).is_ok());
         let [open, comma, close] = if is_a_list { ["[", ",", "]\n"] } else { [""; 3] };
         out.write_all(open.as_bytes())?;
-        for (pattern, writer) in self.listed.iter().zip(&self.writers) {
+        for (pattern, writer) in self.listed.iter().zip(self.writers.iter().cycle()) {
             writer.write(pattern, &mut *out)?;
             out.write_all(comma.as_bytes())?;
         }
-        last.write(&self.writers[self.finished], out)?;
+        last.write(self.writer().expect("a file has a writer"), out)?;
         Ok(out.write_all(close.as_bytes())?)
     }
 }

@@ -9,6 +9,7 @@ use rpento::format::Document;
 use rpento::large::{LargeBoard, Team};
 
 use crate::arguments::Run;
+use crate::batches::InputBoards;
 use crate::failure::{Failure, Outcome, tell};
 use crate::input::{self, Boards};
 use crate::job::{Board, Saveable};
@@ -75,24 +76,42 @@ struct Runner<'a> {
 
 impl Runner<'_> {
     fn run_all(&mut self, documents: Vec<Document>) -> Outcome<Stopped> {
-        let count = documents.len();
+        let mut boards = InputBoards(documents);
+        let count = boards.count();
         if count > 1 && self.arguments.saving.checkpoint.is_some() {
             return Err(Failure::usage(format!("the input has {count} boards, and --checkpoint takes one")));
         }
         let arguments = self.arguments;
-        let mut output = Output::new(arguments, &documents, None, self.quiet)?;
-        for Document { mut pattern, .. } in documents {
+        let mut output = Output::new(arguments, &boards.0, None, self.quiet)?;
+        let mut may_go_together = true;
+        loop {
+            let number = output.finished;
+            // The last board is always run on its own, since the output ends with it.
+            if may_go_together && number + 1 < count {
+                let no_progress = ProgressLine::new("board", &Int::ZERO, false);
+                let control = &mut arguments.resources.control(self.interrupted, &no_progress);
+                match boards.run_together(number..count - 1, arguments, control) {
+                    Ok(Some(results)) => {
+                        output.take_all(&results)?;
+                        continue;
+                    }
+                    Ok(None) => {}
+                    // The next board meets the same stop, and reports it. Or else it needs less memory on its own.
+                    Err(_) => may_go_together = false,
+                }
+            }
+            let mut pattern = boards.take(number)?;
             let start = pattern.generation().clone();
             if let Some(path) = &arguments.saving.checkpoint {
                 pattern = self.saver.hold(Checkpoint::for_run(path, pattern, &arguments.target(&start)?))?;
             }
             let mut universe =
                 arguments.resources.builder(&arguments.reading).engine(arguments.engine).build(pattern)?;
-            if let Some(stop) = self.run_board(&mut universe, &start, &mut output)? {
-                return Ok(Some(stop));
+            let stop = self.run_board(&mut universe, &start, &mut output)?;
+            if stop.is_some() || number + 1 == count {
+                return Ok(stop);
             }
         }
-        Ok(None)
     }
 
     fn run_large(&mut self, board: &mut LargeBoard<'_>) -> Outcome<Stopped> {

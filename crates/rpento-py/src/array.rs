@@ -1,25 +1,30 @@
 //! Boards as numpy arrays. Nothing here imports numpy unless it has to give an array back.
 
-use numpy::{
-    Element, PyArray1, PyArrayDescrMethods, PyArrayDyn, PyArrayMethods, PyUntypedArray, PyUntypedArrayMethods,
-};
-use pyo3::exceptions::{PyTypeError, PyValueError};
+use numpy::ndarray::ArrayD;
+use numpy::{Element, IntoPyArray, PyArray1, PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
+use pyo3::exceptions::{PyMemoryError, PyTypeError, PyValueError};
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyEllipsis};
-use rpento::Batch;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{IntoPyDict, PyEllipsis, PyType};
+use rpento::array::{ArrayView, PackedCells};
 
 use crate::convert::{OrRaise, Shape};
-use crate::memory::Memory;
-use crate::overlap;
+use crate::memory;
 
 pub struct Array<'py> {
     pub array: Bound<'py, PyUntypedArray>,
+    /// A copy of an array of long doubles, which the library cannot read.
+    doubles: Option<Bound<'py, PyUntypedArray>>,
     pub shape: Shape,
 }
 
-pub fn of_bytes<'py>(py: Python<'py>, bytes: Vec<u8>, shape: &[usize]) -> PyResult<Bound<'py, PyAny>> {
-    of_values(py, bytes, shape)
+/// numpy's own class of arrays, once numpy has been imported.
+static NDARRAY: PyOnceLock<Py<PyType>> = PyOnceLock::new();
+
+/// Without numpy this is an ImportError, where any use of the `numpy` crate would panic.
+fn import_numpy(py: Python<'_>) -> PyResult<()> {
+    NDARRAY.import(py, "numpy", "ndarray").map(drop)
 }
 
 pub fn of_values<'py, T: Element>(
@@ -27,9 +32,22 @@ pub fn of_values<'py, T: Element>(
     values: Vec<T>,
     shape: &[usize],
 ) -> PyResult<Bound<'py, PyAny>> {
-    // Without numpy this is an ImportError, where the next line would panic.
-    py.import(intern!(py, "numpy"))?;
-    PyArray1::from_vec(py, values).call_method1(intern!(py, "reshape"), (shape,))
+    import_numpy(py)?;
+    // The `numpy` crate takes fewer axes than numpy does, and no shape that is huge but for a side of 0.
+    if shape.len() > 32 || values.is_empty() {
+        return PyArray1::from_vec(py, values).call_method1("reshape", (shape,));
+    }
+    Ok(ArrayD::from_shape_vec(shape, values).expect("the values fill the shape").into_pyarray(py).into_any())
+}
+
+/// Does some `work` on so many `cells`, without the GIL unless it would be over before that was worth it.
+pub fn detach_if_many<T: Send>(py: Python<'_>, cells: usize, work: impl FnOnce() -> T + Send) -> T {
+    if cells < 1 << 17 { work() } else { py.detach(work) }
+}
+
+/// Whether `object` is known to be one of numpy's own arrays, which is quicker than any other question.
+pub fn is_plain(object: &Bound<'_, PyAny>) -> bool {
+    NDARRAY.get(object.py()).is_some_and(|class| object.get_type_ptr() == class.as_ptr().cast())
 }
 
 /// Whether `object` is an array of some kind, and not just one of numpy's numbers.
@@ -90,13 +108,20 @@ pub fn from_anything<'py>(object: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyA
 impl<'py> Array<'py> {
     /// `None` if it is not an array. Unless it is to be changed, anything that numpy can take as one will do.
     pub fn new(object: &Bound<'py, PyAny>, in_place: bool) -> PyResult<Option<Self>> {
-        let py = object.py();
-        if !(is_array_like(object)? || has_dlpack(object)? || is_sparse(object)?) {
+        Self::with_axes(object, in_place, 2)
+    }
+
+    /// An `array` of the shape (..., w), whose rows are each taken for a board.
+    pub fn of_rows(array: &Bound<'py, PyAny>) -> PyResult<Self> {
+        Ok(Self::with_axes(array, false, 1)?.expect("it is an array"))
+    }
+
+    /// Each board has so many `axes`.
+    fn with_axes(object: &Bound<'py, PyAny>, in_place: bool, axes: usize) -> PyResult<Option<Self>> {
+        if !(is_plain(object) || is_array_like(object)? || has_dlpack(object)? || is_sparse(object)?) {
             return Ok(None);
         }
-        // Without numpy this is an ImportError, where the cast below would panic.
-        static NUMPY: pyo3::sync::PyOnceLock<()> = pyo3::sync::PyOnceLock::new();
-        NUMPY.get_or_try_init(py, || py.import("numpy").map(drop))?;
+        import_numpy(object.py())?;
         let array: Bound<'py, PyUntypedArray> = match object.cast::<PyUntypedArray>() {
             Ok(array) if object.is_exact_instance_of::<PyUntypedArray>() => array.clone(),
             Err(_) if in_place => return Ok(None),
@@ -104,100 +129,99 @@ impl<'py> Array<'py> {
             _ => from_anything(object)?.cast_into()?,
         };
         let shape = match *array.shape() {
-            [ref leading @ .., height, width] => Shape { leading: leading.to_vec(), height, width },
+            [ref leading @ .., width] if axes == 1 => Shape { leading: leading.into(), height: 1, width },
+            [ref leading @ .., height, width] => Shape { leading: leading.into(), height, width },
             ref other => {
                 return Err(PyValueError::new_err(format!(
                     "a board has the shape (h, w), and a batch (..., h, w), not {other:?}"
                 )));
             }
         };
-        if !b"biuf".contains(&array.dtype().kind()) {
-            return Err(PyTypeError::new_err(format!(
-                "a board is made of bool, integers or floats, not {}",
-                array.dtype()
+        let doubles = match memory::element_of(&array) {
+            Some(_) => None,
+            None if array.dtype().kind() == b'f' => {
+                Some(array.call_method1("astype", ("float64",))?.cast_into()?)
+            }
+            None => {
+                let dtype = array.dtype();
+                return Err(PyTypeError::new_err(format!(
+                    "a board is made of bool, integers or floats, not {dtype}"
+                )));
+            }
+        };
+        if in_place {
+            memory::check_writable(&array)?;
+        }
+        Ok(Some(Self { array, doubles, shape }))
+    }
+
+    /// Checks the argument `out`, which is to take a result of this `shape` with so many `states`.
+    pub fn for_result(out: &Bound<'py, PyAny>, shape: &[usize], states: usize) -> PyResult<Self> {
+        let refusal = || PyTypeError::new_err(format!("out is a numpy array, not {}", out.get_type()));
+        let about_out = |error: PyErr| {
+            let cause = error.value(out.py()).to_string();
+            PyErr::from_type(
+                error.get_type(out.py()),
+                format!("out: {}", cause.split(';').next().unwrap_or(&cause)),
+            )
+        };
+        let out = Self::new(out, true).map_err(about_out)?.ok_or_else(refusal)?;
+        if out.array.shape() != shape {
+            let own = out.array.shape();
+            return Err(PyValueError::new_err(format!(
+                "out has the shape {own:?}, and the result has {shape:?}"
             )));
         }
-        if in_place && overlap::within(&array) {
-            return Err(PyValueError::new_err(
-                "some cells of the array are the same memory, as in a broadcast view; step a copy",
-            ));
-        }
-        if in_place && !array.getattr(intern!(py, "flags"))?.getattr(intern!(py, "writeable"))?.is_truthy()? {
-            return Err(PyValueError::new_err("the array is read-only; step a copy, or use evolve"));
-        }
-        Ok(Some(Self { array, shape }))
+        out.check_holds(states).map_err(about_out)?;
+        Ok(out)
     }
 
     pub fn check_holds(&self, states: usize) -> PyResult<()> {
-        match (self.array.dtype().kind(), self.array.dtype().itemsize(), states) {
-            (b'b', _, 3..) | (b'i', 1, 129..) => Err(PyTypeError::new_err(format!(
-                "{} cannot hold the {states} states of the rule",
-                self.array.dtype()
-            ))),
-            _ => Ok(()),
+        if memory::element_of(&self.array).is_some_and(|element| element.states() < states) {
+            let dtype = self.array.dtype();
+            return Err(PyTypeError::new_err(format!("{dtype} cannot hold the {states} states of the rule")));
         }
+        Ok(())
     }
 
-    /// The array's own memory, if that is already one byte of state after another.
-    pub fn memory(&self) -> Option<Memory<'_>> {
-        Memory::of(&self.array)
+    /// Its cells, repeated to fill a larger `shape` if there is one.
+    pub fn view(&self, shape: Option<&[usize]>) -> PyResult<ArrayView<'_>> {
+        memory::view(self.doubles.as_ref().unwrap_or(&self.array), shape)
     }
 
-    pub fn is_bool(&self) -> bool {
-        self.array.dtype().kind() == b'b'
+    pub fn set(&self, cells: &PackedCells) -> PyResult<()> {
+        write(cells, &self.array)
     }
+}
 
-    /// numpy lays the values out in rows, in a type that holds them all exactly.
-    pub fn states(&self, batch: &Batch<'_>) -> PyResult<Vec<u8>> {
-        match (self.array.dtype().kind(), self.array.dtype().itemsize()) {
-            (b'b' | b'u', 1) => self.convert(batch, |value: u8| Some(value)),
-            (b'u', _) => self.convert(batch, |value: u64| value.try_into().ok()),
-            (b'i', ..=4) => self.convert(batch, |value: i32| value.try_into().ok()),
-            (b'i', _) => self.convert(batch, |value: i64| value.try_into().ok()),
-            (_, ..=4) => {
-                self.convert(batch, |value: f32| Some(value as u8).filter(|&state| f32::from(state) == value))
-            }
-            _ => {
-                self.convert(batch, |value: f64| Some(value as u8).filter(|&state| f64::from(state) == value))
-            }
+/// A new array of the same type as the `model`. If it has the same `shape` too, it also has the same memory order.
+pub fn like<'py>(
+    model: &Bound<'py, PyUntypedArray>,
+    cells: &PackedCells,
+    shape: &[usize],
+) -> PyResult<Bound<'py, PyAny>> {
+    let new = if model.shape() == shape {
+        memory::empty_like(model)?
+    } else {
+        let dtype = model.dtype();
+        if shape.iter().fold(dtype.itemsize(), |bytes, &side| bytes.saturating_mul(side))
+            > rpento::default_memory_limit()
+        {
+            return Err(PyMemoryError::new_err(format!(
+                "an array of the shape {shape:?} does not fit in memory"
+            )));
         }
-    }
+        model.py().import("numpy")?.call_method1("empty", (shape, dtype))?.cast_into()?
+    };
+    write(cells, &new).map(|()| new.into_any())
+}
 
-    fn convert<T: Element + Copy + std::fmt::Display>(
-        &self,
-        batch: &Batch<'_>,
-        state: impl Fn(T) -> Option<u8>,
-    ) -> PyResult<Vec<u8>> {
-        let py = self.array.py();
-        let own = self
-            .array
-            .cast::<PyArrayDyn<T>>()
-            .ok()
-            .filter(|array| array.is_c_contiguous() && array.is_aligned());
-        let copy = || -> PyResult<_> {
-            Ok(self.array.call_method1("astype", (numpy::dtype::<T>(py), "C"))?.cast_into()?)
-        };
-        let rows = own.cloned().map_or_else(copy, Ok)?;
-        let borrow = rows.try_readonly()?;
-        let values = borrow.as_slice()?;
-        if let Some(at) = values.iter().position(|&value| state(value).is_none()) {
-            return Err(batch.bad_value(at, values[at])).or_raise();
+pub fn write(cells: &PackedCells, array: &Bound<'_, PyUntypedArray>) -> PyResult<()> {
+    let py = array.py();
+    match memory::view_mut(array)? {
+        Some(mut view) => detach_if_many(py, view.len(), || cells.write_to(&mut view)).or_raise(),
+        None => {
+            array.set_item(PyEllipsis::get(py), of_values(py, cells.to_vec().or_raise()?, array.shape())?)
         }
-        Ok(values.iter().map(|&value| state(value).unwrap_or(0)).collect())
-    }
-
-    pub fn set(&self, states: Vec<u8>) -> PyResult<()> {
-        let py = self.array.py();
-        self.array.set_item(PyEllipsis::get(py), of_bytes(py, states, self.array.shape())?)
-    }
-
-    /// A new array of the same type.
-    pub fn like(&self, states: Vec<u8>, shape: &[usize]) -> PyResult<Bound<'py, PyAny>> {
-        let py = self.array.py();
-        of_bytes(py, states, shape)?.call_method(
-            "astype",
-            (self.array.dtype(),),
-            Some(&[("copy", false)].into_py_dict(py)?),
-        )
     }
 }

@@ -3,14 +3,15 @@
 use numpy::PyUntypedArray;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyList, PyString, PyTuple};
+use pyo3::types::{PyEllipsis, PyList, PyString, PyTuple};
+use rpento::array::{ArrayView, PackedCells};
 use rpento::{Batch, Rule};
 
 use crate::array::{self, Array};
-use crate::convert::Shape;
+use crate::convert::{Axes, OrRaise, Shape};
 use crate::lists::Lists;
-use crate::overlap;
 use crate::spread::Spread;
+use crate::{memory, overlap};
 
 /// A board or a batch of them, in the caller's own form.
 pub enum Boards<'py> {
@@ -87,15 +88,20 @@ impl<'py> Boards<'py> {
         }
     }
 
-    pub fn batch<'a>(&self, rules: &'a [Rule]) -> Batch<'a> {
-        let shape = self.shape();
-        Batch::new(shape.count(), shape.width, shape.height).rules(rules)
-    }
-
-    pub fn states(&self, batch: &Batch<'_>) -> PyResult<Vec<u8>> {
+    /// Their cells, with the boards repeated to fill these `leading` axes. The `rules` are for a message about a bad value.
+    pub fn view(&self, leading: &Axes, rules: &[Rule]) -> PyResult<ArrayView<'_>> {
+        let own = self.shape();
+        let with_axes = |leading: &[usize]| [leading, &[own.height, own.width]].concat();
+        let larger = (*leading != own.leading).then(|| with_axes(leading));
         match self {
-            Self::Lists(lists) => lists.states(batch),
-            Self::Array(array) | Self::Arrays(array, _) => array.states(batch),
+            Self::Lists(lists) => {
+                let states = lists.states(&Batch::new(own.count(), own.width, own.height).rules(rules))?;
+                match larger {
+                    Some(shape) => memory::view_of_bytes(states, &with_axes(&own.leading), &shape),
+                    None => Ok(ArrayView::of(states)),
+                }
+            }
+            Self::Array(array) | Self::Arrays(array, _) => array.view(larger.as_deref()),
         }
     }
 
@@ -117,27 +123,28 @@ impl<'py> Boards<'py> {
         Ok(())
     }
 
-    /// Fails if the boards cannot hold the states of the `rules`.
-    pub fn check_holds(&self, rules: &[Rule]) -> PyResult<()> {
-        let Some(states @ 3..) = rules.iter().map(Rule::states).max() else { return Ok(()) };
+    /// Fails if the boards cannot hold so many `states`.
+    pub fn check_holds(&self, states: usize) -> PyResult<()> {
         match self {
+            _ if states == 2 => Ok(()),
             Self::Lists(_) => Ok(()),
             Self::Array(array) => array.check_holds(states),
             Self::Arrays(_, parts) => parts.iter().try_for_each(|part| part.check_holds(states)),
         }
     }
 
-    /// Writes the `states` back.
-    pub fn set(&self, states: Vec<u8>) -> PyResult<()> {
+    /// Writes the `cells` back.
+    pub fn set(&self, cells: &PackedCells) -> PyResult<()> {
         match self {
-            Self::Lists(lists) => lists.set(&states),
-            Self::Array(array) => array.set(states),
-            Self::Arrays(_, parts) => {
-                let size = states.len() / parts.len();
+            Self::Lists(lists) => lists.set(&cells.to_vec().or_raise()?),
+            Self::Array(array) => array.set(cells),
+            Self::Arrays(stacked, parts) => {
+                stacked.set(cells)?;
+                let whole = PyEllipsis::get(stacked.array.py());
                 parts
                     .iter()
-                    .enumerate()
-                    .try_for_each(|(index, part)| part.set(states[index * size..][..size].to_vec()))
+                    .zip(stacked.array.try_iter()?)
+                    .try_for_each(|(part, new)| part.array.set_item(whole, new?))
             }
         }
     }
@@ -145,17 +152,17 @@ impl<'py> Boards<'py> {
     /// New boards of this `shape`, in the same form. A list of arrays gives a list if the result `has_the_same_axes`.
     pub fn like(
         &self,
-        states: Vec<u8>,
+        cells: &PackedCells,
         shape: &[usize],
         has_the_same_axes: bool,
     ) -> PyResult<Bound<'py, PyAny>> {
         match self {
-            Self::Lists(lists) => lists.like(&states, shape),
+            Self::Lists(lists) => lists.like(&cells.to_vec().or_raise()?, shape),
             Self::Arrays(stacked, _) if has_the_same_axes => {
-                let array = stacked.like(states, shape)?;
+                let array = array::like(&stacked.array, cells, shape)?;
                 Ok(PyList::new(array.py(), array.try_iter()?.collect::<PyResult<Vec<_>>>()?)?.into_any())
             }
-            Self::Array(array) | Self::Arrays(array, _) => array.like(states, shape),
+            Self::Array(array) | Self::Arrays(array, _) => array::like(&array.array, cells, shape),
         }
     }
 }

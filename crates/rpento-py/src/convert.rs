@@ -11,6 +11,7 @@ use pyo3::types::PyInt;
 use rpento::analysis::Analyser;
 use rpento::format::Reader;
 use rpento::{Edges, ErrorKind, Int, Rect, Universe, UniverseBuilder};
+use smallvec::SmallVec;
 
 pub trait OrRaise<T> {
     /// Turns the library's error into the fitting exception.
@@ -187,10 +188,13 @@ pub fn reader(rule: Option<&str>, rules: Option<PathBuf>) -> Reader {
     reader
 }
 
+/// The lengths of some axes. A call on a small board would spend much of its time on the heap, if these were there.
+pub type Axes = SmallVec<[usize; 4]>;
+
 /// The shape of a board or of a batch.
 pub struct Shape {
     /// There are none for a single board, which is not the same as a batch of one.
-    pub leading: Vec<usize>,
+    pub leading: Axes,
     pub height: usize,
     pub width: usize,
 }

@@ -3,33 +3,28 @@
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use rpento::{Batch, Control, Device, Engine, Int, Rule};
+use pyo3::types::PyEllipsis;
+use rpento::array::PackedCells;
+use rpento::{Batch, Device, Engine, Int, Rule};
 
-use crate::boards::Boards;
-use crate::convert::{self, Big, OrRaise, Seed};
+use crate::array::{self, Array};
+use crate::convert::{self, Axes, Big, OrRaise, Seed};
 use crate::request::{Chance, Request};
 use crate::spread::Spread;
-use crate::watch::watch;
-use crate::{array, pattern_as_board};
+use crate::watch::{watch, watch_unless_brief};
+use crate::{brief, memory, pattern_as_board};
 
-/// Fewer cell updates than this are over before it would be worth releasing the GIL.
-const BRIEF: f64 = 1e5;
-
-/// Does the `work` of advancing the boards of a `request`.
+/// Advances the boards of a `request` with the options of a `batch`.
 fn advance(
     py: Python<'_>,
-    request: &Request<'_>,
+    (request, batch): (&Request<'_>, Batch<'_>),
     time_limit: Option<f64>,
     progress: Option<Py<PyAny>>,
-    work: impl FnOnce(&mut Control<'_>) -> rpento::Result<()> + Send,
-) -> PyResult<()> {
-    let (shape, generations) =
-        (request.boards.shape(), request.generations.iter().max().map_or(0.0, Int::to_f64));
-    let is_brief = (request.count() * shape.height * shape.width + 100) as f64 * generations < BRIEF;
-    if is_brief && progress.is_none() && time_limit.is_none() {
-        return work(&mut Control::new()).or_raise();
-    }
-    watch(py, time_limit, progress, Int::ZERO, work)
+) -> PyResult<PackedCells> {
+    let (cells, generations) = (request.view()?, &request.generations);
+    watch_unless_brief(py, (&cells, generations), time_limit, progress, |control| {
+        batch.advance_view(&cells, generations, control)
+    })
 }
 
 /// Advance a board in place, and return None, as `list.sort` does.
@@ -62,39 +57,31 @@ pub fn step(
     time_limit: Option<f64>,
     progress: Option<Py<PyAny>>,
 ) -> PyResult<()> {
-    let (py, request) = (board.py(), &Request::new(board, true, rule, generations)?);
-    request.check_result_fits()?;
-    let batch = request.batch(convert::edges(edges)?, Chance { update_probability, noise, seed }, threads)?;
-    let batch = batch.device(device.parse().or_raise()?);
-    let generations = &request.generations;
-    // An exception from the last report of progress would come after the board had changed.
-    if let (Boards::Array(array), [generations], None) = (&request.boards, &generations[..], &progress)
-        && let Some(memory) = array.memory()
+    let (py, chance) = (board.py(), Chance { update_probability, noise, seed });
+    if chance.is_none()
+        && matches!((device, threads, time_limit, &progress), ("cpu", None | Some(1..), None, None))
+        && let Some((array, cells)) = &brief::advance(board, &generations, Some(&rule), edges)?
     {
-        let work = |control: &mut Control<'_>| batch.advance_shared(&memory, generations.clone(), control);
-        match advance(py, request, time_limit, None, work) {
-            // Any byte but 0 is True, and Pillow stores 255. That has been refused, and numpy's conversion mends it.
-            Err(error) if array.is_bool() && error.is_instance_of::<PyValueError>(py) => {}
-            outcome => return outcome,
-        }
+        return array::write(cells, array);
     }
-    let mut cells = request.cells()?;
-    advance(py, request, time_limit, progress, |control| {
-        batch.advance_each(&mut cells, generations, control)
-    })?;
-    request.boards.set(cells)
+    let request = &Request::new(board, true, rule, generations)?;
+    let batch = request.batch(convert::edges(edges)?, chance, threads)?;
+    let batch = batch.device(device.parse().or_raise()?);
+    request.boards.check_holds(batch.states())?;
+    request.boards.set(&advance(py, (request, batch), time_limit, progress)?)
 }
 
-/// As `step`, but leave the board alone and return the result, of the same type. One board may meet many rules.
+/// As `step`, but leave the board alone and return the result, of the same type and memory order. One board may meet
+/// many rules. With `out`, an array of the result's shape and of any type, write the result there, and return that.
 ///
 /// With `every=k`, return the start, every k generations and the end, shaped (..., t, h, w).
 ///
 /// A `Pattern` gives an array, under its own rule and edges unless others are given. One on the infinite plane
 /// needs `edges`, which wall it in at its bounding box; `Pattern.evolved` lets it grow.
 #[pyfunction]
-#[pyo3(signature = (board, generations=Spread::one(1.into()), *, rule=None, edges=None, every=None, update_probability=1.0, noise=0.0, seed=None, device="cpu", threads=None, time_limit=None, progress=None))]
+#[pyo3(signature = (board, generations=Spread::one(1.into()), *, rule=None, edges=None, every=None, out=None, update_probability=1.0, noise=0.0, seed=None, device="cpu", threads=None, time_limit=None, progress=None))]
 #[pyo3(
-    text_signature = "(board, generations=1, *, rule='B3/S23', edges='dead', every=None, update_probability=1.0, noise=0.0, seed=None, device='cpu', threads=None, time_limit=None, progress=None)"
+    text_signature = "(board, generations=1, *, rule='B3/S23', edges='dead', every=None, out=None, update_probability=1.0, noise=0.0, seed=None, device='cpu', threads=None, time_limit=None, progress=None)"
 )]
 pub fn evolve<'py>(
     board: &Bound<'py, PyAny>,
@@ -102,6 +89,7 @@ pub fn evolve<'py>(
     rule: Option<Spread<Rule>>,
     edges: Option<&str>,
     every: Option<Big>,
+    out: Option<Bound<'py, PyAny>>,
     update_probability: f64,
     noise: f64,
     seed: Option<Seed>,
@@ -111,46 +99,62 @@ pub fn evolve<'py>(
     progress: Option<Py<PyAny>>,
 ) -> PyResult<Bound<'py, PyAny>> {
     let (py, chance) = (board.py(), Chance { update_probability, noise, seed });
+    if chance.is_none()
+        && matches!(
+            (device, threads, time_limit, &progress, &every, &out),
+            ("cpu", None | Some(1..), None, None, None, None)
+        )
+        && let Some((array, cells)) =
+            &brief::advance(board, &generations, rule.as_ref(), edges.unwrap_or("dead"))?
+    {
+        let new = memory::empty_like(array)?;
+        return array::write(cells, &new).map(|()| new.into_any());
+    }
     let device: Device = device.parse().or_raise()?;
     let (rule, edges) = match pattern_as_board::plan(board, rule, edges)? {
         pattern_as_board::Plan::AsAPattern(pattern)
             if generations.shape.is_empty() && chance.is_none() && pattern.topology().is_finite() =>
         {
-            return pattern_as_board::evolve(
-                py,
-                *pattern,
-                generations.values[0].clone(),
-                every,
-                convert::builder(threads)?.engine(if device == Device::Gpu {
-                    Engine::Gpu
-                } else {
-                    Engine::Auto
-                }),
-                time_limit,
-                progress,
-            );
+            let (states, engine) =
+                (pattern.rule().states(), if device == Device::Gpu { Engine::Gpu } else { Engine::Auto });
+            let (generations, builder) =
+                (generations.values[0].clone(), convert::builder(threads)?.engine(engine));
+            let result =
+                pattern_as_board::evolve(py, *pattern, generations, every, builder, time_limit, progress)?;
+            let Some(out) = out else { return Ok(result) };
+            let shape: Vec<usize> = result.getattr("shape")?.extract()?;
+            return Array::for_result(&out, &shape, states)?
+                .array
+                .set_item(PyEllipsis::get(py), result)
+                .map(|()| out);
         }
         plan => plan.into_array_options()?,
     };
     let request = &Request::new(board, false, rule, generations)?;
-    request.check_result_fits()?;
-    let (batch, generations) = (request.batch(edges, chance, threads)?.device(device), &request.generations);
-    let (mut cells, mut shape) = (request.cells()?, request.leading.clone());
-    match every {
-        None => advance(py, request, time_limit, progress, |control| {
-            batch.advance_each(&mut cells, generations, control)
-        })?,
-        Some(Big(every)) => {
-            let (generations, frames);
-            generations = request.generations_for_all()?;
-            (cells, frames) = watch(py, time_limit, progress, Int::ZERO, |control| {
-                batch.record(&cells, generations, every, control)
-            })?;
-            shape.push(frames);
-        }
+    let (batch, own) = (request.batch(edges, chance, threads)?.device(device), request.boards.shape());
+    let shape_with = |frames: &[usize]| {
+        Axes::from_iter(request.leading.iter().chain(frames).chain([&own.height, &own.width]).copied())
+    };
+    // A mistake is found before the time is spent, except in the count of frames.
+    match &out {
+        Some(out) if every.is_none() => _ = Array::for_result(out, &shape_with(&[]), batch.states())?,
+        Some(_) => {}
+        None => request.boards.check_holds(batch.states())?,
     }
-    shape.extend([request.boards.shape().height, request.boards.shape().width]);
-    request.boards.like(cells, &shape, request.leading == request.boards.shape().leading)
+    let (cells, shape) = match every {
+        None => (advance(py, (request, batch), time_limit, progress)?, shape_with(&[])),
+        Some(Big(every)) => {
+            let (start, generations) = (request.view()?, request.generations_for_all()?);
+            let (recording, frames) = watch(py, time_limit, progress, Int::ZERO, |control| {
+                batch.record_view(&start, generations, every, control)
+            })?;
+            (recording, shape_with(&[frames]))
+        }
+    };
+    match out {
+        Some(out) => Array::for_result(&out, &shape, batch.states())?.set(&cells).map(|()| out),
+        None => request.boards.like(&cells, &shape, request.leading == own.leading),
+    }
 }
 
 /// Reproducible noise, as a numpy array of uint8.
@@ -172,9 +176,12 @@ pub fn soup(py: Python<'_>, shape: Vec<i64>, seed: Seed, density: Spread<f64>) -
     let count = leading.iter().fold(1, |count: usize, &side| count.saturating_mul(side));
     let (batch, densities) =
         (Batch::new(count, *width, *height).seed(seed.0), density.for_each_board(&leading)?);
-    array::of_bytes(
+    array::of_values(
         py,
-        py.detach(|| batch.soup(&densities)).or_raise()?,
-        &[&leading[..], &[*height, *width]].concat(),
+        array::detach_if_many(py, count.saturating_mul(width.saturating_mul(*height)), || {
+            batch.soup(&densities)
+        })
+        .or_raise()?,
+        &Axes::from_iter(leading.iter().chain([height, width]).copied()),
     )
 }

@@ -2,6 +2,7 @@
 
 mod array;
 mod boards;
+mod brief;
 mod collisions;
 mod convert;
 mod frozen;

@@ -63,8 +63,10 @@ impl Pattern {
     }
 
     fn array_of<'py>(&self, py: Python<'py>, rect: &Rect) -> PyResult<Bound<'py, PyAny>> {
-        let states = py.detach(|| self.0.states_in(rect)).or_raise()?;
-        array::of_bytes(py, states, &[&rect.height, &rect.width].map(|side| side.to_f64() as usize))
+        let [height, width] = [&rect.height, &rect.width].map(|side| side.to_f64() as usize);
+        let states =
+            array::detach_if_many(py, height.saturating_mul(width), || self.0.states_in(rect)).or_raise()?;
+        array::of_values(py, states, &[height, width])
     }
 
     /// A second pattern, such as a needle. It has this one's rule, unless it states its own.

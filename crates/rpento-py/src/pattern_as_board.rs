@@ -36,13 +36,13 @@ impl Plan {
 /// If `board` is a pattern, takes from it the `rule` and the `edges` that were left out.
 pub fn plan(board: &Bound<'_, PyAny>, rule: Option<Spread<Rule>>, edges: Option<&str>) -> PyResult<Plan> {
     let edges = edges.map(convert::edges).transpose()?;
-    let Ok(mut pattern) = board.cast::<crate::pattern::Pattern>().map(|pattern| pattern.borrow().0.clone())
-    else {
+    let Ok(pattern) = board.cast::<crate::pattern::Pattern>() else {
         return Ok(Plan::AsAnArray(
             rule.unwrap_or_else(|| Spread::one(Rule::LIFE)),
             edges.unwrap_or_default(),
         ));
     };
+    let mut pattern = pattern.borrow().0.clone();
     let edges = if pattern.topology().is_finite() { edges.or(pattern.topology().edges()) } else { edges };
     let is_literal_on_an_array = Pattern::from_states(&[], 0, 0, pattern.rule()).or_raise()?.has_literal_b0();
     match (rule, edges) {
@@ -59,7 +59,7 @@ pub fn plan(board: &Bound<'_, PyAny>, rule: Option<Spread<Rule>>, edges: Option<
         }
         (Some(Spread { values: rules, .. }), None) => {
             let refusal = |_| PyValueError::new_err("this pattern takes one rule; for more, give edges");
-            let [rule] = rules.try_into().map_err(refusal)?;
+            let [rule] = rules.into_inner().map_err(refusal)?;
             pattern.set_rule(rule).or_raise()?;
         }
         (None, None) => {}
@@ -94,7 +94,7 @@ pub fn evolve(
             universe.snapshot()?.states_in(&rect).map(|frame| states.extend(frame))
         })
     })?;
-    array::of_bytes(py, states, &shape)
+    array::of_values(py, states, &shape)
 }
 
 /// The population of a `pattern` at the start, `every` so many generations, and at the end.

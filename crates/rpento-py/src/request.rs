@@ -2,11 +2,12 @@
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use rpento::array::ArrayView;
 use rpento::{Batch, Edges, Int, Rule};
 
 use crate::boards::Boards;
-use crate::convert::{self, Seed};
-use crate::spread::{self, Spread};
+use crate::convert::{self, Axes, Seed};
+use crate::spread::{Spread, Values};
 
 /// All that is left to chance.
 #[derive(Clone, Copy)]
@@ -27,10 +28,10 @@ impl Chance {
 pub struct Request<'py> {
     pub boards: Boards<'py>,
     /// The leading axes of the result.
-    pub leading: Vec<usize>,
+    pub leading: Axes,
     /// There is one of each for all the boards of the result, or one for each.
-    rules: Vec<Rule>,
-    pub generations: Vec<Int>,
+    rules: Values<Rule>,
+    pub generations: Values<Int>,
     /// Whether the generations were given as an array.
     has_counts_for_each: bool,
 }
@@ -47,7 +48,7 @@ impl<'py> Request<'py> {
         let own = &boards.shape().leading;
         boards.check_axes(&rules)?;
         // One board with a list of its one rule has always given one board.
-        if own.is_empty() && rules.shape == [1] {
+        if own.is_empty() && rules.shape[..] == [1] {
             rules.shape.clear();
         }
         let with_the_rules = rules.broadcast_with(own)?;
@@ -65,17 +66,8 @@ impl<'py> Request<'py> {
         Ok(Self { boards, leading, rules, generations, has_counts_for_each })
     }
 
-    /// Fails if the type of the boards is too narrow for the result.
-    pub fn check_result_fits(&self) -> PyResult<()> {
-        self.boards.check_holds(&self.rules)
-    }
-
     pub fn count(&self) -> usize {
-        self.leading.iter().product()
-    }
-
-    pub fn is_enlarged(&self) -> bool {
-        self.count() != self.boards.shape().count()
+        self.leading.iter().fold(1, |count, &side| side.saturating_mul(count))
     }
 
     /// The one count of generations that a series of frames needs.
@@ -96,11 +88,9 @@ impl<'py> Request<'py> {
         Ok(batch)
     }
 
-    /// The states of the boards, as many times over as broadcasting calls for.
-    pub fn cells(&self) -> PyResult<Vec<u8>> {
-        let shape = self.boards.shape();
-        let own = self.boards.states(&self.boards.batch(&self.rules))?;
-        spread::repeated(own, shape.width * shape.height, &shape.leading, &self.leading)
+    /// The cells of the boards, as many times over as broadcasting calls for.
+    pub fn view(&self) -> PyResult<ArrayView<'_>> {
+        self.boards.view(&self.leading, &self.rules)
     }
 }
 

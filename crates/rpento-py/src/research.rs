@@ -1,18 +1,18 @@
 //! `measure`, `settle` and `elementary`.
 #![expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
 
+use numpy::{PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyDict, PyEllipsis, PyList, PyString, PyTuple};
+use pyo3::types::{IntoPyDict, PyDict, PyList, PyString, PyTuple};
 use rpento::{Elementary, Int, Repeat, Rule, Statistic};
 
 use crate::array::{self, Array};
-use crate::boards::Boards;
 use crate::convert::{self, Big, Count, OrRaise, Seed};
 use crate::pattern_as_board::{self, Plan};
 use crate::request::{self, Chance, Request};
-use crate::spread::{self, Spread};
-use crate::watch::watch;
+use crate::spread::Spread;
+use crate::watch::{watch, watch_unless_brief};
 
 /// The names of the statistics that are wanted. One alone need not be in a tuple.
 pub struct Statistics(Vec<String>);
@@ -81,19 +81,17 @@ pub fn measure<'py>(
     let batch = batch.device(device.parse().or_raise()?);
     let wanted = stats.0.iter().map(|name| statistic(name)).collect::<PyResult<Vec<_>>>()?;
     let (generations, Big(every)) = (request.generations_for_all()?, every);
-    let memory = match &request.boards {
-        Boards::Array(array) if !array.is_bool() && !request.is_enlarged() => array.memory(),
-        _ => None,
-    };
-    let cells = if memory.is_some() { Vec::new() } else { request.cells()? };
-    let (series, frames) = watch(py, time_limit, progress, Int::ZERO, |control| match &memory {
-        Some(memory) => batch.measure_shared(memory, generations, every, &wanted, control),
-        None => batch.measure(&cells, generations, every, &wanted, control),
+    let cells = request.view()?;
+    let (series, frames) = watch(py, time_limit, progress, Int::ZERO, |control| {
+        batch.measure_view(&cells, generations, every, &wanted, control)
     })?;
     let (by_name, shape) = (PyDict::new(py), [&request.leading[..], &[frames]].concat());
     for (name, counts) in stats.0.iter().zip(series) {
         // A difference of signed counts is never a surprise.
-        by_name.set_item(name, array::of_values(py, counts, &shape)?.call_method1("view", ("int64",))?)?;
+        by_name.set_item(
+            name,
+            array::of_values(py, counts.into_iter().map(u64::cast_signed).collect(), &shape)?,
+        )?;
     }
     Ok(by_name)
 }
@@ -119,9 +117,9 @@ pub fn settle<'py>(
     let (py, (rule, edges)) =
         (boards.py(), pattern_as_board::plan(boards, rule, edges)?.into_array_options()?);
     let request = Request::new(boards, false, rule, Spread::one(Int::ZERO))?;
-    let (batch, cells) = (request.batch(edges, Chance::NONE, threads)?, request.cells()?);
+    let (batch, cells) = (request.batch(edges, Chance::NONE, threads)?, request.view()?);
     let repeats = watch(py, time_limit, progress, Int::ZERO, |control| {
-        batch.settle(&cells, max_generations.0, control)
+        batch.settle_view(&cells, max_generations.0, control)
     })?;
     let array_of = |field: fn(&Repeat) -> u64| {
         let values = repeats.iter().map(|repeat| repeat.as_ref().map_or(-1, |repeat| field(repeat) as i64));
@@ -145,36 +143,36 @@ pub fn elementary<'py>(
     every: Option<Big>,
     time_limit: Option<f64>,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let (py, given) = (rows.py(), array::from_anything(rows)?);
-    if given.getattr("ndim")?.extract::<usize>()? == 0 {
+    let (py, given) =
+        (rows.py(), if array::is_plain(rows) { rows.clone() } else { array::from_anything(rows)? });
+    if given.cast::<PyUntypedArray>()?.ndim() == 0 {
         return Err(PyValueError::new_err(format!(
             "rows have the shape (..., w), which a {} does not",
             rows.get_type()
         )));
     }
-    // Each row is taken for a board that has only the one.
-    let as_boards = given.get_item((PyEllipsis::get(py), py.None(), pyo3::types::PySlice::full(py)))?;
-    let array = Array::new(&as_boards, false)?.expect("it is an array");
+    let array = Array::of_rows(&given)?;
     let (own, width) = (&array.shape.leading, array.shape.width);
     let mut shape = generations.broadcast_with(&rule.broadcast_with(own)?)?;
     if every.is_some() && !generations.shape.is_empty() {
         return Err(request::no_frames_for_each());
     }
-    let cells = array.states(&rpento::Batch::new(1, width, array.shape.count()))?;
-    let mut cells = spread::repeated(cells, width, own, &shape)?;
+    let larger = (shape != *own).then(|| [&shape[..], &[width]].concat());
+    let (cells, count) =
+        (array.view(larger.as_deref())?, shape.iter().fold(1, |count, &side| side.saturating_mul(count)));
     let (rules, generations) = (rule.for_each_board(&shape)?, generations.for_each_board(&shape)?);
-    let elementary = Elementary::new(shape.iter().product(), width, &rules).edges(convert::edges(edges)?);
-    watch(py, time_limit, None, Int::ZERO, |control| match every {
-        None => elementary.advance(&mut cells, &generations, control),
+    let elementary = Elementary::new(count, width, &rules).edges(convert::edges(edges)?);
+    let result = watch_unless_brief(py, (&cells, &generations), time_limit, None, |control| match every {
+        None => elementary.advance_view(&cells, &generations, control),
         Some(Big(every)) => {
-            elementary.record(&cells, &generations[0], every, control).map(|(recording, frames)| {
-                cells = recording;
-                shape.push(frames);
-            })
+            let (recording, frames) =
+                elementary.record_view(&cells, generations[0].clone(), every, control)?;
+            shape.push(frames);
+            Ok(recording)
         }
     })?;
     shape.push(width);
-    let result = array.like(cells, &shape)?;
+    let result = array::like(&array.array, &result, &shape)?;
     let is_a_list = rows.is_instance_of::<PyList>() || rows.is_instance_of::<PyTuple>();
     if is_a_list { result.call_method0("tolist") } else { Ok(result) }
 }

@@ -41,19 +41,15 @@ fn from_matrix(source: &Bound<'_, PyAny>, rule: Rule) -> PyResult<rpento::Patter
         return Err(PyValueError::new_err("a pattern is one board, not a batch"));
     }
     let rules = [rule];
-    let (batch, control) = (boards.batch(&rules), &mut rpento::Control::new());
-    let checked = |mut states: Vec<u8>| batch.advance(&mut states, 0, control).or_raise().map(|()| states);
+    let read = |cells| rpento::Pattern::from_view(&cells, width, height, &rules[0]).or_raise();
     // The only `ValueError` here is for a value that is no state. In two or three columns, that may be a coordinate.
-    let states = match boards.states(&batch).and_then(checked) {
+    match boards.view(leading, &rules).and_then(read) {
         Err(error) if matches!(width, 2 | 3) && error.is_instance_of::<PyValueError>(source.py()) => {
             let cause = error.value(source.py());
-            return Err(PyValueError::new_err(format!(
-                "{cause}; for coordinates, use Pattern.from_cells(cells)"
-            )));
+            Err(PyValueError::new_err(format!("{cause}; for coordinates, use Pattern.from_cells(cells)")))
         }
-        states => states?,
-    };
-    rpento::Pattern::from_states(&states, width, height, &rules[0]).or_raise()
+        outcome => outcome,
+    }
 }
 
 /// Reads only the stored cells of one of scipy's matrices, since it may be far too large to lay out.

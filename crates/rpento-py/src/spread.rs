@@ -4,17 +4,21 @@ use pyo3::exceptions::{PyMemoryError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyByteArray, PyBytes, PyDict, PyFloat, PyInt, PySet, PyString};
 use rpento::{Int, Rule};
+use smallvec::SmallVec;
 
-use crate::convert::{Big, OrRaise};
+use crate::convert::{Axes, Big, OrRaise};
 
 /// numpy allows no more axes than this.
 const MOST_AXES: usize = 64;
 
+/// There is usually just one.
+pub type Values<T> = SmallVec<[T; 1]>;
+
 /// The `values` of an array of this `shape`, row by row. One value has no axes.
 #[derive(Clone)]
 pub struct Spread<T> {
-    pub shape: Vec<usize>,
-    pub values: Vec<T>,
+    pub shape: Axes,
+    pub values: Values<T>,
     /// Whether it was given as one integer from 0 to 255.
     pub is_a_byte: bool,
     /// Whether any value was given as a string.
@@ -37,10 +41,7 @@ impl Value for Rule {
     const NAME: &str = "rules";
     fn of(object: &Bound<'_, PyAny>) -> PyResult<Self> {
         match object.cast::<PyString>() {
-            Ok(text) => match &*text.to_cow()? {
-                "B3/S23" => Ok(Self::LIFE),
-                text => text.parse().or_raise(),
-            },
+            Ok(text) => text.to_str()?.parse().or_raise(),
             Err(_) => Self::from_number(rule_number(object, "a string or an integer")?).or_raise(),
         }
     }
@@ -77,7 +78,7 @@ impl Value for u8 {
     }
 
     fn check(rules: &Spread<Self>) -> PyResult<()> {
-        if rules.shape == [8] && rules.values.iter().all(|&rule| rule <= 1) {
+        if rules.shape[..] == [8] && rules.values.iter().all(|&rule| rule <= 1) {
             return Err(PyValueError::new_err(
                 "this looks like the table of one rule; give its number, such as 30",
             ));
@@ -110,7 +111,7 @@ impl Value for f64 {
 
 impl<T: Value> Spread<T> {
     pub fn one(value: T) -> Self {
-        Self { shape: Vec::new(), values: vec![value], is_a_byte: false, has_text: false }
+        Self { shape: Axes::new(), values: [value].into(), is_a_byte: false, has_text: false }
     }
 
     fn push(&mut self, object: &Bound<'_, PyAny>) -> PyResult<()> {
@@ -121,7 +122,7 @@ impl<T: Value> Spread<T> {
     }
 
     /// Adds the values of `object`, which is at this `depth`, and gives its shape.
-    fn gather(&mut self, object: &Bound<'_, PyAny>, depth: usize) -> PyResult<Vec<usize>> {
+    fn gather(&mut self, object: &Bound<'_, PyAny>, depth: usize) -> PyResult<Axes> {
         let is_one = object.is_instance_of::<PyInt>()
             || object.is_instance_of::<PyString>()
             || object.is_instance_of::<PyBytes>()
@@ -130,13 +131,13 @@ impl<T: Value> Spread<T> {
         let is_one = is_one || object.is_instance_of::<PyDict>() || object.is_instance_of::<PySet>();
         let Some(parts) = (!is_one && depth < MOST_AXES).then(|| object.try_iter().ok()).flatten() else {
             self.push(object)?;
-            return Ok(Vec::new());
+            return Ok(Axes::new());
         };
         if object.hasattr("ravel")? {
             for value in object.call_method0("ravel")?.call_method0("tolist")?.try_iter()? {
                 self.push(&value?)?;
             }
-            return object.getattr("shape")?.extract();
+            return Ok(object.getattr("shape")?.extract::<Vec<usize>>()?.into());
         }
         let (mut count, mut inner) = (0, None);
         for part in parts {
@@ -151,7 +152,10 @@ impl<T: Value> Spread<T> {
     }
 
     /// The shape that comes of broadcasting it against the `leading` axes of some boards.
-    pub fn broadcast_with(&self, leading: &[usize]) -> PyResult<Vec<usize>> {
+    pub fn broadcast_with(&self, leading: &[usize]) -> PyResult<Axes> {
+        if self.shape.is_empty() {
+            return Ok(Axes::from_slice(leading));
+        }
         let axes = leading.len().max(self.shape.len());
         let side =
             |shape: &[usize], axis: usize| (axis + shape.len()).checked_sub(axes).map_or(1, |own| shape[own]);
@@ -173,8 +177,8 @@ impl<T: Value> Spread<T> {
     }
 
     /// One value for all the boards that have these `leading` axes, or else one for each.
-    pub fn for_each_board(self, leading: &[usize]) -> PyResult<Vec<T>> {
-        if self.values.len() == 1 { Ok(self.values) } else { repeated(self.values, 1, &self.shape, leading) }
+    pub fn for_each_board(self, leading: &[usize]) -> PyResult<Values<T>> {
+        if self.values.len() == 1 { Ok(self.values) } else { repeated(self.values, &self.shape, leading) }
     }
 }
 
@@ -182,32 +186,35 @@ impl<'py, T: Value> FromPyObject<'_, 'py> for Spread<T> {
     type Error = PyErr;
 
     fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
-        let mut spread = Self { shape: Vec::new(), values: Vec::new(), is_a_byte: false, has_text: false };
+        let mut spread =
+            Self { shape: Axes::new(), values: Values::new(), is_a_byte: false, has_text: false };
         spread.shape = spread.gather(&object, 0)?;
-        T::check(&spread)?;
+        if !spread.shape.is_empty() {
+            T::check(&spread)?;
+        }
         Ok(spread)
     }
 }
 
-/// Broadcasts an array of the shape `from` to the shape `to`. Each of its elements is `size` of the `values`.
-pub fn repeated<T: Clone>(values: Vec<T>, size: usize, from: &[usize], to: &[usize]) -> PyResult<Vec<T>> {
+/// Broadcasts an array of the shape `from` to the shape `to`.
+fn repeated<T: Clone>(values: Values<T>, from: &[usize], to: &[usize]) -> PyResult<Values<T>> {
     let count = to.iter().fold(1, |count: usize, &side| count.saturating_mul(side));
-    if count.saturating_mul(size) == values.len() {
+    if count == values.len() {
         return Ok(values);
     }
-    if count.saturating_mul(size.max(1) * size_of::<T>()) > rpento::default_memory_limit() {
+    if count.saturating_mul(size_of::<T>()) > rpento::default_memory_limit() {
         return Err(PyMemoryError::new_err(format!(
             "boards whose leading axes are {to:?} do not fit in memory"
         )));
     }
-    let mut all = Vec::with_capacity(count * size);
+    let mut all = Values::with_capacity(count);
     for index in 0..count {
         // From the last axis on, each place is a digit of the index. An axis of length 1 has only the place 0.
         let (mut rest, mut source, mut stride) = (index, 0, 1);
         for (&own, &side) in from.iter().rev().zip(to.iter().rev()) {
             (source, stride, rest) = (source + rest % side % own * stride, stride * own, rest / side);
         }
-        all.extend_from_slice(&values[source * size..][..size]);
+        all.push(values[source].clone());
     }
     Ok(all)
 }

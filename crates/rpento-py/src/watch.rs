@@ -5,11 +5,15 @@ use std::time::{Duration, Instant};
 
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
+use rpento::array::ArrayView;
 use rpento::{Control, Int};
 
 use crate::convert::{Big, OrRaise};
 
 const INTERVAL: Duration = Duration::from_millis(25);
+
+/// So many cell updates take a few microseconds under Life.
+const FEW_UPDATES: f64 = 2e5;
 
 /// `progress` is given what has been done since it was last called, as `tqdm.update` expects. The count starts at
 /// `start`. An exception from it, or from a signal's handler, stops the work and is raised. The `time_limit`
@@ -61,6 +65,25 @@ pub fn watch<T: Send>(
     }
     report(py)?;
     outcome.or_raise()
+}
+
+/// Whether advancing some `cells` by `generations` would be over before it was worth letting the GIL go.
+pub fn is_brief(cells: &ArrayView<'_>, generations: &[Int]) -> bool {
+    (cells.len() as f64 + 100.0) * generations.iter().map(Int::to_f64).fold(1.0, f64::max) < FEW_UPDATES
+}
+
+/// As [`watch`], for advancing some `cells` by `generations`.
+pub fn watch_unless_brief<T: Send>(
+    py: Python<'_>,
+    (cells, generations): (&ArrayView<'_>, &[Int]),
+    time_limit: Option<f64>,
+    progress: Option<Py<PyAny>>,
+    work: impl FnOnce(&mut Control<'_>) -> rpento::Result<T> + Send,
+) -> PyResult<T> {
+    if is_brief(cells, generations) && progress.is_none() && time_limit.is_none() {
+        return work(&mut Control::new()).or_raise();
+    }
+    watch(py, time_limit, progress, Int::ZERO, work)
 }
 
 pub fn check_progress(callback: &Bound<'_, PyAny>) -> PyResult<()> {

@@ -53,16 +53,55 @@ def test_lists_keep_their_rows_and_their_kind_of_number(start, generations, rule
     EDGES,
     st.sampled_from(DTYPES),
     st.sampled_from("CF"),
-    st.sampled_from([1, -1, 2, -3]),
+    st.tuples(*[st.sampled_from([1, 1, -1, 2, -3])] * 2),
 )
-def test_arrays_of_every_type_and_layout(start, generations, rule, edges, dtype, order, stride):
-    whole = np.ones((len(start) * abs(stride), start.shape[1]), dtype, order)
-    view, expected = whole[::stride], whole.copy()
-    view[...], expected[::stride] = start, plainly(start, generations, rule, edges)
+def test_arrays_of_every_type_and_layout(start, generations, rule, edges, dtype, order, strides):
+    whole = np.ones(np.multiply(start.shape, np.abs(strides)), dtype, order)
+    part = np.s_[:: strides[0], :: strides[1]]
+    view, expected = whole[part], whole.copy()
+    view[...], expected[part] = start, plainly(start, generations, rule, edges)
     result = rpento.evolve(view, generations, rule=spelt(rule), edges=edges)
     assert result.dtype == view.dtype and np.array_equal(view, start)
     rpento.step(view, generations, rule=spelt(rule), edges=edges)
     assert np.array_equal(whole, expected) and np.array_equal(result, view)
+    assert result.strides == np.empty_like(view).strides
+
+
+@given(BOARDS, st.integers(0, 3), st.sampled_from(DTYPES), st.sampled_from(DTYPES), st.sampled_from("CF"))
+def test_the_result_goes_to_out_whatever_its_type_and_order(start, generations, dtype, out_dtype, order):
+    board, out = start.astype(dtype), np.ones(start.shape, out_dtype, order)
+    assert rpento.evolve(board, generations, out=out) is out
+    assert np.array_equal(out, plainly(start, generations)) and np.array_equal(board, start)
+    film = np.ones((generations + 1, *start.shape), out_dtype, order)
+    assert np.array_equal(rpento.evolve(start.tolist(), generations, every=1, out=film)[-1], out)
+    rpento.evolve(board, generations, out=board[::-1])
+    assert np.array_equal(board[::-1], out)
+
+
+def test_an_out_that_cannot_take_the_result_is_refused_and_left_alone():
+    board, out = np.ones((2, 3), int), np.zeros((2, 3), bool)
+    for options, error, message in [
+        ({"out": out.T}, ValueError, r"out has the shape \[3, 2\]"),
+        ({"out": out, "every": 1}, ValueError, r"the result has \[2, 2, 3\]"),
+        ({"out": out, "rule": "/2/3"}, TypeError, "out: bool cannot hold"),
+        ({"out": out.tolist()}, TypeError, "out is a numpy array"),
+        ({"out": np.broadcast_to(out[0], (2, 3))}, ValueError, "out: some cells"),
+    ]:
+        with pytest.raises(error, match=message):
+            rpento.evolve(board, **options)
+    with pytest.raises(ValueError, match="row 0, column 0"):
+        rpento.evolve(2 * board, out=out)
+    assert not out.any()
+
+
+def test_only_the_cells_of_a_list_that_change_are_stored():
+    board = [[np.int64(1), 1.0, True], [0, False, 0.0]]
+    rpento.step(board)
+    assert repr(board) == "[[0, 1.0, False], [0, True, 0.0]]"
+    block = [[np.int8(1), 1.0], [True, 1]]
+    cells = [*block[0], *block[1]]
+    rpento.step(block)
+    assert all(new is old for new, old in zip([*block[0], *block[1]], cells, strict=True))
 
 
 @settings(max_examples=40)

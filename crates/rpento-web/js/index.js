@@ -1,5 +1,6 @@
 // The engine for programs. It runs on the caller's thread. The package's `index.d.ts` says what each part does.
 
+import { checkWritable, checked, flatten, typeOf, viewOf, writeBack } from "./boards.js";
 import * as engine from "./engine.js";
 
 const address = new URL("engine_bg.wasm", import.meta.url);
@@ -23,16 +24,6 @@ function digitsOf(value, name) {
 }
 
 /**
- * @param {unknown} state
- * @param {string} place
- */
-function checked(state, place) {
-  if (typeof state === "number" && Number.isInteger(state) && state >= 0 && state < 256) return state;
-  const found = typeof state === "number" ? state : `of the type ${typeof state}`;
-  throw new RangeError(`${place}: a cell is a number, such as 0 or 1, and this is ${found}`);
-}
-
-/**
  * An option that was passed over in silence would give the wrong cells.
  * @template {object} Options
  * @param {Options} options
@@ -46,68 +37,48 @@ function checkedOptions(options, names) {
 }
 
 /**
- * A byte for each cell, row by row.
- * @param {ArrayLike<number>[]} board
- */
-function flatten(board) {
-  if (!Array.isArray(board)) throw new TypeError("a board is an array of rows");
-  const width = board[0]?.length ?? 0;
-  const cells = new Uint8Array(width * board.length);
-  for (const [y, row] of board.entries()) {
-    if (typeof row !== "object" || typeof row?.length !== "number") throw new TypeError(`board[${y}] is not a row`);
-    if (row.length !== width) throw new RangeError(`board[${y}] has ${row.length} cells, and board[0] has ${width}`);
-    for (let x = 0; x < width; x++) {
-      const state = row[x];
-      cells[y * width + x] = state === 0 || state === 1 ? state : checked(state, `board[${y}][${x}]`);
-    }
-  }
-  return { cells, width };
-}
-
-/**
- * @param {{[column: number]: number, length: number}[]} board
- * @param {{generations?: number | bigint, rule?: string, edges?: "dead" | "wrap"}} options
+ * @param {import("./boards.js").Row[] | Uint8Array} board
+ * @param {{width?: number, generations?: number | bigint, rule?: string, edges?: "dead" | "wrap"}} options
  */
 export function step(board, options = {}) {
-  const {
-    generations = 1,
-    rule = "B3/S23",
-    edges = "dead",
-  } = checkedOptions(options, ["generations", "rule", "edges"]);
-  const { cells, width } = flatten(board);
+  const names = ["generations", "rule", "edges", "width"];
+  const { generations = 1, rule = "B3/S23", edges = "dead", width } = checkedOptions(options, names);
   if (edges !== "dead" && edges !== "wrap") throw new RangeError(`edges are "dead" or "wrap", not ${edges}`);
-  if (width > 0 && new Set(board).size < board.length) {
-    throw new RangeError("one array is used for several rows, so the board cannot change in place");
+  const rows = typeOf(board) ? undefined : /** @type {import("./boards.js").Row[]} */ (board);
+  const values = rows ? flatten(rows) : viewOf(/** @type {Uint8Array} */ (board), width);
+  if (rows && width !== undefined && width !== values.width) {
+    throw new RangeError(`the width is given as ${width}, and the rows have ${values.width} cells`);
   }
-  if (width > 0 && board.some((row) => Array.isArray(row) && Object.isFrozen(row))) {
-    throw new TypeError("a row is frozen, so the board cannot change in place");
-  }
-  engine.step(cells, width, board.length, digitsOf(generations, "generations"), String(rule), edges === "wrap");
-  if (board.some((row) => row instanceof Int8Array) && cells.some((state) => state > 127)) {
-    throw new RangeError("an Int8Array cannot hold the states from 128 up; use a Uint8Array");
-  }
-  for (const [y, row] of board.entries()) {
-    for (let x = 0; x < width; x++) row[x] = cells[y * width + x];
-  }
+  if (rows && values.width > 0) checkWritable(rows);
+  const count = digitsOf(generations, "generations");
+  engine.step(values.bytes, values.kind, values.size, values.width, count, String(rule), edges === "wrap");
+  if (rows) writeBack(rows, values);
 }
 
 export class Universe {
   #inner;
 
   /**
-   * @param {string | Uint8Array | ArrayLike<number>[]} source
-   * @param {{rule?: string, alive?: string, member?: string, coordinates?: boolean, clip?: boolean, force?: boolean}} options
+   * @param {string | Uint8Array | import("./boards.js").Row[]} source
+   * @param {{rule?: string, edges?: string, alive?: string, member?: string, coordinates?: boolean, clip?: boolean, force?: boolean}} options
    */
   constructor(source, options = {}) {
-    const names = ["rule", "alive", "member", "coordinates", "clip", "force"];
-    const { rule, alive, member, coordinates = false, clip = false, force = false } = checkedOptions(options, names);
+    const names = ["rule", "edges", "alive", "member", "coordinates", "clip", "force"];
+    const { rule, edges, alive, member, ...flags } = checkedOptions(options, names);
+    const { coordinates = false, clip = false, force = false } = flags;
+    if (edges !== undefined && !["dead", "wrap", "none"].includes(edges)) {
+      throw new RangeError(`edges are "dead", "wrap" or "none", not ${edges}`);
+    } else if (edges !== undefined && String(rule).includes(":")) {
+      throw new RangeError("edges and a grid after the rule's colon both choose the grid; give one of them");
+    }
     if (typeof source !== "string" && !(source instanceof Uint8Array)) {
       flatten(source);
-      source = JSON.stringify(source.map((row) => Array.from(row)));
+      source = JSON.stringify(source.map((row) => Array.from(row, Number)));
     }
     const file = typeof source === "string" ? new TextEncoder().encode(source) : source;
     const texts = [rule, alive, member].map((text) => (text === undefined ? text : String(text)));
     this.#inner = new engine.Universe(file, texts[0], texts[1], texts[2], coordinates, clip, force);
+    if (edges !== undefined) this.#inner.set_edges(edges);
   }
 
   /** @param {number | bigint} generations */
@@ -143,9 +114,28 @@ export class Universe {
   /**
    * @param {number | bigint} x
    * @param {number | bigint} y
+   * @param {number | bigint} width
+   * @param {number | bigint} height
+   * @param {Uint8Array} [out]
+   */
+  read(x, y, width, height, out) {
+    const sides = [digitsOf(width, "width"), digitsOf(height, "height")];
+    if (width < 0 || height < 0) throw new RangeError(`a rectangle cannot be ${width} by ${height}`);
+    const count = Number(width) * Number(height);
+    if (out !== undefined && !(typeOf(out)?.startsWith("Uint8") && out.length === count)) {
+      throw new RangeError(`out must be a Uint8Array of ${count} cells`);
+    }
+    const states = this.#inner.read(digitsOf(x, "x"), digitsOf(y, "y"), sides[0], sides[1]);
+    out?.set(states);
+    return out ?? states;
+  }
+
+  /**
+   * @param {number | bigint} x
+   * @param {number | bigint} y
    */
   set(x, y, state = 1) {
-    this.#inner.set(digitsOf(x, "x"), digitsOf(y, "y"), checked(state, "state"));
+    this.#inner.set(digitsOf(x, "x"), digitsOf(y, "y"), checked(state, () => "state"));
   }
 
   /** @param {{force?: boolean}} options */

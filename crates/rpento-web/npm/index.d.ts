@@ -1,8 +1,11 @@
 /** A whole number. From 2^53 up it must be a BigInt, since a number would be rounded. */
 export type Integer = number | bigint;
 
-/** An array of numbers, or a typed array. */
-export type Row = { [column: number]: number; readonly length: number };
+/** An array of numbers or booleans, or a typed array. */
+export type Row = { [column: number]: number | boolean; readonly length: number };
+
+/** A typed array of any kind, such as a `Uint8Array`. */
+export type TypedArray = ArrayBufferView & { readonly length: number };
 
 export interface StepOptions {
   /** The default is 1. */
@@ -15,11 +18,15 @@ export interface StepOptions {
 
 /** Advances a board in place, all cells at once. If it throws, no cell has changed. */
 export function step(board: Row[], options?: StepOptions): void;
+/** The same for a flat board, whose rows follow each other and are each `width` cells long. It is the quicker way. */
+export function step(cells: TypedArray, options: StepOptions & { width: number }): void;
 
 /** A source that cannot be read for sure throws an error, which names the option to go on with. */
 export interface ReadOptions {
   /** Replaces the source's own rule. It may have a grid, as in `"B3/S23:T64,64"`. */
   rule?: string;
+  /** Bounds the source's own rectangle, or with `"none"` puts it on the infinite plane. */
+  edges?: "dead" | "wrap" | "none";
   /** What is alive, where the source does not say: `"black"` or `"white"` in an image, or a picture's character. */
   alive?: string;
   /** The pattern to take from a zip file that holds several. */
@@ -49,6 +56,8 @@ export class Universe {
   readonly boundingBox: { x: bigint; y: bigint; width: bigint; height: bigint } | null;
   /** The state of a cell. */
   get(x: Integer, y: Integer): number;
+  /** The states of a rectangle, row by row. They are written to `out` if that is given, and it must be just as long. */
+  read(x: Integer, y: Integer, width: Integer, height: Integer, out?: Uint8Array): Uint8Array;
   /** Sets the state of a cell, to 1 unless another is given. */
   set(x: Integer, y: Integer, state?: number): void;
   /**

@@ -2,8 +2,9 @@
 //!
 //! Integers that may be large travel as strings, which `BigInt` reads and writes exactly.
 
+use rpento::array::{ArrayViewMut, Element};
 use rpento::format::{Document, Input, Reader, Writer};
-use rpento::{Batch, Control, Edges, Int, Pattern, Rule, budget};
+use rpento::{Batch, Control, Edges, Int, Pattern, Rect, Rule, Topology, budget};
 use rpento_viewer::{Outcome, Question};
 use wasm_bindgen::prelude::*;
 
@@ -51,20 +52,25 @@ pub fn answer(topic: &str, pattern: &[u8]) -> Result<Vec<u8>> {
     for_javascript(question.answer(topic.as_bytes(), &mut Control::new()))
 }
 
-/// Advances a board that is a byte for each cell, row by row.
+/// Advances a board whose `bytes` are values of one type, row by row. The type has numpy's letter for its `kind`, and a
+/// `size` in bytes.
 #[wasm_bindgen]
 pub fn step(
-    cells: &mut [u8],
+    bytes: &mut [u8],
+    kind: char,
+    size: usize,
     width: usize,
-    height: usize,
     generations: &str,
     rule: &str,
     wraps: bool,
 ) -> Result {
-    let rules = [rule.parse::<Rule>()?];
-    let batch =
-        Batch::new(1, width, height).rules(&rules).edges(if wraps { Edges::Wrap } else { Edges::Dead });
-    Ok(batch.advance(cells, generations.parse::<Int>()?, &mut Control::new())?)
+    let element = Element::new(kind as u8, size, false)
+        .ok_or_else(|| JsError::new("there is no such type of array"))?;
+    let (rules, mut cells) = ([rule.parse::<Rule>()?], ArrayViewMut::of_bytes(bytes, element));
+    let batch = Batch::new(1, width, cells.len() / width.max(1)).rules(&rules);
+    let batch = batch.edges(if wraps { Edges::Wrap } else { Edges::Dead });
+    element.check_holds(batch.states())?;
+    Ok(batch.advance_view(&cells, &[generations.parse()?], &mut Control::new())?.write_to(&mut cells)?)
 }
 
 /// The name of the vector instructions in use.
@@ -96,6 +102,25 @@ impl Universe {
         reader = member.into_iter().fold(reader, Reader::member);
         let document = Document::only(reader.read_input(Input::from_bytes(source))?)?;
         Ok(Self(rpento::Universe::new(document.pattern)?))
+    }
+
+    /// Replaces it with one on a grid that has these `edges`: `dead`, `wrap` or `none`.
+    pub fn set_edges(&mut self, edges: &str) -> Result {
+        let mut pattern = self.0.snapshot()?;
+        match edges {
+            "none" => pattern.set_topology(Topology::INFINITE),
+            "wrap" => pattern.bound(Edges::Wrap),
+            _ => pattern.bound(Edges::Dead),
+        }?;
+        self.0 = rpento::Universe::new(pattern)?;
+        Ok(())
+    }
+
+    /// The states of a rectangle, row by row.
+    pub fn read(&mut self, x: &str, y: &str, width: &str, height: &str) -> Result<Vec<u8>> {
+        let rect =
+            Rect::new(x.parse::<Int>()?, y.parse::<Int>()?, width.parse::<Int>()?, height.parse::<Int>()?);
+        Ok(self.0.snapshot()?.states_in(&rect)?)
     }
 
     /// Advances by exactly `generations`.

@@ -34,6 +34,7 @@ const randomBoard = (width, height) =>
 
 test("it agrees with the definition, at sizes around each block", () => {
   const sides = [1, 2, 3, 31, 32, 33, 63, 64, 65, 127, 128, 129, 255, 257];
+  const types = [Uint8Array, Uint8ClampedArray, Int8Array, Int16Array, Uint32Array, Float32Array, BigInt64Array];
   for (const width of sides) {
     for (const edges of ["dead", "wrap"]) {
       const [height, generations] = [sides[random(sides.length - 3)], 1 + random(5)];
@@ -41,6 +42,9 @@ test("it agrees with the definition, at sizes around each block", () => {
         ? ["3", "23"]
         : [0, 1].map(() => [..."012345678"].filter(() => random(2)).join(""));
       const board = randomBoard(width, height);
+      const Type = types[random(types.length)];
+      const flat = Type.from([0, ...board.flat()], Type === BigInt64Array ? BigInt : Number).subarray(1);
+      const [booleans, typed] = [board.map((row) => row.map(Boolean)), board.map((row) => Uint8Array.from(row))];
       let expected = structuredClone(board);
       const cell = (x, y) =>
         edges === "wrap" ? expected[(y + height) % height][(x + width) % width] : (expected[y]?.[x] ?? 0);
@@ -52,8 +56,13 @@ test("it agrees with the definition, at sizes around each block", () => {
           }),
         );
       }
-      step(board, { generations, edges, rule: `B${birth}/S${survival}` });
-      assert.deepEqual(board, expected, `${width} by ${height}, ${edges}, B${birth}/S${survival}`);
+      const options = { generations, edges, width, rule: `B${birth}/S${survival}` };
+      [board, flat, booleans, typed].forEach((cells) => step(cells, options));
+      const about = `${Type.name} ${JSON.stringify(options)}`;
+      assert.deepEqual(board, expected, about);
+      assert.deepEqual(Array.from(flat, Number), expected.flat(), about);
+      assert.deepEqual(booleans.flat(), expected.flat().map(Boolean), about);
+      assert.deepEqual([...Buffer.concat(typed)], expected.flat(), about);
     }
   }
 });
@@ -96,8 +105,27 @@ test("a universe gives the cells that the command gives, in each family of rules
   }
 });
 
+test("a universe takes edges, and reads any rectangle as get does", () => {
+  for (const [edges, rule] of Object.entries({ dead: "/2/3:P70,40", wrap: "/2/3:T70,40", none: "/2/3" })) {
+    const universe = new Universe("soup:70x40", { rule: "/2/3", edges });
+    universe.advance(9);
+    assert.equal(universe.rule, rule);
+    const expected = Uint8Array.from({ length: 90 * 30 }, (_, at) => universe.get((at % 90) - 5, 20 + Math.floor(at / 90)));
+    const out = new Uint8Array(90 * 30).fill(9);
+    assert.ok(expected.includes(2));
+    assert.deepEqual(universe.read(-5, 20, 90, 30), expected);
+    assert.equal(universe.read(-5n, 20n, 90n, 30n, out), out);
+    assert.deepEqual(out, expected);
+    assert.throws(() => universe.read(0, 0, 3, 3, out), /9 cells/);
+    assert.throws(() => universe.read(0, 0, -1, 3), /cannot be/);
+    assert.throws(() => universe.read(0, 0, 2 ** 32, 2 ** 32), /MiB/);
+  }
+  assert.equal(new Universe([[true, true, false]]).population, 2n);
+  assert.throws(() => new Universe("glider", { rule: "Life:T9,9", edges: "dead" }), /one of them/);
+});
+
 test("a bad call says what is wrong, and changes nothing", () => {
-  const row = [1, 1, 1];
+  const [row, flat] = [[1, 1, 1], Float64Array.of(1, 1, 1, 0, 0.5, 0)];
   for (const [board, options, message] of [
     [[row, [0, 1]], {}, /board\[1\] has 2 cells/],
     [[row, [0, "1", 0]], {}, /board\[1\]\[1\]/],
@@ -110,11 +138,18 @@ test("a bad call says what is wrong, and changes nothing", () => {
     [[row], { rule: "B9" }, /B9/],
     [[row], 5, /in an object/],
     [[row], { generation: 5 }, /no option "generation"/],
-    [[row, Int8Array.of(0, 127, 0)], { rule: "B2/S/C200" }, /Int8Array/],
+    [[row, Int8Array.of(0, 127, 0)], { rule: "B2/S/C200" }, /signed byte/],
+    [[row, [true, false, true]], { rule: "/2/3" }, /Boolean/],
+    [[flat.subarray(0, 2), flat.subarray(1, 3)], {}, /share memory/],
+    [flat, { width: 3 }, /row 1, column 1.*0\.5/],
+    [flat, { width: 4 }, /divides its 6 cells/],
+    [flat, {}, /needs a width/],
+    [row, { width: 3 }, /typed array/],
+    [[row], { width: 2 }, /rows have 3/],
     [[row], { edges: "torus" }, /"dead" or "wrap"/],
   ]) {
     assert.throws(() => step(board, options), message);
-    assert.deepEqual(row, [1, 1, 1]);
+    assert.deepEqual([...row, ...flat], [1, 1, 1, 1, 1, 1, 0, 0.5, 0]);
   }
   assert.throws(() => new Universe("x = 1, y = 1\n?!"), /line 2/);
   assert.throws(() => new Universe("gosper-gun").advance(10n ** 400n), /too far for a browser/);

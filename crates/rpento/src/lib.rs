@@ -3,7 +3,7 @@
 //! | To | Use |
 //! |---|---|
 //! | step your own matrix once, in place | [`step_in_place`], [`matrix`] |
-//! | advance, measure or settle many boards in your own bytes | [`Batch`], or [`Elementary`] in one dimension |
+//! | advance, measure or settle one board or many, in a slice or any [`mod@array`] | [`Batch`], or [`Elementary`] in one dimension |
 //! | run anything for any number of generations | a [`Pattern`] in a [`Universe`] |
 //! | read and write files | [`Pattern::open`], [`Pattern::save`], [`mod@format`] |
 //! | find what a pattern is, or becomes | [`Pattern::identify`], [`Pattern::lifespan`], [`analysis`] |
@@ -42,6 +42,7 @@ pub mod reference;
 mod circuit;
 mod kernel;
 
+pub mod array;
 mod pattern;
 mod shape;
 
@@ -64,7 +65,6 @@ pub mod report;
 mod testing;
 
 pub use basics::{Edges, Error, ErrorKind, Int, Loss, Rect, Remedy, Result, Topology};
-pub use batch::SharedBytes;
 pub use batch::{Batch, Device, Elementary, Repeat};
 pub use circuit::smallest_circuits;
 pub use driver::{Control, Progress};

@@ -52,6 +52,34 @@ fn each_board_gives_what_it_gives_alone() {
 }
 
 #[test]
+fn boards_that_run_together_give_what_they_give_one_by_one() {
+    let shell = Shell::new();
+    shell.out("rpento run -q soup:9x7 --edges wrap -g 11 --every 1 -o in.npy");
+    let boards = shell.out("rpento run -q in.npy -g 0 --to json");
+    // The boards of a list need not be of one size.
+    shell.write(
+        "in.json",
+        format!("[{},[[1,1,1]],{}]", boards.trim().replace('\n', ","), boards.lines().next().unwrap()),
+    );
+    for flags in [
+        "in.npy -g 3 -r /2/3 --edges wrap -o out.npy && cat out.npy",
+        "in.npy -g 5 --every 2 -r B01/S2 -o out.npy --json && cat out.npy",
+        "in.npy -g 5 --every 2 --to rle",
+        "in.npy -g 2 -r B36/S23:T12,8 -o out.json && cat out.json",
+        "in.npy -g 2 --edges none --json --cells",
+        "in.json -g 2 --edges wrap -o out.json && cat out.json",
+        "in.json -g 4 --every 2 --to csv",
+    ] {
+        let digest = |engine: &str| {
+            shell.out(&format!(
+                "(rpento run -q --engine {engine} {flags}) > all && cksum < all && test -s all"
+            ))
+        };
+        assert_eq!(digest("auto"), digest("dense"), "{flags}");
+    }
+}
+
+#[test]
 fn a_bad_batch_is_refused_at_once() {
     let shell = Shell::new();
     for (by_columns, shape, status, message) in [

@@ -81,6 +81,7 @@ pub(crate) fn ones(mut word: u64) -> impl Iterator<Item = usize> {
 
 /// Transposes a matrix of 64×64 bits. Each round exchanges the top-right and the bottom-left quarter of every square of
 /// one size, from the whole matrix down to squares of 2×2.
+#[inline(always)]
 pub(crate) fn transpose(rows: &mut [u64; 64]) {
     let mut left_halves = low_mask(32);
     for side in [32, 16, 8, 4, 2, 1] {

@@ -33,6 +33,7 @@ impl Int {
     pub const ZERO: Self = Self(IBig::ZERO);
 
     /// The value, if it fits.
+    #[inline]
     pub fn to_i64(&self) -> Option<i64> {
         (&self.0).try_into().ok()
     }
@@ -43,8 +44,9 @@ impl Int {
     }
 
     /// The nearest float, which may be infinite.
+    #[inline]
     pub fn to_f64(&self) -> f64 {
-        self.0.to_f64().value()
+        self.to_i64().map_or_else(|| self.0.to_f64().value(), |small| small as f64)
     }
 
     pub(crate) fn power_of_two(exponent: u32) -> Self {
@@ -199,18 +201,21 @@ impl From<&Int> for Int {
 macro_rules! primitives {
     ($($primitive:ty)*) => {$(
         impl From<$primitive> for Int {
+            #[inline]
             fn from(value: $primitive) -> Self {
                 Self(value.into())
             }
         }
 
         impl PartialEq<$primitive> for Int {
+            #[inline]
             fn eq(&self, other: &$primitive) -> bool {
                 self.0 == IBig::from(*other)
             }
         }
 
         impl PartialOrd<$primitive> for Int {
+            #[inline]
             fn partial_cmp(&self, other: &$primitive) -> Option<std::cmp::Ordering> {
                 Some(self.0.cmp(&IBig::from(*other)))
             }

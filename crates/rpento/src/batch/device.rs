@@ -20,9 +20,9 @@ impl FromStr for Device {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        match text.to_ascii_lowercase().as_str() {
-            "cpu" => Ok(Self::Cpu),
-            "gpu" => Ok(Self::Gpu),
+        match text {
+            _ if text.eq_ignore_ascii_case("cpu") => Ok(Self::Cpu),
+            _ if text.eq_ignore_ascii_case("gpu") => Ok(Self::Gpu),
             _ => Err(Error::invalid(format!("unknown device '{}'; use cpu or gpu", excerpt(text)))),
         }
     }

@@ -9,11 +9,13 @@
 //! ^ bit 0 of a word                   ^ bit 0 of a word
 //! ```
 
+use crate::array::{ArrayView, ArrayViewMut, Cell, PackedCells};
 use crate::basics::bits;
 use crate::driver::{self, Driver, Job};
+use crate::kernel::{ElementaryCircuit, FlatBoards, FlatRule};
 use crate::simd::{Task, Vector};
-use crate::sys::{self, budget};
-use crate::{Control, Edges, Error, InstructionSet, Int, Result, reference};
+use crate::sys::Threads;
+use crate::{Control, Edges, InstructionSet, Int, Result};
 
 /// The ghosts at each end of a row, which is also the generations between two renewals.
 const GHOSTS: usize = 32;
@@ -21,10 +23,13 @@ const GHOSTS: usize = 32;
 /// Rows are stepped together in blocks of about this many words, which stay in the cache with their rules.
 const BLOCK_WORDS: usize = 256;
 
+/// A run of no more generations than this would not repay laying the rows out with ghosts, so they are stepped flat.
+const MOST_FLAT_GENERATIONS: u32 = 6;
+
 /// A turn steps about this many words by one generation.
 const WORDS_PER_TURN: usize = 1 << 25;
 
-/// Advances rows of one length that lie one after another, with a byte for each cell, under the elementary rules.
+/// Advances rows of one length that lie one after another, with a `bool` or an integer for each cell, under the elementary rules.
 /// Bit `4 * left + 2 * centre + right` of a rule's number is a cell's next state.
 ///
 /// ```
@@ -57,77 +62,103 @@ impl<'a> Elementary<'a> {
 
     /// Advances the rows by one count of `generations` for all, or one for each. After any error, a stop included, the
     /// cells are as they were. Progress is in rows.
-    pub fn advance(&self, cells: &mut [u8], generations: &[Int], control: &mut Control<'_>) -> Result<()> {
-        let (last, _) = self.run(cells, generations, None, control)?;
-        cells.copy_from_slice(&last);
-        Ok(())
+    pub fn advance<T: Cell>(
+        &self,
+        cells: &mut [T],
+        generations: &[Int],
+        control: &mut Control<'_>,
+    ) -> Result<()> {
+        let mut view = ArrayViewMut::of(cells);
+        self.advance_view(&view, generations, control)?.write_to(&mut view)
+    }
+
+    /// As [`Self::advance`], but it gives the result, to be written to the same array or to another.
+    pub fn advance_view(
+        &self,
+        cells: &ArrayView<'_>,
+        generations: &[Int],
+        control: &mut Control<'_>,
+    ) -> Result<PackedCells> {
+        Ok(self.run(cells, generations, None, control)?.0)
     }
 
     /// The rows at the start, after `every` generations and each multiple of that, and after `generations`. All the frames
     /// of the first row come first, and then all those of the next. Also gives how many each has.
-    pub fn record(
+    pub fn record<T: Cell>(
         &self,
-        cells: &[u8],
+        cells: &[T],
         generations: impl Into<Int>,
         every: impl Into<Int>,
         control: &mut Control<'_>,
     ) -> Result<(Vec<u8>, usize)> {
-        self.run(cells, &[generations.into()], Some(every.into()), control)
+        let (recording, frames) =
+            self.record_view(&ArrayView::of(cells), generations.into(), every.into(), control)?;
+        Ok((recording.to_vec()?, frames))
+    }
+
+    /// As [`Self::record`], from any array and to any.
+    pub fn record_view(
+        &self,
+        cells: &ArrayView<'_>,
+        generations: Int,
+        every: Int,
+        control: &mut Control<'_>,
+    ) -> Result<(PackedCells, usize)> {
+        self.run(cells, &[generations], Some(every), control)
     }
 
     fn run(
         &self,
-        cells: &[u8],
+        cells: &ArrayView<'_>,
         ends: &[Int],
         every: Option<Int>,
         control: &mut Control<'_>,
-    ) -> Result<(Vec<u8>, usize)> {
-        let Self { count, width, rules, .. } = *self;
-        if count.checked_mul(width) != Some(cells.len()) {
-            return Err(Error::invalid(format!(
-                "{} bytes are not {count} rows of {width} cells",
-                cells.len()
-            )));
-        }
+    ) -> Result<(PackedCells, usize)> {
+        let Self { count, width, rules, instructions, .. } = *self;
         super::check_one_for_each(rules.len(), "rules", count, "rows")?;
         super::check_one_for_each(ends.len(), "counts of generations", count, "rows")?;
         ends.iter().try_for_each(driver::check_forwards)?;
-        if cells.iter().fold(0, |any, cell| any | cell) > 1 {
-            let at = cells.iter().position(|&cell| cell > 1).expect("there is one");
-            return Err(reference::not_a_cell(at / width, at % width, cells[at]));
+        // The rows are read as those of one board, and from then on each is a board of its own.
+        let threads = Threads::for_work(PackedCells::seconds_to_convert(cells), None);
+        let mut cells = PackedCells::of(cells, [1, width, count], 2, |_| 2, threads, instructions)?;
+        cells.turn_upright()?;
+        (cells.boards.count, cells.boards.height) = (count, 1);
+
+        if let (&[number], [end], None) = (rules, ends, &every)
+            && *end <= MOST_FLAT_GENERATIONS
+        {
+            control.check()?;
+            cells.boards.advance(
+                &FlatRule::elementary(number, self.edges, instructions),
+                end.to_length(),
+                &cells.threads,
+            )?;
+            control.report(&count.into(), &count.into());
+            return Ok((cells, 1));
         }
-        let mut job = RowJob {
-            options: self,
-            cells,
-            ends,
-            every: None,
-            frames: 1,
-            output: Vec::new(),
-            first_row: 0,
-            block: None,
-        };
+        let (rows, output) = (&cells.boards, FlatBoards::new(0, 0, 0, 1)?);
+        let mut job =
+            RowJob { options: self, rows, ends, every: None, frames: 1, output, first_row: 0, block: None };
+        let mut frames = Int::from(1);
         if let Some(every) = every {
-            let (frames, memory) =
-                (Driver::new(&job, &ends[0])?.every(&every)?.frame_count(), sys::default_memory_limit());
-            if &frames * cells.len().max(1) > memory.min(budget::room()) {
-                return Err(Error::over_memory(format_args!("a recording of {frames} frames"), memory));
-            }
-            (job.frames, job.every) = (frames.to_length().max(1), Some(every.to_u64().unwrap_or(u64::MAX)));
+            frames = Driver::new(&job, &ends[0])?.every(&every)?.frame_count();
+            job.every = Some(every.to_u64().unwrap_or(u64::MAX));
         }
-        job.output = vec![0; job.frames * cells.len()];
+        (job.output, job.frames) = super::blank_recording(rows, frames)?;
         Driver::new(&job, if width == 0 { 0 } else { count })?.finish(&mut job, control)?;
-        Ok((job.output, job.frames))
+        let RowJob { output, frames, .. } = job;
+        Ok((PackedCells { boards: output, ..cells }, frames))
     }
 }
 
 /// A job whose generations are rows.
 struct RowJob<'a> {
     options: &'a Elementary<'a>,
-    cells: &'a [u8],
+    rows: &'a FlatBoards,
     ends: &'a [Int],
     every: Option<u64>,
     frames: usize,
-    output: Vec<u8>,
+    output: FlatBoards,
     /// The rows before this are finished, and some from here on may be in the `block`.
     first_row: usize,
     block: Option<RowBlock>,
@@ -189,7 +220,7 @@ impl Task for &mut RowJob<'_> {
             (block.done, work) =
                 (block.done + generations, work + block.words[0].len() * (generations as usize + 16));
             if block.done == pause {
-                self.unpack::<V>(&block, stride);
+                self.unpack(&block, stride);
                 block.frame += 1;
             }
             if block.frame == self.frames {
@@ -231,34 +262,17 @@ impl RowJob<'_> {
             RowBlock { rows, words: [0; 2].map(|_| vec![0; length + 2]), inside, rules, done: 0, frame: 0 };
         for row in 0..rows {
             let words = &mut block.words[0][1 + row * stride..][..stride];
-            for (index, cells) in self.cells[(first + row) * width..][..width].chunks(64).enumerate() {
-                let mut padded = [0; 64];
-                let bytes = cells.try_into().unwrap_or_else(|_| {
-                    padded[..cells.len()].copy_from_slice(cells);
-                    &padded
-                });
-                bits::write(words, GHOSTS + 64 * index, cells.len(), V::pack_bytes(bytes));
-            }
+            bits::copy(words, GHOSTS, self.rows.plane(0), (first + row) * width, width);
         }
         block
     }
 
     #[inline(always)]
-    fn unpack<V: Vector>(&mut self, block: &RowBlock, stride: usize) {
-        let (width, mut bytes) = (self.options.width, [0; 64]);
+    fn unpack(&mut self, block: &RowBlock, stride: usize) {
+        let width = self.options.width;
         for row in 0..block.rows {
-            let output =
-                &mut self.output[((self.first_row + row) * self.frames + block.frame) * width..][..width];
-            for (index, cells) in output.chunks_mut(64).enumerate() {
-                let word = bits::read(&block.words[0][1 + row * stride..], GHOSTS + 64 * index);
-                match <&mut [u8; 64]>::try_from(&mut *cells) {
-                    Ok(whole) => V::unpack_bytes(word, whole),
-                    Err(_) => {
-                        V::unpack_bytes(word, &mut bytes);
-                        cells.copy_from_slice(&bytes[..cells.len()]);
-                    }
-                }
-            }
+            let start = ((self.first_row + row) * self.frames + block.frame) * width;
+            bits::copy(self.output.plane_mut(0), start, &block.words[0][1 + row * stride..], GHOSTS, width);
         }
     }
 }
@@ -270,22 +284,20 @@ impl RowBlock {
         let threes = now.windows(V::LANES + 2).step_by(V::LANES);
         let vectors =
             threes.zip(next[1..].chunks_exact_mut(V::LANES)).zip(self.inside.chunks_exact(V::LANES));
-        let mut lives = [V::splat(0); 8];
         match &self.rules {
-            Rules::Shared(rule) => {
-                for (neighbourhood, bits) in lives.iter_mut().enumerate() {
-                    *bits = V::splat(u64::from(rule >> neighbourhood & 1).wrapping_neg());
-                }
+            &Rules::Shared(number) => {
+                let circuit = ElementaryCircuit::<V>::new(number);
                 for ((words, next), inside) in vectors {
-                    (next_states(words, &lives) & V::load(inside)).store(next);
+                    (circuit.next(three_cells(words)) & V::load(inside)).store(next);
                 }
             }
             Rules::OneForEach(all) => {
+                let mut circuit = ElementaryCircuit::<V>::new(0);
                 for (((words, next), inside), own) in vectors.zip(all.chunks_exact(8 * V::LANES)) {
-                    for (bits, own) in lives.iter_mut().zip(own.chunks_exact(V::LANES)) {
+                    for (bits, own) in circuit.0.iter_mut().zip(own.chunks_exact(V::LANES)) {
                         *bits = V::load(own);
                     }
-                    (next_states(words, &lives) & V::load(inside)).store(next);
+                    (circuit.next(three_cells(words)) & V::load(inside)).store(next);
                 }
             }
         }
@@ -293,16 +305,11 @@ impl RowBlock {
     }
 }
 
-/// Those of a vector of `words` that has one more at each end. The rule is a tree of choices: by the cell on the right,
-/// then by the cell itself, and then by that on the left.
+/// Each cell with the two beside it, from a vector of `words` that has one more at each end.
 #[inline(always)]
-fn next_states<V: Vector>(words: &[u64], lives: &[V; 8]) -> V {
+fn three_cells<V: Vector>(words: &[u64]) -> [V; 3] {
     let centre = V::load(&words[1..]);
-    let (left, right) = (V::load(words).funnel::<63>(centre), centre.funnel::<1>(V::load(&words[2..])));
-    left.select(
-        centre.select(right.select(lives[7], lives[6]), right.select(lives[5], lives[4])),
-        centre.select(right.select(lives[3], lives[2]), right.select(lives[1], lives[0])),
-    )
+    [V::load(words).funnel::<63>(centre), centre, centre.funnel::<1>(V::load(&words[2..]))]
 }
 
 /// Gives a ring's ghosts the cells of its other end. A short ring goes into them several times over.

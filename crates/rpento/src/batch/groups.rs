@@ -1,18 +1,19 @@
 //! The boards of a batch, in groups that advance independently, and pause wherever something is to be noted.
 
-use std::sync::{Arc, Mutex};
+use std::ops::Range;
+use std::sync::Mutex;
 
-use super::bytes::Bytes;
 use super::device::Device;
-use super::runner::Runner;
-use super::shape::BatchShape;
+use super::runner::{Runner, Surroundings};
+use super::shape::{BatchShape, Slicing};
 use crate::driver::costs::Unit;
 use crate::driver::{Stop, TURN};
-use crate::engine::Stepper;
-use crate::kernel::{Plan, Sliced, Slots, Statistic};
-use crate::pattern::Cells;
+use crate::kernel::{FlatBoards, Sliced, Slots, Statistic};
 use crate::sys::Threads;
-use crate::{Int, Rect, Result};
+use crate::{Int, Result};
+
+/// A group of flat boards has about this many cells, which stay in the cache.
+const FLAT_GROUP_CELLS: usize = 1 << 19;
 
 /// About the estimated seconds that it takes to build a [`Runner`], whose rule may need a circuit made for it.
 const SECONDS_TO_BUILD: f64 = 1e-4;
@@ -46,10 +47,11 @@ pub(super) fn take_turn<T: Send>(
 
 pub(super) struct BoardGroups<'a> {
     groups: Vec<BoardGroup<'a>>,
-    /// A sliced group has a board for each bit of a vector, and one on a GPU has far more. Any other has one.
+    /// A sliced group has a board for each bit of a vector, and one on a GPU has far more. A universe has one.
     boards_per_group: usize,
-    /// What the sliced groups run, unless that is a B/S rule for each board.
-    plan: Option<Arc<Plan>>,
+    slicing: Option<Slicing>,
+    /// The generations by which a board chooses between being flat and having a universe. They are 0 if all are flat.
+    leg: Int,
     /// The generation from which they set out, on which any noise depends.
     start: u64,
     /// The groups before this one have all arrived.
@@ -57,8 +59,8 @@ pub(super) struct BoardGroups<'a> {
 }
 
 struct BoardGroup<'a> {
-    first_board: usize,
-    boards: usize,
+    /// The numbers of its boards.
+    boards: Range<usize>,
     done: Int,
     end: Int,
     state: GroupState,
@@ -72,9 +74,7 @@ struct BoardGroup<'a> {
 enum GroupState {
     Waiting,
     Running(Runner),
-    Sliced(Box<Sliced>),
-    /// Its boards, one below the other.
-    Stacked(Cells),
+    Arrived(Box<FlatBoards>),
     /// Only its counts were wanted.
     Measured,
 }
@@ -89,11 +89,21 @@ struct Tally<'a> {
 }
 
 impl<'a> BoardGroups<'a> {
-    /// There are `generations` for all the boards, or for each.
-    pub fn new(shape: &BatchShape<'_>, start: u64, generations: &[Int]) -> Self {
-        let (is_sliced, plan) = shape.slicing(generations.iter().max().unwrap_or(&Int::ZERO));
-        let boards_per_group =
-            shape.boards_on_a_gpu().unwrap_or(if is_sliced { shape.instructions.bits() } else { 1 });
+    /// There are `generations` for all the boards, or for each. They may be looked at `every` so often on the way.
+    pub fn new(shape: &BatchShape<'_>, start: u64, generations: &[Int], every: Option<&Int>) -> Self {
+        let most = &generations.iter().max().cloned().unwrap_or_default();
+        let mut leg = every.map_or(most, |every| every.min(most)).clone();
+        // Sliced boards are counted where they are, so only a universe loses by a look.
+        let mut slicing = shape.slicing(most);
+        let go_together = generations.len() == 1 && shape.noise.is_none();
+        let boards_per_group = if go_together
+            && shape.flat_rule_for_all(if slicing.is_some() { most } else { &leg }).is_some()
+        {
+            (slicing, leg) = (None, Int::ZERO);
+            (FLAT_GROUP_CELLS / shape.cells_per_board()).max(1)
+        } else {
+            shape.boards_on_a_gpu().unwrap_or(if slicing.is_some() { shape.instructions.bits() } else { 1 })
+        };
         let group = |first_board: usize| {
             let boards = boards_per_group.min(shape.count - first_board);
             let own =
@@ -105,8 +115,7 @@ impl<'a> BoardGroups<'a> {
                 ends = Vec::new();
             }
             BoardGroup {
-                first_board,
-                boards,
+                boards: first_board..first_board + boards,
                 done: Int::ZERO,
                 end,
                 state: GroupState::Waiting,
@@ -116,7 +125,7 @@ impl<'a> BoardGroups<'a> {
             }
         };
         let groups = (0..shape.count).step_by(boards_per_group).map(group).collect();
-        Self { groups, boards_per_group, plan, start, first_unfinished: 0 }
+        Self { groups, boards_per_group, slicing, leg, start, first_unfinished: 0 }
     }
 
     /// Has them count at the start, `every` so often and at the end, and keep no cells. Each of the `series` has room for
@@ -142,36 +151,43 @@ impl<'a> BoardGroups<'a> {
     }
 
     pub fn mean_generation(&self) -> Int {
-        let boards: usize = self.groups.iter().map(|group| group.boards).sum();
-        self.groups.iter().map(|group| &group.done * group.boards).sum::<Int>() / boards.max(1)
+        let boards: usize = self.groups.iter().map(|group| group.boards.len()).sum();
+        self.groups.iter().map(|group| &group.done * group.boards.len()).sum::<Int>() / boards.max(1)
     }
 
     pub fn take_turn(
         &mut self,
         shape: &BatchShape<'_>,
-        cells: &Bytes<'_>,
+        boards: &FlatBoards,
         threads: &Threads,
         stop: Stop<'_>,
     ) -> Result<()> {
-        let (plan, start, is_sliced) = (&self.plan, self.start, self.boards_per_group > 1);
+        let (slicing, leg, start) = (&self.slicing, &self.leg, self.start);
+        let around = Surroundings { shape, threads, stop };
         let threads_each = (threads.count() / self.groups.len().max(1)).max(1);
+        let set_out = |group: &mut BoardGroup<'_>| -> Result<Runner> {
+            let numbers = group.boards.clone();
+            Ok(if let Some(slicing) = slicing {
+                if !group.ends.is_empty() {
+                    group.arrived = Some(shape.slice(boards, numbers.start..numbers.start, slicing)?.into());
+                }
+                Runner::sliced(shape.slice(boards, numbers, slicing)?)
+            } else if shape.device == Device::Gpu {
+                Runner::gpu(shape, boards, numbers, stop)?
+            } else if let Some(rule) = shape.flat_rule(numbers.start..numbers.start + 1, leg.min(&group.end))
+            {
+                Runner::Flat(boards.cut(numbers.clone(), shape.rule(numbers.start).planes())?.into(), rule)
+            } else {
+                Runner::single(shape, boards, numbers.start, threads_each)?
+            })
+        };
         take_turn(&mut self.groups[self.first_unfinished..], threads, |group| match group.state {
             GroupState::Waiting => {
-                let (size, first_board) = (shape.cells_per_board(), group.first_board);
-                let cells = cells.read(first_board * size..(first_board + group.boards) * size);
-                group.state = GroupState::Running(match is_sliced {
-                    _ if shape.device == Device::Gpu => Runner::gpu(shape, &cells, stop)?,
-                    true => Runner::sliced(shape, &cells, first_board, plan)?,
-                    false => Runner::single(shape, &cells, first_board, threads_each)?,
-                });
-                if !group.ends.is_empty() {
-                    group.arrived = Some(shape.slice(&[], first_board, plan)?.into());
-                }
-                Ok(Some(
-                    SECONDS_TO_BUILD + Unit::BoardWord.seconds(cells.len() as f64 / 8.0) + group.pause()?,
-                ))
+                group.state = GroupState::Running(set_out(group)?);
+                let words = (group.boards.len() * shape.cells_per_board()).div_ceil(64);
+                Ok(Some(SECONDS_TO_BUILD + Unit::BoardWord.seconds(words as f64) + group.pause(shape)?))
             }
-            GroupState::Running(_) => group.advance(shape, start, stop).map(Some),
+            GroupState::Running(_) => group.advance(start, around).map(Some),
             _ => Ok(None),
         })?;
         let has_arrived =
@@ -181,32 +197,19 @@ impl<'a> BoardGroups<'a> {
     }
 
     /// They must have arrived.
-    pub fn write_to(
-        mut self,
-        shape: &BatchShape<'_>,
-        cells: &mut Bytes<'_>,
-        threads: &Threads,
-    ) -> Result<()> {
-        let states = Vec::from_iter(self.groups.iter_mut().map(|group| Mutex::new(&mut group.state)));
-        cells.change_pieces(self.boards_per_group * shape.cells_per_board(), threads, &|group, cells| {
-            match std::mem::replace(
-                *states[group].lock().expect("only one thread takes it"),
-                GroupState::Waiting,
-            ) {
-                GroupState::Sliced(sliced) => sliced.write_to(cells),
-                GroupState::Stacked(boards) => {
-                    boards.write_states(&Rect::new(0, 0, shape.width, cells.len() / shape.width), cells)
-                }
-                _ => unreachable!("every group has arrived, with its cells"),
-            }
-            Ok(())
-        })
+    pub fn write_to(self, boards: &mut FlatBoards) {
+        for group in self.groups {
+            let GroupState::Arrived(own) = group.state else {
+                unreachable!("every group has arrived, with its cells")
+            };
+            boards.paste(group.boards.start, &own, 0..own.count);
+        }
     }
 }
 
 impl BoardGroup<'_> {
     /// Goes some way towards its next pause. Gives the estimated seconds of that.
-    fn advance(&mut self, shape: &BatchShape<'_>, start: u64, stop: Stop<'_>) -> Result<f64> {
+    fn advance(&mut self, start: u64, around: Surroundings<'_>) -> Result<f64> {
         let GroupState::Running(runner) = &mut self.state else {
             unreachable!("only a group on its way is advanced")
         };
@@ -218,35 +221,32 @@ impl BoardGroup<'_> {
         // Births and deaths need the generation before the pause too.
         let looks_back =
             self.tally.iter().flat_map(|tally| &tally.series).any(|(one, _)| *one != Statistic::Population);
+        let shape = around.shape;
         let until = &pause - u32::from(looks_back);
         let mut seconds = if shape.noise.is_none() && self.done < until {
-            runner.advance(&mut self.done, &until, stop)?
+            runner.advance(&mut self.done, &until, around)?
         } else {
             let generation = start.wrapping_add(self.done.to_u64().unwrap_or(0));
-            let seconds = runner.step(
-                shape.noise.map(|noise| noise.coins(generation)),
-                self.first_board,
-                self.boards,
-                stop,
-            )?;
+            let seconds =
+                runner.step(shape.noise.map(|noise| noise.coins(generation)), self.boards.clone(), around)?;
             self.done += 1;
             seconds
         };
         if self.done == pause {
-            seconds += self.pause()?;
+            seconds += self.pause(shape)?;
         }
         Ok(seconds)
     }
 
     /// Takes note of the generation that it is at. Gives the estimated seconds of that.
-    fn pause(&mut self) -> Result<f64> {
+    fn pause(&mut self, shape: &BatchShape<'_>) -> Result<f64> {
         let (GroupState::Running(runner), mut seconds) = (&mut self.state, 0.0) else { return Ok(0.0) };
         if let Some(Tally { series, frame, .. }) = &mut self.tally {
             for (statistic, counts) in
                 series.iter_mut().filter(|(one, _)| *frame > 0 || *one == Statistic::Population)
             {
-                let frames = counts.len() / self.boards;
-                seconds += runner.count(*statistic, counts[*frame..].iter_mut().step_by(frames))?;
+                let frames = counts.len() / self.boards.len();
+                seconds += runner.count(*statistic, counts[*frame..].iter_mut().step_by(frames), shape)?;
             }
             *frame += 1;
         }
@@ -258,20 +258,12 @@ impl BoardGroup<'_> {
             arrived.copy_from(sliced, slots);
             seconds += seconds_each;
         }
-        if self.done == self.end {
-            self.state = match std::mem::replace(&mut self.state, GroupState::Measured) {
-                GroupState::Running(Runner::Sliced(mut sliced, _)) if self.tally.is_none() => {
-                    sliced.drop_the_last()?;
-                    GroupState::Sliced(self.arrived.take().unwrap_or(sliced))
-                }
-                GroupState::Running(Runner::Single(universe, _)) if self.tally.is_none() => {
-                    GroupState::Stacked(universe.into_pattern()?.cells)
-                }
-                GroupState::Running(Runner::Gpu(mut gpu, setting)) if self.tally.is_none() => {
-                    GroupState::Stacked(gpu.cells(&setting)?)
-                }
-                _ => GroupState::Measured,
-            };
+        if self.done == self.end
+            && let GroupState::Running(runner) = std::mem::replace(&mut self.state, GroupState::Measured)
+            && self.tally.is_none()
+        {
+            let runner = self.arrived.take().map_or(runner, |arrived| Runner::sliced(*arrived));
+            self.state = GroupState::Arrived(runner.into_boards(self.boards.len(), shape)?.into());
         }
         Ok(seconds)
     }

@@ -1,13 +1,12 @@
 //! Counting the cells of each board of a batch as it goes.
 
-use super::Batch;
-use super::bytes::Bytes;
 use super::groups::BoardGroups;
 use super::shape::BatchShape;
+use super::{Batch, check_room};
+use crate::array::{ArrayView, Cell, PackedCells};
 use crate::driver::{Driver, Job};
 use crate::kernel::Statistic;
-use crate::sys::{self, Threads, budget};
-use crate::{Control, Error, Int, Result};
+use crate::{Control, Int, Result, sys};
 
 impl Batch<'_> {
     /// Each of the `statistics` of each board, at the start, after `every` generations and each multiple of that, and after
@@ -24,57 +23,42 @@ impl Batch<'_> {
     /// assert_eq!((series, frames), (vec![vec![3, 1, 0], vec![0, 2, 1]], 3));
     /// # Ok::<(), rpento::Error>(())
     /// ```
-    pub fn measure(
+    pub fn measure<T: Cell>(
         &self,
-        cells: &[u8],
+        cells: &[T],
         generations: impl Into<Int>,
         every: impl Into<Int>,
         statistics: &[Statistic],
         control: &mut Control<'_>,
     ) -> Result<(Vec<Vec<u64>>, usize)> {
-        self.measure_bytes(Bytes::ReadOnly(cells), generations.into(), every.into(), statistics, control)
+        self.measure_view(&ArrayView::of(cells), generations.into(), every.into(), statistics, control)
     }
 
-    /// As [`Self::measure`], for cells that cannot be borrowed.
-    pub fn measure_shared(
+    /// As [`Self::measure`], for any array.
+    pub fn measure_view(
         &self,
-        cells: &dyn super::SharedBytes,
-        generations: Int,
-        every: Int,
-        statistics: &[Statistic],
-        control: &mut Control<'_>,
-    ) -> Result<(Vec<Vec<u64>>, usize)> {
-        self.measure_bytes(Bytes::Shared(cells), generations, every, statistics, control)
-    }
-
-    fn measure_bytes(
-        &self,
-        cells: Bytes<'_>,
+        cells: &ArrayView<'_>,
         generations: Int,
         every: Int,
         statistics: &[Statistic],
         control: &mut Control<'_>,
     ) -> Result<(Vec<Vec<u64>>, usize)> {
         let run = self.start(cells, &generations)?;
-        let (frames, memory) =
-            (Driver::new(&run, &generations)?.every(&every)?.frame_count(), sys::default_memory_limit());
-        if &frames * (self.count * statistics.len()).max(1) * size_of::<u64>() > memory.min(budget::room()) {
-            return Err(Error::over_memory(
-                format_args!("a series of {frames} counts for each board"),
-                memory,
-            ));
-        }
+        let frames = Driver::new(&run, &generations)?.every(&every)?.frame_count();
+        let bytes = &frames * self.count.saturating_mul(statistics.len()).max(1) * size_of::<u64>();
+        check_room(bytes, format_args!("a series of {frames} counts for each board"))?;
         let frames = frames.to_length().max(1);
         let mut series = Vec::from_iter(statistics.iter().map(|_| vec![0; self.count * frames]));
-        if run.cells.len() > 0 && !statistics.is_empty() {
+        if !cells.is_empty() && !statistics.is_empty() {
             series.iter_mut().for_each(|counts| sys::prefer_huge_pages(counts));
-            let mut groups = BoardGroups::new(&run.shape, 0, std::slice::from_ref(&generations));
+            let mut groups =
+                BoardGroups::new(&run.shape, 0, std::slice::from_ref(&generations), Some(&every));
             groups.measure(
                 statistics.iter().copied().zip(series.iter_mut().map(Vec::as_mut_slice)),
                 &every,
                 frames,
             );
-            let job = &mut Measuring { shape: run.shape, threads: run.threads, cells: run.cells, groups };
+            let job = &mut Measuring { shape: run.shape, cells: run.cells, groups };
             Driver::new(job, generations + 1)?.finish(job, control)?;
         }
         Ok((series, frames))
@@ -83,8 +67,7 @@ impl Batch<'_> {
 
 struct Measuring<'a> {
     shape: BatchShape<'a>,
-    threads: Threads,
-    cells: Bytes<'a>,
+    cells: PackedCells,
     groups: BoardGroups<'a>,
 }
 
@@ -95,7 +78,7 @@ impl Job for Measuring<'_> {
     }
 
     fn take_turn(&mut self, _: &Int, control: &mut Control<'_>) -> Result<()> {
-        self.groups.take_turn(&self.shape, &self.cells, &self.threads, control.stop())
+        self.groups.take_turn(&self.shape, &self.cells.boards, &self.cells.threads, control.stop())
     }
 
     fn progress(&self) -> Int {

@@ -1,17 +1,19 @@
-//! Many boards of one size, in the caller's own bytes.
+//! One board or many of one size, in the caller's own [array](crate::array).
+//!
+//! They are packed to [flat](FlatBoards) bits, advanced, and unpacked.
 //!
 //! | File | Job |
 //! |---|---|
-//! | [`shape`] | choosing how to advance them: in place, perhaps in [`bands`], or in groups |
-//! | [`groups`], [`runner`] | groups that are bit-sliced, are on a GPU, or have a universe each |
+//! | [`shape`] | choosing how to advance them: as they are, or in groups |
+//! | [`groups`], [`runner`] | groups that are flat, are bit-sliced, are on a GPU, or have a universe each |
+//! | [`job`] | taking them there, a turn at a time |
 //! | [`measure`], [`settle`] | counting their cells, and finding their cycles |
 //! | [`elementary`] | rows under the rules of one dimension |
 
-mod bands;
-mod bytes;
 mod device;
 mod elementary;
 mod groups;
+mod job;
 mod measure;
 mod runner;
 mod settle;
@@ -19,28 +21,25 @@ mod shape;
 #[cfg(test)]
 mod tests;
 
-use bytes::Bytes;
-pub use bytes::SharedBytes;
 pub use device::Device;
 pub use elementary::Elementary;
-use groups::BoardGroups;
+use job::BatchJob;
 pub use settle::Repeat;
 use shape::BatchShape;
 
-use crate::driver::{self, Driver, Job};
+use crate::array::{self, ArrayView, ArrayViewMut, Cell, PackedCells};
+use crate::driver::{self, Driver};
+use crate::kernel::FlatBoards;
 use crate::kernel::noise::Noise;
-use crate::pattern::{Board, Cells, soup};
-use crate::sys::{Threads, budget};
-use crate::{Control, Edges, Error, InstructionSet, Int, Rect, Result, Rule, reference};
+use crate::pattern::{Bitmap, soup};
+use crate::sys::{self, Threads, budget};
+use crate::{Control, Edges, Error, InstructionSet, Int, Result, Rule};
 
-/// A call with fewer cell updates than this stays on one thread. Finding how many cores there are would take longer.
-const FEW_UPDATES: f64 = 2e6;
+/// About the least that a cell's generation takes. It only says how many threads could be of use.
+const SECONDS_PER_UPDATE: f64 = 1e-11;
 
-/// A copy of this many cells stays in the cache.
-const CHECKED_AT_ONCE: usize = 1 << 17;
-
-/// Advances boards of one size that lie one after another, row by row, with a byte for each cell's state.
-/// Small boards share the vectors, so that thousands of them run as fast as one large one. That takes one rule of
+/// Advances boards of one size that lie one after another, row by row, with each cell's state in a `bool` or an
+/// integer. The calls that end in `_view` take [any array](crate::array). Small boards share the vectors, so that thousands of them run as fast as one large one. That takes one rule of
 /// range 1 for all of them, or a B/S rule for each.
 ///
 /// ```
@@ -66,47 +65,8 @@ pub struct Batch<'a> {
     device: Device,
     threads: Option<usize>,
     instructions: InstructionSet,
-}
-
-/// A batch on its way. The caller's cells change only when all the boards have arrived where they were going.
-struct BatchJob<'a> {
-    shape: BatchShape<'a>,
-    threads: Threads,
-    cells: Bytes<'a>,
-    /// The generation that `cells` are at.
-    generation: Int,
-    /// The boards that have set out from there.
-    groups: Option<BoardGroups<'a>>,
-    /// The generations for each board, if they differ.
-    ends: Option<&'a [Int]>,
-}
-
-impl Job for BatchJob<'_> {
-    fn reached(&self) -> Int {
-        self.generation.clone()
-    }
-
-    fn take_turn(&mut self, until: &Int, control: &mut Control<'_>) -> Result<()> {
-        let Self { shape, threads, cells, groups, ends, .. } = self;
-        let generations = until - &self.generation;
-        if groups.is_none() && ends.is_none() && shape.step_in_place_if_brief(cells, &generations, threads)? {
-            self.generation = until.clone();
-            return Ok(());
-        }
-        let start = self.generation.to_u64().unwrap_or(0);
-        let on_their_way =
-            groups.get_or_insert_with(|| BoardGroups::new(shape, start, ends.unwrap_or(&[generations])));
-        on_their_way.take_turn(shape, cells, threads, control.stop())?;
-        if let Some(arrived) = groups.take_if(|groups| groups.have_arrived()) {
-            arrived.write_to(shape, cells, threads)?;
-            self.generation = until.clone();
-        }
-        Ok(())
-    }
-
-    fn progress(&self) -> Int {
-        &self.generation + self.groups.as_ref().map_or(Int::ZERO, BoardGroups::mean_generation)
-    }
+    /// Only tests turn this off, to reach with a short run the ways that are meant for long ones.
+    may_step_flat: bool,
 }
 
 impl<'a> Batch<'a> {
@@ -125,6 +85,7 @@ impl<'a> Batch<'a> {
             device: Device::Cpu,
             threads: None,
             instructions: InstructionSet::detect(),
+            may_step_flat: true,
         }
     }
 
@@ -158,24 +119,23 @@ impl<'a> Batch<'a> {
     /// Noise from the seed, with one of the `densities` for all the boards, or one for each. They are the rows of one tall
     /// [soup](crate::Pattern::soup), so no two seeds share a board.
     pub fn soup(&self, densities: &[f64]) -> Result<Vec<u8>> {
-        let (Self { count, width, height, .. }, memory) = (*self, crate::sys::default_memory_limit());
+        let Self { count, width, height, .. } = *self;
         check_one_for_each(densities.len(), "densities", count, "boards")?;
         densities.iter().try_for_each(|&density| soup::check_density(density))?;
-        if (Int::from(width) + 1) * count * height > memory {
-            return Err(Error::over_memory(
-                format_args!("a batch of {count} boards of {width} by {height} cells"),
-                memory,
-            ));
+        let mut boards = PackedCells::blank_boards([count, width, height], 2)?;
+        check_room(
+            boards.len().into(),
+            format_args!("a batch of {count} boards of {width} by {height} cells"),
+        )?;
+        if boards.len() > 0 {
+            let rows = if densities.len() == 1 { count * height } else { height };
+            let mut bitmap = Bitmap::new(width, rows)?;
+            for (index, &density) in densities.iter().enumerate() {
+                soup::fill(&mut bitmap, (0, (index * rows) as u64), self.seed, density);
+                bitmap.copy_to(bitmap.area(), boards.plane_mut(0), index * rows * width, width);
+            }
         }
-        let rows = if densities.len() == 1 { count * height } else { height };
-        let (mut cells, rect) = (vec![0; count * width * height], Rect::new(0, 0, width, rows));
-        for (index, (states, &density)) in cells.chunks_mut((rows * width).max(1)).zip(densities).enumerate()
-        {
-            let mut board = Board::blank(&rect, 1, memory)?;
-            soup::fill(&mut board.planes_mut()?[0], (0, (index * rows) as u64), self.seed, density);
-            Cells::Board(board).write_states(&rect, states);
-        }
-        Ok(cells)
+        PackedCells::new(boards, 2, self.threads).to_vec()
     }
 
     /// The default is [`Device::Cpu`]. [`Self::settle`] runs on no other.
@@ -188,60 +148,60 @@ impl<'a> Batch<'a> {
         Self { threads: Some(count), ..self }
     }
 
-    fn rule(&self, board: usize) -> &'a Rule {
-        &self.rules[board % self.rules.len()]
-    }
-
     /// Advances every board by `generations`. After any error, a stop included, the cells are as they were.
     /// Progress is the boards' mean generation.
-    pub fn advance(
+    pub fn advance<T: Cell>(
         &self,
-        cells: &mut [u8],
+        cells: &mut [T],
         generations: impl Into<Int>,
         control: &mut Control<'_>,
     ) -> Result<()> {
-        self.advance_bytes(Bytes::Borrowed(cells), generations.into(), control)
+        self.advance_each(cells, &[generations.into()], control)
     }
 
     /// As [`Self::advance`], with one count of `generations` for all the boards, or one for each.
-    pub fn advance_each(
+    pub fn advance_each<T: Cell>(
         &self,
-        cells: &mut [u8],
+        cells: &mut [T],
         generations: &[Int],
         control: &mut Control<'_>,
     ) -> Result<()> {
+        let mut view = ArrayViewMut::of(cells);
+        view.element().check_holds(self.states())?;
+        self.advance_view(&view, generations, control)?.write_to(&mut view)
+    }
+
+    /// As [`Self::advance_each`], but it gives the result, to be written to the same array or to another.
+    pub fn advance_view(
+        &self,
+        cells: &ArrayView<'_>,
+        generations: &[Int],
+        control: &mut Control<'_>,
+    ) -> Result<PackedCells> {
         check_one_for_each(generations.len(), "counts of generations", self.count, "boards")?;
         generations.iter().try_for_each(driver::check_forwards)?;
         let most = generations.iter().max().cloned().unwrap_or_default();
-        if self.device == Device::Gpu && generations.iter().any(|own| *own != most) {
+        let do_ends_differ = generations.iter().any(|own| *own != most);
+        if self.device == Device::Gpu && do_ends_differ {
             return Err(Error::unsupported("a GPU takes one count of generations for all the boards"));
         }
-        let ends = if generations.len() > 1 && !cells.is_empty() { Some(generations) } else { None };
-        let mut run = BatchJob { ends, ..self.start(Bytes::Borrowed(cells), &most)? };
-        Driver::new(&run, most)?.finish(&mut run, control)
+        let mut job = self.start(cells, &most)?;
+        job.ends = do_ends_differ.then_some(generations);
+        Driver::new(&job, most)?.finish(&mut job, control)?;
+        Ok(job.cells)
     }
 
-    /// As [`Self::advance`], for cells that cannot be borrowed.
-    pub fn advance_shared(
-        &self,
-        cells: &dyn SharedBytes,
-        generations: Int,
-        control: &mut Control<'_>,
-    ) -> Result<()> {
-        self.advance_bytes(Bytes::Shared(cells), generations, control)
+    /// The most states that any of the rules has.
+    pub fn states(&self) -> usize {
+        self.rules.iter().map(Rule::states).max().unwrap_or(2)
     }
 
-    fn advance_bytes(&self, cells: Bytes<'_>, generations: Int, control: &mut Control<'_>) -> Result<()> {
-        let mut run = self.start(cells, &generations)?;
-        Driver::new(&run, generations)?.finish(&mut run, control)
-    }
-
-    /// Checks the `cells`, which are to be advanced by `generations` at a time.
-    fn start<'b>(&'b self, cells: Bytes<'b>, generations: &Int) -> Result<BatchJob<'b>> {
-        let Self { count, width, height, rules, edges, device, instructions, .. } = *self;
-        let is_small = cells.len() as f64 * generations.to_f64() < FEW_UPDATES;
-        let threads = Threads::new(if is_small { Some(1) } else { self.threads });
-        self.check(&cells, generations, &threads)?;
+    /// Checks and packs the `cells`, which are to be advanced by `generations` in all.
+    fn start(&self, cells: &ArrayView<'_>, generations: &Int) -> Result<BatchJob<'a>> {
+        let Self { count, width, height, rules, edges, device, instructions, may_step_flat, .. } = *self;
+        check_one_for_each(rules.len(), "rules", count, "boards")?;
+        rules.iter().try_for_each(|rule| rule.check_height(height as u64))?;
+        driver::check_forwards(generations)?;
         let noise = Noise::new(self.update_probability, self.noise, self.seed)?;
         if let Some(rule) =
             noise.filter(Noise::flips).and_then(|_| rules.iter().find(|rule| rule.states() > 2))
@@ -250,54 +210,45 @@ impl<'a> Batch<'a> {
                 "noise flips a cell between two states, and {rule} has more"
             )));
         }
-        let shape = BatchShape { count, width, height, rules, edges, noise, device, instructions };
+        let mut shape = BatchShape {
+            count,
+            width,
+            height,
+            is_sideways: false,
+            rules,
+            edges,
+            noise,
+            device,
+            instructions,
+            may_step_flat,
+        };
         shape.check_device()?;
-        Ok(BatchJob { shape, threads, cells, generation: Int::ZERO, groups: None, ends: None })
-    }
 
-    fn check(&self, cells: &Bytes<'_>, generations: &Int, threads: &Threads) -> Result<()> {
-        let Self { count, width, height, .. } = *self;
-        if count.checked_mul(width).and_then(|cells| cells.checked_mul(height)) != Some(cells.len()) {
-            return Err(Error::invalid(format!(
-                "{} bytes are not {count} boards of {width} by {height} cells",
-                cells.len()
-            )));
+        let updates = cells.len() as f64 * generations.to_f64() * shape.effort();
+        let seconds = PackedCells::seconds_to_convert(cells) + updates * SECONDS_PER_UPDATE;
+        let (threads, states_of) =
+            (Threads::for_work(seconds, self.threads), |board| shape.rule(board).states());
+        let mut packed =
+            PackedCells::of(cells, [count, width, height], self.states(), states_of, threads, instructions)?;
+        let lacks_a_state =
+            |board: usize| !packed.boards.are_below(states_of(board), board..board + 1, instructions);
+        if rules.len() > 1 && (0..count).any(lacks_a_state) {
+            return Err(cells.fault([count, width, height], states_of));
         }
-        check_one_for_each(self.rules.len(), "rules", count, "boards")?;
-        self.rules.iter().try_for_each(|rule| rule.check_height(height as u64))?;
-        driver::check_forwards(generations)?;
-        bytes::try_for_each(cells.pieces(CHECKED_AT_ONCE), threads, |range| {
-            let piece = cells.read(range.clone());
-            // 0 and 1 are states of every rule.
-            let highest = piece.iter().fold(0, |highest, &cell| cell.max(highest));
-            let boards = range.start / (width * height)..range.end.div_ceil(width * height);
-            if highest <= 1
-                || boards.into_iter().all(|board| usize::from(highest) < self.rule(board).states())
-            {
-                return Ok(());
-            }
-            let is_no_state = |&(index, &cell): &(usize, &u8)| {
-                usize::from(cell) >= self.rule(index / (width * height)).states()
-            };
-            let first = range.clone().zip(piece.iter()).find(is_no_state);
-            first.map_or(Ok(()), |(index, cell)| Err(self.bad_value(index, cell)))
-        })
+        // A toss belongs to a cell by its place in reading order, and a GPU has no transposed rules.
+        if noise.is_some() || device == Device::Gpu {
+            packed.turn_upright()?;
+        }
+        shape.is_sideways = packed.is_sideways;
+        Ok(BatchJob::new(shape, packed))
     }
 
     /// The error for a `value` that is no state, at this index among all the cells. It is for callers who convert
     /// their own values to bytes.
     pub fn bad_value(&self, index: usize, value: impl std::fmt::Display) -> Error {
-        let (rows, column) = (index / self.width.max(1), index % self.width.max(1));
-        let (board, row) = (rows / self.height.max(1), rows % self.height.max(1));
-        let error = match self.rules.get(board).or(self.rules.first()).map_or(2, Rule::states) {
-            2 => reference::not_a_cell(row, column, value),
-            states => Error::invalid(format!(
-                "row {row}, column {column} (counting from 0): {value} is not a state from 0 to {}",
-                states - 1
-            )),
-        };
-        if self.count > 1 { Error::invalid(format!("board {board}, {error}")) } else { error }
-            .at_cell(row, column)
+        let board = index / (self.width.saturating_mul(self.height)).max(1);
+        let states = self.rules.get(board).or(self.rules.first()).map_or(2, Rule::states);
+        array::not_a_state([self.count, self.width, self.height], index, value, states)
     }
 
     /// The boards at the start, after `every` generations and each multiple of that, and after `generations`.
@@ -310,33 +261,52 @@ impl<'a> Batch<'a> {
     /// assert_eq!((recording, frames), (vec![1, 1, 1, 0, 1, 0, 0, 0, 0], 3));
     /// # Ok::<(), rpento::Error>(())
     /// ```
-    pub fn record(
+    pub fn record<T: Cell>(
         &self,
-        cells: &[u8],
+        cells: &[T],
         generations: impl Into<Int>,
         every: impl Into<Int>,
         control: &mut Control<'_>,
     ) -> Result<(Vec<u8>, usize)> {
-        let (generations, every) = (generations.into(), every.into());
-        let mut now = cells.to_vec();
-        let mut run = self.start(Bytes::Borrowed(&mut now), (&generations).min(&every).max(&Int::ZERO))?;
-        let driver = Driver::new(&run, generations)?.every(every)?;
-        let (frames, memory) = (driver.frame_count(), crate::sys::default_memory_limit());
-        if &frames * cells.len().max(1) > memory.min(budget::room()) {
-            return Err(Error::over_memory(format_args!("a recording of {frames} frames"), memory));
-        }
-        let (frames, size) = (frames.to_length().max(1), (self.width * self.height).max(1));
-        let (mut recording, mut frame) = (vec![0; frames * cells.len()], 0);
-        driver.for_each_frame(&mut run, control, |run| {
-            let places = recording.chunks_mut(size).skip(frame).step_by(frames);
-            places
-                .zip(run.cells.pieces(size))
-                .for_each(|(to, from)| to.copy_from_slice(&run.cells.read(from)));
+        let (recording, frames) =
+            self.record_view(&ArrayView::of(cells), generations.into(), every.into(), control)?;
+        Ok((recording.to_vec()?, frames))
+    }
+
+    /// As [`Self::record`], from any array and to any.
+    pub fn record_view(
+        &self,
+        cells: &ArrayView<'_>,
+        generations: Int,
+        every: Int,
+        control: &mut Control<'_>,
+    ) -> Result<(PackedCells, usize)> {
+        let mut job = self.start(cells, &generations)?;
+        let driver = Driver::new(&job, generations)?.every(every)?;
+        let (mut recording, frames) = blank_recording(&job.cells.boards, driver.frame_count())?;
+        let mut frame = 0;
+        driver.for_each_frame(&mut job, control, |job| {
+            for board in 0..if recording.len() > 0 { self.count } else { 0 } {
+                recording.paste(board * frames + frame, &job.cells.boards, board..board + 1);
+            }
             frame += 1;
             Ok(())
         })?;
-        Ok((recording, frames))
+        Ok((PackedCells { boards: recording, ..job.cells }, frames))
     }
+}
+
+/// Room for so many `frames` of each of the `boards`, unless those would not fit in memory as bytes. Also gives the count.
+fn blank_recording(boards: &FlatBoards, frames: Int) -> Result<(FlatBoards, usize)> {
+    check_room(&frames * boards.len().max(1), format_args!("a recording of {frames} frames"))?;
+    let (FlatBoards { count, width, height, planes, .. }, frames) = (boards, frames.to_length());
+    Ok((FlatBoards::new(count.saturating_mul(frames), *width, *height, *planes)?, frames))
+}
+
+/// Fails unless there is room for a result of so many `bytes`. `what` says what it is.
+fn check_room(bytes: Int, what: std::fmt::Arguments<'_>) -> Result<()> {
+    let memory = sys::default_memory_limit();
+    if bytes > memory.min(budget::room()) { Err(Error::over_memory(what, memory)) } else { Ok(()) }
 }
 
 /// Fails unless so many of `what` are `given` that there is one for all of a `count` of `things`, or one for each.

@@ -1,113 +1,141 @@
-//! Some boards that are being advanced together: many that are bit-sliced or on a GPU, or one in a [`Universe`].
+//! Some boards that are being advanced together: flat, bit-sliced, on a GPU, or one in a [`Universe`].
 
-use std::sync::Arc;
+use std::ops::Range;
 
 use super::shape::BatchShape;
-use crate::basics::{Area, bits};
 use crate::driver::costs::Unit;
 use crate::driver::{Job, Stop, TURN};
 use crate::engine::gpu::Gpu;
 use crate::engine::{Setting, Stepper, Turn};
 use crate::kernel::noise::Coin;
-use crate::kernel::{Plan, Sliced, Statistic};
+use crate::kernel::{FlatBoards, FlatRule, Sliced, Statistic};
 use crate::pattern::{Board, Cells};
-use crate::sys::Stopwatch;
-use crate::{Control, Engine, Int, Pattern, Result, Universe};
+use crate::sys::{Stopwatch, Threads};
+use crate::{Control, Engine, Int, Result, Universe};
 
 /// About the estimated seconds that it takes to get a universe's cells, whatever their number.
 const SECONDS_TO_LOOK: f64 = 5e-6;
 
 pub(super) enum Runner {
+    Flat(Box<FlatBoards>, FlatRule),
     /// With the estimated seconds for a generation.
     Sliced(Box<Sliced>, f64),
-    /// With the board before the last [`Self::step`].
-    Single(Box<Universe>, Option<Board>),
+    /// With its cells since the last [`Self::step`], which has those from before it too.
+    Single(Box<Universe>, Option<Box<FlatBoards>>),
     /// Its seconds are measured, and not estimated.
     Gpu(Box<Gpu>, Box<Setting>),
 }
 
+/// What every runner of a batch needs.
+#[derive(Clone, Copy)]
+pub(super) struct Surroundings<'a> {
+    pub shape: &'a BatchShape<'a>,
+    pub threads: &'a Threads,
+    pub stop: Stop<'a>,
+}
+
 impl Runner {
-    /// For the `cells` of the boards from `first_board` on. They share a `plan` if there is one.
-    pub fn sliced(
-        shape: &BatchShape<'_>,
-        cells: &[u8],
-        first_board: usize,
-        plan: &Option<Arc<Plan>>,
-    ) -> Result<Self> {
-        let sliced = shape.slice(cells, first_board, plan)?;
+    pub fn sliced(sliced: Sliced) -> Self {
         let seconds = sliced.seconds_per_generation();
-        Ok(Self::Sliced(sliced.into(), seconds))
+        Self::Sliced(sliced.into(), seconds)
     }
 
-    pub fn single(shape: &BatchShape<'_>, cells: &[u8], board: usize, threads: usize) -> Result<Self> {
+    pub fn single(
+        shape: &BatchShape<'_>,
+        boards: &FlatBoards,
+        number: usize,
+        threads: usize,
+    ) -> Result<Self> {
         // With noise the cells are replaced in each generation, so no other engine could gain anything.
         let engine = if shape.noise.is_some() { Engine::Dense } else { Engine::Auto };
         let builder = Universe::builder().engine(engine).threads(threads).instruction_set(shape.instructions);
-        Ok(Self::Single(builder.build(shape.pattern(cells, board)?)?.into(), None))
+        Ok(Self::Single(builder.build(shape.pattern(boards, number)?)?.into(), None))
     }
 
-    pub fn gpu(shape: &BatchShape<'_>, cells: &[u8], stop: Stop<'_>) -> Result<Self> {
-        let (rows, setting) = (cells.len() / shape.width, shape.setting(shape.width, shape.height)?);
-        let stacked = Pattern::from_states(cells, shape.width, rows, shape.rule(0))?;
-        Ok(Self::Gpu(Gpu::new(&stacked.cells, rows / shape.height, &setting, stop)?.into(), setting.into()))
+    pub fn gpu(
+        shape: &BatchShape<'_>,
+        boards: &FlatBoards,
+        numbers: Range<usize>,
+        stop: Stop<'_>,
+    ) -> Result<Self> {
+        let (count, setting) = (numbers.len(), shape.setting(shape.width, shape.height)?);
+        let stacked = Cells::Board(Board::from_flat(boards, numbers, boards.planes)?);
+        Ok(Self::Gpu(Gpu::new(&stacked, count, &setting, stop)?.into(), setting.into()))
     }
 
     /// Does one turn from the generation that is `done` towards `until`, and gives its estimated seconds.
-    pub fn advance(&mut self, done: &mut Int, until: &Int, stop: Stop<'_>) -> Result<f64> {
+    pub fn advance(&mut self, done: &mut Int, until: &Int, around: Surroundings<'_>) -> Result<f64> {
+        let (left, stop) = (until - &*done, around.stop);
+        let generations_at = |seconds_each: f64| left.clamp_to(1, (TURN / 2.0 / seconds_each) as i64 + 1);
         match self {
+            Self::Flat(boards, rule) => {
+                let count = generations_at(rule.seconds_for(boards));
+                boards.advance(rule, count as usize, around.threads)?;
+                *done += count;
+                Ok(count as f64 * rule.seconds_for(boards))
+            }
             Self::Sliced(sliced, seconds_each) => {
-                let count = (until - &*done).clamp_to(1, (TURN / 2.0 / *seconds_each) as i64 + 1);
+                let count = generations_at(*seconds_each);
                 sliced.advance(count as usize)?;
                 *done += count;
                 Ok(count as f64 * *seconds_each)
             }
-            Self::Single(universe, _) => {
+            Self::Single(universe, seen) => {
                 let before = universe.work().clone();
                 universe.take_turn(until, &mut Control::with_stop(stop))?;
-                *done = universe.reached();
+                (*done, *seen) = (universe.reached(), None);
                 Ok(universe.work().seconds_since(&before))
             }
             Self::Gpu(gpu, setting) => {
-                let (stopwatch, most) = (Stopwatch::start(), &(until - &*done));
+                let stopwatch = Stopwatch::start();
                 // A batch takes B0 as it reads, so no rule alternates.
-                *done += gpu.advance(setting, &Turn { parity: 0, most, budget: TURN, stop })?;
+                *done += gpu.advance(setting, &Turn { parity: 0, most: &left, budget: TURN, stop })?;
                 Ok(stopwatch.seconds())
             }
         }
     }
 
-    /// Advances by one generation, which any `coins` then disturb, and keeps the last. Gives the estimated seconds.
+    /// Advances the boards that have these `numbers` by one generation, which any `coins` then disturb, and keeps the
+    /// last. Gives the estimated seconds.
     pub fn step(
         &mut self,
         coins: Option<[Coin; 2]>,
-        first_board: usize,
-        boards: usize,
-        stop: Stop<'_>,
+        numbers: Range<usize>,
+        around: Surroundings<'_>,
     ) -> Result<f64> {
+        let Surroundings { shape, threads, stop } = around;
+        let disturb = |board: &mut FlatBoards| {
+            coins.iter().for_each(|coins| board.disturb(coins, numbers.start, threads, shape.instructions));
+            if coins.is_some() { board.seconds_to_disturb() } else { 0.0 }
+        };
         match self {
+            Self::Flat(boards, rule) => {
+                boards.advance(rule, 1, threads)?;
+                Ok(rule.seconds_for(boards) + disturb(boards))
+            }
             Self::Sliced(sliced, seconds) => {
                 sliced.step_keeping_the_last()?;
-                coins.iter().for_each(|coins| sliced.disturb(coins, first_board, boards));
+                coins.iter().for_each(|coins| sliced.disturb(coins, numbers.start, numbers.len()));
                 // Tossing the coins takes several times as long as a step.
                 Ok(*seconds * if coins.is_some() { 20.0 } else { 1.0 })
             }
-            Self::Single(universe, last) => {
-                let (work, before) = (universe.work().clone(), board_of(&universe.snapshot()?)?);
+            Self::Single(universe, seen) => {
+                let (work, board) = (universe.work().clone(), look_at(universe, seen, shape)?);
                 universe.advance_with(1, &mut Control::with_stop(stop))?;
-                if let Some(coins) = coins {
-                    let next = universe.snapshot()?;
-                    let cells = Cells::Board(disturbed(board_of(&next)?, &before, &coins, first_board)?);
-                    universe.return_to(&Pattern { cells, ..next });
+                let mut next = universe.snapshot()?;
+                board.move_on_to(shape.flatten(&next)?);
+                let seconds = seconds_to_look_at(board) + disturb(board);
+                if coins.is_some() {
+                    next.cells = Cells::Board(Board::from_flat(board, 0..1, board.planes)?);
+                    universe.return_to(&next);
                 }
-                let seconds = seconds_to_look_at(&before);
-                *last = Some(before);
                 Ok(universe.work().seconds_since(&work) + seconds)
             }
             Self::Gpu(..) => {
                 let (mut done, mut seconds) = (Int::ZERO, 0.0);
                 while done == 0 {
                     stop.check()?;
-                    seconds += self.advance(&mut done, &1.into(), stop)?;
+                    seconds += self.advance(&mut done, &1.into(), around)?;
                 }
                 Ok(seconds)
             }
@@ -119,20 +147,21 @@ impl Runner {
         &mut self,
         statistic: Statistic,
         counts: impl Iterator<Item = &'a mut u64>,
+        shape: &BatchShape<'_>,
     ) -> Result<f64> {
         match self {
+            Self::Flat(boards, rule) => {
+                boards.count(statistic, counts, shape.instructions);
+                Ok(rule.seconds_for(boards))
+            }
             Self::Sliced(sliced, seconds) => {
                 counts.zip(sliced.count(statistic)).for_each(|(count, own)| *count = own.into());
                 Ok(*seconds)
             }
-            Self::Single(universe, last) => {
-                let now = board_of(&universe.snapshot()?)?;
-                let count = match last.as_ref() {
-                    Some(last) if statistic != Statistic::Population => turnover(statistic, &now, last),
-                    _ => now.population(),
-                };
-                counts.for_each(|place| *place = count);
-                Ok(seconds_to_look_at(&now))
+            Self::Single(universe, seen) => {
+                let board = look_at(universe, seen, shape)?;
+                board.count(statistic, counts, shape.instructions);
+                Ok(seconds_to_look_at(board))
             }
             Self::Gpu(gpu, _) => {
                 let stopwatch = Stopwatch::start();
@@ -141,44 +170,34 @@ impl Runner {
             }
         }
     }
-}
 
-fn seconds_to_look_at(board: &Board) -> f64 {
-    SECONDS_TO_LOOK + Unit::BoardWord.seconds(board.bytes() as f64)
-}
-
-fn board_of(pattern: &Pattern) -> Result<Board> {
-    pattern.cells.to_board(&pattern.matrix_rect(), pattern.rule().planes(), usize::MAX)
-}
-
-/// The `(x, y)` of each word of a board, and how many cells it has.
-fn words_of(board: Area) -> impl Iterator<Item = (usize, usize, usize)> {
-    board.tiles(64, 1).map(|word| (word.left as usize, word.top as usize, word.width() as usize))
-}
-
-fn turnover(statistic: Statistic, now: &Board, before: &Board) -> u64 {
-    let live = |board: &Board, x, y| board.planes().iter().fold(0, |any, plane| any | plane.read(x, y));
-    let counted =
-        |(x, y, count)| statistic.among(live(now, x, y), live(before, x, y)) & bits::low_mask(count);
-    words_of(now.area()).map(|word| u64::from(counted(word).count_ones())).sum()
-}
-
-/// As [`Sliced::disturb`], for the one board that has this `number`.
-fn disturbed(mut next: Board, before: &Board, coins: &[Coin; 2], number: usize) -> Result<Board> {
-    let width = next.area().width() as usize;
-    let words = (width * next.area().height() as usize).div_ceil(64);
-    // A row starts anywhere in a word, and so may be read from one word more.
-    let [keeps, flips] = coins.each_ref().map(|coin| {
-        Vec::from_iter(
-            (0..words + 1).step_by(8).flat_map(|word| coin.toss((number * words + word) as u64, 1)),
-        )
-    });
-    for (plane, before) in next.planes_mut()?.iter_mut().zip(before.planes()) {
-        for (x, y, count) in words_of(before.area()) {
-            let (cells, at) = (plane.read(x, y), y * width + x);
-            let changes = ((cells ^ before.read(x, y)) & bits::read(&keeps, at)) ^ bits::read(&flips, at);
-            plane.write(x, y, count, cells ^ changes);
+    /// Its `count` boards as they are now.
+    pub fn into_boards(self, count: usize, shape: &BatchShape<'_>) -> Result<FlatBoards> {
+        match self {
+            Self::Flat(boards, _) => Ok(*boards),
+            Self::Sliced(sliced, _) => sliced.to_flat(count),
+            Self::Single(universe, _) => shape.flatten(&universe.into_pattern()?),
+            Self::Gpu(mut gpu, setting) => {
+                let mut boards = FlatBoards::new(count, shape.width, shape.height, setting.plan.planes)?;
+                gpu.cells(&setting)?.copy_to(&mut boards, (&Int::ZERO, &Int::ZERO));
+                Ok(boards)
+            }
         }
     }
-    Ok(next)
+}
+
+/// The cells of a `universe`, which are copied out unless they have been `seen`.
+fn look_at<'a>(
+    universe: &mut Universe,
+    seen: &'a mut Option<Box<FlatBoards>>,
+    shape: &BatchShape<'_>,
+) -> Result<&'a mut FlatBoards> {
+    match seen {
+        Some(board) => Ok(board),
+        None => Ok(seen.insert(shape.flatten(&universe.snapshot()?)?.into())),
+    }
+}
+
+fn seconds_to_look_at(board: &FlatBoards) -> f64 {
+    SECONDS_TO_LOOK + Unit::BoardWord.seconds((board.words() * board.planes) as f64)
 }

@@ -10,14 +10,13 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::sync::Arc;
 
-use super::bytes::Bytes;
-use super::shape::BatchShape;
-use super::{Batch, Device, groups};
+use super::shape::{BatchShape, Slicing};
+use super::{Batch, Device, check_room, groups};
+use crate::array::{ArrayView, Cell, PackedCells};
 use crate::driver::{Driver, Job};
-use crate::kernel::{Plan, Sliced, Slots};
-use crate::sys::{self, Threads, budget};
+use crate::kernel::{FlatBoards, Sliced, Slots};
+use crate::sys::Threads;
 use crate::{Control, Error, Int, Result, Universe, analysis};
 
 /// Slots are filled, and the tortoise jumps, only this often.
@@ -49,9 +48,19 @@ impl Batch<'_> {
     /// assert_eq!(Vec::from_iter(repeats.iter().flatten().map(|one| (one.start, one.period))), [(0, 2), (1, 1)]);
     /// # Ok::<(), rpento::Error>(())
     /// ```
-    pub fn settle(
+    pub fn settle<T: Cell>(
         &self,
-        cells: &[u8],
+        cells: &[T],
+        max_generations: u64,
+        control: &mut Control<'_>,
+    ) -> Result<Vec<Option<Repeat>>> {
+        self.settle_view(&ArrayView::of(cells), max_generations, control)
+    }
+
+    /// As [`Self::settle`], for any array.
+    pub fn settle_view(
+        &self,
+        cells: &ArrayView<'_>,
         max_generations: u64,
         control: &mut Control<'_>,
     ) -> Result<Vec<Option<Repeat>>> {
@@ -59,22 +68,19 @@ impl Batch<'_> {
             return Err(Error::unsupported("boards settle only on the CPU"));
         }
         let most = max_generations.min(1 << 56);
-        let super::BatchJob { shape, threads, .. } = self.start(Bytes::ReadOnly(cells), &most.into())?;
+        let super::BatchJob { shape, cells: PackedCells { boards, threads, .. }, .. } =
+            self.start(cells, &most.into())?;
         if shape.noise.is_some() {
             return Err(Error::invalid("a board that is left to chance has no cycle to settle into"));
         }
-        let memory = sys::default_memory_limit();
-        if self.count.saturating_mul(size_of::<Option<Repeat>>()) > memory.min(budget::room()) {
-            return Err(Error::over_memory(
-                format_args!("an answer for each of {} boards", self.count),
-                memory,
-            ));
-        } else if cells.is_empty() {
+        let bytes = Int::from(self.count) * size_of::<Option<Repeat>>();
+        check_room(bytes, format_args!("an answer for each of {} boards", self.count))?;
+        if cells.is_empty() {
             return Ok(vec![Some(Repeat { start: 0, period: 1 }); self.count]);
         }
-        let (mut answers, (is_sliced, plan)) = (vec![None; self.count], shape.slicing(&Int::ZERO));
+        let (mut answers, slicing) = (vec![None; self.count], shape.slicing(&Int::ZERO));
         let slots = shape.instructions.bits();
-        let size = if is_sliced {
+        let size = if slicing.is_some() {
             self.count.div_ceil(threads.count()).clamp(slots, MOST_REFILLS * slots)
         } else {
             1
@@ -82,9 +88,8 @@ impl Batch<'_> {
         let share = |(answers, first_board)| RaceShare { first_board, answers, race: None, finished: 0 };
         let shares = answers.chunks_mut(size).zip((0..).step_by(size)).map(share).collect();
         let job = &mut Settling {
-            boards: SettlingBoards { shape, cells, plan, most },
+            boards: SettlingBoards { shape, cells: boards, slicing, most },
             threads,
-            is_sliced,
             shares,
             first_unfinished: 0,
         };
@@ -96,19 +101,15 @@ impl Batch<'_> {
 /// What every share needs to know.
 struct SettlingBoards<'a> {
     shape: BatchShape<'a>,
-    cells: &'a [u8],
-    plan: Option<Arc<Plan>>,
+    cells: FlatBoards,
+    slicing: Option<Slicing>,
     /// The most generations to the end of a first cycle.
     most: u64,
 }
 
 impl SettlingBoards<'_> {
-    fn cells_of(&self, board: usize) -> &[u8] {
-        &self.cells[board * self.shape.cells_per_board()..][..self.shape.cells_per_board()]
-    }
-
     fn load(&self, board: usize, sliced: &mut Sliced, slot: usize) {
-        sliced.load(slot, self.cells_of(board), self.shape.rule(board).counts());
+        sliced.load(slot, &self.cells, board, self.shape.rule(board).counts());
     }
 }
 
@@ -116,7 +117,6 @@ impl SettlingBoards<'_> {
 struct Settling<'a> {
     boards: SettlingBoards<'a>,
     threads: Threads,
-    is_sliced: bool,
     shares: Vec<RaceShare<'a>>,
     first_unfinished: usize,
 }
@@ -131,11 +131,11 @@ impl Job for Settling<'_> {
 
     fn take_turn(&mut self, _: &Int, control: &mut Control<'_>) -> Result<()> {
         let (boards, shares) = (&self.boards, &mut self.shares[self.first_unfinished..]);
-        if self.is_sliced {
+        if boards.slicing.is_some() {
             groups::take_turn(shares, &self.threads, |share| share.run_a_lap(boards))?;
         } else {
             let RaceShare { first_board, answers, finished, .. } = &mut shares[0];
-            let pattern = boards.shape.pattern(boards.cells_of(*first_board), *first_board)?;
+            let pattern = boards.shape.pattern(&boards.cells, *first_board)?;
             let builder =
                 Universe::builder().threads(self.threads.count()).instruction_set(boards.shape.instructions);
             let cycle = analysis::start_and_period(&pattern, &builder, boards.most, &mut control.limits())?;
@@ -277,10 +277,16 @@ impl RaceShare<'_> {
 }
 
 impl Race {
-    fn new(SettlingBoards { shape, plan, .. }: &SettlingBoards<'_>, first_board: usize) -> Result<Self> {
+    fn new(
+        SettlingBoards { shape, cells, slicing, .. }: &SettlingBoards<'_>,
+        first_board: usize,
+    ) -> Result<Self> {
+        let empty = || {
+            shape.slice(cells, first_board..first_board, slicing.as_ref().expect("only sliced boards race"))
+        };
         Ok(Self {
-            hare: shape.slice(&[], first_board, plan)?,
-            tortoise: shape.slice(&[], first_board, plan)?,
+            hare: empty()?,
+            tortoise: empty()?,
             is_second_pass: false,
             time: 0,
             entrants: vec![None; shape.instructions.bits()],

@@ -1,21 +1,27 @@
 //! All that is known of a batch but its cells, and which of the ways to advance it suits it.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::bands;
-use super::bytes::Bytes;
 use super::device::Device;
 use crate::engine::Setting;
+use crate::engine::dense::Dense;
 use crate::kernel::noise::Noise;
-use crate::kernel::{Plan, Sliced, SlicedRules};
-use crate::pattern::Grid;
-use crate::sys::{self, Threads};
-use crate::{Edges, Engine, Error, InstructionSet, Int, Pattern, Result, Rule, Topology, matrix};
+use crate::kernel::{FlatBoards, FlatRule, Plan, Sliced, SlicedRules};
+use crate::pattern::{Board, Cells, Grid};
+use crate::{Edges, Engine, Error, InstructionSet, Int, Pattern, Rect, Result, Rule, Topology, sys};
 
-/// Boards are sliced only up to this many cells, so that they stay in the cache, and generations, since a
-/// [`Universe`](crate::Universe) can skip cycles.
+/// Boards are sliced only up to this many cells, so that they stay in the cache.
 const MOST_SLICED_CELLS: usize = 160 * 160;
-const MOST_SLICED_GENERATIONS: u64 = 100_000;
+
+/// For more generations than this each board has a [`Universe`](crate::Universe), which can skip cycles.
+const MOST_PLAIN_GENERATIONS: u64 = 100_000;
+
+/// The estimated seconds to set up a universe or a sliced group, and to move a word of flat cells there and back. They
+/// were set so that the time shows no step where the choice changes, on boards from 20×20 to 4000×4000.
+const SECONDS_TO_SET_UP: f64 = 2e-5;
+const SECONDS_TO_A_UNIVERSE: f64 = 6e-9;
+const SECONDS_TO_SLICE: f64 = 1.6e-8;
 
 /// The boards on a GPU go in groups of about this many cells, which are enough to keep it busy.
 const CELLS_ON_A_GPU: usize = 1 << 26;
@@ -24,28 +30,48 @@ pub(super) struct BatchShape<'a> {
     pub count: usize,
     pub width: usize,
     pub height: usize,
+    /// Whether the flat boards have x and y exchanged.
+    pub is_sideways: bool,
     /// One for all the boards, or one for each.
     pub rules: &'a [Rule],
     pub edges: Edges,
     pub noise: Option<Noise>,
     pub device: Device,
     pub instructions: InstructionSet,
+    pub may_step_flat: bool,
+}
+
+/// How the boards of a batch are sliced.
+pub(super) enum Slicing {
+    /// They have one rule, with a circuit.
+    Shared(Arc<Plan>),
+    /// Each has a B/S rule.
+    ByCounts,
 }
 
 impl BatchShape<'_> {
     pub fn rule(&self, board: usize) -> &Rule {
-        &self.rules[board % self.rules.len()]
+        &self.rules[if self.rules.len() == 1 { 0 } else { board % self.rules.len() }]
     }
 
     pub fn cells_per_board(&self) -> usize {
         self.width * self.height
     }
 
+    /// About how many times as long a cell takes as one of Life, at the least.
+    pub fn effort(&self) -> f64 {
+        if self.noise.is_some() || self.rules.first().is_some_and(|rule| rule.counts().is_none()) {
+            8.0
+        } else {
+            1.0
+        }
+    }
+
     /// Fails, with the reason, if its device cannot run it.
     pub fn check_device(&self) -> Result<()> {
         if self.device == Device::Cpu || self.rules.is_empty() {
             Ok(())
-        } else if self.rules.iter().any(|rule| *rule != self.rules[0]) {
+        } else if !self.has_one_rule() {
             Err(Error::unsupported("a GPU takes one rule for all the boards"))
         } else if self.noise.is_some() {
             Err(Error::unsupported(
@@ -71,8 +97,8 @@ impl BatchShape<'_> {
         (self.device == Device::Gpu).then(|| (CELLS_ON_A_GPU / cells).max(1))
     }
 
-    fn is_life_like(&self) -> bool {
-        self.rules.iter().all(|rule| rule.counts().is_some())
+    fn has_one_rule(&self) -> bool {
+        self.rules.iter().skip(1).all(|rule| *rule == self.rules[0])
     }
 
     fn suits_slicing(&self, generations: &Int) -> bool {
@@ -82,63 +108,90 @@ impl BatchShape<'_> {
             && self.count > 1
             && is_cheaper
             && self.cells_per_board() <= MOST_SLICED_CELLS
-            && (*generations <= MOST_SLICED_GENERATIONS || self.noise.is_some())
+            && (*generations <= MOST_PLAIN_GENERATIONS || self.noise.is_some())
     }
 
-    /// The plan with which sliced boards run, if they all have the same rule and it has a circuit.
-    fn shared_plan(&self) -> Option<Arc<Plan>> {
-        let rule = self.rules.first().filter(|&first| self.rules.iter().all(|rule| rule == first))?;
-        Some(Plan::new(rule, true, self.instructions)).filter(Plan::takes_any_spacing).map(Arc::new)
+    fn plan(&self, board: usize) -> Plan {
+        Plan::oriented(self.rule(board), true, self.instructions, self.is_sideways)
     }
 
-    /// Whether the boards are to be sliced for so many `generations`, and the plan that they then share, unless each has
-    /// a B/S rule.
-    pub fn slicing(&self, generations: &Int) -> (bool, Option<Arc<Plan>>) {
-        let suits_slicing = self.suits_slicing(generations);
-        let plan = suits_slicing.then(|| self.shared_plan()).flatten();
-        (plan.is_some() || suits_slicing && self.is_life_like(), plan)
+    /// The rule with which to step all the boards flat, if they have the same one and no other way is quicker for so many
+    /// `generations`.
+    pub fn flat_rule_for_all(&self, generations: &Int) -> Option<FlatRule> {
+        if self.has_one_rule() { self.flat_rule(0..self.count, generations) } else { None }
     }
 
-    /// Slices the `cells` of the boards from `first_board` on. The other slots are left empty.
-    pub fn slice(&self, cells: &[u8], first_board: usize, plan: &Option<Arc<Plan>>) -> Result<Sliced> {
-        let boards = (first_board..).take(self.instructions.bits());
-        let rules = match plan {
-            Some(plan) => SlicedRules::Shared(plan.clone()),
-            None => SlicedRules::OneForEach(boards.filter_map(|board| self.rule(board).counts()).collect()),
+    /// The same for some `boards` that have one rule.
+    pub fn flat_rule(&self, boards: Range<usize>, generations: &Int) -> Option<FlatRule> {
+        if !self.may_step_flat
+            || self.device != Device::Cpu
+            || *generations > MOST_PLAIN_GENERATIONS && self.noise.is_none()
+        {
+            return None;
+        }
+        let rule = FlatRule::new(self.rule(boards.start), self.edges, self.is_sideways, self.instructions)?;
+        let words = (boards.len() * self.cells_per_board()).div_ceil(64) as f64;
+        let flat = generations.to_f64() * words * rule.seconds_per_word;
+        // With noise the cells are replaced in each generation, so no engine could gain anything.
+        if flat <= SECONDS_TO_SET_UP || self.noise.is_some() {
+            return Some(rule);
+        }
+        let plan = self.plan(boards.start);
+        let (groups, to_convert, stepped_words) = if boards.len() > 1 && self.suits_slicing(generations) {
+            let groups = boards.len().div_ceil(self.instructions.bits());
+            (groups, SECONDS_TO_SLICE, (self.width + 2) * (self.height + 2) * self.instructions.bits() / 64)
+        } else {
+            let is_turned = Dense::is_held_sideways(&Rect::new(0, 0, self.width, self.height));
+            let (width, height) =
+                if is_turned { (self.height, self.width) } else { (self.width, self.height) };
+            (boards.len(), SECONDS_TO_A_UNIVERSE, plan.padded_row(width.div_ceil(64) + 1) * height)
         };
-        Sliced::new(cells, self.width, self.height, rules, self.edges == Edges::Wrap, self.instructions)
+        let each = SECONDS_TO_SET_UP + generations.to_f64() * stepped_words as f64 * plan.seconds_per_word;
+        (flat <= groups as f64 * each + words * plan.planes as f64 * to_convert).then_some(rule)
     }
 
-    /// The one `board` that has these `cells`, on its grid.
-    pub fn pattern(&self, cells: &[u8], board: usize) -> Result<Pattern> {
-        let mut pattern = Pattern::from_states(cells, self.width, self.height, self.rule(board))?;
+    /// `None` unless the boards can be sliced for so many `generations`.
+    pub fn slicing(&self, generations: &Int) -> Option<Slicing> {
+        if !self.suits_slicing(generations) {
+            return None;
+        }
+        match self.has_one_rule().then(|| self.plan(0)) {
+            Some(plan) if plan.takes_any_spacing() => Some(Slicing::Shared(plan.into())),
+            _ => self.rules.iter().all(|rule| rule.counts().is_some()).then_some(Slicing::ByCounts),
+        }
+    }
+
+    /// Slices those of the `boards` that have these `numbers`. The other slots are left empty.
+    pub fn slice(&self, boards: &FlatBoards, numbers: Range<usize>, slicing: &Slicing) -> Result<Sliced> {
+        let slots = (numbers.start..).take(self.instructions.bits());
+        let rules = match slicing {
+            Slicing::Shared(plan) => SlicedRules::Shared(plan.clone()),
+            Slicing::ByCounts => {
+                SlicedRules::OneForEach(slots.filter_map(|board| self.rule(board).counts()).collect())
+            }
+        };
+        Sliced::new(boards, numbers, rules, self.edges == Edges::Wrap, self.instructions)
+    }
+
+    /// The one of the `boards` that has this `number`, upright and on its grid.
+    pub fn pattern(&self, boards: &FlatBoards, number: usize) -> Result<Pattern> {
+        let rule = self.rule(number).clone();
+        let board = Board::from_flat(boards, number..number + 1, rule.planes())?;
+        let mut pattern = Pattern { rule, ..Pattern::from_matrix(self.turned(board)?)? };
         pattern.bound(self.edges).map(|()| pattern)
     }
 
-    /// Advances the caller's own bytes, if the work is too little to repay packing them. Says whether it did.
-    pub fn step_in_place_if_brief(
-        &self,
-        cells: &mut Bytes<'_>,
-        generations: &Int,
-        threads: &Threads,
-    ) -> Result<bool> {
-        let Self { width, height, edges, .. } = *self;
-        if cells.len() == 0 {
-            return Ok(true);
-        }
-        let is_brief =
-            self.device == Device::Cpu && (*generations == 1 || *generations <= 32 && cells.len() <= 1 << 14);
-        if !is_brief || self.noise.is_some() || !self.is_life_like() || self.suits_slicing(generations) {
-            return Ok(false);
-        }
-        if self.count == 1 && self.cells_per_board() >= 1 << 20 && height >= 64 {
-            bands::step(cells, width, self.rule(0), edges, threads)?;
-        } else {
-            cells.change_pieces(self.cells_per_board(), threads, &|board, cells| {
-                (0..generations.clamp_to(1, 32))
-                    .try_for_each(|_| matrix::step_flat(cells, width, height, width, self.rule(board), edges))
-            })?;
-        }
-        Ok(true)
+    /// The reverse of [`Self::pattern`].
+    pub fn flatten(&self, pattern: &Pattern) -> Result<FlatBoards> {
+        let planes = pattern.rule().planes();
+        let board = self.turned(pattern.cells.to_board(&pattern.matrix_rect(), planes, usize::MAX)?)?;
+        let mut flat =
+            FlatBoards::new(1, board.area().width() as usize, board.area().height() as usize, planes)?;
+        Cells::Board(board).copy_to(&mut flat, (&Int::ZERO, &Int::ZERO));
+        Ok(flat)
+    }
+
+    fn turned(&self, board: Board) -> Result<Board> {
+        if self.is_sideways { board.transposed() } else { Ok(board) }
     }
 }

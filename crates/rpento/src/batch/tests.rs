@@ -1,8 +1,100 @@
 //! Batches against the definitions, on each instruction set and around each boundary.
+#![allow(unsafe_code)]
 
 use super::*;
-use crate::Pattern;
+use crate::array::Element;
 use crate::testing::{FAMILIES, Random, plainly};
+use crate::{Pattern, reference};
+
+/// A `batch` on each instruction set, both as it would run and as it would for many more generations.
+fn in_every_way(batch: Batch<'_>) -> impl Iterator<Item = Batch<'_>> {
+    let sets = InstructionSet::available().into_iter();
+    sets.flat_map(move |instructions| {
+        [true, false].map(|may_step_flat| Batch { instructions, may_step_flat, ..batch })
+    })
+}
+
+/// The `cells` of the boards of a `batch` with one rule, after so many `generations` of its definition.
+fn by_definition(batch: Batch<'_>, cells: &[u8], generations: usize) -> Vec<u8> {
+    let (Batch { width, height, .. }, mut expected) = (batch, vec![0; cells.len()]);
+    for (board, expected) in cells.chunks(width * height).zip(expected.chunks_mut(width * height)) {
+        let mut pattern = Pattern::from_states(board, width, height, &batch.rules[0]).unwrap();
+        pattern.bound(batch.edges).unwrap();
+        for ((y, x), state) in plainly(&pattern, generations) {
+            expected[y as usize * width + x as usize] = state;
+        }
+    }
+    expected
+}
+
+#[test]
+fn boards_by_rows_and_by_columns_follow_the_definition_around_each_word_and_vector() {
+    let sides = [
+        (1, 600),
+        (600, 1),
+        (2, 290),
+        (63, 9),
+        (64, 8),
+        (65, 9),
+        (511, 3),
+        (512, 2),
+        (513, 3),
+        (577, 4),
+        (1200, 3),
+    ];
+    for case in 0..3 * FAMILIES {
+        let random = &mut Random::new(case as u64);
+        let (rules, count, (width, height)) =
+            ([random.rule(case)], random.pick(&[1, 1, 2, 3]), sides[case % sides.len()]);
+        let (width, height) =
+            if rules[0].range() > 1 { (9, 5) } else { random.pick(&[(width, height), (height, width)]) };
+        if rules[0].check_height(height as u64).is_err() {
+            continue;
+        }
+        let batch =
+            Batch::new(count, width, height).rules(&rules).edges(random.pick(&[Edges::Dead, Edges::Wrap]));
+        let (area, start) = (width * height, random.states(&rules[0], count * width * height));
+        let expected = by_definition(batch, &start, 2);
+        let by_columns = Vec::from_iter(
+            (0..start.len()).map(|at| start[at / area * area + at % height * width + at % area / height]),
+        );
+        let strides = [area as isize, 1, height as isize];
+        // SAFETY: those strides reach each of the cells once.
+        let sideways = unsafe {
+            ArrayView::from_raw_parts(by_columns.as_ptr(), Element::BYTE, &[count, height, width], &strides)
+        };
+        let upright = ArrayView::of(&start);
+        for (batch, view) in in_every_way(batch).flat_map(|batch| [(batch, &sideways), (batch, &upright)]) {
+            let cells = batch.advance_view(view, &[2.into()], &mut Control::new()).unwrap();
+            assert!(cells.to_vec().unwrap() == expected, "case {case}: {batch:?}");
+        }
+    }
+}
+
+#[test]
+fn threads_make_no_difference_to_a_large_board() {
+    let (rules, control) = (["B2-a/S12".parse().unwrap()], &mut Control::new());
+    let batch = Batch::new(1, 1501, 1203).edges(Edges::Wrap);
+    for batch in [batch, batch.rules(&rules), batch.noise(0.01).update_probability(0.7)] {
+        let [mut alone, mut shared] =
+            [(); 2].map(|()| Vec::from_iter(batch.soup(&[0.4]).unwrap().into_iter().map(i64::from)));
+        Batch { may_step_flat: false, ..batch }.threads(1).advance(&mut alone, 3, control).unwrap();
+        batch.threads(3).advance(&mut shared, 3, control).unwrap();
+        assert!(alone == shared, "{batch:?}");
+    }
+}
+
+#[test]
+fn each_board_is_held_to_the_states_of_its_own_rule() {
+    let (rules, control) = (["/2/3".parse().unwrap(), Rule::LIFE], &mut Control::new());
+    let batch = Batch::new(2, 2, 1).rules(&rules);
+    let message = batch.advance(&mut [0, 0, 0, 2], 1, control).unwrap_err().to_string();
+    assert!(message.starts_with("board 1, row 0, column 1"), "{message}");
+    assert!(batch.advance(&mut [false; 4], 1, control).unwrap_err().to_string().contains("3 states"));
+    let mut cells = [2, 1, 1, 0];
+    batch.advance(&mut cells, 1, control).unwrap();
+    assert_eq!(cells, [0, 2, 0, 0]);
+}
 
 #[test]
 fn boards_that_share_a_rule_of_any_family_follow_its_definition() {
@@ -13,19 +105,12 @@ fn boards_that_share_a_rule_of_any_family_follow_its_definition() {
         let (edges, generations) = (random.pick(&[Edges::Dead, Edges::Wrap]), random.pick(&[1, 2, 5]));
         let count = if rules[0].range() > 1 { count.min(9) } else { count };
         let start = random.states(&rules[0], count * width * height);
-        let mut expected = vec![0; start.len()];
-        for (board, expected) in start.chunks(width * height).zip(expected.chunks_mut(width * height)) {
-            let mut pattern = Pattern::from_states(board, width, height, &rules[0]).unwrap();
-            pattern.bound(edges).unwrap();
-            for ((y, x), state) in plainly(&pattern, generations) {
-                expected[y as usize * width + x as usize] = state;
-            }
-        }
-        for instructions in InstructionSet::available() {
-            let batch = Batch { instructions, ..Batch::new(count, width, height).rules(&rules).edges(edges) };
+        let batch = Batch::new(count, width, height).rules(&rules).edges(edges);
+        let expected = by_definition(batch, &start, generations);
+        for batch in in_every_way(batch) {
             let mut cells = start.clone();
             batch.advance(&mut cells, generations, &mut Control::new()).unwrap();
-            assert!(cells == expected, "case {case}: {} with {instructions:?}", rules[0]);
+            assert!(cells == expected, "case {case}: {batch:?}");
         }
     }
 }
@@ -58,13 +143,10 @@ fn each_board_follows_the_copy_algorithm_around_every_boundary() {
         for (board, rule) in boards.iter_mut().zip(rules.iter().cycle()) {
             (0..generations).for_each(|_| reference::copy::step(board, rule, edges).unwrap());
         }
-        for instructions in InstructionSet::available() {
-            let (batch, mut cells) = (
-                Batch { instructions, ..Batch::new(count, width, height).rules(&rules).edges(edges) },
-                start.clone(),
-            );
+        for batch in in_every_way(Batch::new(count, width, height).rules(&rules).edges(edges)) {
+            let mut cells = start.clone();
             batch.advance(&mut cells, generations, &mut Control::new()).unwrap();
-            assert!(cells == bytes(&boards), "case {case} with {instructions:?}");
+            assert!(cells == bytes(&boards), "case {case}: {batch:?}");
         }
     }
 }
@@ -113,8 +195,8 @@ fn counts_and_ends_are_those_of_the_frames_with_any_noise() {
         let ends = Vec::from_iter((0..count).map(|_| random.below(generations + 1)));
         let at_their_ends =
             Vec::from_iter(ends.iter().enumerate().flat_map(|(board, &end)| frame(board, end).to_vec()));
-        for instructions in InstructionSet::available() {
-            let (batch, mut each) = (Batch { instructions, ..batch }, cells.clone());
+        for batch in in_every_way(batch) {
+            let mut each = cells.clone();
             assert!(
                 batch.measure(&cells, generations, every, &ALL, control).unwrap()
                     == (expected.to_vec(), times.len()),
@@ -123,7 +205,7 @@ fn counts_and_ends_are_those_of_the_frames_with_any_noise() {
             batch
                 .advance_each(&mut each, &Vec::from_iter(ends.iter().map(|&end| end.into())), control)
                 .unwrap();
-            assert!(each == at_their_ends, "case {case} with {instructions:?}");
+            assert!(each == at_their_ends, "case {case}: {batch:?}");
         }
         // One board is not sliced, and has to meet the same tosses all the same.
         let (alone, mut first) = (Batch { count: 1, ..batch.rules(&rules[..1]) }, cells[..size].to_vec());
@@ -191,14 +273,14 @@ fn each_board_settles_when_it_first_has_a_frame_again() {
 fn elementary_rows_follow_the_definition() {
     let random = &mut Random::new(1);
     for (case, width) in
-        [1, 2, 5, 31, 32, 33, 63, 64, 65, 96, 127, 128, 129, 1000].into_iter().cycle().take(56).enumerate()
+        [1, 2, 5, 31, 32, 33, 63, 64, 65, 96, 127, 128, 129, 1000].into_iter().cycle().take(168).enumerate()
     {
         let (count, edges) =
             (random.pick(&[1, 3, 130, 257]).min(9000 / width), random.pick(&[Edges::Dead, Edges::Wrap]));
         let rules =
             Vec::from_iter((0..if case % 3 == 0 { 1 } else { count }).map(|_| random.below(256) as u8));
         let ends = Vec::from_iter(
-            (0..if case % 2 == 0 { 1 } else { count }).map(|_| random.pick(&[0, 1, 31, 32, 33, 70])),
+            (0..if case % 2 == 0 { 1 } else { count }).map(|_| random.pick(&[0, 1, 6, 7, 31, 32, 33, 70])),
         );
         let start = Vec::from_iter((0..count * width).map(|_| random.below(2) as u8));
         let mut expected = start.clone();

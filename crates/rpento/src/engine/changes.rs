@@ -13,6 +13,7 @@
 //! ```
 
 use super::{Setting, Stepper, Turn};
+use crate::array::ArrayViewMut;
 use crate::basics::{Error, Int, Rect, Result};
 use crate::driver::Work;
 use crate::driver::costs::Unit;
@@ -56,7 +57,7 @@ impl Changes {
         }
         let [width, area] = [&rect.width, &rect.area()].map(|count| count.to_length());
         let (mut states, mut marks) = (Buffer::zeroed(area)?, Buffer::zeroed(area)?);
-        cells.write_states(&rect, &mut states);
+        cells.packed(&rect, setting.rule.states(), Some(1))?.write_to(&mut ArrayViewMut::of(&mut states))?;
         marks[..width].fill(FENCE);
         marks[area - width..].fill(FENCE);
         marks.chunks_mut(width).for_each(|row| (row[0], row[width - 1]) = (FENCE, FENCE));

@@ -2,11 +2,10 @@
 
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, Write};
 
-use super::common::{
-    Context, Document, Element, Encoding, Head, Packer, Spelling, Style, matrix_of, write_rows,
-};
-use crate::basics::{Area, Error, Result, excerpt, limits};
-use crate::pattern::{Board, Pattern};
+use super::common::{Context, Document, Encoding, Head, Packer, Style, matrix_of};
+use crate::array::{self, Element};
+use crate::basics::{Area, Error, Int, Result, excerpt, limits};
+use crate::pattern::{Bitmap, Board, Pattern};
 
 pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
 
@@ -83,51 +82,84 @@ pub(super) fn read_head(input: &mut impl BufRead) -> Result<Head> {
     Ok(Head { encoding: Encoding::Values(element), lines, by_columns, batch: batch.to_vec(), notes })
 }
 
-/// Reads each board of a batch with `read_board`, in the order that has the last of the leading axes changing fastest.
+/// Reads the boards of an array, in the order that has the last of the leading axes changing fastest. Each gets a
+/// document like the `outline`, unless the array is to be kept whole.
 pub(super) fn read_batch(
     head: &Head,
     element: Element,
     input: &mut impl BufRead,
     context: &Context<'_>,
-    read_board: impl Fn(&mut dyn BufRead) -> Result<Document>,
+    mut outline: Document,
 ) -> Result<Vec<Document>> {
     let count = head.batch.iter().fold(1, |count: usize, &side| count.saturating_mul(side));
-    let values = head.lines.width() as u128 * head.lines.height() as u128;
-    let file_bytes =
-        usize::try_from(values * element.size as u128).unwrap_or(usize::MAX).saturating_mul(count);
-    let board_bytes =
-        Board::bytes_with_padding(&head.lines.into(), context.rule().planes()) + BYTES_AROUND_A_BOARD;
-    if board_bytes * count + if head.by_columns { file_bytes } else { 0 } > context.memory {
+    let (width, height) = (head.area().width() as usize, head.area().height() as usize);
+    let cells = width.saturating_mul(height).saturating_mul(count);
+    // A new grid may cut each board, or make it larger.
+    let is_kept_whole = context.keeps_arrays_whole && context.new_grid.is_none() && cells > 0;
+    let bytes = Int::from(cells / 4) * context.rule().planes()
+        + Int::from(count) * if is_kept_whole { 0 } else { BYTES_AROUND_A_BOARD }
+        + Int::from(cells) * if head.by_columns { element.size() } else { 0 };
+    if bytes > context.memory || cells.checked_mul(element.size()).is_none_or(|bytes| bytes == usize::MAX) {
         return Err(Error::over_memory("the batch of boards", context.memory));
+    } else if cells == 0 {
+        return Ok(vec![outline; count]);
     }
-    // In Fortran's order the first axis changes fastest, so every board has values all through the file.
-    let mut interleaved = Vec::new();
-    if head.by_columns && input.take(file_bytes as u64).read_to_end(&mut interleaved)? < file_bytes {
+
+    let mut packer = Packer::for_input(context, Some(cells))?;
+    packer.folded = Some((width, height));
+    let mut input = input.take((cells * element.size()) as u64);
+    if head.by_columns {
+        read_interleaved(head, element, &mut input, &mut packer)?;
+    } else if let Err(error) = read_values(&mut input, element, cells, &mut Vec::new(), &mut packer) {
+        if error.io_error().is_none_or(|error| error.kind() != io::ErrorKind::UnexpectedEof) {
+            return Err(error);
+        }
+        let rows = (cells * element.size() - input.limit() as usize) / element.size() / width;
+        return Err(head
+            .ends_early((rows % height) as u64)
+            .about(format_args!("board {}", rows / height + 1)));
+    }
+    packer.end_row()?;
+
+    outline.style = Style::Npy(element.with_255(packer.has_255));
+    let fold = |line: &Bitmap| line.folded(width, count * height);
+    let planes = packer.into_board()?.planes().iter().map(fold).collect::<Result<_>>()?;
+    outline.array =
+        Some(Pattern { rule: context.rule(), ..Pattern::from_matrix(Board::new(planes))? }.into());
+    if is_kept_whole {
+        return Ok(vec![Document { pattern: outline.board(0)?, ..outline }]);
+    }
+    let alone = Document { array: None, ..outline.clone() };
+    (0..count).map(|number| Ok(Document { pattern: outline.board(number)?, ..alone.clone() })).collect()
+}
+
+/// In Fortran's order the first axis changes fastest, so every board has values all through the file.
+fn read_interleaved(
+    head: &Head,
+    element: Element,
+    input: &mut io::Take<impl BufRead>,
+    packer: &mut Packer,
+) -> Result<()> {
+    let (count, size, mut file) = (head.batch.iter().product::<usize>(), element.size(), Vec::new());
+    input.read_to_end(&mut file)?;
+    if input.limit() > 0 {
         return Err(Error::invalid("the data ends before the shape that the header states is full"));
     }
-    let read = |index: usize| {
-        if !head.by_columns {
-            return read_board(input);
-        }
-        // This takes the index apart into one for each axis, and puts them together the other way round.
-        let (mut rest, mut first) = (index, 0);
+    let (width, height) = (head.area().width() as usize, head.area().height() as usize);
+    let (mut row, mut buffer) = (Vec::new(), Vec::new());
+    for board in 0..count {
+        // This takes the board's number apart into one for each axis, and puts them together the other way round.
+        let (mut rest, mut first) = (board, 0);
         for side in head.batch.iter().rev() {
             (rest, first) = (rest / side, first * side + rest % side);
         }
-        let own = interleaved.chunks(element.size).skip(first).step_by(count);
-        read_board(&mut Vec::from_iter(own.flatten().copied()).as_slice())
-    };
-    let name = |(index, board): (usize, Result<_>)| {
-        board.map_err(|error| error.about(format_args!("board {}", index + 1)))
-    };
-    let mut boards = (0..count).map(read).enumerate().map(name).collect::<Result<Vec<_>>>()?;
-    // The first board stands for the whole array, though it may have no live cell to show how one is spelt.
-    if let Some(style) =
-        boards.iter().map(|board| board.style.clone()).find(|style| *style != Style::Npy(element))
-    {
-        boards[0].style = style;
+        for y in 0..height {
+            row.clear();
+            (0..width).for_each(|x| row.extend(&file[(first + (x * height + y) * count) * size..][..size]));
+            read_values(&mut &row[..], element, width, &mut buffer, packer)?;
+        }
     }
-    Ok(boards)
+    Ok(())
 }
 
 /// Reads `count` values into the current row of `packer`. `bytes` is a buffer that the caller keeps between rows.
@@ -140,15 +172,19 @@ pub(super) fn read_values(
 ) -> Result<()> {
     for first in (0..count).step_by(CHUNK_VALUES) {
         let values = (count - first).min(CHUNK_VALUES);
-        bytes.resize(values * element.size, 0);
+        bytes.resize(values * element.size(), 0);
         input.read_exact(bytes)?;
-        // Bytes that are all 0 or 1 are states already, and need no decoding.
-        if element.size > 1 || packer.has_255 || bytes.iter().fold(0, |any, byte| any | byte) > 1 {
-            // The states overwrite the start of the buffer. Each lands on a value that has already been decoded.
-            for index in 0..values {
-                bytes[index] =
-                    packer.state(index, element.decode(&bytes[index * element.size..][..element.size]))?;
+        let words = &mut [0; CHUNK_VALUES / 64][..values.div_ceil(64)];
+        if !packer.has_255 && array::pack_bytes(bytes, element, &mut [words]) {
+            for (word, first) in words.iter().zip((0..values).step_by(64)) {
+                packer.push_bits(&[*word], 64.min(values - first))?;
             }
+            continue;
+        }
+        // The states overwrite the start of the buffer. Each lands on a value that has already been decoded.
+        for index in 0..values {
+            bytes[index] =
+                packer.state(index, element.decode(&bytes[index * element.size()..][..element.size()]))?;
         }
         packer.push_states(&bytes[..values])?;
     }
@@ -178,14 +214,23 @@ pub(super) fn write_head(
 }
 
 pub(super) fn write_values(board: &Board, element: Element, out: &mut dyn Write) -> Result<()> {
-    write_rows(
-        board,
-        &Spelling {
-            states: (0..=255).take(1 << board.planes().len()).map(|state| element.encode(state)).collect(),
-            ..Spelling::default()
-        },
-        out,
-    )
+    let width = board.area().width() as usize;
+    // The rows are put end to end, a few thousand cells at a time.
+    let (columns, rows) = (width.clamp(1, CHUNK_VALUES), (CHUNK_VALUES / width.max(1)).max(1));
+    let (mut words, mut bytes) = ([[0; CHUNK_VALUES / 64]; 8], Vec::new());
+    for piece in board.area().tiles(columns as i64, rows as i64) {
+        for (bitmap, words) in board.planes().iter().zip(&mut words) {
+            bitmap.copy_to(piece, words, 0, piece.width() as usize);
+        }
+        bytes.resize((piece.width() * piece.height()) as usize * element.size(), 0);
+        array::unpack_bytes(
+            &words.each_ref().map(|plane| &plane[..])[..board.planes().len()],
+            element,
+            &mut bytes,
+        );
+        out.write_all(&bytes)?;
+    }
+    Ok(())
 }
 
 /// Gathers boards of one size in a scratch file, to write them as a single `.npy` array.
@@ -228,15 +273,21 @@ impl<F: Read + Write + Seek> NpyStack<F> {
 
     /// Adds a pattern, which must be on a finite grid of the same size as the others.
     pub fn push(&mut self, pattern: &Pattern) -> Result<()> {
+        self.push_stacked(pattern, 1)
+    }
+
+    /// Adds `count` boards, which lie one below the other in a `pattern`.
+    pub fn push_stacked(&mut self, pattern: &Pattern, count: usize) -> Result<()> {
         if !pattern.topology().is_finite() {
             return Err(Error::unsupported("a stack of boards needs a finite grid; give the pattern edges"));
         }
-        let board = matrix_of(pattern)?;
-        if *self.area.get_or_insert(board.area()) != board.area() {
+        let boards = matrix_of(pattern)?;
+        let one = Area { bottom: boards.area().bottom / count.max(1) as i64, ..boards.area() };
+        if *self.area.get_or_insert(one) != one || one.bottom * count as i64 != boards.area().bottom {
             return Err(Error::invalid("the boards of a stack must all be of one size"));
         }
-        self.boards += 1;
-        write_values(&board, self.element, &mut self.scratch)
+        self.boards += count;
+        write_values(&boards, self.element, &mut self.scratch)
     }
 
     /// Writes the array. Unless it `is_complete`, it has one leading axis, for the boards that there are.

@@ -5,8 +5,9 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use super::clean::{self, explain_gzip};
-use super::common::{Context, Document, Element, Encoding, Format, Head, Packer, Style};
+use super::common::{Context, Document, Encoding, Format, Head, Packer, Style};
 use super::{detect, npy, pbm};
+use crate::array::Element;
 use crate::basics::{Area, Error, Loss, Result, limits};
 use crate::pattern::{Board, Cells, Pattern};
 use crate::rule::Rule;
@@ -67,25 +68,12 @@ impl Head {
             .into_board()
     }
 
-    fn ends_early(&self, line: u64) -> Error {
-        Error::invalid(format!(
-            "the data ends early, in {} {} of the {} that the header states",
-            if self.by_columns { "column" } else { "row" },
-            line + 1,
-            self.lines.height()
-        ))
-    }
-
     /// The bytes of a line before its cell `x`, in a binary encoding.
     fn offset(&self, x: i64) -> u64 {
         match self.encoding {
-            Encoding::Values(element) => x as u64 * element.size as u64,
+            Encoding::Values(element) => x as u64 * element.size() as u64,
             _ => (x as u64).div_ceil(8),
         }
-    }
-
-    fn area(&self) -> Area {
-        if self.by_columns { self.lines.transposed() } else { self.lines }
     }
 
     /// Notes in `document` if there is anything in the `rest` of the file, after the cells.
@@ -127,22 +115,24 @@ pub(super) fn is_raster(magic: &[u8]) -> bool {
 /// Reads the whole of `input`. It gives nothing if its `magic` is of another format.
 pub(super) fn read(magic: &[u8], input: &mut impl BufRead, context: &Context<'_>) -> Result<Vec<Document>> {
     let Some(head) = Head::read(magic, input)? else { return Ok(Vec::new()) };
-    let outline = head.outline(context.rule())?;
-    let read_board = |mut input: &mut dyn BufRead| -> Result<Document> {
-        let packer = Packer::for_input(context, Some(head.lines.width() as usize))?;
-        let (packer, mut document) = (head.read_lines(&mut input, head.lines, packer)?, outline.clone());
-        if let Style::Npy(element) = &mut document.style {
-            element.has_255 = packer.has_255;
-        }
-        let board = packer.into_board()?;
-        document.pattern.cells = Cells::Board(if head.by_columns { board.transposed()? } else { board });
-        Ok(document)
-    };
+    let mut outline = head.outline(context.rule())?;
     let mut documents = match head.encoding {
         Encoding::Values(element) if !head.batch.is_empty() => {
-            npy::read_batch(&head, element, input, context, read_board)?
+            npy::read_batch(&head, element, input, context, outline)?
         }
-        _ => vec![read_board(input)?],
+        _ => {
+            let packer = head.read_lines(
+                input,
+                head.lines,
+                Packer::for_input(context, Some(head.lines.width() as usize))?,
+            )?;
+            if let Style::Npy(element) = &mut outline.style {
+                *element = element.with_255(packer.has_255);
+            }
+            let board = packer.into_board()?;
+            outline.pattern.cells = Cells::Board(if head.by_columns { board.transposed()? } else { board });
+            vec![outline]
+        }
     };
     head.check_the_end(input, &mut documents[0])?;
     Ok(documents)

@@ -28,6 +28,7 @@ pub struct Reader {
     alive: Option<String>,
     member: Option<String>,
     has_coordinates: bool,
+    keeps_arrays_whole: bool,
     folders: Vec<PathBuf>,
     remembered: Vec<(String, String)>,
     pub(crate) memory: Option<usize>,
@@ -45,6 +46,7 @@ impl Default for Reader {
             alive: None,
             member: None,
             has_coordinates: false,
+            keeps_arrays_whole: false,
             folders: Vec::new(),
             remembered: Vec::new(),
             memory: None,
@@ -110,6 +112,13 @@ impl Reader {
     /// Reads two columns, or a list of pairs, as the x and y of live cells.
     pub fn coordinates(mut self, has_coordinates: bool) -> Self {
         self.has_coordinates = has_coordinates;
+        self
+    }
+
+    /// Lets a `.npy` array of many boards be one document, which takes far less time and memory than one for each. Its
+    /// pattern is the first board, and [`Document::board`] gives the others.
+    pub fn whole_arrays(mut self, are_kept_whole: bool) -> Self {
+        self.keeps_arrays_whole = are_kept_whole;
         self
     }
 
@@ -441,6 +450,7 @@ impl Reader {
             memory: self.memory(),
             alive: self.alive.as_deref(),
             has_coordinates: self.has_coordinates,
+            keeps_arrays_whole: self.keeps_arrays_whole,
         })
     }
 

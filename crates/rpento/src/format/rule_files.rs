@@ -8,6 +8,7 @@ use std::str::FromStr;
 use super::clean;
 use crate::basics::{Error, ErrorKind, Result, Topology, excerpt, limits};
 use crate::rule::{Rule, RuleFile};
+use crate::sys::Recent;
 
 /// Where Golly keeps a user's own rules, under the home folder.
 const PERSONAL_FOLDERS: [&str; 3] =
@@ -174,12 +175,21 @@ impl FromStr for Rule {
     /// A name is looked up among the `.rule` files of an installed Golly.
     /// [`Reader::rules_folder`](crate::format::Reader::rules_folder) looks elsewhere too.
     fn from_str(text: &str) -> Result<Self> {
-        match RuleFiles::default().parse_with_grid(text)? {
-            (rule, None) => Ok(rule),
-            _ => Err(Error::invalid(format!(
+        // A loop that steps a small board names its rule each time, and to parse that takes longer than the step.
+        static RECENT: Recent<String, Rule> = Recent::new();
+        if let Some(rule) = RECENT.get(text) {
+            return Ok(Rule::clone(&rule));
+        }
+        let (rule, None) = RuleFiles::default().parse_with_grid(text)? else {
+            return Err(Error::invalid(format!(
                 "rule {}: give the grid after the colon separately",
                 excerpt(text)
-            ))),
+            )));
+        };
+        // A user's own file may be edited.
+        if rule.own_file().is_none() {
+            RECENT.put(text.into(), rule.clone().into());
         }
+        Ok(rule)
     }
 }

@@ -3,8 +3,9 @@
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use super::common::{BracketStyle, Document, Element, Format, Spelling, Style, matrix_of, write_rows};
+use super::common::{BracketStyle, Document, Format, Spelling, Style, matrix_of, write_rows};
 use super::{OutputFile, brackets, lif, macrocell, npy, pbm, plaintext, rle, typed};
+use crate::array::Element;
 use crate::basics::{Error, Loss, Rect, Result, limits};
 use crate::pattern::{Board, Cells, Pattern};
 use crate::rule::{Family, Rule};
@@ -262,7 +263,7 @@ impl Writer {
 
     fn element(&self, rule: &Rule) -> Element {
         match self.style {
-            Style::Npy(element) if element.holds(rule.states()) => element,
+            Style::Npy(element) if rule.states() <= element.states() => element,
             _ => Element::BYTE,
         }
     }
@@ -318,7 +319,7 @@ impl Writer {
         if self.format == Format::Pbm {
             width.div_ceil(8)
         } else {
-            width * self.element(&pattern.rule).size as u64
+            width * self.element(&pattern.rule).size() as u64
         }
     }
 

@@ -112,6 +112,24 @@ pub(crate) fn step_counts<V: Vector, const WOVEN: bool>(
     }
 }
 
+/// The next state of a row of up to 62 cells under a B/S rule, from that row and those above and below it. It drifts
+/// one place to the left.
+#[inline(always)]
+pub(crate) fn step_word<V: Vector>(counts: Counts, [above, row, below]: [u64; 3]) -> u64 {
+    #[inline(always)]
+    fn trio<V: Vector>(row: u64) -> Trio<V> {
+        let left = V::splat(row);
+        Trio::new(left, left.shift_down(1), left.shift_down(2))
+    }
+    let (rows, mut lanes) = ([trio::<V>(above), trio(row), trio(below)], [0; 8]);
+    if counts == Counts::LIFE {
+        Life.next(rows[1].middle, rows).store(&mut lanes);
+    } else {
+        Polynomial::new(counts).next(rows[1].middle, rows).store(&mut lanes);
+    }
+    lanes[0]
+}
+
 /// Walks down one column of vectors after another, so that the sums of the two rows above are still in registers.
 #[inline(always)]
 fn step_columns<V: Vector, const WOVEN: bool>(

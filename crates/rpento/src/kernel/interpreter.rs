@@ -20,7 +20,7 @@ const ZEROS: u32 = 0;
 const ONES: u32 = 1;
 
 /// The words in a register. Several vectors share the cost of fetching a gate.
-const BATCH: usize = 32;
+pub(super) const BATCH: usize = 32;
 
 pub(super) struct Program {
     /// They go in the registers after the constants.
@@ -32,10 +32,10 @@ pub(super) struct Program {
 }
 
 /// One plane of one cell of the square, counted from the square's top-left corner.
-struct InputPlane {
-    plane: usize,
-    column: usize,
-    row: usize,
+pub(super) struct InputPlane {
+    pub plane: usize,
+    pub column: usize,
+    pub row: usize,
 }
 
 struct Gate {
@@ -184,9 +184,9 @@ impl Program {
     ) {
         let registers: &mut [[u64; WORDS]] = scratch.as_chunks_mut().0;
         let cell_bits = block.form.spacing.bits(V::LANES);
-        (registers[ZEROS as usize], registers[ONES as usize]) = ([0; WORDS], [!0; WORDS]);
         for first in words.clone().step_by(WORDS) {
-            for (input, register) in self.inputs.iter().zip(&mut registers[ONES as usize + 1..]) {
+            for (input, register) in self.inputs() {
+                let register = &mut registers[register];
                 let offset = input.row * block.row_bits + input.column * cell_bits;
                 let source =
                     &block.words[input.plane * block.plane_words + first + offset / 64..][..WORDS + 1];
@@ -200,20 +200,38 @@ impl Program {
                     (V::load(&source[at..]).shift_down(shift) | spill).store(&mut register[at..]);
                 }
             }
-            for &Gate { result, operands: [condition, then, otherwise], inverts_then } in &self.gates {
-                let inversion = V::splat(u64::from(inverts_then).wrapping_neg());
-                for at in (0..WORDS).step_by(V::LANES) {
-                    let then = V::load(&registers[then as usize][at..]) ^ inversion;
-                    let otherwise = V::load(&registers[otherwise as usize][at..]);
-                    let chosen = V::load(&registers[condition as usize][at..]).select(then, otherwise);
-                    chosen.store(&mut registers[result as usize][at..]);
-                }
-            }
+            self.run_gates::<V, WORDS>(registers);
             let count = WORDS.min(words.end - first);
             for (plane, &register) in self.outputs.iter().enumerate() {
                 block.words[plane * block.plane_words + first..][..count]
                     .copy_from_slice(&registers[register as usize][..count]);
             }
         }
+    }
+
+    /// What it needs to be given, each with its register.
+    #[inline(always)]
+    pub fn inputs(&self) -> impl Iterator<Item = (&InputPlane, usize)> {
+        self.inputs.iter().zip(ONES as usize + 1..)
+    }
+
+    /// Works the outputs out from the inputs.
+    #[inline(always)]
+    pub fn run_gates<V: Vector, const WORDS: usize>(&self, registers: &mut [[u64; WORDS]]) {
+        (registers[ZEROS as usize], registers[ONES as usize]) = ([0; WORDS], [!0; WORDS]);
+        for &Gate { result, operands: [condition, then, otherwise], inverts_then } in &self.gates {
+            let inversion = V::splat(u64::from(inverts_then).wrapping_neg());
+            for at in (0..WORDS).step_by(V::LANES) {
+                let then = V::load(&registers[then as usize][at..]) ^ inversion;
+                let otherwise = V::load(&registers[otherwise as usize][at..]);
+                let chosen = V::load(&registers[condition as usize][at..]).select(then, otherwise);
+                chosen.store(&mut registers[result as usize][at..]);
+            }
+        }
+    }
+
+    /// The register that has each plane of the next state.
+    pub fn outputs(&self) -> &[u32] {
+        &self.outputs
     }
 }

@@ -39,7 +39,7 @@ impl Kernel {
         }
         let kernel = Arc::new(Self::new(rule, view, instructions));
         // One with no circuit may have a very large diagram, which should be freed with its last user.
-        if kernel.compiler.is_some() || kernel.program.is_some() {
+        if kernel.compiler.is_some() || kernel.program.is_some() || kernel.counts.is_some() {
             RECENT.put(key, kernel.clone());
         }
         kernel

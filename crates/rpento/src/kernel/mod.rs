@@ -4,7 +4,7 @@
 //! of each cell's state, and in a row the cell in column `x` is bit `x % 64` of word `x / 64`. There are two
 //! shapes of work: a [`Block`] of long rows in memory, and a 64×64 [`Window`].
 //! Neither knows about edges. Each generation spoils a border as wide as the rule's range, and the engine
-//! supplies a halo that it can afford to lose.
+//! supplies a halo that it can afford to lose. Whole boards, with their edges, are stepped [`flat`] or [`sliced`].
 //!
 //! | A rule is run by | When |
 //! |---|---|
@@ -19,6 +19,8 @@ mod column;
 mod compiled;
 mod compiler;
 mod counts;
+mod elementary;
+mod flat;
 mod interpreter;
 mod lookup;
 mod lower;
@@ -27,15 +29,18 @@ mod plan;
 mod quads;
 mod range;
 mod sliced;
+mod statistic;
 mod step;
 mod window;
 mod workspace;
 pub(crate) mod woven;
 
-pub(crate) use block::{Block, RowForm, Spacing, Window, step_counts};
+pub(crate) use block::{Block, RowForm, Spacing, Window, step_counts, step_word};
+pub(crate) use elementary::ElementaryCircuit;
+pub(crate) use flat::{FlatBoards, FlatRule};
 pub(crate) use lookup::Lookup;
 pub(crate) use plan::Plan;
-pub use sliced::Statistic;
 pub(crate) use sliced::{Sliced, SlicedRules, Slots};
+pub use statistic::Statistic;
 pub(crate) use window::Stack;
 pub(crate) use workspace::Workspace;

@@ -39,7 +39,8 @@ impl Plan {
         Self::oriented(&self.rule, self.fills_space, self.instructions, true)
     }
 
-    fn oriented(rule: &Rule, literal_b0: bool, instructions: InstructionSet, transposed: bool) -> Self {
+    /// As [`Self::new`], for a board that may be `transposed`.
+    pub fn oriented(rule: &Rule, literal_b0: bool, instructions: InstructionSet, transposed: bool) -> Self {
         let views = View::phases(rule, literal_b0, transposed);
         let phases = Vec::from_iter(views.map(|view| Kernel::of(rule, view, instructions)));
         Self {

@@ -1,8 +1,8 @@
 //! One generation of a board in the caller's own memory.
 //!
 //! These functions allocate nothing, use a fixed 20 KiB or so of stack whatever the board's size, and are
-//! vectorised. For many generations of a large board, a [`Universe`](crate::Universe) is faster still, since
-//! it keeps one bit for each cell.
+//! vectorised. For several generations, a [`Batch`](crate::Batch) is faster still, since it packs the cells to bits
+//! only once.
 //!
 //! ```
 //! use rpento::{Edges, Rule, matrix};
@@ -14,13 +14,18 @@
 //! # Ok::<(), rpento::Error>(())
 //! ```
 
-mod cell;
+mod narrow;
 mod rows;
 mod strip;
+#[cfg(test)]
+mod tests;
 
-pub use cell::{Cell, Row};
-use rows::{Flat, Nested};
+use narrow::NarrowStep;
+pub use rows::Row;
+use rows::{Nested, Rows, Strided};
+use strip::StripStep;
 
+pub use crate::array::Cell;
 use crate::basics::{Edges, Error, Result};
 use crate::rule::Rule;
 use crate::simd::InstructionSet;
@@ -44,7 +49,7 @@ pub fn step_in_place<R: Row>(board: &mut [R]) -> Result<()> {
 /// As [`step_in_place`], for any edges and any two-state rule of range 1. Under a B0 rule, a dead cell
 /// with no live neighbours is simply born: the board is never stored inverted, as it is in Golly.
 pub fn step_rows<R: Row>(board: &mut [R], rule: &Rule, edges: Edges) -> Result<()> {
-    strip::step(&mut Nested(board), rule, edges, InstructionSet::detect())
+    step(&mut Nested(board), rule, edges, InstructionSet::detect())
 }
 
 /// As [`step_rows`], for a board whose row `y` is `cells[y * stride..][..width]`.
@@ -70,5 +75,21 @@ pub fn step_flat<T: Cell>(
         let message = format!("the slice of {len} cells ends before the end of row {row}, counting from 0");
         return Err(Error::invalid(message).at_cell(row, len.saturating_sub(row.saturating_mul(stride))));
     }
-    strip::step(&mut Flat { cells, width, height, stride }, rule, edges, InstructionSet::detect())
+    step(&mut Strided { cells, width, height, stride }, rule, edges, InstructionSet::detect())
+}
+
+fn step<B: Rows>(board: &mut B, rule: &Rule, edges: Edges, instructions: InstructionSet) -> Result<()> {
+    let (width, wraps) = (if board.height() == 0 { 0 } else { board.row(0).len() }, edges == Edges::Wrap);
+    match rule.counts() {
+        Some(counts) if (1..=narrow::WIDEST).contains(&width) => {
+            // A row that does not fill a long vector may still fill a short one.
+            let is_short = 8 * width * size_of::<B::Cell>() < instructions.bits();
+            let instructions = if is_short { InstructionSet::PORTABLE } else { instructions };
+            instructions.run(NarrowStep { board, width, counts, wraps })
+        }
+        _ if rule.states() > 2 || rule.range() > 1 => {
+            Err(Error::unsupported(format!("{rule} is not a two-state rule of range 1; run it in a Batch")))
+        }
+        _ => instructions.run(StripStep { board, width, rule, wraps }),
+    }
 }

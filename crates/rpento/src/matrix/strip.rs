@@ -6,41 +6,27 @@
 
 use std::ops::Range;
 
-use super::cell::sealed::{Cell, Private};
-use super::cell::{pack, unpack};
 use super::rows::Rows;
-use crate::basics::{Edges, Error, Result, bits};
+use crate::array::{pack_row, unpack_row};
+use crate::basics::{Result, bits};
+use crate::kernel;
 use crate::rule::Rule;
-use crate::simd::{InstructionSet, Task, Vector};
-use crate::{kernel, reference};
+use crate::simd::{Task, Vector};
 
-const STRIP: usize = 4096;
+pub(super) const STRIP: usize = 4096;
 /// Words for a strip's row and the cell on each side, in whole vectors.
 const LONGEST_ROW: usize = (STRIP + 2).next_multiple_of(512) / 64;
 /// Words for the rows that are packed at one time.
-const BLOCK_WORDS: usize = 8 * LONGEST_ROW;
+pub(super) const BLOCK_WORDS: usize = 8 * LONGEST_ROW;
 
 #[repr(align(64))]
 struct Aligned([u64; BLOCK_WORDS + 8]);
 
-pub(super) fn step(
-    board: &mut impl Rows,
-    rule: &Rule,
-    edges: Edges,
-    instructions: InstructionSet,
-) -> Result<()> {
-    if rule.states() > 2 || rule.range() > 1 {
-        return Err(Error::unsupported(format!(
-            "{rule} is not a two-state rule of range 1; run it in a Universe"
-        )));
-    }
-    instructions.run(StripStep { board, rule, wraps: edges == Edges::Wrap })
-}
-
-struct StripStep<'a, B> {
-    board: &'a mut B,
-    rule: &'a Rule,
-    wraps: bool,
+pub(super) struct StripStep<'a, B> {
+    pub board: &'a mut B,
+    pub width: usize,
+    pub rule: &'a Rule,
+    pub wraps: bool,
 }
 
 impl<B: Rows> Task for StripStep<'_, B> {
@@ -48,14 +34,15 @@ impl<B: Rows> Task for StripStep<'_, B> {
 
     #[inline(always)]
     fn run<V: Vector>(mut self) -> Result<()> {
-        let width = self.check()?;
+        let width = self.width;
+        self.board.check::<V>(width)?;
         for left in (0..width).step_by(STRIP) {
             self.strip::<V>(left..width.min(left + STRIP), width);
         }
         if width > STRIP {
             // Pass two: the columns that carried both values keep only the new one.
             for y in 0..self.board.height() {
-                let row = self.row(y);
+                let row = self.board.raw_row(y);
                 for x in (STRIP - 1..width - 1).step_by(STRIP).chain([0]) {
                     row[x] = ((row[x].into() >> 1) as u8).into();
                 }
@@ -66,29 +53,6 @@ impl<B: Rows> Task for StripStep<'_, B> {
 }
 
 impl<B: Rows> StripStep<'_, B> {
-    #[inline(always)]
-    fn row(&mut self, y: usize) -> &mut [<B::Cell as Cell>::Raw] {
-        Cell::raw(self.board.row(y), Private)
-    }
-
-    /// Fails unless the rows are equally long and hold only 0s and 1s. Gives the width.
-    #[inline(always)]
-    fn check(&mut self) -> Result<usize> {
-        let width = if self.board.height() == 0 { 0 } else { self.row(0).len() };
-        for y in 0..self.board.height() {
-            let row = self.row(y);
-            if row.len() != width {
-                return Err(reference::ragged(y, row.len(), width));
-            }
-            // ORing the whole row vectorises, which a search that can stop early does not.
-            if row.iter().fold(0.into(), |any: <B::Cell as Cell>::Raw, &cell| any | cell).into() > 1 {
-                let x = row.iter().position(|&cell| cell.into() > 1).unwrap_or(0);
-                return Err(reference::not_a_cell(y, x, self.board.row(y)[x]));
-            }
-        }
-        Ok(width)
-    }
-
     /// Steps these `columns` of every row, a batch of rows at a time.
     ///
     /// The block holds the old values of a batch, with one more row above it and one below. The kernel writes each new
@@ -133,7 +97,7 @@ impl<B: Rows> StripStep<'_, B> {
     #[inline(always)]
     fn load<V: Vector>(&mut self, y: usize, columns: &Range<usize>, words: &mut [u64]) {
         let wraps = self.wraps;
-        let row = self.row(y);
+        let row = self.board.raw_row(y);
         // The old value in column `x`. Past the edge, that is the `opposite` column's if the edges wrap, and else 0.
         let beside = |x: usize, opposite: usize| match row.get(x) {
             Some(&cell) => cell.into() & 1,
@@ -142,9 +106,10 @@ impl<B: Rows> StripStep<'_, B> {
         // The cell on the left goes in bit 0, so each word moves up one place and carries its top bit to the next.
         let mut carry = beside(columns.start.wrapping_sub(1), row.len() - 1);
         let after = beside(columns.end, 0);
-        pack::<V, _>(&row[columns.clone()], words, |packed| {
-            packed << 1 | std::mem::replace(&mut carry, packed >> 63)
-        });
+        pack_row::<V, _>(&row[columns.clone()], words);
+        for word in &mut words[..columns.len().div_ceil(64)] {
+            (*word, carry) = (*word << 1 | carry, *word >> 63);
+        }
         if columns.len().is_multiple_of(64) {
             words[columns.len() / 64] = carry;
         }
@@ -154,10 +119,10 @@ impl<B: Rows> StripStep<'_, B> {
     /// Unpacks the new values of `columns`. A cell that a later strip will read keeps its old value too.
     #[inline(always)]
     fn store<V: Vector>(&mut self, y: usize, columns: &Range<usize>, width: usize, words: &[u64]) {
-        let row = self.row(y);
+        let row = self.board.raw_row(y);
         let (first, last) = (columns.start, columns.end - 1);
         let old = [row[first], row[last]];
-        unpack::<V, _>(words, &mut row[columns.clone()]);
+        unpack_row::<V, _>(words, &mut row[columns.clone()]);
         if last + 1 < width {
             // The next strip needs the last column, and if the edges wrap the last strip needs column 0.
             for (x, old) in [first, last].into_iter().zip(old).skip(usize::from(first > 0)) {
@@ -174,35 +139,5 @@ fn step_cell_by_cell(rule: &Rule, block: &mut [u64], stride: usize, width: usize
         let place = |column: i32, row: i32| (y + row as usize) * stride * 64 + x + column as usize;
         let next = rule.next_state(|dx, dy| bits::read(block, place(dx + 1, dy + 1)) as u8 & 1);
         bits::write(block, place(0, 0), 1, next.into());
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::matrix::rows::Nested;
-    use crate::testing::Random;
-
-    #[test]
-    fn agrees_with_the_copy_algorithm_around_every_boundary() {
-        let mut random = Random::new(1);
-        let widths = [1, 2, 3, 61, 62, 63, 64, 65, 126, 127, 128, 254, 255, 510, 511, 512, 513];
-        let wide = [STRIP - 1, STRIP, STRIP + 1, STRIP + 2, 2 * STRIP, 2 * STRIP + 1];
-        for width in widths.into_iter().chain(wide) {
-            let batch = BLOCK_WORDS / (width + 2).div_ceil(64).next_multiple_of(8) - 2;
-            for height in [1, 2, 3, batch - 1, batch, batch + 1, 2 * batch + 1, 300_000 / (width + 999)] {
-                for edges in [Edges::Dead, Edges::Wrap] {
-                    let rule = if random.below(3) == 0 { Rule::LIFE } else { random.counts_rule(true) };
-                    let start = random.board(width, height);
-                    let mut expected = start.clone();
-                    reference::copy::step(&mut expected, &rule, edges).unwrap();
-                    for instructions in InstructionSet::available() {
-                        let mut board = start.clone();
-                        step(&mut Nested(&mut board), &rule, edges, instructions).unwrap();
-                        assert!(board == expected, "{rule} {width}x{height} {edges:?} {instructions:?}");
-                    }
-                }
-            }
-        }
     }
 }

@@ -28,6 +28,18 @@ impl Bitmap {
         Self::with_stride(width, height, Self::natural_stride(width), |len| words.resize(len).map(|()| words))
     }
 
+    /// Copies rows that follow each other with no gap, from the bit `start` of `words`.
+    pub fn from_bits(width: usize, height: usize, words: &[u64], start: usize) -> Result<Self> {
+        let mut bitmap = Self::new(width, height)?;
+        copy_rows((&mut bitmap.words, 0, bitmap.stride), (words, start, width), width, height);
+        Ok(bitmap)
+    }
+
+    /// Cuts a bitmap of one row into rows of this `width`.
+    pub fn folded(&self, width: usize, height: usize) -> Result<Self> {
+        Self::from_bits(width, height, &self.words, 0)
+    }
+
     pub fn natural_stride(width: usize) -> usize {
         if width < 2048 { width } else { width.next_multiple_of(64) }
     }
@@ -117,12 +129,13 @@ impl Bitmap {
 
     /// Copies `area` of `source` so that its top-left cell lands on `(x, y)`.
     pub fn paste(&mut self, source: &Self, area: Area, (x, y): (i64, i64)) {
-        let mut from = area.top as usize * source.stride + area.left as usize;
-        let mut to = y as usize * self.stride + x as usize;
-        for _ in 0..area.height() {
-            bits::copy(&mut self.words, to, &source.words, from, area.width() as usize);
-            (from, to) = (from + source.stride, to + self.stride);
-        }
+        source.copy_to(area, &mut self.words, y as usize * self.stride + x as usize, self.stride);
+    }
+
+    /// Copies `area` to the bit `start` of `words`, in which the rows are `stride` bits apart.
+    pub fn copy_to(&self, area: Area, words: &mut [u64], start: usize, stride: usize) {
+        let from = (&self.words[..], area.top as usize * self.stride + area.left as usize, self.stride);
+        copy_rows((words, start, stride), from, area.width() as usize, area.height() as usize);
     }
 
     pub fn population(&self) -> u64 {
@@ -211,4 +224,23 @@ impl Bitmap {
             }
         }
     }
+}
+
+/// Each side is some words, the bit at which its first row starts, and the bits from one row to the next.
+fn copy_rows(to: (&mut [u64], usize, usize), from: (&[u64], usize, usize), width: usize, height: usize) {
+    struct CopyRows<'a>((&'a mut [u64], usize, usize), (&'a [u64], usize, usize), usize, usize);
+    impl Task for CopyRows<'_> {
+        type Output = ();
+        #[inline(always)]
+        fn run<V: Vector>(self) {
+            let Self((to, to_start, to_stride), (from, from_start, from_stride), width, height) = self;
+            for y in 0..height {
+                bits::copy(to, to_start + y * to_stride, from, from_start + y * from_stride, width);
+            }
+        }
+    }
+    // Rows with no gaps between them are one long row.
+    let (width, height) =
+        if (to.2, from.2) == (width, width) { (width * height, 1) } else { (width, height) };
+    InstructionSet::detect().run(CopyRows(to, from, width, height));
 }

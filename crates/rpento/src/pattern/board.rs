@@ -1,10 +1,12 @@
 //! Cells as packed rows.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::Bitmap;
 use crate::basics::random::random;
 use crate::basics::{Area, Error, Int, Rect, Result};
+use crate::kernel::FlatBoards;
 
 /// A bitmap for each plane, placed on the grid. Clones share the bitmaps until one of them is changed.
 #[derive(Clone)]
@@ -20,6 +22,11 @@ impl Board {
         Self { planes: Arc::new(planes), x: Int::ZERO, y: Int::ZERO }
     }
 
+    /// The same, with its top-left cell at `(x, y)`.
+    pub fn at(self, x: Int, y: Int) -> Self {
+        Self { x, y, ..self }
+    }
+
     /// An empty board that covers `rect`, unless it would take more than `memory` bytes.
     pub fn blank(rect: &Rect, planes: usize, memory: usize) -> Result<Self> {
         let fits = Self::bytes_for(rect, planes) <= memory;
@@ -32,6 +39,13 @@ impl Board {
         };
         let planes = (0..planes).map(|_| Bitmap::new(width, height)).collect::<Result<_>>()?;
         Ok(Self { planes: Arc::new(planes), x: rect.x.clone(), y: rect.y.clone() })
+    }
+
+    /// Those of some flat `boards` that have these `numbers`, one below the other.
+    pub fn from_flat(boards: &FlatBoards, numbers: Range<usize>, planes: usize) -> Result<Self> {
+        let (height, start) = (numbers.len() * boards.height, numbers.start * boards.area());
+        let bitmap = |plane| Bitmap::from_bits(boards.width, height, boards.plane(plane), start);
+        Ok(Self::new((0..planes).map(bitmap).collect::<Result<_>>()?))
     }
 
     pub fn bytes_for(rect: &Rect, planes: usize) -> Int {

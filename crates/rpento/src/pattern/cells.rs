@@ -2,10 +2,11 @@
 
 use super::Board;
 use super::tree::{self, SetOperation, Tree, TreeBuilder, leaf_row};
+use crate::array::PackedCells;
 use crate::basics::{Area, Int, Rect, Result, bits};
 use crate::driver::costs::Unit;
 use crate::driver::{Limits, Stop, Unlimited, Work};
-use crate::simd::{InstructionSet, Task, Vector};
+use crate::kernel::FlatBoards;
 
 /// What formats and engines hand to each other. Cloning shares the memory.
 #[derive(Clone)]
@@ -179,29 +180,49 @@ impl Cells {
         }
     }
 
-    /// Writes the state of each cell of `rect`, row by row. `states` is as long as that takes.
-    pub fn write_states(&self, rect: &Rect, states: &mut [u8]) {
-        struct Unpack<'a>(&'a Cells, &'a Rect, &'a mut [u8]);
-        impl Task for Unpack<'_> {
-            type Output = ();
-            #[inline(always)]
-            fn run<V: Vector>(self) {
-                let Self(cells, rect, states) = self;
-                let width = rect.width.clamp_to(0, i64::MAX);
-                for word in cells.words(rect.clone()) {
-                    let [x, y] = [word.x - &rect.x, word.y - &rect.y].map(|at| at.clamp_to(-64, i64::MAX));
-                    let row = &mut states[(y * width) as usize..][x.max(0) as usize..width as usize];
-                    for (digit, plane) in word.planes.into_iter().enumerate().filter(|(_, plane)| *plane != 0)
-                    {
-                        let mut digits = [0; 64];
-                        V::unpack_bytes(plane >> (-x).max(0), &mut digits);
-                        row.iter_mut().zip(&digits).for_each(|(state, bit)| *state |= bit << digit);
+    /// Copies the cells from `(x, y)` on to some dead `boards`, which lie there one below the other.
+    pub fn copy_to(&self, boards: &mut FlatBoards, (x, y): (&Int, &Int)) {
+        let (width, rect) = (boards.width, Rect::new(x, y, boards.width, boards.count * boards.height));
+        let start_of = |left: Int, top: Int| (top - y).to_length() * width + (left - x).to_length();
+        match self {
+            Self::Board(board) => {
+                let Some(area) = board.overlap(&rect) else { return };
+                let start = start_of(&board.x + area.left, &board.y + area.top);
+                for (plane, bitmap) in board.planes().iter().enumerate().take(boards.planes) {
+                    bitmap.copy_to(area, boards.plane_mut(plane), start, width);
+                }
+            }
+            Self::Tree(tree) => {
+                for band in tree.bands(rect.clone()) {
+                    for (left, leaf) in &band.nodes {
+                        let Some(area) = Area::new(0, 0, 32, 32).clip(&rect.shifted(-left, -&band.y)) else {
+                            continue;
+                        };
+                        let start = start_of(left + area.left, &band.y + area.top);
+                        for (plane, rows) in leaf.planes().iter().enumerate().take(boards.planes) {
+                            let words = boards.plane_mut(plane);
+                            for (y, &row) in rows[area.top as usize..area.bottom as usize].iter().enumerate()
+                            {
+                                bits::write(
+                                    words,
+                                    start + y * width,
+                                    area.width() as usize,
+                                    (row >> area.left).into(),
+                                );
+                            }
+                        }
                     }
                 }
             }
         }
-        states.fill(0);
-        InstructionSet::detect().run(Unpack(self, rect, states));
+    }
+
+    /// The cells of `rect`, on their way to an array. They are in a rule of so many `states`.
+    pub fn packed(&self, rect: &Rect, states: usize, threads: Option<usize>) -> Result<PackedCells> {
+        let mut boards =
+            PackedCells::blank_boards([1, rect.width.to_length(), rect.height.to_length()], states)?;
+        self.copy_to(&mut boards, (&rect.x, &rect.y));
+        Ok(PackedCells::new(boards, states, threads))
     }
 
     /// Visits the cells in pieces of up to 64×64, as `(x, y, plane, rows)` with `x` and `y` counted from

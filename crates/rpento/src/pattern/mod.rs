@@ -21,9 +21,11 @@ pub(crate) use cells::Cells;
 pub(crate) use grid::Grid;
 pub use hashsoup::Symmetry;
 
+use crate::array::{ArrayView, PackedCells};
 use crate::basics::{Edges, Error, Int, Rect, Result, bits, limits};
 use crate::driver::{Stop, Unlimited};
 use crate::rule::Rule;
+use crate::simd::InstructionSet;
 use crate::{reference, sys};
 
 /// Cells on a grid, with their rule, generation, name and comments.
@@ -97,6 +99,23 @@ impl Pattern {
             }
         }
         Self::from_matrix(Board::new(vec![bitmap]))
+    }
+
+    /// A matrix under `rule`, with dead edges, from the states of its rows, one row after another.
+    pub fn from_states(states: &[u8], width: usize, height: usize, rule: &Rule) -> Result<Self> {
+        Self::from_view(&ArrayView::of(states), width, height, rule)
+    }
+
+    /// As [`Pattern::from_states`], from any array.
+    pub fn from_view(view: &ArrayView<'_>, width: usize, height: usize, rule: &Rule) -> Result<Self> {
+        let (states, threads) = (rule.states(), sys::Threads::new(Some(1)));
+        let mut cells =
+            PackedCells::of(view, [1, width, height], states, |_| states, threads, InstructionSet::detect())?;
+        cells.turn_upright()?;
+        Ok(Self {
+            rule: rule.clone(),
+            ..Self::from_matrix(Board::from_flat(&cells.boards, 0..1, rule.planes())?)?
+        })
     }
 
     /// The same as [`Pattern::from_states`] gives, from the `(x, y, state)` of the cells that are not dead. It takes no
@@ -269,9 +288,7 @@ impl Pattern {
         if (&width + size_of::<Vec<u8>>()) * (&height + 1) > memory {
             return Err(Error::over_memory(format_args!("a matrix of {width} by {height} cells"), memory));
         }
-        let mut states = vec![0; (width * height).to_length()];
-        self.cells.write_states(rect, &mut states);
-        Ok(states)
+        self.cells.packed(rect, self.rule.states(), None)?.to_vec()
     }
 
     /// The states of [`Self::matrix_rect`], as rows.

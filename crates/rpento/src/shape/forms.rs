@@ -1,17 +1,13 @@
-//! A whole pattern's orientations, its canonical form, and its connected components.
+//! A whole pattern's orientations, and its canonical form.
 
 use std::fmt::Write;
 
-use super::{Cell, Orientation, Surface, UnionFind};
+use super::{Cell, Orientation, Surface};
 use crate::Pattern;
 use crate::basics::Result;
 use crate::driver::{Control, Stop};
 use crate::pattern::Cells;
 use crate::pattern::tree::Tree;
-use crate::sys::budget;
-
-/// About what a pattern of a few cells takes.
-const BYTES_PER_SMALL_PATTERN: usize = 800;
 
 impl Pattern {
     /// The distinct ways to turn and mirror the cells that leave the rule unchanged: up to 8 on squares, and 12 on
@@ -93,51 +89,6 @@ impl Pattern {
         let moved =
             tree.bounding_box().map_or_else(Tree::default, |bounds| tree.shifted(-bounds.x, -bounds.y));
         self.piece(Cells::Tree(moved))
-    }
-
-    /// The groups of cells that touch, diagonally too, in the order of their first cells. On hexagons each cell touches
-    /// six. A group may lie across a seam. Each keeps its coordinates, and the rule and the grid.
-    ///
-    /// ```
-    /// let pulsar = rpento::Pattern::builtin("pulsar").unwrap();
-    /// assert_eq!(pulsar.components()?.len(), 12);
-    /// # Ok::<(), rpento::Error>(())
-    /// ```
-    pub fn components(&self) -> Result<Vec<Self>> {
-        self.components_with(&Control::new())
-    }
-
-    /// As [`Self::components`], unless `control` stops it.
-    pub fn components_with(&self, control: &Control<'_>) -> Result<Vec<Self>> {
-        let (surface, mut cells, stop) = (Surface::new(self)?, Vec::new(), control.stop());
-        surface.check_population(2 * size_of::<Cell>())?;
-        surface.look(surface.area, &mut cells, stop)?;
-        cells.sort_unstable();
-        let (mut sets, touching) = (UnionFind::new(cells.len()), super::touching(&self.rule));
-        for (index, cell) in cells.iter().enumerate() {
-            stop.check_now_and_then(index)?;
-            let others = touching.iter().filter_map(|&(dx, dy)| surface.locate(cell.shifted(dx, dy)));
-            // Each pair is joined from its later cell.
-            for Cell { x, y, .. } in others.filter(|other| other < cell) {
-                if let Ok(other) = cells[..index].binary_search_by_key(&(y, x), |other| (other.y, other.x)) {
-                    sets.join(index, other);
-                }
-            }
-        }
-        let (group_of, count) = sets.numbered();
-        budget::check(count * BYTES_PER_SMALL_PATTERN + size_of_val(&cells[..]), "a list of the components")?;
-        let mut groups = vec![Vec::new(); count];
-        cells.into_iter().zip(group_of).for_each(|(cell, group)| groups[group as usize].push(cell));
-        let blank = Self { name: None, comments: Vec::new(), stated_size: None, ..self.clone() };
-        let component = |(number, group): (usize, Vec<Cell>)| {
-            stop.check_now_and_then(number)?;
-            let (group, (x, y)) = super::at_origin(&group);
-            Ok(Self {
-                cells: super::to_cells(&group).shifted(&surface.x + x, &surface.y + y),
-                ..blank.clone()
-            })
-        };
-        groups.into_iter().enumerate().map(component).collect()
     }
 }
 

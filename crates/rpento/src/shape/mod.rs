@@ -5,6 +5,7 @@ mod components;
 mod forms;
 mod orientation;
 mod places;
+mod runs;
 mod surface;
 pub(crate) mod wechsler;
 

@@ -5,6 +5,7 @@ use std::array::from_fn;
 use std::ops::{BitAnd, BitOr, BitXor};
 
 use super::vector::{Task, Vector};
+use crate::basics::bits;
 
 #[inline(never)]
 pub(super) fn run<T: Task>(task: T) -> T::Output {
@@ -89,15 +90,19 @@ impl Vector for Emulated {
         }))
     }
 
-    fn pack_bytes(bytes: &[u8; 64]) -> u64 {
-        bytes.iter().rfold(0, |bits, byte| bits << 1 | u64::from(byte & 1))
+    fn equal<T>(self, other: Self) -> Self {
+        let [own, other]: [[u8; 64]; 2] = bytemuck::cast([self.0, other.0]);
+        let pairs = own.chunks(size_of::<T>()).zip(other.chunks(size_of::<T>()));
+        Self::spread::<T>(pairs.rfold(0, |bits, (own, other)| bits << 1 | u64::from(own == other)))
     }
 
-    fn unpack_bytes(bits: u64, bytes: &mut [u8; 64]) {
-        *bytes = from_fn(|index| (bits >> index & 1) as u8);
+    fn top_bits<T>(self) -> u64 {
+        let top_bit = |element: usize| bits::read(&self.0, 8 * size_of::<T>() * (element + 1) - 1) & 1;
+        (0..64 / size_of::<T>()).rfold(0, |bits, element| bits << 1 | top_bit(element))
     }
 
-    fn match_bytes(bytes: &[u8; 64], wanted: u8) -> u64 {
-        Self::pack_bytes(&bytes.map(|byte| u8::from(byte == wanted)))
+    fn spread<T>(bits: u64) -> Self {
+        let bytes: [u8; 64] = from_fn(|byte| if bits >> (byte / size_of::<T>()) & 1 == 1 { !0 } else { 0 });
+        Self::load_bytes(&bytes)
     }
 }

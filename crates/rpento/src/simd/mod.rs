@@ -15,7 +15,7 @@ mod x86;
 use std::fmt;
 use std::sync::OnceLock;
 
-pub(crate) use vector::{Task, Vector};
+pub(crate) use vector::{Task, Vector, ones};
 
 /// Vectors that lie `stride` words apart. Their bounds are checked once, when the column is made.
 pub(crate) struct Column<'a, V> {
@@ -72,15 +72,19 @@ impl<'a, V: Vector> Column<'a, V> {
 /// Asks for the cache line of `value`, which will be needed soon.
 #[inline(always)]
 pub(crate) fn prefetch<T>(value: &T) {
+    prefetch_at(value);
+}
+
+/// The same for any `address`, which need not be valid.
+#[inline(always)]
+pub(crate) fn prefetch_at<T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: SSE is part of x86-64, and a prefetch has no effect but on the cache.
     unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(
-            std::ptr::from_ref(value).cast(),
-        );
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
     }
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = value;
+    let _ = address;
 }
 
 /// Vector instructions that this CPU is known to have. The choice never changes a result.
@@ -146,6 +150,10 @@ impl InstructionSet {
         })
     }
 
+    /// The one with the shortest vectors, which every CPU has.
+    pub(crate) const PORTABLE: Self =
+        Self(SimdChoice { level: Level::Portable, compiling: Compiling::Never });
+
     /// All that the CPU has, slowest first.
     pub fn available() -> Vec<Self> {
         let sets = Self::supported();
@@ -203,14 +211,15 @@ impl InstructionSet {
 
     /// The bits in a vector.
     pub(crate) fn bits(self) -> usize {
-        struct Bits;
-        impl Task for Bits {
-            type Output = usize;
-            fn run<V: Vector>(self) -> usize {
-                64 * V::LANES
-            }
+        match self.0.level {
+            Level::Portable => 128,
+            #[cfg(test)]
+            Level::Emulated => 512,
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 => 256,
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx512 { .. } => 512,
         }
-        self.run(Bits)
     }
 
     /// Whether [`Vector::funnel`] is a single instruction.

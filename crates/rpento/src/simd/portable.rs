@@ -1,16 +1,14 @@
 //! Two lanes through the `wide` crate: SSE2 on x86-64, NEON on ARM, SIMD128 in WebAssembly, plain words elsewhere.
 
-use wide::{u8x16, u64x2};
+use bytemuck::cast;
+use wide::{u8x16, u16x8, u32x4, u64x2};
 
-use super::vector::{Task, Vector};
+use super::vector::{Task, Vector, ones};
 
 #[inline(never)]
 pub(super) fn run<T: Task>(task: T) -> T::Output {
     task.run::<u64x2>()
 }
-
-/// The low bit of each of eight bytes.
-const LOW_BITS: u64 = 0x0101_0101_0101_0101;
 
 impl Vector for u64x2 {
     const LANES: usize = 2;
@@ -81,32 +79,37 @@ impl Vector for u64x2 {
     }
 
     #[inline(always)]
-    fn pack_bytes(bytes: &[u8; 64]) -> u64 {
-        let mut bits = 0;
-        for (index, eight) in bytes.as_chunks().0.iter().enumerate() {
-            // The product lines the eight low bits up in its top byte.
-            let packed = (u64::from_le_bytes(*eight) & LOW_BITS).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-            bits |= packed << (8 * index);
-        }
-        bits
-    }
-
-    #[inline(always)]
-    fn unpack_bytes(bits: u64, bytes: &mut [u8; 64]) {
-        for (eight, byte) in bytes.as_chunks_mut().0.iter_mut().zip(bits.to_le_bytes()) {
-            // Copy the byte eight times, keep a different bit of each copy, and carry that bit to the top.
-            let spread = (u64::from(byte) * LOW_BITS) & 0x8040_2010_0804_0201;
-            *eight = ((spread + 0x7f * LOW_BITS) >> 7 & LOW_BITS).to_le_bytes();
+    fn equal<T>(self, other: Self) -> Self {
+        match size_of::<T>() {
+            1 => cast(cast::<_, u8x16>(self).simd_eq(cast::<_, u8x16>(other))),
+            2 => cast(cast::<_, u16x8>(self).simd_eq(cast::<_, u16x8>(other))),
+            4 => cast(cast::<_, u32x4>(self).simd_eq(cast::<_, u32x4>(other))),
+            _ => self.simd_eq(other),
         }
     }
 
     #[inline(always)]
-    fn match_bytes(bytes: &[u8; 64], wanted: u8) -> u64 {
-        let mut bits = 0;
-        for (index, sixteen) in bytes.as_chunks().0.iter().enumerate() {
-            let matches = u8x16::from(*sixteen).simd_eq(u8x16::splat(wanted)).to_bitmask();
-            bits |= u64::from(matches as u16) << (16 * index);
-        }
-        bits
+    fn top_bits<T>(self) -> u64 {
+        u64::from(match size_of::<T>() {
+            1 => cast::<_, u8x16>(self).to_bitmask() & 0xffff,
+            2 => cast::<_, u16x8>(self).to_bitmask(),
+            4 => cast::<_, u32x4>(self).to_bitmask(),
+            _ => self.to_bitmask(),
+        })
+    }
+
+    /// Each element is given a copy of the bits, and keeps only its own.
+    #[inline(always)]
+    fn spread<T>(bits: u64) -> Self {
+        let (copies, own): (Self, Self) = match size_of::<T>() {
+            1 => (
+                Self::from([(bits & 0xff) * ones::<u8>(), (bits >> 8 & 0xff) * ones::<u8>()]),
+                cast([[1u8, 2, 4, 8, 16, 32, 64, 128]; 2]),
+            ),
+            2 => (cast(u16x8::splat(bits as u16)), cast([1u16, 2, 4, 8, 16, 32, 64, 128])),
+            4 => (cast(u32x4::splat(bits as u32)), cast([1u32, 2, 4, 8])),
+            _ => (Self::from([bits; 2]), Self::from([1, 2])),
+        };
+        (copies & own).equal::<T>(own)
     }
 }

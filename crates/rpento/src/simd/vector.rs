@@ -54,6 +54,13 @@ pub(crate) trait Vector:
         self.shift_down(BITS as u32) | next.shift_up(64 - BITS as u32)
     }
 
+    /// As [`Self::funnel`], by 0 to 63 `bits` that are not known until it runs.
+    #[inline(always)]
+    fn funnel_by(self, next: Self, bits: u32) -> Self {
+        // One shift by 64 would not give 0 on every processor.
+        self.shift_down(bits) | next.shift_up(1).shift_up(63 - bits)
+    }
+
     /// Any function of three bits. Bit `4a + 2b + c` of `TABLE` is the result.
     #[inline(always)]
     fn gate<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
@@ -75,12 +82,48 @@ pub(crate) trait Vector:
         }
     }
 
+    /// Takes the vectors as arrays of `T`, an integer of 1, 2, 4 or 8 bytes. Each element of the result has all its bits
+    /// set where the two are equal, and is 0 elsewhere.
+    fn equal<T>(self, other: Self) -> Self;
+    /// Bit `i` is the top bit of element `i`.
+    fn top_bits<T>(self) -> u64;
+    /// Element `i` has all its bits set if bit `i` is set, and is 0 if not.
+    fn spread<T>(bits: u64) -> Self;
+
     /// Bit `i` is the low bit of byte `i`.
-    fn pack_bytes(bytes: &[u8; 64]) -> u64;
+    #[inline(always)]
+    fn pack_bytes(bytes: &[u8; 64]) -> u64 {
+        let mut bits = 0;
+        for at in (0..8 / Self::LANES).map(|vector| 8 * Self::LANES * vector) {
+            bits |= Self::load_bytes(&bytes[at..]).shift_up(7).top_bits::<u8>() << at;
+        }
+        bits
+    }
+
     /// Byte `i` is bit `i`.
-    fn unpack_bytes(bits: u64, bytes: &mut [u8; 64]);
+    #[inline(always)]
+    fn unpack_bytes(bits: u64, bytes: &mut [u8; 64]) {
+        let mut words = [0; 8];
+        for word in (0..8 / Self::LANES).map(|vector| Self::LANES * vector) {
+            (Self::spread::<u8>(bits >> (8 * word)) & Self::splat(ones::<u8>())).store(&mut words[word..]);
+        }
+        *bytes = bytemuck::cast(words);
+    }
+
     /// Bit `i` is set if byte `i` is `wanted`.
-    fn match_bytes(bytes: &[u8; 64], wanted: u8) -> u64;
+    #[inline(always)]
+    fn match_bytes(bytes: &[u8; 64], wanted: u8) -> u64 {
+        let (mut bits, wanted) = (0, Self::splat(u64::from(wanted) * ones::<u8>()));
+        for at in (0..8 / Self::LANES).map(|vector| 8 * Self::LANES * vector) {
+            bits |= Self::load_bytes(&bytes[at..]).equal::<u8>(wanted).top_bits::<u8>() << at;
+        }
+        bits
+    }
+}
+
+/// A word in which each element of the type `T` is 1.
+pub(crate) const fn ones<T>() -> u64 {
+    u64::MAX / (u64::MAX >> (64 - 8 * size_of::<T>()))
 }
 
 /// Work that is generic over the vector type.

@@ -6,7 +6,7 @@
 use std::arch::x86_64::*;
 use std::ops::{BitAnd, BitOr, BitXor};
 
-use super::vector::{Task, Vector};
+use super::vector::{Task, Vector, ones};
 
 macro_rules! entry_point {
     ($has:ident, $run:ident, $vector:ty, $($feature:tt),*) => {
@@ -179,35 +179,53 @@ impl Vector for Avx2 {
     }
 
     #[inline(always)]
-    fn pack_bytes(bytes: &[u8; 64]) -> u64 {
-        let [low, high]: [__m256i; 2] = bytemuck::cast(*bytes);
-        top_bits(Self(low).shift_up(7).0, Self(high).shift_up(7).0)
+    fn equal<T>(self, other: Self) -> Self {
+        Self(in_registers!(match size_of::<T>() {
+            1 => _mm256_cmpeq_epi8(self.0, other.0),
+            2 => _mm256_cmpeq_epi16(self.0, other.0),
+            4 => _mm256_cmpeq_epi32(self.0, other.0),
+            _ => _mm256_cmpeq_epi64(self.0, other.0),
+        }))
     }
 
     #[inline(always)]
-    fn unpack_bytes(bits: u64, bytes: &mut [u8; 64]) {
-        const ONES: u64 = 0x0101_0101_0101_0101;
-        // Each byte of `bits` is copied to eight places, and each place keeps a different bit of it.
-        let sources: __m256i = bytemuck::cast([0, ONES, 2 * ONES, 3 * ONES]);
-        for (half, bits) in bytes.as_chunks_mut::<32>().0.iter_mut().zip([bits, bits >> 32]) {
-            let copies = Self(in_registers!(_mm256_shuffle_epi8(Self::splat(bits).0, sources)));
-            let kept = copies & Self::splat(0x8040_2010_0804_0201);
-            *half = bytemuck::cast(in_registers!(_mm256_min_epu8(kept.0, Self::splat(ONES).0)));
-        }
+    fn top_bits<T>(self) -> u64 {
+        let bits = in_registers!(match size_of::<T>() {
+            1 => _mm256_movemask_epi8(self.0) as u32,
+            2 => {
+                let (low, high) = (_mm256_castsi256_si128(self.0), _mm256_extracti128_si256::<1>(self.0));
+                _mm_movemask_epi8(_mm_packs_epi16(low, high)) as u32
+            }
+            4 => _mm256_movemask_ps(bytemuck::cast(self.0)) as u32,
+            _ => _mm256_movemask_pd(bytemuck::cast(self.0)) as u32,
+        });
+        bits.into()
     }
 
+    /// Each element is given a copy of the bits, and keeps only its own.
     #[inline(always)]
-    fn match_bytes(bytes: &[u8; 64], wanted: u8) -> u64 {
-        let ([low, high], wanted): ([__m256i; 2], _) = (bytemuck::cast(*bytes), bytemuck::cast([wanted; 32]));
-        in_registers!(top_bits(_mm256_cmpeq_epi8(low, wanted), _mm256_cmpeq_epi8(high, wanted)))
+    fn spread<T>(bits: u64) -> Self {
+        let (copies, own) = in_registers!(match size_of::<T>() {
+            // A byte has room for only eight of the bits, so each eight bytes copy a different eight.
+            1 => (
+                _mm256_shuffle_epi8(
+                    _mm256_set1_epi32(bits as i32),
+                    bytemuck::cast([0, ones::<u8>(), 2 * ones::<u8>(), 3 * ones::<u8>()]),
+                ),
+                Self::splat(0x8040_2010_0804_0201).0,
+            ),
+            2 => (
+                _mm256_set1_epi16(bits as i16),
+                bytemuck::cast([
+                    [1u16, 2, 4, 8, 16, 32, 64, 128],
+                    [256, 512, 1024, 2048, 4096, 8192, 16384, 32768]
+                ]),
+            ),
+            4 => (_mm256_set1_epi32(bits as i32), bytemuck::cast([1u32, 2, 4, 8, 16, 32, 64, 128])),
+            _ => (_mm256_set1_epi64x(bits as i64), bytemuck::cast([1u64, 2, 4, 8])),
+        });
+        (Self(copies) & Self(own)).equal::<T>(Self(own))
     }
-}
-
-#[inline(always)]
-fn top_bits(low: __m256i, high: __m256i) -> u64 {
-    in_registers!(
-        u64::from(_mm256_movemask_epi8(low) as u32) | u64::from(_mm256_movemask_epi8(high) as u32) << 32
-    )
 }
 
 #[derive(Clone, Copy)]
@@ -317,22 +335,46 @@ impl<const FUNNEL: bool> Vector for Avx512<FUNNEL> {
     }
 
     #[inline(always)]
+    fn funnel_by(self, next: Self, bits: u32) -> Self {
+        if FUNNEL {
+            Self(in_registers!(_mm512_shrdv_epi64(self.0, next.0, Self::splat(bits.into()).0)))
+        } else {
+            self.shift_down(bits) | next.shift_up(64 - bits)
+        }
+    }
+
+    #[inline(always)]
     fn gate<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
         Self(in_registers!(_mm512_ternarylogic_epi64::<TABLE>(a.0, b.0, c.0)))
     }
 
     #[inline(always)]
-    fn pack_bytes(bytes: &[u8; 64]) -> u64 {
-        in_registers!(_mm512_test_epi8_mask(bytemuck::cast(*bytes), _mm512_set1_epi8(1)))
+    fn equal<T>(self, other: Self) -> Self {
+        Self::spread::<T>(in_registers!(match size_of::<T>() {
+            1 => _mm512_cmpeq_epi8_mask(self.0, other.0),
+            2 => _mm512_cmpeq_epi16_mask(self.0, other.0).into(),
+            4 => _mm512_cmpeq_epi32_mask(self.0, other.0).into(),
+            _ => _mm512_cmpeq_epi64_mask(self.0, other.0).into(),
+        }))
     }
 
     #[inline(always)]
-    fn unpack_bytes(bits: u64, bytes: &mut [u8; 64]) {
-        *bytes = bytemuck::cast(in_registers!(_mm512_maskz_set1_epi8(bits, 1)));
+    fn top_bits<T>(self) -> u64 {
+        in_registers!(match size_of::<T>() {
+            1 => _mm512_movepi8_mask(self.0),
+            2 => _mm512_movepi16_mask(self.0).into(),
+            4 => _mm512_movepi32_mask(self.0).into(),
+            _ => _mm512_movepi64_mask(self.0).into(),
+        })
     }
 
     #[inline(always)]
-    fn match_bytes(bytes: &[u8; 64], wanted: u8) -> u64 {
-        in_registers!(_mm512_cmpeq_epi8_mask(bytemuck::cast(*bytes), _mm512_set1_epi8(wanted as i8)))
+    fn spread<T>(bits: u64) -> Self {
+        Self(in_registers!(match size_of::<T>() {
+            1 => _mm512_movm_epi8(bits),
+            2 => _mm512_movm_epi16(bits as u32),
+            4 => _mm512_movm_epi32(bits as u16),
+            _ => _mm512_movm_epi64(bits as u8),
+        }))
     }
 }

@@ -1,7 +1,7 @@
 //! Zeroed, aligned memory that draws on the [`budget`], and whose allocation can fail.
 #![allow(unsafe_code)]
 
-use std::alloc::{Layout, alloc_zeroed, dealloc};
+use std::alloc::{Layout, alloc, alloc_zeroed, dealloc};
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
 
@@ -12,6 +12,7 @@ use crate::basics::{Error, ErrorKind, Result};
 use crate::sys::budget;
 
 const CACHE_LINE: usize = 64;
+const SMALL_BLOCK: usize = 1024;
 const HUGE_PAGE: usize = 2 << 20;
 
 /// Like a `Box<[T]>` that starts as zeros on a cache line boundary.
@@ -80,9 +81,17 @@ impl<T: Zeroable> Buffer<T> {
             // We align it ourselves. glibc cannot reuse the aligned blocks that it is given back, so many short-lived
             // buffers would grow the heap to several times what is in use.
             let layout = Layout::array::<u8>(bytes.saturating_add(CACHE_LINE)).map_err(|_| refused(bytes))?;
+            // It also keeps its quickest store of small blocks from those who ask for zeros.
+            let is_small = bytes < SMALL_BLOCK;
             // SAFETY: the layout's size is not zero.
-            let block = NonNull::new(unsafe { alloc_zeroed(layout) }).ok_or_else(|| refused(bytes))?.as_ptr();
-            (block.map_addr(|address| address.next_multiple_of(CACHE_LINE)), Owner::Heap(block, layout))
+            let block = unsafe { if is_small { alloc(layout) } else { alloc_zeroed(layout) } };
+            let block = NonNull::new(block).ok_or_else(|| refused(bytes))?.as_ptr();
+            let start = block.map_addr(|address| address.next_multiple_of(CACHE_LINE));
+            if is_small {
+                // SAFETY: the block has a cache line to spare, and less than that has been skipped.
+                unsafe { start.write_bytes(0, bytes) };
+            }
+            (start, Owner::Heap(block, layout))
         } else {
             let rounded = bytes.checked_next_multiple_of(HUGE_PAGE).ok_or_else(|| refused(bytes))?;
             let mut map = MmapMut::map_anon(rounded).map_err(|_| refused(bytes))?;
@@ -150,7 +159,7 @@ impl<T> DerefMut for Buffer<T> {
 impl<T> Drop for Buffer<T> {
     fn drop(&mut self) {
         match &self.owner {
-            // SAFETY: the block came from `alloc_zeroed` with this layout.
+            // SAFETY: the block was allocated with this layout.
             Owner::Heap(block, layout) => unsafe { dealloc(*block, *layout) },
             Owner::Map(map) => budget::record(-(map.len() as isize)),
         }

@@ -29,9 +29,19 @@ impl Drop for Threads {
 impl Threads {
     const MOST: usize = 1024;
 
+    /// The least work that a thread is started for. To start and end one takes about a third of this.
+    const SECONDS_EACH: f64 = 2e-4;
+
     /// `None` asks for `RPENTO_THREADS`, or else every core that affinity and cgroups allow.
     pub fn new(count: Option<usize>) -> Self {
         Self { count: Self::choose(count, 1), pool: OnceLock::new() }
+    }
+
+    /// As many as would repay their start on work of so many estimated `seconds`, up to the `most` that [`Self::new`] gives.
+    pub fn for_work(seconds: f64, most: Option<usize>) -> Self {
+        let useful = (seconds / Self::SECONDS_EACH) as usize;
+        // Even to count the cores takes longer than a small job does.
+        Self::new(Some(if useful < 2 { 1 } else { Self::choose(most, 1).min(useful) }))
     }
 
     /// The count for a member of `team`. By default, those that may run on the same cores share them out.

@@ -21,6 +21,8 @@ pub struct Context<'a> {
     pub alive: Option<&'a str>,
     /// Whether the caller has said that two columns are coordinates.
     pub has_coordinates: bool,
+    /// Whether an array of boards may be one document.
+    pub keeps_arrays_whole: bool,
 }
 
 impl Context<'_> {
@@ -34,6 +36,7 @@ impl Context<'_> {
             memory,
             alive: None,
             has_coordinates: false,
+            keeps_arrays_whole: false,
         }
     }
 

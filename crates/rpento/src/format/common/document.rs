@@ -1,10 +1,11 @@
 //! What a parser gives: a pattern, and how it was written.
 
 use std::fmt;
+use std::ops::Range;
 use std::str::FromStr;
 
-use super::Element;
-use crate::basics::{Error, Loss, Result, excerpt};
+use crate::array::Element;
+use crate::basics::{Error, Loss, Rect, Result, excerpt};
 use crate::pattern::Pattern;
 
 /// A file format.
@@ -121,6 +122,8 @@ pub struct Document {
     pub(in crate::format) symbols: Option<[String; 2]>,
     /// The leading axes of the array that this board is one of.
     pub(in crate::format) batch: Box<[usize]>,
+    /// All the boards of that array, one below the other, if it has been kept whole.
+    pub(in crate::format) array: Option<Box<Pattern>>,
 }
 
 impl Document {
@@ -134,6 +137,7 @@ impl Document {
             style: Style::Standard,
             symbols: None,
             batch: [].into(),
+            array: None,
         }
     }
 
@@ -171,6 +175,31 @@ impl Document {
             self.warnings.push(refusal.cause());
         }
         Ok(())
+    }
+
+    /// How many boards it stands for. That is 1, except for an [array that is kept whole](crate::format::Reader::whole_arrays).
+    pub fn board_count(&self) -> usize {
+        if self.array.is_some() { self.batch.iter().product() } else { 1 }
+    }
+
+    /// The board that has this `number`, counting from 0. It has the rule and the grid of [`Self::pattern`].
+    pub fn board(&self, number: usize) -> Result<Pattern> {
+        let Some(array) = &self.array else { return Ok(self.pattern.clone()) };
+        let rect = self.rows_of(number..number + 1);
+        let cells = array.cells.clipped(&rect)?.shifted(0, -rect.y);
+        Ok(Pattern { cells, ..self.pattern.clone() })
+    }
+
+    /// The states of the boards that have these `numbers`, row by row and board by board.
+    pub fn states(&self, numbers: Range<usize>) -> Result<Vec<u8>> {
+        self.array.as_deref().unwrap_or(&self.pattern).states_in(&self.rows_of(numbers))
+    }
+
+    /// Where those are, among all the boards.
+    fn rows_of(&self, numbers: Range<usize>) -> Rect {
+        let all = self.array.as_deref().unwrap_or(&self.pattern).matrix_rect();
+        let height = all.height / self.board_count();
+        Rect::new(all.x, all.y + &height * numbers.start, all.width, height * numbers.len())
     }
 
     /// The one document of an input that must not hold several.

@@ -1,7 +1,7 @@
 //! The head of a PBM or a `.npy` file.
 
-use super::Element;
-use crate::basics::Area;
+use crate::array::Element;
+use crate::basics::{Area, Error};
 use crate::pattern::Pattern;
 
 /// How the cells are stored.
@@ -27,4 +27,21 @@ pub struct Head {
     pub batch: Vec<usize>,
     /// An empty pattern that carries the name and the comments.
     pub notes: Pattern,
+}
+
+impl Head {
+    /// The error for a file that ends in this `line`.
+    pub fn ends_early(&self, line: u64) -> Error {
+        Error::invalid(format!(
+            "the data ends early, in {} {} of the {} that the header states",
+            if self.by_columns { "column" } else { "row" },
+            line + 1,
+            self.lines.height()
+        ))
+    }
+
+    /// The cells of a board, whatever their order in the file.
+    pub fn area(&self) -> Area {
+        if self.by_columns { self.lines.transposed() } else { self.lines }
+    }
 }

@@ -20,6 +20,8 @@ pub struct Packer {
     pub is_transposed: bool,
     /// The `(x, y)` in the file of the first value, for errors.
     pub origin: (usize, usize),
+    /// The width and the height of a board, if the one row that is pushed has all the boards of an array, end to end.
+    pub folded: Option<(usize, usize)>,
     /// Whether 255 may stand for a live cell, as it may in a whole board of two states that has no 1; and whether it has.
     pub takes_255: bool,
     pub has_255: bool,
@@ -53,6 +55,7 @@ impl Packer {
             memory,
             is_transposed: false,
             origin: (0, 0),
+            folded: None,
             takes_255: false,
             has_255: false,
         })
@@ -76,7 +79,15 @@ impl Packer {
     pub fn fault(&self, ahead: usize, what: impl FnOnce(String) -> String) -> Error {
         let (x, y) = (self.origin.0 + self.x + ahead, self.origin.1 + self.y);
         let (row, column) = if self.is_transposed { (x, y) } else { (y, x) };
-        Error::invalid(what(format!("row {}, column {}", row + 1, column + 1))).at_cell(row, column)
+        let at = |row: usize, column: usize| {
+            Error::invalid(what(format!("row {}, column {}", row + 1, column + 1))).at_cell(row, column)
+        };
+        match self.folded {
+            Some((width, height)) => {
+                at(x / width % height, x % width).about(format_args!("board {}", x / width / height + 1))
+            }
+            None => at(row, column),
+        }
     }
 
     /// Checks the value that comes `ahead` values after those pushed so far.
@@ -169,11 +180,6 @@ impl Packer {
         self.push_bits(&[], 0)
     }
 
-    /// Adds `count` rows to a board whose width is 0.
-    pub fn skip_empty_rows(&mut self, count: usize) {
-        self.y += count;
-    }
-
     pub fn into_board(self) -> Result<Board> {
         let bitmap = |words| Bitmap::from_words(self.width.unwrap_or(0), self.y, words);
         Ok(Board::new(self.planes.into_iter().map(bitmap).collect::<Result<_>>()?))
@@ -216,31 +222,5 @@ impl Task for PushStates<'_> {
             self.packer.push_bits(&planes, chunk.len())?;
         }
         Ok(())
-    }
-}
-
-impl Pattern {
-    /// A matrix under `rule`, with dead edges, from the states of its rows, one row after another.
-    pub fn from_states(states: &[u8], width: usize, height: usize, rule: &Rule) -> Result<Self> {
-        if width.checked_mul(height) != Some(states.len()) {
-            return Err(Error::invalid(format!(
-                "{} states are not a board of {width} by {height} cells",
-                states.len()
-            )));
-        }
-        let mut packer = Packer::new(rule.clone(), Some(width), usize::MAX)?;
-        packer.skip_empty_rows(if width == 0 { height } else { 0 });
-        for row in states.chunks(width.max(1)) {
-            let highest = row.iter().fold(0, |most, &state| state.max(most));
-            if usize::from(highest) >= rule.states() {
-                // Only now is it worth finding which cell is at fault.
-                for (x, &state) in row.iter().enumerate() {
-                    packer.state(x, state.into())?;
-                }
-            }
-            packer.push_states(row)?;
-            packer.end_row()?;
-        }
-        packer.into_pattern()
     }
 }

@@ -2,6 +2,7 @@
 
 use super::{Sliced, SlicedRules};
 use crate::basics::bits;
+use crate::kernel::FlatBoards;
 use crate::kernel::noise::Coin;
 use crate::rule::Counts;
 use crate::simd::{Task, Vector};
@@ -34,13 +35,15 @@ impl Sliced {
         starts.map(move |start| start + lanes..start + row_words - lanes)
     }
 
-    /// Puts a board in a `slot`, with its `rule` if each has its own.
-    pub fn load(&mut self, slot: usize, states: &[u8], rule: Option<Counts>) {
+    /// Puts the one of the `boards` that has this `number` in a `slot`, with its `rule` if each has its own.
+    pub fn load(&mut self, slot: usize, boards: &FlatBoards, number: usize, rule: Option<Counts>) {
         let (lanes, lane, bit) = (self.instructions.bits() / 64, slot / 64, slot % 64);
-        let rows = (0..self.planes).flat_map(|plane| states.chunks(self.width).map(move |row| (plane, row)));
-        for (words, (plane, row)) in self.rows().zip(rows) {
-            for (vector, state) in self.cells[words].chunks_exact_mut(lanes).zip(row) {
-                vector[lane] = vector[lane] & !(1 << bit) | u64::from(state >> plane & 1) << bit;
+        let (width, height) = (self.width, self.height);
+        let rows = (0..self.planes)
+            .flat_map(|plane| (0..height).map(move |y| (boards.plane(plane), (number * height + y) * width)));
+        for (words, (plane, start)) in self.rows().zip(rows) {
+            for (vector, at) in self.cells[words].chunks_exact_mut(lanes).zip(start..) {
+                vector[lane] = vector[lane] & !(1 << bit) | (plane[at / 64] >> (at % 64) & 1) << bit;
             }
         }
         if let (SlicedRules::OneForEach(rules), Some(rule)) = (&mut self.rules, rule)

@@ -12,17 +12,18 @@
 mod boards;
 mod counting;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 pub(crate) use boards::Slots;
-pub use counting::Statistic;
 
 use super::block::{Block, RowForm, Spacing};
 use super::counts::{Coefficients, CountsCircuit, Life, Polynomial, Trio};
+use super::flat::FlatBoards;
 use super::plan::Plan;
 use super::step::count_by_hand;
 use super::workspace::Workspace;
-use crate::basics::Result;
+use crate::basics::{Result, bits};
 use crate::driver::Work;
 use crate::driver::costs::Unit;
 use crate::rule::Counts;
@@ -55,15 +56,15 @@ pub(crate) struct Sliced {
 }
 
 impl Sliced {
-    /// `boards` are states, one board after another, and no more of them than a vector has bits.
+    /// Takes the `boards` that have these `numbers`, which are no more than a vector has bits. The other slots are empty.
     pub fn new(
-        boards: &[u8],
-        width: usize,
-        height: usize,
+        boards: &FlatBoards,
+        numbers: Range<usize>,
         rules: SlicedRules,
         wraps: bool,
         instructions: InstructionSet,
     ) -> Result<Self> {
+        let FlatBoards { width, height, .. } = *boards;
         let planes = if let SlicedRules::Shared(plan) = &rules { plan.planes } else { 1 };
         let cells =
             Buffer::zeroed(planes * (width + 2) * (height + 2) * instructions.bits() / 64 + Block::SLACK)?;
@@ -85,13 +86,15 @@ impl Sliced {
             workspace,
             scratch,
         };
-        instructions.run(Slice { sliced: &mut sliced, boards });
+        instructions.run(Slice { sliced: &mut sliced, boards, numbers });
         Ok(sliced)
     }
 
-    /// The reverse of [`Self::new`].
-    pub fn write_to(self, boards: &mut [u8]) {
-        self.instructions.run(Unslice { sliced: &self, boards });
+    /// The boards in the first `count` slots.
+    pub fn to_flat(&self, count: usize) -> Result<FlatBoards> {
+        let mut boards = FlatBoards::new(count, self.width, self.height, self.planes)?;
+        self.instructions.run(Unslice { sliced: self, boards: &mut boards });
+        Ok(boards)
     }
 
     fn row_words(&self) -> usize {
@@ -137,17 +140,13 @@ impl Sliced {
         }
         self.advance(1)
     }
-
-    /// Frees the room that only a step needs.
-    pub fn drop_the_last(&mut self) -> Result<()> {
-        Buffer::zeroed(0).map(|empty| self.last = empty)
-    }
 }
 
-/// Slicing is a transposition, made in two stages: eight boards to a byte for each cell, and eight such bytes to a word.
+/// Slicing is a transposition: 64 cells of each of 64 boards become 64 boards of each of 64 cells.
 struct Slice<'a> {
     sliced: &'a mut Sliced,
-    boards: &'a [u8],
+    boards: &'a FlatBoards,
+    numbers: Range<usize>,
 }
 
 impl Task for Slice<'_> {
@@ -155,24 +154,19 @@ impl Task for Slice<'_> {
 
     #[inline(always)]
     fn run<V: Vector>(self) {
-        let (places, plane_words) = (self.sliced.places(), self.sliced.plane_words());
-        let (mut bytes, mut words) = (vec![0u8; places.len()], vec![0; places.len()]);
-        for (lane, boards) in self.boards.chunks(64 * places.len()).enumerate() {
-            for plane in 0..self.sliced.planes {
-                words.fill(0);
-                for eight in boards.chunks(8 * places.len()).rev() {
-                    bytes.fill(0);
-                    for board in eight.chunks(places.len()).rev() {
-                        for (byte, cell) in bytes.iter_mut().zip(board) {
-                            *byte = *byte << 1 | cell >> plane & 1;
-                        }
+        let Self { sliced, boards, numbers } = self;
+        let (all_places, plane_words) = (sliced.places(), sliced.plane_words());
+        for plane in 0..sliced.planes {
+            let (from, to) = (boards.plane(plane), &mut sliced.cells[plane * plane_words..]);
+            for (first_cell, places) in (0..).step_by(64).zip(all_places.chunks(64)) {
+                for (lane, first_board) in numbers.clone().step_by(64).enumerate() {
+                    let mut square = [0; 64];
+                    for (word, board) in square.iter_mut().zip(first_board..numbers.end) {
+                        *word = bits::read(from, board * all_places.len() + first_cell);
                     }
-                    for (word, &byte) in words.iter_mut().zip(&bytes) {
-                        *word = *word << 8 | u64::from(byte);
-                    }
+                    bits::transpose(&mut square);
+                    places.iter().zip(&square).for_each(|(place, &word)| to[place + lane] = word);
                 }
-                let cells = &mut self.sliced.cells[plane * plane_words + lane..];
-                places.iter().zip(&words).for_each(|(&place, &word)| cells[place] = word);
             }
         }
     }
@@ -180,7 +174,7 @@ impl Task for Slice<'_> {
 
 struct Unslice<'a> {
     sliced: &'a Sliced,
-    boards: &'a mut [u8],
+    boards: &'a mut FlatBoards,
 }
 
 impl Task for Unslice<'_> {
@@ -188,23 +182,17 @@ impl Task for Unslice<'_> {
 
     #[inline(always)]
     fn run<V: Vector>(self) {
-        let (places, plane_words, planes) =
-            (self.sliced.places(), self.sliced.plane_words(), self.sliced.planes);
-        let (mut bytes, mut words) = (vec![0; places.len()], vec![0; places.len()]);
-        for (lane, boards) in self.boards.chunks_mut(64 * places.len()).enumerate() {
-            for plane in (0..planes).rev() {
-                let cells = &self.sliced.cells[plane * plane_words + lane..];
-                words.iter_mut().zip(&places).for_each(|(word, &place)| *word = cells[place]);
-                // The highest plane replaces what the cells were.
-                let kept = if plane + 1 == planes { 0 } else { !0 };
-                for (index, eight) in boards.chunks_mut(8 * places.len()).enumerate() {
-                    for (byte, word) in bytes.iter_mut().zip(&words) {
-                        *byte = (word >> (8 * index)) as u8;
-                    }
-                    for (bit, board) in eight.chunks_mut(places.len()).enumerate() {
-                        for (cell, byte) in board.iter_mut().zip(&bytes) {
-                            *cell = *cell << 1 & kept | byte >> bit & 1;
-                        }
+        let Self { sliced, boards } = self;
+        let (all_places, plane_words, count) = (sliced.places(), sliced.plane_words(), boards.count);
+        for plane in 0..sliced.planes {
+            let (from, to) = (&sliced.cells[plane * plane_words..], boards.plane_mut(plane));
+            for (first_cell, places) in (0..).step_by(64).zip(all_places.chunks(64)) {
+                for (lane, first_board) in (0..count).step_by(64).enumerate() {
+                    let mut square = [0; 64];
+                    square.iter_mut().zip(places).for_each(|(word, place)| *word = from[place + lane]);
+                    bits::transpose(&mut square);
+                    for (&word, board) in square.iter().zip(first_board..count) {
+                        bits::write(to, board * all_places.len() + first_cell, places.len(), word);
                     }
                 }
             }
