@@ -13,6 +13,7 @@ use crate::{array, memory, watch};
 
 /// The `board` as an array, and its cells after the `generations`. `None` leaves the call to the general way, and so does
 /// anything that may be a mistake.
+#[inline]
 pub fn advance<'a, 'py>(
     board: &'a Bound<'py, PyAny>,
     generations: &Spread<Int>,

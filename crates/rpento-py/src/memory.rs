@@ -13,6 +13,7 @@ use rpento::array::{ArrayView, ArrayViewMut, Element};
 use crate::overlap;
 
 /// `None` unless the library can read the type of the `array`.
+#[inline]
 pub fn element_of(array: &Bound<'_, PyUntypedArray>) -> Option<Element> {
     let dtype = array.dtype();
     let is_big_endian = dtype.is_native_byteorder().unwrap_or(true) == cfg!(target_endian = "big");
@@ -41,6 +42,7 @@ pub fn check_writable(array: &Bound<'_, PyUntypedArray>) -> PyResult<()> {
 }
 
 /// The cells of an `array`, repeated to fill a larger `shape` if there is one.
+#[inline]
 pub fn view<'a>(array: &'a Bound<'_, PyUntypedArray>, shape: Option<&[usize]>) -> PyResult<ArrayView<'a>> {
     let (start, element) = (start_and_flags(array).0, element_of(array).ok_or_else(has_changed)?);
     let strides = shape.map(|shape| broadcast(array.shape(), array.strides(), shape)).transpose()?;
@@ -59,6 +61,7 @@ pub fn view_of_bytes<'a>(bytes: &'a [u8], own: &[usize], shape: &[usize]) -> PyR
 }
 
 /// `None` if the library cannot write the type of the `array`.
+#[inline]
 pub fn view_mut<'a>(array: &'a Bound<'_, PyUntypedArray>) -> PyResult<Option<ArrayViewMut<'a>>> {
     check_writable(array)?;
     // SAFETY: as in `view`, and the cells have just been found to be writable and distinct.

@@ -33,6 +33,7 @@ impl PackedCells {
     }
 
     /// Dead boards, unless they would not fit in memory with a second generation.
+    #[inline(always)]
     pub(crate) fn blank_boards([count, width, height]: [usize; 3], states: usize) -> Result<FlatBoards> {
         let (cells, memory) =
             (count.saturating_mul(width).saturating_mul(height), sys::default_memory_limit());
@@ -50,6 +51,7 @@ impl PackedCells {
 
     /// Packs a `view` as boards of this `shape`, which is their count, width and height. No cell may be in the state
     /// `states` or above. `states_of` a board is for the message about one that is.
+    #[inline(always)]
     pub(crate) fn of(
         view: &ArrayView<'_>,
         shape @ [count, width, height]: [usize; 3],

@@ -218,9 +218,12 @@ impl Task for CopyRuns<'_> {
             // SAFETY: the cells are of one run, and the copy has room for them.
             unsafe {
                 match size {
-                    _ if stride == size as isize => {
-                        copy_bytes::<V>(from.0, to.0, count * size, own.0.wrapping_add(ahead))
-                    }
+                    _ if stride == size as isize => copy_bytes::<V>(
+                        from.0,
+                        to.0,
+                        count * size,
+                        (ahead > 0).then(|| own.0.wrapping_add(ahead).cast_const()),
+                    ),
                     1 => copy_strided::<u8>(from, to, count),
                     2 => copy_strided::<u16>(from, to, count),
                     4 => copy_strided::<u32>(from, to, count),
@@ -238,14 +241,14 @@ impl Task for CopyRuns<'_> {
 ///
 /// `count` bytes can be read at the one place, and written at the other.
 #[inline(always)]
-unsafe fn copy_bytes<V: Vector>(from: *const u8, to: *mut u8, count: usize, to_fetch: *const u8) {
+unsafe fn copy_bytes<V: Vector>(from: *const u8, to: *mut u8, count: usize, to_fetch: Option<*const u8>) {
     // SAFETY: each vector ends within the bytes. The last overlaps the one before.
     unsafe {
         let Some(last) = count.checked_sub(size_of::<V>()) else {
             return from.copy_to_nonoverlapping(to, count);
         };
         for at in (0..last).step_by(size_of::<V>()) {
-            prefetch_at(to_fetch.wrapping_add(at));
+            to_fetch.inspect(|start| prefetch_at(start.wrapping_add(at)));
             to.add(at).cast::<V>().write_unaligned(from.add(at).cast::<V>().read_unaligned());
         }
         to.add(last).cast::<V>().write_unaligned(from.add(last).cast::<V>().read_unaligned());

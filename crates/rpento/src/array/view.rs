@@ -65,6 +65,7 @@ impl<'a> ArrayView<'a> {
     /// # Panics
     ///
     /// If there is not one stride for each axis.
+    #[inline]
     pub unsafe fn from_raw_parts(
         start: *const u8,
         element: Element,
@@ -75,7 +76,14 @@ impl<'a> ArrayView<'a> {
         let mut axes = shape.iter().zip(strides).map(|(&length, &stride)| Axis { length, stride });
         let (columns, rows) =
             (axes.next_back().unwrap_or(Axis::NONE), axes.next_back().unwrap_or(Axis::NONE));
-        Self { start: start.cast_mut(), element, leading: axes.collect(), rows, columns, memory: PhantomData }
+        Self {
+            start: start.cast_mut(),
+            element,
+            leading: if shape.len() > 2 { axes.collect() } else { Vec::new() },
+            rows,
+            columns,
+            memory: PhantomData,
+        }
     }
 
     /// The type of the values.
@@ -119,6 +127,7 @@ impl<'a> ArrayViewMut<'a> {
     /// # Safety
     ///
     /// Each cell can be read and written for as long as the view lasts, and no two are the same memory.
+    #[inline]
     pub unsafe fn from_raw_parts(
         start: *mut u8,
         element: Element,

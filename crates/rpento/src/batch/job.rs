@@ -24,6 +24,7 @@ impl<'a> BatchJob<'a> {
 }
 
 impl Job for BatchJob<'_> {
+    #[inline]
     fn reached(&self) -> Int {
         self.generation.clone()
     }

@@ -28,7 +28,7 @@ pub use settle::Repeat;
 use shape::BatchShape;
 
 use crate::array::{self, ArrayView, ArrayViewMut, Cell, PackedCells};
-use crate::driver::{self, Driver};
+use crate::driver::{self, Driver, Job};
 use crate::kernel::FlatBoards;
 use crate::kernel::noise::Noise;
 use crate::pattern::{Bitmap, soup};
@@ -71,6 +71,7 @@ pub struct Batch<'a> {
 
 impl<'a> Batch<'a> {
     /// `count` boards under Life, with dead edges.
+    #[inline]
     pub fn new(count: usize, width: usize, height: usize) -> Self {
         static LIFE: [Rule; 1] = [Rule::LIFE];
         Self {
@@ -90,11 +91,13 @@ impl<'a> Batch<'a> {
     }
 
     /// One rule for all the boards, or one for each. A B0 rule is applied as it reads.
+    #[inline]
     pub fn rules(self, rules: &'a [Rule]) -> Self {
         Self { rules, ..self }
     }
 
     /// The default is [`Edges::Dead`].
+    #[inline]
     pub fn edges(self, edges: Edges) -> Self {
         Self { edges, ..self }
     }
@@ -187,7 +190,13 @@ impl<'a> Batch<'a> {
         }
         let mut job = self.start(cells, &most)?;
         job.ends = do_ends_differ.then_some(generations);
-        Driver::new(&job, most)?.finish(&mut job, control)?;
+        // A short run is over in its first turn, which takes less time than it does to set a driver up.
+        if most > 0 && !control.wants_progress() {
+            control.check().and_then(|()| job.take_turn(&most, control))?;
+        }
+        if job.reached() < most {
+            Driver::new(&job, most - job.reached())?.finish(&mut job, control)?;
+        }
         Ok(job.cells)
     }
 
@@ -197,6 +206,7 @@ impl<'a> Batch<'a> {
     }
 
     /// Checks and packs the `cells`, which are to be advanced by `generations` in all.
+    #[inline(always)]
     fn start(&self, cells: &ArrayView<'_>, generations: &Int) -> Result<BatchJob<'a>> {
         let Self { count, width, height, rules, edges, device, instructions, may_step_flat, .. } = *self;
         check_one_for_each(rules.len(), "rules", count, "boards")?;

@@ -20,7 +20,11 @@ pub(crate) struct Noise {
 
 impl Noise {
     /// `None` if nothing is left to chance.
+    #[inline]
     pub fn new(update_probability: f64, noise: f64, seed: u64) -> Result<Option<Self>> {
+        if (update_probability, noise) == (1.0, 0.0) {
+            return Ok(None);
+        }
         let chance = |name: &str, probability: f64| match probability {
             0.0..=1.0 => Ok((probability * CERTAIN as f64).round() as u64),
             _ => Err(Error::invalid(format!("{name} is a probability from 0 to 1, not {probability}"))),

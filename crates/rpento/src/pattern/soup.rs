@@ -5,7 +5,7 @@
 
 use super::Bitmap;
 use crate::basics::random::random;
-use crate::basics::{Error, Result};
+use crate::basics::{Error, Result, bits};
 use crate::simd::{InstructionSet, Task, Vector};
 
 pub(crate) fn check_density(density: f64) -> Result<()> {
@@ -72,7 +72,7 @@ impl Fill<'_> {
         if self.density == 1 << 32 {
             return [!0; TOGETHER];
         }
-        let (mut alive, mut undecided) = ([0; TOGETHER], [!0u64; TOGETHER]);
+        let (mut alive, mut undecided) = ([0; TOGETHER], [bits::low_mask(self.bitmap.width()); TOGETHER]);
         for digit in (self.density.trailing_zeros().min(32)..32).rev() {
             let (key, own) =
                 (random(random(self.seed, 0), digit.into()), (self.density >> digit & 1).wrapping_neg());
@@ -111,7 +111,7 @@ mod tests {
                 fill(&mut bitmap, (128, 5), 7, density as f64 / 2f64.powi(32));
                 for (x, y) in (0..35).flat_map(|y| (0..width).step_by(64).map(move |x| (x, y))) {
                     let expected = plain_word(2 + x as u64 / 64, 5 + y as u64, 7, density);
-                    assert_eq!(bitmap.read(x, y), expected & crate::basics::bits::low_mask(width - x));
+                    assert_eq!(bitmap.read(x, y), expected & bits::low_mask(width - x));
                 }
             }
         }

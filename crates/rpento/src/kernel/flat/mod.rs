@@ -44,6 +44,7 @@ pub(crate) struct FlatBoards {
 
 impl FlatBoards {
     /// Dead boards.
+    #[inline(always)]
     pub fn new(count: usize, width: usize, height: usize, planes: usize) -> Result<Self> {
         let words = count.saturating_mul(width).saturating_mul(height).div_ceil(512) * 8;
         let cells = Buffer::zeroed(planes * (words + 2 * MARGIN))?;

@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use super::stripes::{Stripes, onward, read};
+use super::stripes::{Stripes, onward, read_three};
 use super::{FlatBoards, MARGIN};
 use crate::basics::{Edges, Result};
 use crate::circuit::View;
@@ -146,8 +146,8 @@ impl<'a, const WRAPS: bool> Cursor<'a, WRAPS> {
     /// Which cells are the first of their row, and which the last.
     #[inline(always)]
     fn sides<V: Vector>(&self) -> [V; 2] {
-        let (is_first, a_word_on) = self.borders.first_column.at::<V>(self.in_row, 0);
-        [is_first, is_first.funnel::<1>(a_word_on)]
+        let [is_first, is_last, _] = self.borders.first_column.at(self.in_row, 0);
+        [is_first, is_last]
     }
 
     /// The 3×3 square around each cell, by rows.
@@ -160,7 +160,7 @@ impl<'a, const WRAPS: bool> Cursor<'a, WRAPS> {
         // Most vectors of a large board have no cell of its first or last row.
         if self.in_board < width || self.in_board + 64 * V::LANES > area - width {
             let (top, bottom): (V, V) =
-                (first_row.at(self.in_board, 0).0, first_row.at(self.in_board, width).0);
+                (first_row.at(self.in_board, 0)[0], first_row.at(self.in_board, width)[0]);
             let (mut over_the_top, mut under_the_bottom) = ([V::splat(0); 3], [V::splat(0); 3]);
             if WRAPS {
                 over_the_top = self.row(plane, across_the_board, sides);
@@ -174,24 +174,21 @@ impl<'a, const WRAPS: bool> Cursor<'a, WRAPS> {
     /// The cells that are `offset` further on, with those to their left and right.
     #[inline(always)]
     fn row<V: Vector>(&self, plane: &[u64], offset: isize, [is_first, is_last]: [V; 2]) -> [V; 3] {
-        let (left, a_word_on) = self.read::<V>(plane, offset - 1);
-        let (middle, right) = (left.funnel::<1>(a_word_on), left.funnel::<2>(a_word_on));
+        // What is read from outside the plane is all masked out.
+        let ([left, middle, right], width) =
+            (read_three::<V>(plane, self.word, offset - 1), self.borders.width);
         if !WRAPS {
             return [left.and_not(is_first), middle, right.and_not(is_last)];
+        } else if self.in_row > 0 && self.in_row + 64 * V::LANES < width {
+            // The vector is in the middle of a long row.
+            return [left, middle, right];
         }
-        let across = self.borders.width as isize - 1;
+        let across = width as isize - 1;
         [
-            is_first.select(self.read::<V>(plane, offset + across).0, left),
+            is_first.select(read_three(plane, self.word, offset + across)[0], left),
             middle,
-            is_last.select(self.read::<V>(plane, offset - across).0, right),
+            is_last.select(read_three(plane, self.word, offset - across)[0], right),
         ]
-    }
-
-    /// The vector that starts `offset` cells further on, and the one that starts a word after that. Any will do for one
-    /// that is right outside the plane, since it will be masked out.
-    #[inline(always)]
-    fn read<V: Vector>(&self, plane: &[u64], offset: isize) -> (V, V) {
-        read(plane, self.word.wrapping_add_signed(offset >> 6), offset as u32 % 64)
     }
 }
 

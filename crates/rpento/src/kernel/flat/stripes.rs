@@ -49,26 +49,39 @@ impl<'a> Stripes<'a> {
         Self { period, kept_ones, dropped_ones: ones - kept_ones, dropped: period - kept, words }
     }
 
-    /// The vector that starts `ahead` bits after this `phase` of a period, and the one that starts a word after that.
-    /// The phase and the distance are together less than two periods.
+    /// The vectors that start `ahead` bits after this `phase` of a period, and one and two bits after that. The phase and
+    /// the distance are together less than two periods.
     #[inline(always)]
-    pub fn at<V: Vector>(&self, phase: usize, ahead: usize) -> (V, V) {
+    pub fn at<V: Vector>(&self, phase: usize, ahead: usize) -> [V; 3] {
         let phase = if ahead == 0 { phase } else { onward(phase, ahead, self.period) };
         // The first is the lower among the ones, and the second among the zeros.
         let start = phase
             .saturating_sub(self.dropped_ones)
             .min(phase.saturating_sub(self.dropped).max(self.kept_ones));
-        read(self.words, start / 64, start as u32 % 64)
+        read_three(self.words, 0, start as isize)
     }
 }
 
-/// The vector that starts `shift` bits into a `word`, and the one that starts a word after that. If they do not lie within
-/// the `words`, it gives any that do.
+/// The vectors that start `offset` bits from the start of a `word`, and one and two bits after that. If they do not lie
+/// well within the `words`, it gives any that do.
 #[inline(always)]
-pub(super) fn read<V: Vector>(words: &[u64], word: usize, shift: u32) -> (V, V) {
-    let words = &words[word.min(words.len() - (V::LANES + 2))..][..V::LANES + 2];
-    let (first, second, third) = (V::load(words), V::load(&words[1..]), V::load(&words[2..]));
-    (first.funnel_by(second, shift), second.funnel_by(third, shift))
+pub(super) fn read_three<V: Vector>(words: &[u64], word: usize, offset: isize) -> [V; 3] {
+    if cfg!(target_endian = "little") {
+        // From the nearest byte, the three shifts are short enough to share two loads.
+        let (bytes, shift): (&[u8], _) = (bytemuck::cast_slice(words), offset as u32 % 8);
+        let start = (8 * word).wrapping_add_signed(offset >> 3).min(bytes.len() - 8 * (V::LANES + 1));
+        let (first, second) = (V::load_bytes(&bytes[start..]), V::load_bytes(&bytes[start + 8..]));
+        return [
+            first.funnel_by(second, shift),
+            first.funnel_by(second, shift + 1),
+            first.funnel_by(second, shift + 2),
+        ];
+    }
+    let words = &words[word.wrapping_add_signed(offset >> 6).min(words.len() - (V::LANES + 2))..];
+    let (middle, shift) = (V::load(&words[1..]), offset as u32 % 64);
+    let (here, a_word_on) =
+        (V::load(words).funnel_by(middle, shift), middle.funnel_by(V::load(&words[2..]), shift));
+    [here, here.funnel::<1>(a_word_on), here.funnel::<2>(a_word_on)]
 }
 
 /// `(phase + step) % period`, for a sum of less than two periods. A division would take as long as a vector's step.
