@@ -36,7 +36,7 @@ use crate::sys::{self, Threads, budget};
 use crate::{Control, Edges, Error, InstructionSet, Int, Result, Rule};
 
 /// About the least that a cell's generation takes. It only says how many threads could be of use.
-const SECONDS_PER_UPDATE: f64 = 1e-11;
+const SECONDS_PER_UPDATE: f64 = 6e-12;
 
 /// Advances boards of one size that lie one after another, row by row, with each cell's state in a `bool` or an
 /// integer. The calls that end in `_view` take [any array](crate::array). Small boards share the vectors, so that thousands of them run as fast as one large one. That takes one rule of

@@ -14,14 +14,20 @@ use crate::{Edges, Engine, Error, InstructionSet, Int, Pattern, Rect, Result, Ru
 /// Boards are sliced only up to this many cells, so that they stay in the cache.
 const MOST_SLICED_CELLS: usize = 160 * 160;
 
-/// For more generations than this each board has a [`Universe`](crate::Universe), which can skip cycles.
-const MOST_PLAIN_GENERATIONS: u64 = 100_000;
+/// For more generations than these, each board has a [`Universe`](crate::Universe), which can skip cycles. Sliced boards
+/// cost so little that they can afford more.
+const MOST_FLAT_GENERATIONS: u64 = 4000;
+const MOST_SLICED_GENERATIONS: u64 = 100_000;
 
 /// The estimated seconds to set up a universe or a sliced group, and to move a word of flat cells there and back. They
-/// were set so that the time shows no step where the choice changes, on boards from 20×20 to 4000×4000.
-const SECONDS_TO_SET_UP: f64 = 2e-5;
-const SECONDS_TO_A_UNIVERSE: f64 = 6e-9;
-const SECONDS_TO_SLICE: f64 = 1.6e-8;
+/// were set so that the time shows no great step where the choice changes, on boards from 20×20 to 3000×3000.
+const SECONDS_TO_SET_UP: f64 = 1.4e-5;
+const SECONDS_TO_A_UNIVERSE: f64 = 7e-9;
+const SECONDS_TO_A_TURNED_UNIVERSE: f64 = 3.4e-8;
+const SECONDS_TO_SLICE: f64 = 1.2e-8;
+
+/// What each row adds to a generation of a universe, for its walls or its halo.
+const SECONDS_PER_ROW: f64 = 3e-9;
 
 /// The boards on a GPU go in groups of about this many cells, which are enough to keep it busy.
 const CELLS_ON_A_GPU: usize = 1 << 26;
@@ -108,7 +114,7 @@ impl BatchShape<'_> {
             && self.count > 1
             && is_cheaper
             && self.cells_per_board() <= MOST_SLICED_CELLS
-            && (*generations <= MOST_PLAIN_GENERATIONS || self.noise.is_some())
+            && (*generations <= MOST_SLICED_GENERATIONS || self.noise.is_some())
     }
 
     fn plan(&self, board: usize) -> Plan {
@@ -123,31 +129,41 @@ impl BatchShape<'_> {
 
     /// The same for some `boards` that have one rule.
     pub fn flat_rule(&self, boards: Range<usize>, generations: &Int) -> Option<FlatRule> {
-        if !self.may_step_flat
-            || self.device != Device::Cpu
-            || *generations > MOST_PLAIN_GENERATIONS && self.noise.is_none()
-        {
+        let Self { width, height, instructions, .. } = *self;
+        if !self.may_step_flat || self.device != Device::Cpu {
             return None;
         }
-        let rule = FlatRule::new(self.rule(boards.start), self.edges, self.is_sideways, self.instructions)?;
-        let words = (boards.len() * self.cells_per_board()).div_ceil(64) as f64;
-        let flat = generations.to_f64() * words * rule.seconds_per_word;
+        let rule = FlatRule::new(self.rule(boards.start), self.edges, self.is_sideways, instructions)?;
+        let flat = generations.to_f64() * rule.seconds(boards.len(), width, height);
         // With noise the cells are replaced in each generation, so no engine could gain anything.
         if flat <= SECONDS_TO_SET_UP || self.noise.is_some() {
             return Some(rule);
         }
+
         let plan = self.plan(boards.start);
-        let (groups, to_convert, stepped_words) = if boards.len() > 1 && self.suits_slicing(generations) {
-            let groups = boards.len().div_ceil(self.instructions.bits());
-            (groups, SECONDS_TO_SLICE, (self.width + 2) * (self.height + 2) * self.instructions.bits() / 64)
+        let (groups, per_word, per_generation) = if boards.len() > 1 && self.suits_slicing(generations) {
+            let words = (width + 2) * (height + 2) * instructions.bits() / 64;
+            (
+                boards.len().div_ceil(instructions.bits()),
+                SECONDS_TO_SLICE,
+                words as f64 * plan.seconds_per_word,
+            )
+        } else if *generations <= MOST_FLAT_GENERATIONS {
+            let (per_word, length, rows) = if Dense::is_held_sideways(&Rect::new(0, 0, width, height)) {
+                (SECONDS_TO_A_TURNED_UNIVERSE, height, width)
+            } else {
+                (SECONDS_TO_A_UNIVERSE, width, height)
+            };
+            let per_row =
+                SECONDS_PER_ROW + plan.padded_row(length.div_ceil(64) + 1) as f64 * plan.seconds_per_word;
+            (boards.len(), per_word, rows as f64 * per_row)
         } else {
-            let is_turned = Dense::is_held_sideways(&Rect::new(0, 0, self.width, self.height));
-            let (width, height) =
-                if is_turned { (self.height, self.width) } else { (self.width, self.height) };
-            (boards.len(), SECONDS_TO_A_UNIVERSE, plan.padded_row(width.div_ceil(64) + 1) * height)
+            return None;
         };
-        let each = SECONDS_TO_SET_UP + generations.to_f64() * stepped_words as f64 * plan.seconds_per_word;
-        (flat <= groups as f64 * each + words * plan.planes as f64 * to_convert).then_some(rule)
+        let words = (boards.len() * width * height * plan.planes).div_ceil(64);
+        let other = groups as f64 * (SECONDS_TO_SET_UP + generations.to_f64() * per_generation)
+            + words as f64 * per_word;
+        (flat <= other).then_some(rule)
     }
 
     /// `None` unless the boards can be sliced for so many `generations`.

@@ -138,7 +138,11 @@ pub(super) fn write_head(pattern: &Pattern, is_plain: bool, out: &mut dyn Write)
 /// Writes a `strip` of a board that is `width` cells wide. A row that is too long for a line takes several.
 pub(super) fn write_digits(strip: &Board, width: u64, out: &mut dyn Write) -> Result<()> {
     let has_short_lines = width > LONGEST_LINE as u64 / 2;
-    write_rows(strip, &Spelling { separator: " ", row_end: "\n", has_short_lines, ..Spelling::of(None) }, out)
+    write_rows(
+        strip,
+        &Spelling { separator: " ", row_end: "\n", has_short_lines, ..Spelling::of(None, 2) },
+        out,
+    )
 }
 
 pub(super) fn write_bits(board: &Board, out: &mut dyn Write) -> Result<()> {

@@ -239,7 +239,10 @@ impl Writer {
         } else {
             ","
         };
-        Spelling { separator, ..Spelling::of(self.symbols.as_ref().filter(reads_back).or(dots.as_ref())) }
+        Spelling {
+            separator,
+            ..Spelling::of(self.symbols.as_ref().filter(reads_back).or(dots.as_ref()), pattern.rule.states())
+        }
     }
 
     pub(crate) fn check_states(&self, cells: &Cells, rule: &Rule) -> Result<()> {

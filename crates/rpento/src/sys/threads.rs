@@ -29,8 +29,8 @@ impl Drop for Threads {
 impl Threads {
     const MOST: usize = 1024;
 
-    /// The least work that a thread is started for. To start and end one takes about a third of this.
-    const SECONDS_EACH: f64 = 2e-4;
+    /// The least work that a thread is started for. To start and end one can take half of this.
+    const SECONDS_EACH: f64 = 7.5e-4;
 
     /// `None` asks for `RPENTO_THREADS`, or else every core that affinity and cgroups allow.
     pub fn new(count: Option<usize>) -> Self {

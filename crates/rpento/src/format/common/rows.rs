@@ -35,11 +35,11 @@ pub struct Spelling<'a> {
 }
 
 impl Spelling<'_> {
-    /// The `symbols` of a dead and a live cell, or else each state as a number.
-    pub fn of(symbols: Option<&[String; 2]>) -> Self {
+    /// The `symbols` of a dead and a live cell, or else each of so many `states` as a number.
+    pub fn of(symbols: Option<&[String; 2]>, states: usize) -> Self {
         let states = match symbols {
             Some(symbols) => symbols.iter().map(|symbol| symbol.as_bytes().into()).collect(),
-            None => (0..256).map(|state: u32| state.to_string().into()).collect(),
+            None => (0..states).map(|state| state.to_string().into()).collect(),
         };
         Self { states, ..Self::default() }
     }

@@ -19,16 +19,20 @@ use crate::rule::{Counts, Rule};
 use crate::simd::{InstructionSet, Task, Vector};
 use crate::sys::{Buffer, Threads};
 
-/// To fetch the neighbours of a plane takes this many times as long as a generation of Life on aligned rows.
-const COST_OF_NEIGHBOURS: usize = 2;
+/// What it takes to fetch the neighbours in a plane, with dead edges and with wrapped ones, in generations of Life on
+/// aligned rows. The first of each pair is for most vectors, and the second for one that has a board's first or last row.
+const DEAD_NEIGHBOURS: [f64; 2] = [1.2, 3.0];
+const WRAPPED_NEIGHBOURS: [f64; 2] = [2.0, 8.0];
+
+/// The interpreter takes this many times as long for its gates and their inputs as for the gates alone.
+const INTERPRETED_INPUTS: f64 = 2.0;
 
 /// A rule of range 1 with its edges, ready to step flat boards.
 pub(crate) struct FlatRule {
     logic: Logic,
     wraps: bool,
     instructions: InstructionSet,
-    /// The estimated seconds for one generation of a word of each plane.
-    pub seconds_per_word: f64,
+    planes: usize,
 }
 
 enum Logic {
@@ -50,34 +54,45 @@ impl FlatRule {
                 kernel.counts.map_or(Logic::Interpreted(kernel), Logic::Counts)
             }
         };
-        Self::with_logic(logic, rule.planes(), edges, instructions)
+        if let Logic::Interpreted(kernel) = &logic {
+            kernel.program.as_ref()?;
+        }
+        Some(Self { logic, wraps: edges == Edges::Wrap, instructions, planes: rule.planes() })
     }
 
     /// The elementary rule that has this `number`.
     pub fn elementary(number: u8, edges: Edges, instructions: InstructionSet) -> Self {
-        Self::with_logic(Logic::Elementary(number), 1, edges, instructions).expect("it needs no program")
+        Self { logic: Logic::Elementary(number), wraps: edges == Edges::Wrap, instructions, planes: 1 }
     }
 
+    /// The estimated seconds for one generation of `count` boards of this size.
     #[inline]
-    fn with_logic(logic: Logic, planes: usize, edges: Edges, instructions: InstructionSet) -> Option<Self> {
-        let lanes = instructions.bits() / 64;
-        let vectors_per_word = 1.0 / lanes.min(4) as f64;
-        let neighbours = Unit::RowVector.seconds((COST_OF_NEIGHBOURS * planes) as f64 * vectors_per_word);
-        let gates = match &logic {
-            Logic::Counts(Counts::LIFE) => Unit::RowVector.seconds(vectors_per_word),
-            Logic::Counts(_) => {
-                Unit::RowVector.seconds(vectors_per_word) + Unit::PolynomialVector.seconds(vectors_per_word)
+    pub fn seconds(&self, count: usize, width: usize, height: usize) -> f64 {
+        let (lanes, words) = (self.instructions.bits() / 64, (count * width * height).div_ceil(512) * 8);
+        let vectors = (words / lanes.min(4)) as f64;
+        let [inside, at_an_end] = if self.wraps { WRAPPED_NEIGHBOURS } else { DEAD_NEIGHBOURS };
+        let share_at_an_end = ((2 * width + 64 * lanes) as f64 / (width * height) as f64).min(1.0);
+        let neighbours = (inside + share_at_an_end * (at_an_end - inside)) * self.planes as f64 * vectors;
+        let gates = match &self.logic {
+            Logic::Counts(Counts::LIFE) | Logic::Elementary(_) => Unit::RowVector.seconds(vectors),
+            Logic::Counts(_) => Unit::RowVector.seconds(vectors) + Unit::PolynomialVector.seconds(vectors),
+            Logic::Interpreted(kernel) => {
+                INTERPRETED_INPUTS * program_of(kernel).seconds(words.next_multiple_of(BATCH), lanes)
             }
-            Logic::Elementary(_) => 0.0,
-            Logic::Interpreted(kernel) => kernel.program.as_ref()?.seconds(BATCH, lanes) / BATCH as f64,
         };
-        Some(Self { logic, wraps: edges == Edges::Wrap, instructions, seconds_per_word: neighbours + gates })
+        Unit::KernelCall.seconds(2.0) + Unit::RowVector.seconds(neighbours) + gates
     }
 
-    /// The estimated seconds for one generation of the `boards`.
+    /// The same for some `boards`.
+    #[inline]
     pub fn seconds_for(&self, boards: &FlatBoards) -> f64 {
-        Unit::KernelCall.seconds(2.0) + boards.words() as f64 * self.seconds_per_word
+        self.seconds(boards.count, boards.width, boards.height)
     }
+}
+
+#[inline(always)]
+fn program_of(kernel: &Kernel) -> &Program {
+    kernel.program.as_ref().expect("a rule with no program is not stepped flat")
 }
 
 impl FlatBoards {
@@ -92,9 +107,11 @@ impl FlatBoards {
         let (first_column, first_row) = (Stripes::new(1, width, columns), Stripes::new(width, area, rows));
         let borders = &Borders { width, area, first_column, first_row, steps: (bits % width, bits % area) };
         let plane_words = self.words() + 2 * MARGIN;
+        let seconds_per_word =
+            if threads.count() > 1 { rule.seconds_for(self) / self.words() as f64 } else { 0.0 };
         for _ in 0..generations {
             std::mem::swap(&mut self.cells, &mut last);
-            self.for_all_parts(threads, rule.seconds_per_word, |first, next| {
+            self.for_all_parts(threads, seconds_per_word, |first, next| {
                 rule.instructions.run(StepPart { rule, borders, last: &last, plane_words, first, next });
                 true
             });
@@ -227,9 +244,7 @@ impl StepPart<'_, '_> {
             &Logic::Elementary(number) => {
                 self.along_the_row::<V, WRAPS>(cursor, ElementaryCircuit::new(number))
             }
-            Logic::Interpreted(kernel) => {
-                self.interpret::<V, WRAPS>(cursor, kernel.program.as_ref().expect("it has one"))
-            }
+            Logic::Interpreted(kernel) => self.interpret::<V, WRAPS>(cursor, program_of(kernel)),
         }
     }
 
