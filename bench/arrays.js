@@ -58,7 +58,7 @@ function nestedLoop(rows) {
 }
 
 /** @param {number[]} times */
-const ratio = ([ours, theirs]) => `${(theirs / ours).toFixed(1)}× (${ours.toPrecision(3)} µs)`;
+const ratio = ([ours, theirs]) => `${(theirs / ours).toFixed(1)}× (${Number(ours.toPrecision(3))} µs)`;
 
 console.log("| One step | A flat `Uint8Array` | Nested arrays | `read` |\n|---|---|---|---|");
 for (const width of [16, 64, 512]) {
@@ -68,11 +68,19 @@ for (const width of [16, 64, 512]) {
     Array.from({ length: width }, (_, y) => [...flat.subarray(y * width, (y + 1) * width)]),
   );
   const figures = [
-    race(width ** 2, () => step(flat, { width }), () => flatLoop(flatCopy, width)),
-    race(width ** 2, () => step(rows), () => nestedLoop(rowsCopy)),
+    race(
+      width ** 2,
+      () => step(flat, { width }),
+      () => flatLoop(flatCopy, width),
+    ),
+    race(
+      width ** 2,
+      () => step(rows),
+      () => nestedLoop(rowsCopy),
+    ),
   ].map(ratio);
   assert.deepEqual([flat, rows], [flatCopy, rowsCopy]);
   universe.advance(1000);
   const [reading] = race(width ** 2, () => universe.read(0, 0, width, width, flat));
-  console.log(`| ${width}² | ${figures.join(" | ")} | ${reading.toPrecision(3)} µs |`);
+  console.log(`| ${width}² | ${figures.join(" | ")} | ${Number(reading.toPrecision(3))} µs |`);
 }

@@ -29,7 +29,7 @@ def fair_soup(board: Array) -> Pair:
 def thin_soup(board: Array) -> Pair:
     return (
         lambda: rpento.soup(board.shape, density=0.3),
-        lambda: (RANDOM.random(board.shape, np.float32) < 0.3).view(np.uint8),
+        lambda: np.less(RANDOM.random(board.shape, np.float32), 0.3).view(np.uint8),
     )
 
 

@@ -9,7 +9,7 @@ use crate::arguments::Run;
 
 /// The most cells in all the frames of one batch, and the most cell updates. A run that is stopped loses its last batch.
 const MOST_CELLS: usize = 1 << 21;
-const MOST_UPDATES: u64 = 1 << 33;
+const MOST_UPDATES: u64 = 1 << 31;
 
 /// The boards of an input: one in each document, or all in the one that is a whole array.
 pub struct InputBoards(pub Vec<Document>);
@@ -51,7 +51,7 @@ impl InputBoards {
         let Document { pattern: start, format, .. } = &self.0[if is_an_array { 0 } else { numbers.start }];
         let is_plain = arguments.engine == Engine::Auto && !arguments.trace && !arguments.verbose;
         let (true, Format::Json | Format::Npy, Some(edges), Ok(end)) = (
-            is_plain && is_a_bare_matrix(start),
+            is_plain && is_a_bare_matrix(start) && start.topology().is_finite(),
             format,
             start.topology().edges(),
             arguments.target(&Int::ZERO),
@@ -64,7 +64,9 @@ impl InputBoards {
         if area == 0 {
             return Ok(None);
         }
-        let most = (Int::from(MOST_CELLS) / &area / frames).min(Int::from(MOST_UPDATES) / &area / (&end + 1));
+        // A wider neighbourhood costs more for each cell.
+        let updates = &area * (&end + 1) * start.rule().range().pow(2);
+        let most = (Int::from(MOST_CELLS) / &area / frames).min(Int::from(MOST_UPDATES) / updates);
         let mut count = numbers.len().min(most.to_u64().unwrap_or(0) as usize);
         if !is_an_array {
             let is_alike = |Document { pattern, .. }: &&Document| {

@@ -155,8 +155,8 @@ impl<'py> Array<'py> {
         Ok(Some(Self { array, doubles, shape }))
     }
 
-    /// Checks the argument `out`, which is to take a result of this `shape` with so many `states`.
-    pub fn for_result(out: &Bound<'py, PyAny>, shape: &[usize], states: usize) -> PyResult<Self> {
+    /// Checks the argument `out`, which is to take a result with so many `states`, and of this `shape` if it is known.
+    pub fn for_result(out: &Bound<'py, PyAny>, shape: Option<&[usize]>, states: usize) -> PyResult<Self> {
         let refusal = || PyTypeError::new_err(format!("out is a numpy array, not {}", out.get_type()));
         let about_out = |error: PyErr| {
             let cause = error.value(out.py()).to_string();
@@ -166,7 +166,9 @@ impl<'py> Array<'py> {
             )
         };
         let out = Self::new(out, true).map_err(about_out)?.ok_or_else(refusal)?;
-        if out.array.shape() != shape {
+        if let Some(shape) = shape
+            && out.array.shape() != shape
+        {
             let own = out.array.shape();
             return Err(PyValueError::new_err(format!(
                 "out has the shape {own:?}, and the result has {shape:?}"

@@ -129,7 +129,9 @@ impl<'py> Boards<'py> {
             _ if states == 2 => Ok(()),
             Self::Lists(_) => Ok(()),
             Self::Array(array) => array.check_holds(states),
-            Self::Arrays(_, parts) => parts.iter().try_for_each(|part| part.check_holds(states)),
+            Self::Arrays(stacked, parts) => {
+                parts.iter().chain([stacked]).try_for_each(|part| part.check_holds(states))
+            }
         }
     }
 

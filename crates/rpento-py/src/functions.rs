@@ -123,7 +123,7 @@ pub fn evolve<'py>(
                 pattern_as_board::evolve(py, *pattern, generations, every, builder, time_limit, progress)?;
             let Some(out) = out else { return Ok(result) };
             let shape: Vec<usize> = result.getattr("shape")?.extract()?;
-            return Array::for_result(&out, &shape, states)?
+            return Array::for_result(&out, Some(&shape), states)?
                 .array
                 .set_item(PyEllipsis::get(py), result)
                 .map(|()| out);
@@ -137,8 +137,8 @@ pub fn evolve<'py>(
     };
     // A mistake is found before the time is spent, except in the count of frames.
     match &out {
-        Some(out) if every.is_none() => _ = Array::for_result(out, &shape_with(&[]), batch.states())?,
-        Some(_) => {}
+        Some(out) if every.is_none() => _ = Array::for_result(out, Some(&shape_with(&[])), batch.states())?,
+        Some(out) => _ = Array::for_result(out, None, batch.states())?,
         None => request.boards.check_holds(batch.states())?,
     }
     let (cells, shape) = match every {
@@ -152,7 +152,7 @@ pub fn evolve<'py>(
         }
     };
     match out {
-        Some(out) => Array::for_result(&out, &shape, batch.states())?.set(&cells).map(|()| out),
+        Some(out) => Array::for_result(&out, Some(&shape), batch.states())?.set(&cells).map(|()| out),
         None => request.boards.like(&cells, &shape, request.leading == own.leading),
     }
 }

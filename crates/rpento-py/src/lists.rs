@@ -153,6 +153,10 @@ impl<'py> Lists<'py> {
     /// Stores those of the `states` that differ from what was read. Each is the same kind of number as the one before it.
     pub fn set(&self, states: &[u8]) -> PyResult<()> {
         let (width, before) = (self.shape.width.max(1), self.states.get().expect("the cells have been read"));
+        // A callback for the progress may have changed them.
+        if self.rows.iter().any(|row| row.len() != self.shape.width) {
+            return Err(PyValueError::new_err("a row changed its length during the call"));
+        }
         let mut places = vec![0; width];
         for (row, (old, new)) in self.rows.iter().zip(before.chunks(width).zip(states.chunks(width))) {
             for &x in differences(old, new, &mut places) {

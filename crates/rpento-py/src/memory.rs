@@ -90,15 +90,11 @@ fn has_changed() -> PyErr {
 /// A new array with the shape, the type and the memory order of `model`. Its cells have yet to be written.
 pub fn empty_like<'py>(model: &Bound<'py, PyUntypedArray>) -> PyResult<Bound<'py, PyUntypedArray>> {
     let (py, same_type) = (model.py(), std::ptr::null_mut());
+    // A broadcast view has no order to keep. numpy would put the repeated axis last, as the one with the least stride.
+    let order = if model.strides().contains(&0) { NPY_ORDER::NPY_CORDER } else { NPY_ORDER::NPY_KEEPORDER };
     // SAFETY: it is given an array, and gives a new reference to another, or else sets an exception.
     unsafe {
-        let new = PY_ARRAY_API.PyArray_NewLikeArray(
-            py,
-            model.as_array_ptr(),
-            NPY_ORDER::NPY_KEEPORDER,
-            same_type,
-            0,
-        );
+        let new = PY_ARRAY_API.PyArray_NewLikeArray(py, model.as_array_ptr(), order, same_type, 0);
         Ok(Bound::from_owned_ptr_or_err(py, new)?.cast_into_unchecked())
     }
 }

@@ -94,6 +94,12 @@ def test_an_out_that_cannot_take_the_result_is_refused_and_left_alone():
     assert not out.any()
 
 
+def test_a_broadcast_view_gives_a_result_in_c_order():
+    start = rpento.soup((5, 7))
+    result = rpento.evolve(np.broadcast_to(start, (3, 5, 7)))
+    assert result.flags.c_contiguous and np.array_equal(result[2], plainly(start, 1))
+
+
 def test_only_the_cells_of_a_list_that_change_are_stored():
     board = [[np.int64(1), 1.0, True], [0, False, 0.0]]
     rpento.step(board)

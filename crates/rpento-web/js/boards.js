@@ -2,8 +2,9 @@
 
 /**
  * @typedef {{[column: number]: number | boolean, length: number}} Row
- * @typedef {{bytes: Uint8Array, kind: string, size: number, width: number}} Values
- *   The `kind` is numpy's letter for the type of the values, and the `size` is in bytes.
+ * @typedef {{bytes: Uint8Array, kind: string, size: number, narrowest: string, width: number}} Values
+ *   The `kind` is numpy's letter for the type of the values, and the `size` is in bytes. The `narrowest` is the letter
+ *   for the type that holds the fewest states, of those that the values will be written back to.
  */
 
 /**
@@ -39,11 +40,11 @@ export function viewOf(cells, width) {
   const type = typeOf(cells) ?? "";
   const kind = type.startsWith("Float") ? "f" : type.includes("Uint") ? "u" : "i";
   const bytes = new Uint8Array(cells.buffer, cells.byteOffset, cells.byteLength);
-  return { bytes, kind, size: cells.BYTES_PER_ELEMENT, width: Math.min(width, cells.length) };
+  return { bytes, kind, size: cells.BYTES_PER_ELEMENT, narrowest: kind, width: Math.min(width, cells.length) };
 }
 
 /**
- * A byte for each cell of some rows. Its `kind` is that of the narrowest type among them.
+ * A byte for each cell of some rows.
  * @param {Row[]} board
  * @returns {Values}
  */
@@ -51,7 +52,7 @@ export function flatten(board) {
   if (!Array.isArray(board)) throw new TypeError("a board is an array of rows, or a typed array with a width");
   const width = board[0]?.length ?? 0;
   const bytes = new Uint8Array(width * board.length);
-  let kind = "u";
+  let narrowest = "u";
   for (let y = 0; y < board.length; y++) {
     const row = board[y];
     if (typeof row !== "object" || typeof row?.length !== "number") {
@@ -59,10 +60,10 @@ export function flatten(board) {
     }
     if (row.length !== width) throw new RangeError(`board[${y}] has ${row.length} cells, and board[0] has ${width}`);
     if (row instanceof Uint8Array) bytes.set(row, y * width);
-    else if (!readNumbers(row, bytes, y * width, width) && readAnything(row, bytes, y, width)) kind = "b";
-    else if (kind === "u" && typeOf(row) === "Int8Array") kind = "i";
+    else if (!readNumbers(row, bytes, y * width, width) && readAnything(row, bytes, y, width)) narrowest = "b";
+    else if (narrowest === "u" && typeOf(row) === "Int8Array") narrowest = "i";
   }
-  return { bytes, kind, size: 1, width };
+  return { bytes, kind: "u", size: 1, narrowest, width };
 }
 
 /**
@@ -126,11 +127,11 @@ export function checkWritable(board) {
  * @param {Row[]} board
  * @param {Values} values
  */
-export function writeBack(board, { bytes, kind, width }) {
+export function writeBack(board, { bytes, narrowest, width }) {
   for (let y = 0; y < board.length; y++) {
     const row = board[y];
     if (row instanceof Uint8Array) row.set(bytes.subarray(y * width, (y + 1) * width));
-    else (kind === "b" ? writeAnything : writeNumbers)(row, bytes, y * width, width);
+    else (narrowest === "b" ? writeAnything : writeNumbers)(row, bytes, y * width, width);
   }
 }
 

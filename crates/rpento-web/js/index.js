@@ -51,7 +51,8 @@ export function step(board, options = {}) {
   }
   if (rows && values.width > 0) checkWritable(rows);
   const count = digitsOf(generations, "generations");
-  engine.step(values.bytes, values.kind, values.size, values.width, count, String(rule), edges === "wrap");
+  const { bytes, kind, size, narrowest } = values;
+  engine.step(bytes, kind, size, narrowest, values.width, count, String(rule), edges === "wrap");
   if (rows) writeBack(rows, values);
 }
 
@@ -135,7 +136,11 @@ export class Universe {
    * @param {number | bigint} y
    */
   set(x, y, state = 1) {
-    this.#inner.set(digitsOf(x, "x"), digitsOf(y, "y"), checked(state, () => "state"));
+    this.#inner.set(
+      digitsOf(x, "x"),
+      digitsOf(y, "y"),
+      checked(state, () => "state"),
+    );
   }
 
   /** @param {{force?: boolean}} options */

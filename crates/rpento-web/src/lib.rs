@@ -53,23 +53,27 @@ pub fn answer(topic: &str, pattern: &[u8]) -> Result<Vec<u8>> {
 }
 
 /// Advances a board whose `bytes` are values of one type, row by row. The type has numpy's letter for its `kind`, and a
-/// `size` in bytes.
+/// `size` in bytes. The result is for cells of the `narrowest` kind, which must hold all the states of the rule.
 #[wasm_bindgen]
+#[allow(clippy::too_many_arguments)]
 pub fn step(
     bytes: &mut [u8],
     kind: char,
     size: usize,
+    narrowest: char,
     width: usize,
     generations: &str,
     rule: &str,
     wraps: bool,
 ) -> Result {
-    let element = Element::new(kind as u8, size, false)
-        .ok_or_else(|| JsError::new("there is no such type of array"))?;
+    let element_of = |kind| {
+        Element::new(kind as u8, size, false).ok_or_else(|| JsError::new("there is no such type of array"))
+    };
+    let element = element_of(kind)?;
     let (rules, mut cells) = ([rule.parse::<Rule>()?], ArrayViewMut::of_bytes(bytes, element));
     let batch = Batch::new(1, width, cells.len() / width.max(1)).rules(&rules);
     let batch = batch.edges(if wraps { Edges::Wrap } else { Edges::Dead });
-    element.check_holds(batch.states())?;
+    element_of(narrowest)?.check_holds(batch.states())?;
     Ok(batch.advance_view(&cells, &[generations.parse()?], &mut Control::new())?.write_to(&mut cells)?)
 }
 

@@ -110,7 +110,9 @@ test("a universe takes edges, and reads any rectangle as get does", () => {
     const universe = new Universe("soup:70x40", { rule: "/2/3", edges });
     universe.advance(9);
     assert.equal(universe.rule, rule);
-    const expected = Uint8Array.from({ length: 90 * 30 }, (_, at) => universe.get((at % 90) - 5, 20 + Math.floor(at / 90)));
+    const expected = Uint8Array.from({ length: 90 * 30 }, (_, at) =>
+      universe.get((at % 90) - 5, 20 + Math.floor(at / 90)),
+    );
     const out = new Uint8Array(90 * 30).fill(9);
     assert.ok(expected.includes(2));
     assert.deepEqual(universe.read(-5, 20, 90, 30), expected);
@@ -131,6 +133,8 @@ test("a bad call says what is wrong, and changes nothing", () => {
     [[row, [0, "1", 0]], {}, /board\[1\]\[1\]/],
     [[row, [0, 257, 0]], {}, /board\[1\]\[1\]/],
     [[row, [0, 2, 0]], {}, /2/],
+    [[row, [true, 2, false]], {}, /row 1, column 1.*2/],
+    [[row, [0, 200, 0], Int8Array.of(0, 1, 0)], {}, /row 1, column 1.*200/],
     [[row, row], {}, /several rows/],
     [[row, Object.freeze([0, 0, 0])], {}, /frozen/],
     [[row], { generations: 1e18 }, /BigInt/],

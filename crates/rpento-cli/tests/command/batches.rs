@@ -80,6 +80,13 @@ fn boards_that_run_together_give_what_they_give_one_by_one() {
 }
 
 #[test]
+fn a_board_with_no_cells_stays_so_under_any_edges() {
+    for edges in ["dead", "wrap"] {
+        assert_eq!(Shell::new().out(&format!("echo '[]' | rpento run -g 1000 --edges {edges}")).trim(), "[]");
+    }
+}
+
+#[test]
 fn a_bad_batch_is_refused_at_once() {
     let shell = Shell::new();
     for (by_columns, shape, status, message) in [

@@ -64,7 +64,7 @@ const JOBS: [(&str, &[&str], &str); 14] = [
         "replace",
         &[
             "'o!' pulsar soup:5000x5000 --density 0.1 -o out.mc",
-            "'o!' soup:900x900 soup:900x900 --density 0.1",
+            "'o!' soup:300x300 soup:300x300 --density 0.1",
         ],
         "block tub endless",
     ),

@@ -38,7 +38,7 @@ impl PackedCells {
         let (cells, memory) =
             (count.saturating_mul(width).saturating_mul(height), sys::default_memory_limit());
         if cells == usize::MAX || (cells / 4).saturating_mul(planes_for(states)) > memory {
-            let what = format_args!("a batch of {count} boards of {width} by {height} cells");
+            let what = format_args!("an array of {count} by {height} by {width} cells");
             return Err(Error::over_memory(what, memory));
         }
         FlatBoards::new(count, width, height, planes_for(states))

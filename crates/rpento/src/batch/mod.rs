@@ -126,10 +126,7 @@ impl<'a> Batch<'a> {
         check_one_for_each(densities.len(), "densities", count, "boards")?;
         densities.iter().try_for_each(|&density| soup::check_density(density))?;
         let mut boards = PackedCells::blank_boards([count, width, height], 2)?;
-        check_room(
-            boards.len().into(),
-            format_args!("a batch of {count} boards of {width} by {height} cells"),
-        )?;
+        check_room(boards.len().into(), format_args!("an array of {count} by {height} by {width} cells"))?;
         if boards.len() > 0 {
             let rows = if densities.len() == 1 { count * height } else { height };
             let mut bitmap = Bitmap::new(width, rows)?;

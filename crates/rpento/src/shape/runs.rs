@@ -200,6 +200,10 @@ mod tests {
             let Some(pattern) = random.pattern(&(rule.into(), String::new()), &grid, width, height) else {
                 continue;
             };
+            // Across a twisted seam a hexagonal cell touches one that does not touch it, and a fill would depend on its start.
+            if rule.ends_with('H') && grid.contains(['K', 'C', 'S']) {
+                continue;
+            }
             let surface = Surface::new(&pattern).unwrap();
             let place = |(x, y, state): (crate::Int, crate::Int, u8)| {
                 (((y - &surface.y).to_i64().unwrap(), (x - &surface.x).to_i64().unwrap()), state)

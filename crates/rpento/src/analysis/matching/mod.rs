@@ -229,14 +229,14 @@ impl Matches {
     fn draw(&self, stamps: &[Vec<Cell>], stop: Stop<'_>) -> Result<Tree> {
         let all_cells = stamps.iter().chain(self.variants.iter().map(|variant| &variant.cells)).flatten();
         let reach = all_cells.map(|cell| cell.x.abs().max(cell.y.abs())).max().unwrap_or(0);
-        let drawn = stamp::stamp(&self.hits, stamps, reach, stop)?;
-        let Some((surface, hits)) = &self.edges else { return Ok(drawn) };
+        let in_the_middle = || stamp::stamp(&self.hits, stamps, reach, stop);
+        let Some((surface, hits)) = &self.edges else { return in_the_middle() };
         let count: usize = hits.iter().map(|hit| stamps[hit.variant].len()).sum();
         budget::check(2 * count * size_of::<Cell>(), "a list of the cells to paste")?;
         let cells =
             hits.iter().flat_map(|hit| stamps[hit.variant].iter().map(|cell| cell.shifted(hit.x, hit.y)));
         let at_the_edges = shape::overlaid(cells.collect(), stop)?.shifted(&surface.x, &surface.y);
-        surface.wrapped(&at_the_edges.combine(&drawn, SetOperation::Union, stop)?, stop)
+        surface.wrapped(&at_the_edges.combine(&in_the_middle()?, SetOperation::Union, stop)?, stop)
     }
 }
 

@@ -40,6 +40,6 @@ pub(super) fn surround(tree: &Tree, setting: &Setting, stop: Stop<'_>) -> Result
 
 /// The cells in the border of a torus, which is also the generations that it lasts.
 pub(super) fn border_depth(topology: Topology) -> i64 {
-    let shortest = topology.width().into_iter().chain(topology.height()).min().unwrap_or(1);
+    let shortest = topology.width().into_iter().chain(topology.height()).min().unwrap_or(1).max(1);
     1 << (shortest / 2).max(shortest.min(32) * 2).ilog2()
 }
