@@ -6,7 +6,7 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname } from "node:path";
 import { fileURLToPath } from "node:url";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 /** @import { Browser, BrowserContextOptions, Page } from "playwright-core" */
 
@@ -16,11 +16,19 @@ export const SITE = fileURLToPath(new URL("../target/www/site", import.meta.url)
 /** The least that a static host knows. It does not know WebAssembly's type. @type {Record<string, string>} */
 const TYPES = { ".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml" };
 
+/** `RPENTO_BROWSER=firefox` chooses that in the place of Chromium. */
+export const IS_FIREFOX = process.env.RPENTO_BROWSER === "firefox";
+
+/** @param {string[]} names */
+const pathOf = (...names) =>
+  execFileSync("sh", ["-c", names.map((name) => `command -v ${name}`).join(" || ")], { encoding: "utf8" }).trim();
+
 export function launch() {
-  const executablePath = execFileSync("sh", ["-c", "command -v chromium || command -v chromium-browser"], {
-    encoding: "utf8",
-  }).trim();
-  return chromium.launch({ executablePath, args: ["--disable-quic"] });
+  if (!IS_FIREFOX)
+    return chromium.launch({ executablePath: pathOf("chromium", "chromium-browser"), args: ["--disable-quic"] });
+  // This channel drives an ordinary Firefox, by WebDriver BiDi. The setting lets a test read the clipboard.
+  const firefoxUserPrefs = { "dom.events.testing.asyncClipboard": true };
+  return firefox.launch({ channel: "moz-firefox", executablePath: pathOf("firefox-esr", "firefox"), firefoxUserPrefs });
 }
 
 /** Where the viewer is, and how to end what serves it. @typedef {{address: string, stop: () => void}} Host */
@@ -43,7 +51,7 @@ export async function serveBinary(input = []) {
  */
 export async function serveStatic(pages = {}, headers = {}) {
   const server = createServer(async (request, response) => {
-    const name = /^\/life\/([\w.]*)$/.exec(request.url ?? "")?.[1].replace(/^$/, "index.html") ?? "nothing";
+    const name = /^\/life\/([\w.-]*)$/.exec(request.url ?? "")?.[1].replace(/^$/, "index.html") ?? "nothing";
     const file = pages[name] ?? (await readFile(`${SITE}/${name}`).catch(() => undefined));
     const type = TYPES[extname(name)] ?? "application/octet-stream";
     response.writeHead(file ? 200 : 404, { "content-type": type, ...headers }).end(file);

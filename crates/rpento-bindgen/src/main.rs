@@ -11,5 +11,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
     let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
     bindgen.input_path(module).out_name("engine").web(true)?.typescript(true).remove_name_section(true);
+    // A bundler would look for the file that the default names.
+    bindgen.omit_default_module_path(true);
     Ok(bindgen.generate(folder)?)
 }

@@ -13,11 +13,13 @@ use crate::progress::ProgressLine;
 use crate::several::Inputs;
 
 pub fn identify(arguments: &Analyse, quiet: bool) -> Outcome {
-    for_each_pattern(arguments, quiet, Analyser::identify, |identity| Report::of_identity(identity))
+    for_each_pattern(arguments, quiet, Analyser::identify, |identity| {
+        Report::of_identity(identity, &Int::ZERO)
+    })
 }
 
 pub fn lifespan(arguments: &Analyse, quiet: bool) -> Outcome {
-    for_each_pattern(arguments, quiet, Analyser::lifespan, |fate| Report::of_fate(fate))
+    for_each_pattern(arguments, quiet, Analyser::lifespan, |fate| Report::of_fate(fate, &Int::ZERO))
 }
 
 fn for_each_pattern<T: Serialize>(

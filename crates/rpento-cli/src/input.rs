@@ -150,7 +150,9 @@ fn load(
         .read_input(input)
         .map_err(|error| match error.io_error().map(io::Error::kind) {
             Some(io::ErrorKind::NotFound) => {
-                Failure::new("no such file, and no built-in pattern of that name (see `rpento list`)")
+                let advice = Pattern::nearest_builtin_name(&input.to_string())
+                    .map_or(" (see `rpento list`)".into(), |name| format!("; did you mean {name}?"));
+                Failure::new(format!("no such file, and no built-in pattern of that name{advice}"))
             }
             _ => error.into(),
         })

@@ -11,11 +11,11 @@ function table([titles, ...rows]) {
 
 /**
  * @param {import("./protocol.js").Report} report
- * @param {string} generation At which it was asked for
+ * @param {string} generation At which the pattern was loaded or last changed
  */
 export function layOut({ facts, remark, tables }, generation) {
   return [
-    make("p", {}, `Counting from generation ${generation}`),
+    make("p", {}, `Of the run from generation ${generation}`),
     make("dl", {}, ...facts.flatMap(([label, value]) => [make("dt", {}, label), make("dd", {}, value)])),
     ...(remark ? [make("p", {}, asSentence(remark))] : []),
     ...tables.map(table),

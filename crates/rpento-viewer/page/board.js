@@ -30,6 +30,8 @@ export class Board {
   /** @type {Promise<void>} */
   #drawing = Promise.resolve();
   #isQueued = false;
+  /** A move that depends on the canvas's size, and waits for it to have one. @type {(() => void) | undefined} */
+  #postponed;
 
   /**
    * @param {HTMLCanvasElement} canvas
@@ -58,6 +60,7 @@ export class Board {
         .catch(() => {})
         .then(() => {
           this.#isQueued = false;
+          this.#postponed?.();
           return this.#draw(this.camera.clone());
         });
     }
@@ -72,8 +75,25 @@ export class Board {
     return (isSmall ? [...corner, columns[1], rows[1]] : (cells ?? [...corner, "1", "1"])).map(BigInt);
   }
 
+  get #hasRoom() {
+    return this.canvas.clientWidth > this.covered && this.canvas.clientHeight > 0;
+  }
+
   fit(cells = this.state?.bounds) {
-    this.camera.fit(this.#subject(cells), this.canvas.clientWidth - this.covered, this.canvas.clientHeight);
+    this.#postponed = this.#hasRoom ? undefined : () => this.fit(cells);
+    const { clientWidth, clientHeight } = this.canvas;
+    if (this.#hasRoom) this.camera.fit(this.#subject(cells), clientWidth - this.covered, clientHeight);
+    return this;
+  }
+
+  /**
+   * Fits the cells, and then makes any of these changes to the view.
+   * @param {{scale?: number, right?: number, down?: number}} view Pixels for a cell, and cells from the middle
+   */
+  aim(view) {
+    this.fit();
+    if (this.#postponed) this.#postponed = () => this.aim(view);
+    else this.camera.adjust(view);
     return this;
   }
 
@@ -98,7 +118,7 @@ export class Board {
   /** Keeps the live cells on the screen, zooming out if it must. */
   follow() {
     const [cells, { clientWidth, clientHeight }] = [this.state?.bounds?.map(BigInt), this.canvas];
-    if (cells && !this.camera.shows(cells, 0.47 * clientWidth, 0.47 * clientHeight)) {
+    if (cells && this.#hasRoom && !this.camera.shows(cells, 0.47 * clientWidth, 0.47 * clientHeight)) {
       this.camera.fit(cells, clientWidth, clientHeight, this.camera.zoom);
     }
     return this;
@@ -119,7 +139,7 @@ export class Board {
 
   /** @param {Camera} camera */
   async #draw(camera) {
-    if (!this.state || this.canvas.clientWidth === 0) return;
+    if (!this.state || !this.#hasRoom) return;
     const [reachX, reachY] = camera
       .toSamples(this.canvas.clientWidth / 2, this.canvas.clientHeight / 2)
       .map((reach) => Math.ceil(reach) + 2);

@@ -94,6 +94,15 @@ export class Camera {
     this.move(-right, -down);
   }
 
+  /** @param {{scale?: number, right?: number, down?: number}} change It takes the nearest scale that there is. */
+  adjust({ scale, right = 0, down = 0 }) {
+    this.x += BigInt(Math.round(right * 2 ** POINT));
+    this.y += BigInt(Math.round(down * 2 ** POINT));
+    if (!scale) return;
+    const misses = SCALES.map((own) => Math.abs(Math.log(own / scale)));
+    this.zoom = scale < 1 ? Math.round(Math.log2(scale)) : misses.indexOf(Math.min(...misses));
+  }
+
   /** @param {bigint[]} rectangle */
   centreOn([x, y, width, height]) {
     [this.x, this.y] = [2n * x + width, 2n * y + height].map((twice) => twice << BigInt(POINT - 1));

@@ -15,6 +15,10 @@ const BUCKETS = 300n;
 export class Chart {
   /** @type {Point[]} */
   #points = [];
+  /** @type {Point | undefined} */
+  #now;
+  /** Where the line was last cut, which may be some way past the last point. @type {bigint | undefined} */
+  #measuredUpTo;
 
   /** @param {HTMLCanvasElement} canvas */
   constructor(canvas) {
@@ -23,22 +27,25 @@ export class Chart {
 
   /** Forgets this generation and all later ones, or with none given, everything. @param {bigint} [generation] */
   forget(generation) {
-    const kept = this.#points.findLastIndex((point) => generation !== undefined && point.generation < generation);
-    this.#points.length = kept + 1;
+    const kept = this.#points.findLastIndex((point) => generation !== undefined && point.generation < generation) + 1;
+    this.#measuredUpTo = this.#points[kept]?.isJoined ? generation : undefined;
+    this.#points.length = kept;
   }
 
   /**
-   * Any later points are forgotten.
+   * Marks a generation as the present one. Any later points stay, since running on would give them again.
    * @param {bigint} generation
    * @param {bigint} population
    */
   add(generation, population) {
-    const again = this.#points.at(-1)?.generation === generation ? this.#points.at(-1) : undefined;
-    this.forget(generation);
-    const before = this.#points.at(-1);
-    const isJoined = again?.isJoined ?? (!before || before.generation === generation - 1n);
-    this.#points.push({ generation, population, isJoined });
-    if (this.#points.length > MOST_POINTS) this.#points = thinned(this.#points);
+    const points = this.#points;
+    const at = points.findLastIndex((point) => point.generation < generation) + 1;
+    const [before, next] = [points[at - 1], points[at]];
+    const isWithinALine = next?.isJoined ?? generation === this.#measuredUpTo;
+    this.#now = { generation, population, isJoined: !before || before.generation === generation - 1n || isWithinALine };
+    points.splice(at, next?.generation === generation ? 1 : 0, this.#now);
+    if (points[at + 1]?.generation === generation + 1n) points[at + 1].isJoined = true;
+    if (points.length > MOST_POINTS) this.#points = thinned(points, this.#now);
   }
 
   draw() {
@@ -89,14 +96,19 @@ export class Chart {
       Object.assign(context, { fillStyle }).fill(path);
     }
     Object.assign(context, { strokeStyle: accent, lineWidth: 1.25, lineCap: "round" }).stroke(line);
+    if (this.#now && this.#now.generation < last) {
+      const x = 8 + (width - 16) * share(this.#now.generation - first, last - first);
+      Object.assign(context, { fillStyle: faint }).fillRect(x - 0.5, 22, 1, floor - 22);
+    }
   }
 }
 
 /**
  * Of each stretch of generations about a pixel wide, it keeps the first point, the last, the lowest and the highest.
  * @param {Point[]} points
+ * @param {Point} now It is kept too
  */
-function thinned(points) {
+function thinned(points, now) {
   const [first, span] = [points[0].generation, points[points.length - 1].generation - points[0].generation];
   /** @type {Point[][]} */
   const buckets = [];
@@ -112,7 +124,7 @@ function thinned(points) {
   let isJoined = true;
   for (const point of points) {
     isJoined &&= point.isJoined;
-    if (keep.has(point)) {
+    if (keep.has(point) || point === now) {
       kept.push({ ...point, isJoined });
       isJoined = true;
     }

@@ -1,7 +1,8 @@
 // The tools: the pencil, the eraser and the selection.
 
-import { asSentence, element, formatCount, isPressed, say, valueOf } from "./dom.js";
+import { asSentence, element, formatCount, isPressed, say } from "./dom.js";
 import { listenForGestures } from "./gestures.js";
+import { ink } from "./ink.js";
 import { note } from "./notices.js";
 
 /** @import { Drag } from "./gestures.js" */
@@ -17,7 +18,7 @@ export class Editor {
   #floats = false;
   /** The first corner of a selection that the keyboard is making. @type {bigint[] | undefined} */
   #anchor;
-  /** The text of the selection that was copied last. */
+  /** The text that was copied last. */
   copied = "";
 
   /**
@@ -112,7 +113,7 @@ export class Editor {
    */
   #startStroke(cell) {
     if (this.board.camera.level > 0) return void note("Zoom in to draw");
-    const state = isPressed("erase") ? 0 : Math.max(1, Math.min(255, Math.floor(Number(valueOf("ink"))) || 1));
+    const state = isPressed("erase") ? 0 : ink();
     const draw = (/** @type {bigint[][]} */ cells, startsStroke = false) =>
       this.player.instead({ action: "draw", cells: cells.map((cell) => cell.map(String)), state, startsStroke });
     draw([cell], true);
@@ -183,10 +184,16 @@ export class Editor {
     return this.#float(() => this.player.change("paste", request));
   }
 
+  /** Pastes what was copied here, or else what the browser lets the page read of the clipboard. */
+  async pasteCopied() {
+    const text = this.copied || (await navigator.clipboard?.readText().catch(() => ""));
+    return text ? this.paste(text) : note("Copy some cells first, or press Ctrl+V");
+  }
+
   /** Copies the selection as RLE, or with none, the whole pattern. */
-  async copy() {
+  async copy(isForTheWhole = false) {
     await this.#lastEdit;
-    const selection = this.board.selection?.map(String);
+    const selection = isForTheWhole ? undefined : this.board.selection?.map(String);
     const request = JSON.stringify(["rle", selection ? [selection, this.#floats] : null]);
     const text = new TextDecoder().decode(
       await this.player.inTurn(() => this.player.connection.call("export", request)),

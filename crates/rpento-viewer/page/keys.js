@@ -1,5 +1,7 @@
 // Which key does what, and who has the keys.
 
+import { note } from "./notices.js";
+
 /** Each key, and the command that it gives. @type {Record<string, string>} */
 const PLAIN = {
   " ": "play",
@@ -79,4 +81,29 @@ export function returnKeysTo(board) {
   };
   addEventListener("click", giveBack);
   addEventListener("change", giveBack);
+}
+
+/**
+ * Calls `choose` with what is picked from a list, which then goes back to its heading. So it never names what is no longer
+ * there, and can give one thing twice.
+ * @param {HTMLSelectElement} list
+ * @param {(value: string, event: Event) => void} choose
+ */
+export function listenForChoices(list, choose) {
+  // A closed list changes at each arrow or letter. That only moves along it, and Enter picks.
+  let isMoving = false;
+  /** @param {Event} event */
+  function pick(event) {
+    const { value } = list;
+    list.value = "";
+    if (value) choose(value, event);
+  }
+  list.addEventListener("keydown", (event) => {
+    const opensTheList = event.altKey || [" ", "Enter", "F4"].includes(event.key);
+    isMoving = !opensTheList;
+    if (event.key === "Enter") pick(event);
+  });
+  for (const ending of ["keyup", "pointerdown", "blur"]) list.addEventListener(ending, () => (isMoving = false));
+  list.addEventListener("change", (event) => (isMoving ? note("Press Enter to pick it") : pick(event)));
+  list.addEventListener("blur", () => (list.value = ""));
 }

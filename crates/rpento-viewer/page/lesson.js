@@ -51,28 +51,45 @@ export class Classroom {
   #matrix = make("div", { id: "matrix" });
   #explanation = make("p", { id: "explanation", ariaLive: "polite" });
 
+  #playButton = make(
+    "button",
+    { id: "lesson-play", onclick: () => (this.#timer ? this.pause() : this.play()) },
+    "Play",
+  );
+
   element = make(
     "div",
     { className: "classroom" },
     make(
       "div",
-      { className: "row" },
-      make("label", {}, "Algorithm ", this.#algorithm),
-      make("label", {}, "Rule ", this.#rule),
+      { className: "page" },
+      make(
+        "div",
+        { className: "row" },
+        make("label", {}, "Algorithm ", this.#algorithm),
+        make("label", {}, "Rule ", this.#rule),
+      ),
+      this.#statement,
+      this.#matrix,
+      this.#legend,
+      this.#explanation,
     ),
-    this.#statement,
-    this.#matrix,
-    this.#legend,
-    this.#explanation,
     make(
       "div",
       { className: "row" },
-      make("button", { id: "lesson-back", onclick: () => this.#show(this.#steps - 1) }, "Back"),
-      make("button", { id: "lesson-next", className: "primary", onclick: () => this.#show(this.#steps + 1) }, "Next"),
+      make("button", { id: "lesson-restart", onclick: () => this.step(-Infinity) }, "Restart"),
+      make("button", { id: "lesson-back", onclick: () => this.step(-1) }, "Back"),
+      make("button", { id: "lesson-next", className: "primary", onclick: () => this.step() }, "Next"),
       make("button", { id: "lesson-skip", onclick: () => this.#skip() }, "End of pass"),
+      this.#playButton,
     ),
   );
 
+  stepsPerSecond = () => 1;
+  /** It plays only while this holds. */
+  isWatched = () => true;
+
+  #timer = 0;
   /** @type {Walkthrough | undefined} */
   #walkthrough;
   #steps = 0;
@@ -83,13 +100,18 @@ export class Classroom {
   }
 
   /**
-   * It fails if the board does not suit a lesson.
-   * @param {string} ownRule The board's. It is taught if it only counts neighbours, and else Life is.
+   * It fails if the board or its rule does not suit a lesson.
+   * @param {string} ownRule The board's
    * @param {string} [algorithm]
    */
   async begin(ownRule, algorithm) {
     const [own] = ownRule.split(":");
-    const rules = /^B\d*\/S\d*$/.test(own) && !RULES.has(own) ? new Map([...RULES, [own, own]]) : RULES;
+    if (!/^B\d*\/S\d*$/.test(own)) {
+      throw new Error(
+        `A lesson needs a rule of two states that only counts eight neighbours, such as B3/S23, and not ${own}`,
+      );
+    }
+    const rules = RULES.has(own) ? RULES : new Map([...RULES, [own, own]]);
     this.#rule.replaceChildren(...Array.from(rules, ([rule, name]) => new Option(name, rule, false, rule === own)));
     if (algorithm && !Object.hasOwn(ALGORITHMS, algorithm)) {
       throw new Error(`A lesson is one of ${Object.keys(ALGORITHMS).join(", ")}`);
@@ -100,8 +122,7 @@ export class Classroom {
 
   async #restart() {
     const lesson = await this.fetchLesson(this.#rule.value);
-    const edges =
-      this.#algorithm.value === "set" ? "" : lesson.wraps ? "The edges wrap round." : "Beyond the edges all is dead.";
+    const edges = lesson.isInfinite ? "" : lesson.wraps ? "The edges wrap round." : "Beyond the edges all is dead.";
     this.#statement.replaceChildren(make("b", {}, `${lesson.rule}. `), `${statementOf(lesson.rule)} ${edges}`);
     try {
       this.#walkthrough = ALGORITHMS[this.#algorithm.value](lesson);
@@ -112,22 +133,63 @@ export class Classroom {
     this.#legend.replaceChildren(
       ...legend.flatMap(([value, className, meaning]) => [make("b", { className }, value), ` ${meaning} `]),
     );
-    this.#show(0);
+    this.step(-Infinity);
+  }
+
+  /** Pauses, and moves on or back. */
+  step(steps = 1) {
+    this.pause();
+    this.#show(this.#steps + steps);
+  }
+
+  /** Plays to the end. From there, it starts again. */
+  play() {
+    this.step(this.#steps < this.#lastStep ? 0 : -Infinity);
+    this.#playButton.textContent = "Pause";
+    this.#timer = window.setInterval(() => {
+      if (this.isWatched()) this.#show(this.#steps + 1);
+      if (this.#steps === this.#lastStep) this.pause();
+    }, 1000 / this.stepsPerSecond());
+  }
+
+  pause() {
+    clearInterval(this.#timer);
+    [this.#timer, this.#playButton.textContent] = [0, "Play"];
+  }
+
+  get #lastStep() {
+    return this.#walkthrough?.passes.reduce((first, second) => first + second) ?? 0;
   }
 
   #skip() {
     const first = this.#walkthrough?.passes[0] ?? 0;
-    this.#show(this.#steps < first ? first : Infinity);
+    this.step(this.#steps < first ? first - this.#steps : Infinity);
   }
 
   /** @param {number} steps */
   #show(steps) {
     if (!this.#walkthrough) return;
-    const { passes, after } = this.#walkthrough;
-    this.#steps = Math.max(0, Math.min(passes[0] + passes[1], steps));
-    const { tables, text } = after(this.#steps);
+    this.#steps = Math.max(0, Math.min(this.#lastStep, steps));
+    const { tables, text } = this.#walkthrough.after(this.#steps);
     this.#matrix.style.setProperty("--tables", String(tables.length));
     this.#matrix.replaceChildren(...tables.map(layOut));
     this.#explanation.textContent = text;
+    centreOn(this.#matrix.querySelector(".current"), this.#matrix);
+    // Where there is too little room, the rule gives way to the explanation once the lesson is under way.
+    this.#explanation.parentElement?.scrollTo(0, this.#steps && 1e6);
   }
+}
+
+/**
+ * Scrolls a `box` to a `cell` in it. The browser's own way would scroll the whole page too.
+ * @param {Element | null} cell
+ * @param {Element} box
+ */
+function centreOn(cell, box) {
+  if (!cell) return;
+  const [inner, outer] = [cell.getBoundingClientRect(), box.getBoundingClientRect()];
+  box.scrollBy(
+    inner.x - outer.x - (outer.width - inner.width) / 2,
+    inner.y - outer.y - (outer.height - inner.height) / 2,
+  );
 }

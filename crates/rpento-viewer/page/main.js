@@ -3,10 +3,14 @@
 import { Board } from "./board.js";
 import { asSentence, element, find, formatCount, isPressed, say, valueOf } from "./dom.js";
 import { Editor, TOOLS, randomSeed } from "./editor.js";
-import { copyLink, copyPattern, download, linkedPattern } from "./files.js";
-import { commandFor, returnKeysTo, takesText } from "./keys.js";
+import { download } from "./files.js";
+import { showStates } from "./ink.js";
+import { Keeper } from "./keeper.js";
+import { commandFor, listenForChoices, returnKeysTo, takesText } from "./keys.js";
 import { Classroom } from "./lesson.js";
+import { copyLink, dropStaleLink, followLink } from "./link.js";
 import { complain, note, showProgress } from "./notices.js";
+import { onceItWorks } from "./once.js";
 import { Panel, narrow } from "./panel.js";
 import { Player } from "./player.js";
 import { IS_STATIC, connect } from "./transport.js";
@@ -29,24 +33,38 @@ function rememberedTheme(choice) {
 const root = document.documentElement.dataset;
 root.theme = rememberedTheme() ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
 
-const connection = await connect().catch((error) => {
-  complain(error);
-  throw error;
-});
+const connection = connect();
 const [board, panel] = [new Board(find("board", HTMLCanvasElement), connection), new Panel()];
 board.covered = 80;
-const player = new Player(connection, (result) => {
-  if (result.state.story !== board.state?.story) editor.select(undefined);
-  if (result.warnings.length > 0) note(result.warnings.map(asSentence).join(". "));
+/** @type {Player} */
+const player = new Player(connection, async (result) => {
+  const { state, warnings } = result;
+  if (hasStarted) await keep(state);
+  if (state.rule !== board.state?.rule) await listStates();
+  if (state.story !== board.state?.story) editor.select(undefined);
+  if (warnings.length > 0) note(warnings.map(asSentence).join(". "));
   panel.show(result);
-  return board.show(result.state, isPressed("follow")).redraw();
+  return board.show(state, isPressed("follow")).redraw();
 });
+const keeper = IS_STATIC ? new Keeper(player) : undefined;
 const editor = new Editor(player, board);
 const classroom = new Classroom((rule) => player.fetch("lesson", rule));
-const [speed, builtin] = [find("speed", HTMLInputElement), find("builtin", HTMLSelectElement)];
+const speed = find("speed", HTMLInputElement);
+const [builtin, stamp] = [find("builtin", HTMLSelectElement), find("stamp", HTMLSelectElement)];
 
-player.onProgress = showProgress;
-player.onPlayOrPause = () => say("play", player.isPlaying ? "Pause" : "Play");
+/** @param {import("./protocol.js").State} state */
+function keep(state) {
+  dropStaleLink(state);
+  return keeper?.keep(state);
+}
+
+const listStates = async () => showStates(await player.fetch("states", root.theme));
+
+player.onPlayOrPause = () => {
+  const hasPaused = element("play").textContent === "Pause" && !player.isPlaying;
+  say("play", player.isPlaying ? "Pause" : "Play");
+  if (hasPaused && board.state) keep(board.state);
+};
 board.onDrawn = ({ isBlank, whyNoLabels }) => {
   const { level, scale } = board.camera;
   say("scale", level ? `A pixel is 2^${level} cells` : `A cell is ${scale} px`);
@@ -125,7 +143,10 @@ const COMMANDS = {
       generations: String(isDoubling() ? -(generations + 1n) / 2n : -generations),
     });
   },
-  reset: () => jump({ action: "go", generation: firstGeneration() }),
+  async reset() {
+    await jump({ action: "go", generation: firstGeneration() });
+    panel.startAgain();
+  },
   slower: () => changeSpeed(-1),
   faster: () => changeSpeed(1),
   cancel: () => player.cancel(),
@@ -151,7 +172,7 @@ const COMMANDS = {
   all: () => editor.selectAll(),
   cut: () => editor.cut(),
   "copy-selection": () => editor.copy(),
-  put: () => (editor.copied ? editor.paste(editor.copied) : note("Copy some cells first, or press Ctrl+V")),
+  put: () => editor.pasteCopied(),
   turn: () => editor.edit("turn"),
   "mirror-x": () => editor.edit("mirrorX"),
   "mirror-y": () => editor.edit("mirrorY"),
@@ -171,17 +192,18 @@ const COMMANDS = {
     element("lesson-next").focus();
   },
   open: () => element("file").click(),
-  copy: () => copyPattern(player),
+  copy: () => editor.copy(true),
   link: () => copyLink(player),
   download: () => download(player, board.state?.name ?? "pattern", valueOf("format")),
   theme() {
     root.theme = root.theme === "light" ? "dark" : "light";
     rememberedTheme(root.theme);
     panel.chart.draw();
-    return board.redraw();
+    return Promise.all([board.redraw(), listStates()]);
   },
   force: () => player.change("force", ""),
   dismiss: () => {},
+  retry: () => {},
 };
 
 /** @type {Record<string, () => Promise<unknown>>} */
@@ -201,6 +223,9 @@ const FORMS = {
   },
 };
 
+/** The form of the last command, if that was refused. Its fields can be mended, until another command is given. @type {unknown} */
+let refusedForm;
+
 /**
  * Does what the user asked for in place of what the browser would. The last error is then out of date.
  * @param {Event} event
@@ -210,7 +235,15 @@ async function obey(event, command) {
   if (!command) return;
   event.preventDefault();
   element("error").hidden = true;
-  await command(event);
+  const form = event.type === "submit" ? event.target : undefined;
+  // The command reads its own fields first.
+  const done = hasStarted ? command(event) : start().then(() => command(event));
+  if (refusedForm && refusedForm !== form) panel.showSetting();
+  refusedForm = undefined;
+  await Promise.resolve(done).catch((error) => {
+    refusedForm = form;
+    throw error;
+  });
 }
 
 /**
@@ -243,15 +276,13 @@ for (const [id, command] of Object.entries(FORMS)) {
   element(id).addEventListener("submit", (event) => obey(event, thenBoard(command)));
 }
 speed.addEventListener("input", () => changeSpeed());
-// The list goes back to its heading, so that it never names what is no longer there, and can give one pattern twice.
-builtin.addEventListener("change", (event) => {
-  const name = builtin.value;
-  builtin.value = "";
+listenForChoices(builtin, (name, event) =>
   obey(
     event,
-    thenBoard(() => name && player.instead({ action: "builtin", name })),
-  );
-});
+    thenBoard(() => player.load(name)),
+  ),
+);
+listenForChoices(stamp, (name, event) => obey(event, () => editor.paste(name)));
 // A size means nothing on the infinite plane, so whoever types one wants edges.
 for (const id of ["width", "height"]) {
   element(id).addEventListener("input", () => (find("edges", HTMLSelectElement).value ||= "P"));
@@ -266,18 +297,31 @@ new ResizeObserver(() => {
   board.redraw();
 }).observe(board.canvas);
 
-async function openLink() {
-  const text = linkedPattern();
-  if (text !== undefined) await player.load(text);
-}
-addEventListener("hashchange", openLink);
+addEventListener("hashchange", (event) => obey(event, () => followLink(player, board.state)));
+element("classroom").addEventListener("close", () => classroom.pause());
+
+let hasStarted = false;
+
+/** Fetches the engine and shows the first pattern. If that fails, each command tries it again. */
+const start = onceItWorks(async () => {
+  element("loading").hidden = false;
+  try {
+    /** @type {{patterns: string[], rules: string[][]}} */
+    const { patterns, rules } = await player.fetch("choices");
+    const isRestored = await keeper?.restore().catch(complain);
+    const isBlank = IS_STATIC && !isRestored && !location.hash;
+    await (isBlank ? player.load("r-pentomino") : player.instead({ action: "stop" }));
+    await followLink(player, board.state).catch(complain);
+    if (board.state) await keep(board.state);
+    for (const list of [builtin, stamp]) list.append(...patterns.map((name) => new Option(name)));
+    element("rules").append(...rules.map(([name, rule]) => new Option(name, rule)));
+    [hasStarted, player.onProgress] = [true, showProgress];
+  } finally {
+    [element("loading").hidden, element("retry").hidden] = [true, hasStarted];
+  }
+});
 
 changeSpeed();
 element("link").hidden = !IS_STATIC;
 element("lesson-title").after(classroom.element);
-await (IS_STATIC && !location.hash ? player.load("r-pentomino") : player.instead({ action: "stop" }));
-await openLink().catch(complain);
-/** @type {{patterns: string[], rules: string[][]}} */
-const { patterns, rules } = await player.fetch("choices");
-builtin.append(...patterns.map((name) => new Option(name)));
-element("rules").append(...rules.map(([name, rule]) => new Option(name, rule)));
+start();

@@ -25,7 +25,7 @@ export class Panel {
     find("undo", HTMLButtonElement).disabled = !state.canUndo;
     find("redo", HTMLButtonElement).disabled = !state.canRedo;
     find("force", HTMLButtonElement).hidden = !state.canForce;
-    if (state.rule !== old?.rule) showRuleAndGrid(state);
+    if (state.rule !== old?.rule) this.showSetting();
 
     if (old) this.#forgetWhatNoLongerHolds(old, state);
     for (const [generation, population] of [...points, [state.generation, state.population]]) {
@@ -41,9 +41,22 @@ export class Panel {
     }
   }
 
+  /** Puts the rule and the grid in their fields, over whatever was typed there. */
+  showSetting() {
+    if (this.#state) showRuleAndGrid(this.#state);
+  }
+
+  /** Forgets what has been learnt of the run. */
+  startAgain() {
+    this.answer(undefined);
+    this.chart.forget();
+    if (this.#state) this.show({ state: this.#state, points: [], warnings: [] });
+  }
+
   /** @param {Report | undefined} report */
   answer(report) {
-    element("answer").replaceChildren(...(report ? layOut(report, element("generation").textContent) : []));
+    const start = formatCount(BigInt(this.#state?.origins.at(-1)?.[0] ?? 0));
+    element("answer").replaceChildren(...(report ? layOut(report, start) : []));
     element("answer").hidden = !report;
   }
 
@@ -53,30 +66,28 @@ export class Panel {
    * @param {State} state
    */
   #forgetWhatNoLongerHolds(old, state) {
-    const all = [...old.origins, ...state.origins];
     const [before, after] = [old, state].map(({ origins }) => new Set(origins.map(([, edition]) => edition)));
-    for (const [generation, edition] of all) {
-      if (before.has(edition) && after.has(edition)) continue;
-      this.chart.forget(old.story === state.story ? BigInt(generation) : undefined);
-      this.answer(undefined);
-    }
+    const changes = [...old.origins, ...state.origins].filter(
+      ([, edition]) => before.has(edition) !== after.has(edition),
+    );
+    if (changes.length === 0) return;
+    const first = changes.map(([generation]) => BigInt(generation)).reduce((a, b) => (a < b ? a : b));
+    this.chart.forget(old.story === state.story ? first : undefined);
+    this.answer(undefined);
   }
 }
 
 /** @param {State} state */
-function showRuleAndGrid({ rule, states, columns, rows }) {
+function showRuleAndGrid({ rule, columns, rows }) {
   const [name, suffix = ""] = rule.split(":");
   const edges = !suffix ? "" : /^[PT][1-9]\d*,[1-9]\d*$/.test(suffix) ? suffix[0] : "other";
   find("new-rule", HTMLInputElement).value = name;
   find("edges", HTMLSelectElement).value = edges;
-  if (columns) find("width", HTMLInputElement).value = columns[1];
-  if (rows) find("height", HTMLInputElement).value = rows[1];
+  find("width", HTMLInputElement).value = columns?.[1] ?? "64";
+  find("height", HTMLInputElement).value = rows?.[1] ?? "64";
 
   const kind = { P: "with dead edges", T: "with wrapped edges" }[edges] ?? `(:${suffix})`;
   const sides = [columns, rows].map((span) => (span ? formatCount(BigInt(span[1])) : "∞"));
   say("grid-text", `${sides.join(" × ")} ${kind}`);
   element("bounded").hidden = !suffix;
-
-  const ink = Object.assign(find("ink", HTMLInputElement), { hidden: states === 2, max: String(states - 1) });
-  if (ink.valueAsNumber >= states) ink.value = "1";
 }

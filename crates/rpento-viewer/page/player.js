@@ -20,6 +20,8 @@ export class Player {
   /** @type {Promise<unknown>} */
   #lastJob = Promise.resolve();
   #isSlow = false;
+  /** How many questions have no answer yet. Any of them may take for ever. */
+  #questions = 0;
 
   /**
    * @param {Connection} connection
@@ -67,7 +69,7 @@ export class Player {
 
   /**
    * Makes a call that may change the pattern, and shows its result. A long run comes back unfinished after each slice.
-   * @param {"act" | "load" | "load-under" | "paste" | "force"} name
+   * @param {"act" | "load" | "load-afresh" | "restore" | "paste" | "force"} name
    * @param {string | Blob} body
    * @returns {Promise<Result>}
    */
@@ -83,7 +85,8 @@ export class Player {
       } catch (error) {
         // A run that fails may still have come some way.
         this.pause();
-        await this.show({ state: await this.fetch("state"), points: [], warnings: [] });
+        const state = await this.fetch("state").catch(() => undefined);
+        if (state) await this.show({ state, points: [], warnings: [] });
         throw error;
       }
       await this.show(reply);
@@ -93,7 +96,7 @@ export class Player {
 
   /** Pauses, and gives up a computation if it is keeping the user waiting. */
   interrupt() {
-    if (this.isPlaying || this.#isSlow) this.cancel();
+    if (this.isPlaying || this.#isSlow || this.#questions > 0) this.cancel();
   }
 
   /** @param {object} action */
@@ -114,26 +117,37 @@ export class Player {
    */
   ask(topic) {
     this.interrupt();
+    this.#questions += 1;
     return this.inTurn(async (stop) => {
       try {
         stop.throwIfAborted();
         return parse(await this.connection.ask(topic, stop));
       } catch (error) {
         if (!stop.aborted) throw error;
+      } finally {
+        this.#questions -= 1;
       }
     });
   }
 
-  /** @param {() => {generations: bigint, milliseconds: number}} pace The size of the next step, and its time */
+  /**
+   * Plays until it is paused, or fails, or has no next step.
+   * @param {() => {generations: bigint, milliseconds: number} | undefined} pace The size of that step, and its time
+   */
   async play(pace) {
+    this.interrupt();
     const mine = (this.#playing = {});
     this.onPlayOrPause();
-    while (this.#playing === mine) {
-      const { generations, milliseconds } = pace();
-      await Promise.all([
-        this.change("act", JSON.stringify({ action: "advance", generations: String(generations) })),
-        new Promise((wake) => setTimeout(wake, Math.min(milliseconds, 1e9) - 1)),
-      ]);
+    try {
+      for (let step; this.#playing === mine && (step = pace());) {
+        const { generations, milliseconds } = step;
+        await Promise.all([
+          this.change("act", JSON.stringify({ action: "advance", generations: String(generations) })),
+          new Promise((wake) => setTimeout(wake, Math.min(milliseconds, 1e9) - 1)),
+        ]);
+      }
+    } finally {
+      if (this.#playing === mine) this.pause();
     }
   }
 

@@ -54,6 +54,8 @@ export interface Report {
 export interface Lesson {
   rule: string;
   wraps: boolean;
+  /** If so, the rows have a margin that nothing can cross in one generation. */
+  isInfinite: boolean;
   rows: number[][];
   next: number[][];
   /** After pass one. */
@@ -61,6 +63,4 @@ export interface Lesson {
   plusTwo: number[][];
   /** By x and y. */
   counts: [number[], number][];
-  /** There is none under a B0 rule. */
-  nextSet: number[][] | null;
 }

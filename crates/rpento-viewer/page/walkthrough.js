@@ -140,26 +140,28 @@ function copying(lesson) {
 }
 
 /** @type {(lesson: Lesson) => Walkthrough} */
-function counting({ rows, counts, nextSet }) {
-  if (!nextSet) throw new Error("Under this rule the empty plane comes to life, and no set can hold that.");
-  // A set has no edges, so the picture has a margin wherever a count falls off the board.
-  const margin = Number(counts.some(([[x, y]]) => rows[y]?.[x] === undefined));
-  const [width, height] = [rows[0].length + 2 * margin, rows.length + 2 * margin];
-  const indexOf = (/** @type {number[]} */ [x, y]) => (y + margin) * width + x + margin;
-  const place = (/** @type {number} */ cell) => `(${(cell % width) - margin}, ${Math.floor(cell / width) - margin})`;
-  const around = (/** @type {number} */ cell) => neighboursOf(cell, width, height, false);
-
-  const live = rows.flatMap((row, y) => row.flatMap((state, x) => (state ? [indexOf([x, y])] : [])));
+function counting(lesson) {
+  const { rule, counts, isInfinite, wraps } = lesson;
+  if (rule.startsWith("B0"))
+    throw new Error("Under this rule the empty plane comes to life, and no set can hold that.");
+  const { width, before, after, around } = matrixOf(lesson);
+  const indexOf = (/** @type {number[]} */ [x, y]) => y * width + x;
+  const place = (/** @type {number} */ cell) => `(${cell % width}, ${Math.floor(cell / width)})`;
+  const all = [...before.keys()];
+  const [live, next] = [all.filter((cell) => before[cell]), new Set(all.filter((cell) => after[cell]))];
+  const edges = isInfinite
+    ? "The plane then needs no edges."
+    : `This board has edges, so a count that falls off it ${wraps ? "comes in at the other side" : "is dropped"}.`;
   const totals = new Map(counts.map(([cell, count]) => [indexOf(cell), count]));
-  const [counted, next] = [[...totals.keys()].sort((a, b) => a - b), new Set(nextSet.map(indexOf))];
+  const counted = all.filter((cell) => totals.has(cell));
 
   /** @param {number} steps */
   function explain(steps) {
     if (steps === 0) {
-      return "Keep only the set of live cells. The plane then has no edges, and the work follows the population. Only a live cell or a neighbour of one can be alive next, so only those get a count.";
+      return `Keep only the set of live cells, so that the work follows the population. Only a live cell or a neighbour of one can be alive next, so only those get a count. ${edges}`;
     }
     if (steps <= live.length)
-      return `Pass one: the live cell ${place(live[steps - 1])} adds 1 to the count of each of its eight neighbours.`;
+      return `Pass one: the live cell ${place(live[steps - 1])} adds 1 to the count of each of its neighbours.`;
     const cell = counted[steps - live.length - 1];
     const fate = FATES[Number(live.includes(cell))][Number(next.has(cell))];
     const end = cell === counted.at(-1) ? " The new set is the next generation." : "";
@@ -173,7 +175,6 @@ function counting({ rows, counts, nextSet }) {
       const isCounting = steps <= live.length;
       const current = isCounting ? live[steps - 1] : counted[steps - live.length - 1];
       const added = live.slice(0, steps).flatMap(around);
-      const all = Array.from({ length: width * height }, (_, cell) => cell);
       const countOf = (/** @type {number} */ cell) =>
         isCounting
           ? added.filter((other) => other === cell).length || (live.includes(cell) ? 0 : "")

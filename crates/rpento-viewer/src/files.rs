@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use rpento::format::Writer;
 use rpento::render::{Palette, Viewport};
-use rpento::{Pattern, budget};
+use rpento::{Pattern, Rule, budget};
+use serde_json::{Value, json};
 
 use crate::protocol::{Outcome, parse};
 
@@ -22,6 +23,13 @@ pub fn frame(pattern: &Pattern, body: &[u8]) -> Outcome<Vec<u8>> {
     let mut palette = Palette::new(pattern.rule(), theme.parse()?, level);
     palette.colours.resize(256, palette.grid);
     Ok([&palette.grid[..], palette.colours.as_flattened(), &pattern.sample(&viewport)?].concat())
+}
+
+/// The name and the colour of each state of a `rule`.
+pub fn states(rule: &Rule, theme: &str) -> Outcome<Value> {
+    Ok(json!(Vec::from_iter(
+        rule.state_names().into_iter().zip(Palette::new(rule, theme.parse()?, 0).colours)
+    )))
 }
 
 /// The pattern as a file. It fails if that would not fit in memory.

@@ -1,6 +1,6 @@
 //! What each of the four reference algorithms does to a small board. The page only reveals it, a cell at a time.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use rpento::reference::{copy, plus_two, set, sign};
 use rpento::{Edges, Pattern, Rule, Topology};
@@ -22,15 +22,24 @@ pub fn lesson(pattern: &Pattern, rule: &Rule) -> Outcome<Value> {
     for (y, row) in (0..).zip(&rows) {
         live.extend((0..).zip(row).filter(|(_, cell)| **cell == 1).map(|(x, _)| (x, y)));
     }
+    // A set has no edges of its own. The board's either drop what lies beyond them, or bring it in at the other side.
+    let (width, height) = (rows[0].len() as i64, rows.len() as i64);
+    let mut counts = HashMap::new();
+    for ((x, y), count) in set::neighbour_counts(&live)? {
+        let place = (x.rem_euclid(width), y.rem_euclid(height));
+        if edges == Edges::Wrap || place == (x, y) {
+            *counts.entry(place).or_insert(0) += count;
+        }
+    }
     Ok(json!({
         "rule": rule.to_string(),
         "wraps": edges == Edges::Wrap,
+        "isInfinite": pattern.topology() == Topology::INFINITE,
         "rows": rows,
         "next": after(copy::step)?,
         "sign": after(sign::mark)?,
         "plusTwo": after(plus_two::mark)?,
-        "counts": Vec::from_iter(set::neighbour_counts(&live)?),
-        "nextSet": set::step(&live, rule).ok(),
+        "counts": Vec::from_iter(counts),
     }))
 }
 

@@ -42,9 +42,6 @@ pub enum Action {
     },
     Undo,
     Redo,
-    Builtin {
-        name: String,
-    },
     Soup {
         side: u16,
         seed: u32,

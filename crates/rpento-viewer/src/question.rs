@@ -17,12 +17,14 @@ pub struct Question {
 impl Question {
     /// A [`Report`] as JSON. The `topic` is `identify` or `lifespan`.
     pub fn answer(self, topic: &[u8], control: &mut Control<'_>) -> Outcome<Vec<u8>> {
-        let analyser = Analyser::new().universe_options(self.builder);
+        let (analyser, start) = (Analyser::new().universe_options(self.builder), self.pattern.generation());
         Ok(match topic {
             b"identify" => {
-                serde_json::to_vec(&Report::of_identity(&analyser.identify(&self.pattern, control)?))?
+                serde_json::to_vec(&Report::of_identity(&analyser.identify(&self.pattern, control)?, start))?
             }
-            b"lifespan" => serde_json::to_vec(&Report::of_fate(&analyser.lifespan(&self.pattern, control)?))?,
+            b"lifespan" => {
+                serde_json::to_vec(&Report::of_fate(&analyser.lifespan(&self.pattern, control)?, start))?
+            }
             _ => return Err("bad request: there is no such question".into()),
         })
     }

@@ -4,8 +4,17 @@ use std::collections::VecDeque;
 
 use rpento::{Int, Pattern};
 
+use crate::protocol::Outcome;
+
 const MOST_CHECKPOINTS: usize = 24;
 const MOST_UNDOS: usize = 100;
+
+/// A page stores its work after each change, so it takes along only the last few undos, and only if they are small.
+const MOST_STORED_UNDOS: usize = 20;
+const MOST_CELLS_IN_A_STORED_UNDO: u32 = 5_000;
+
+/// A state, after the story and the origins of its [`Past`]. Each pattern is [its bytes](Pattern::to_bytes).
+pub type Stored = (u64, Vec<(String, u64, bool)>, String);
 
 /// How a state came about, if not by running.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,6 +67,45 @@ impl Timeline {
 
     pub fn start(&self) -> &Pattern {
         &self.past.origins[0].pattern
+    }
+
+    /// The state from which the present was reached by running alone.
+    pub fn last_origin(&self) -> &Pattern {
+        &self.past.origins[self.past.origins.len() - 1].pattern
+    }
+
+    /// The state `now`, and then some that Undo would give.
+    pub fn store(&self, now: &Pattern) -> Outcome<Vec<Stored>> {
+        let text = |pattern: &Pattern| -> Outcome<String> { Ok(String::from_utf8(pattern.to_bytes()?)?) };
+        let is_small = |(past, state): &&(Past, Pattern)| {
+            let all = past.origins.iter().map(|origin| &origin.pattern).chain([state]);
+            all.fold(Int::ZERO, |sum, pattern| sum + pattern.population()) <= MOST_CELLS_IN_A_STORED_UNDO
+        };
+        let undos = self.undos.iter().rev().take(MOST_STORED_UNDOS).take_while(is_small);
+        let mut stored = Vec::new();
+        for (past, state) in [(&self.past, now)].into_iter().chain(undos.map(|(past, state)| (past, state))) {
+            let mut origins = Vec::new();
+            for Origin { pattern, edition, has_edits } in &past.origins {
+                origins.push((text(pattern)?, *edition, *has_edits));
+            }
+            stored.push((past.story, origins, text(state)?));
+        }
+        Ok(stored)
+    }
+
+    /// The reverse of [`Self::store`].
+    pub fn restore(stored: Vec<Stored>) -> Outcome<(Self, Pattern)> {
+        let (mut undos, mut editions) = (VecDeque::new(), 0);
+        for (story, texts, state) in stored.into_iter().take_while(|(_, texts, _)| !texts.is_empty()) {
+            let mut origins = Vec::new();
+            for (text, edition, has_edits) in texts {
+                origins.push(Origin { pattern: Pattern::from_bytes(text.as_bytes())?, edition, has_edits });
+                editions = editions.max(edition);
+            }
+            undos.push_front((Past { story, origins }, Pattern::from_bytes(state.as_bytes())?));
+        }
+        let (past, now) = undos.pop_back().ok_or("bad request: nothing was stored")?;
+        Ok((Self { past, editions, checkpoints: Vec::new(), undos, redos: Vec::new() }, now))
     }
 
     pub fn can_undo(&self) -> bool {

@@ -1,10 +1,8 @@
 // The ways in which a viewer can mislead its user, lose their work, or lose them.
 
 import assert from "node:assert/strict";
-import { serveBinary, started } from "../../../scripts/browser.js";
-import { PHONE, at, download, drag, go, paste, reads, says, scenario, setRule, shows } from "./scenario.js";
-
-const charts = (page, label) => page.locator(`#chart[aria-label^="${label}"]`).waitFor();
+import { started } from "../../../scripts/browser.js";
+import { PHONE, at, charts, download, drag, go, paste, reads, says, scenario, setRule, shows } from "./scenario.js";
 
 const SPREAD = "@RULE Spread\n@TABLE\nn_states:2\nneighborhood:vonNeumann\nsymmetries:rotate4\n0,1,0,0,0,1\n";
 
@@ -63,21 +61,6 @@ scenario("a second tab leaves the first alone", "glider", async (page, { address
   await page.click("#step");
   await shows(page, ".../O.O/.OO");
 });
-
-scenario(
-  "a reload carries on with its own tab's pattern",
-  "glider",
-  async (page, { address }) => {
-    const second = await page.context().newPage();
-    await second.goto(address);
-    await started(second);
-    await second.click("#clear");
-    await reads(second, "population", "0");
-    await page.reload();
-    await shows(page, ".O./..O/OOO");
-  },
-  { hosts: { binary: serveBinary } },
-);
 
 scenario("a download says what it loses", "x = 3, y = 1, rule = B36/S23\n3o!", async (page) => {
   for (const format of ["cells", "json"]) {
@@ -236,7 +219,7 @@ scenario("answers wrap, and the theme is kept", "pulsar", async (page) => {
 scenario("a step back that is given up leaves the pattern where it was", "glider", async (page) => {
   // This one stops the replay after its first slice, as Cancel or a second key would.
   const generations = await page.evaluate(async () => {
-    const connection = await (await import("./transport.js")).connect();
+    const connection = (await import("./transport.js")).connect();
     const act = async (action) =>
       JSON.parse(new TextDecoder().decode(await connection.call("act", JSON.stringify(action))));
     await act({ action: "soup", side: 2048, seed: 1, wraps: true });

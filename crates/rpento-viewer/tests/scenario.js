@@ -1,9 +1,9 @@
-// Runs each scenario in headless Chromium twice: against `rpento view`, and against the static build.
+// Runs each scenario in a headless browser twice: against `rpento view`, and against the static build.
 
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { after, test } from "node:test";
-import { launch, serveBinary, serveStatic, view } from "../../../scripts/browser.js";
+import { IS_FIREFOX, launch, serveBinary, serveStatic, view } from "../../../scripts/browser.js";
 
 export const browser = await launch();
 after(() => browser.close());
@@ -20,7 +20,10 @@ export function scenario(
   for (const [kind, serve] of Object.entries(hosts)) {
     test(`${name} (${kind})`, async (context) => {
       const host = await serve();
-      const page = await view(browser, host, { permissions: ["clipboard-read", "clipboard-write"], ...options });
+      const page = await view(browser, host, {
+        permissions: IS_FIREFOX ? [] : ["clipboard-read", "clipboard-write"],
+        ...options,
+      });
       context.after(() => page.context().close());
       const faults = [];
       page.on("pageerror", (error) => faults.push(error.message));
@@ -84,3 +87,5 @@ export async function setRule(page, rule) {
   await page.fill("#new-rule", rule);
   await page.press("#new-rule", "Enter");
 }
+
+export const charts = (page, label) => page.locator(`#chart[aria-label^="${label}"]`).waitFor();

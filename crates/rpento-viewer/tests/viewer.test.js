@@ -123,7 +123,7 @@ scenario("each algorithm of the lesson, under each rule", "[[0,1,0],[0,0,1],[1,1
   await page.dblclick("#lesson-skip");
   const kinds = await page.locator("#matrix table:last-child td").evaluateAll((all) => all.map((td) => td.className));
   const picture = kinds.map((kind) => (kind.includes("alive") ? "O" : ".")).join("");
-  assert.equal(picture.match(/.{5}/g).join("/"), "...../...../.O.O./..OO./..O../.....");
+  assert.equal(picture.match(/.{3}/g).join("/"), ".../O.O/.OO/.O.");
 
   await page.selectOption("#lesson-rule", "simplified");
   await says(page, "#statement", "born if it has 2 or more");
@@ -170,7 +170,11 @@ scenario("select, turn, mirror, move, cut, paste and fill", "glider", async (pag
 
 scenario("the pencil toggles, in the state that is chosen", "x = 3, y = 3, rule = /2/4\nA2$2.A!", async (page) => {
   await page.click("#draw");
-  await page.fill("#ink", "3");
+  await page.selectOption("#ink", { label: "3: dying" });
+  const colours = await page
+    .locator("#ink, #ink option")
+    .evaluateAll((all) => all.map(({ style }) => style.background));
+  assert.ok(new Set(colours).size === 3 && colours[0] === colours[3], String(colours));
   await page.mouse.click(...(await at(page, 0, 0)));
   await reads(page, "population", "3");
   await reads(page, "place", "x 1, y 1");

@@ -1,16 +1,10 @@
 // The engine for programs. It runs on the caller's thread. The package's `index.d.ts` says what each part does.
 
+import { fetchEngine } from "./assets.js";
 import { checkWritable, checked, flatten, typeOf, viewOf, writeBack } from "./boards.js";
 import * as engine from "./engine.js";
 
-const address = new URL("engine_bg.wasm", import.meta.url);
-
-// Node cannot fetch a file. Its module is asked for in a way that a browser's bundler leaves alone.
-const bytes =
-  address.protocol === "file:" && "process" in globalThis
-    ? globalThis.process.getBuiltinModule("node:fs").readFileSync(address)
-    : await (await fetch(address)).arrayBuffer();
-await engine.default({ module_or_path: bytes });
+await engine.default({ module_or_path: await fetchEngine() });
 
 export const instructionSet = engine.instruction_set();
 

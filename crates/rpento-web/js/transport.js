@@ -1,39 +1,32 @@
 // Carries the page's calls to the engine, which runs in a worker so that the page never waits for it.
 
+import { fetchEngine, findWorker } from "./assets.js";
+import { onceItWorks } from "./once.js";
+
 export const IS_STATIC = true;
 
 const LONGEST_FILE = 64 * 2 ** 20;
 
-/** @type {Promise<WebAssembly.Module> | undefined} */
-let compiled;
+/** @typedef {{module: WebAssembly.Module, script: string}} Code */
 
-/** It does not stream, since that needs a host that knows the file's type. */
-async function compile() {
-  const response = await fetch(new URL("engine_bg.wasm", import.meta.url));
-  if (!response.ok) throw new Error(`The engine could not be fetched from ${response.url}`);
-  return WebAssembly.compile(await response.arrayBuffer());
-}
-
-/** A worker's script must come from the page's own site. A script made on the spot does, and may import any other. */
-function startWorker() {
-  if (new URL(import.meta.url).origin === location.origin) {
-    return new Worker(new URL("worker.js", import.meta.url), { type: "module" });
-  }
-  const script = `import ${JSON.stringify(new URL("worker.js", import.meta.url))};`;
-  return new Worker(URL.createObjectURL(new Blob([script], { type: "text/javascript" })), { type: "module" });
-}
+/** @type {() => Promise<Code>} */
+const fetchCode = onceItWorks(async () => ({
+  module: await WebAssembly.compile(await fetchEngine()),
+  script: await findWorker(),
+}));
 
 class Engine {
   hasEnded = false;
-  #worker = startWorker();
+  #worker;
   #lastId = 0;
   /** @type {Map<number, {resolve: (bytes: Uint8Array<ArrayBuffer>) => void, reject: (error: Error) => void}>} */
   #waiting = new Map();
 
-  /** @param {WebAssembly.Module} module */
-  constructor(module) {
+  /** @param {Code} code */
+  constructor({ module, script }) {
+    this.#worker = new Worker(script, { type: "module" });
     this.#worker.postMessage({ module });
-    this.#worker.onerror = () => this.end("The engine could not start in this browser.");
+    this.#worker.onerror = () => this.end("The engine could not be fetched or started.");
     this.#worker.onmessage = ({ data: { id, bytes, error, isFatal } }) => {
       if (isFatal) return this.end("That is too large for a browser tab. The engine has started again, empty.");
       if (bytes) this.#waiting.get(id)?.resolve(bytes);
@@ -65,9 +58,9 @@ class Engine {
 let shared;
 let lastSession = 0;
 
-/** @returns {Promise<import("./protocol.js").Connection>} */
-export async function connect() {
-  const [module, session] = [await (compiled ??= compile()), ++lastSession];
+/** @returns {import("./protocol.js").Connection} */
+export function connect() {
+  const session = ++lastSession;
   /** The engine that holds this session, unless it is known to be lost. @type {Engine | undefined} */
   let home;
 
@@ -76,7 +69,8 @@ export async function connect() {
     if ((body instanceof Blob ? body.size : body.length) > LONGEST_FILE) {
       throw new Error("That is too large for the page. Give it to rpento view as a file.");
     }
-    if (!shared || shared.hasEnded) shared = new Engine(module);
+    const code = await fetchCode();
+    if (!shared || shared.hasEnded) shared = new Engine(code);
     const [engine, wasLost] = [shared, home?.hasEnded];
     home = engine;
     if (wasLost && !name.startsWith("load"))
@@ -88,9 +82,9 @@ export async function connect() {
     call,
     // An analysis cannot pause to hear a cancellation, so it gets a worker that can be ended.
     async ask(topic, stop) {
-      const pattern = await call("pattern");
+      const [pattern, code] = [await call("pattern"), await fetchCode()];
       stop.throwIfAborted();
-      const engine = new Engine(module);
+      const engine = new Engine(code);
       stop.onabort = () => engine.end("cancelled");
       try {
         return await engine.send({ name: "ask", topic, body: pattern });

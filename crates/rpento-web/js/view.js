@@ -3,75 +3,82 @@
 import { Board } from "./board.js";
 import { asSentence, formatCount, make } from "./dom.js";
 import { listenForGestures } from "./gestures.js";
+import { commandFor } from "./keys.js";
 import { Classroom } from "./lesson.js";
+import { textOf } from "./markup.js";
 import { Player } from "./player.js";
+import { takeScript } from "./script.js";
+import STYLES from "./styles.js";
 import { connect } from "./transport.js";
 
-// This sheet takes effect at once, so each element has its size before the browser decides which are in sight.
-const sheet = new CSSStyleSheet();
-sheet.replaceSync(`
-  :host { display: block; height: 340px; }
-  :host([lesson]) { height: auto; min-height: 340px; }
-  :host([hidden]) { display: none; }
-  .frame {
-    display: flex; flex-direction: column; height: 100%; overflow: hidden; text-align: left;
-    border: 1px solid var(--line); border-radius: 12px; background: var(--panel); color: var(--ink);
-    font: 14px/1.45 system-ui, sans-serif;
-  }
-  canvas { flex: 1 1 0; width: 100%; min-height: 0; outline-offset: -2px; touch-action: pan-y; cursor: grab; }
-  .bar { flex-wrap: wrap; padding: 8px; border-top: 1px solid var(--line); }
-  output { flex: 1; padding: 0 4px; color: var(--faint); font-variant-numeric: tabular-nums; text-align: right; white-space: nowrap; }
-  [role="alert"] { margin: 0; padding: 8px 12px; border-left: 5px solid var(--dies); overflow-wrap: anywhere; }
-  .classroom { padding: 16px; }
-`);
+/** A server that renders a page imports this too, and has no elements. */
+const Base = globalThis.HTMLElement ?? class {};
 
-const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+/** All the elements share it. @type {CSSStyleSheet | undefined} */
+let sheet;
 
-export class RpentoView extends HTMLElement {
+export class RpentoView extends Base {
   static observedAttributes = ["rule", "theme", "lesson"];
 
   #frame = make("div", { className: "frame" });
-  #canvas = make("canvas", { role: "img", ariaLabel: "A Life pattern", tabIndex: 0 });
+  #canvas = make("canvas", { role: "img", ariaKeyShortcuts: "Plus - F", tabIndex: 0 });
   #status = make("output", { ariaLive: "off" });
-  #error = make("p", { role: "alert", hidden: true });
-  #playButton = this.#button("Play", () => (this.#wantsToPlay ? this.pause() : this.play()));
+  #message = make("p", { role: "alert", hidden: true });
+  #playButton = button("Play", () => (this.#wantsToPlay ? this.pause() : this.play()));
   #bar = make(
     "div",
     { className: "row bar" },
     this.#playButton,
-    this.#button("Step", () => this.step()),
-    this.#button("Reset", () => this.reset()),
-    this.#button("Fit", () => this.#withParts(({ board }) => board.fit().redraw())),
-    this.#status,
+    button("Step", () => this.step()),
+    button("Reset", () => this.reset()),
+    button("Fit", () => this.#whenLoaded(() => this.#board.fit().redraw())),
   );
 
-  /** There is no session until the element is first seen. @type {Promise<{player: Player, board: Board}> | undefined} */
-  #parts;
+  /** Nothing is fetched until the first call, which comes when the element is first seen. */
+  #connection = connect();
+  #board = new Board(this.#canvas, this.#connection);
+  #player = new Player(this.#connection, ({ state }) => this.#show(state));
+  /** @type {Classroom | undefined} */
+  #classroom;
+  #script = takeScript("")[1];
+
   #sight = new IntersectionObserver((changes) => this.#see(changes[changes.length - 1].isIntersecting));
   #text = new MutationObserver(() => this.#goStale());
+  #prefersDark = matchMedia("(prefers-color-scheme: dark)");
+  /** The loading of the text, unless that has changed since. @type {Promise<void> | undefined} */
+  #loading;
   #isInSight = false;
-  #isStale = true;
-  #wantsToPlay = false;
+  /** It is undefined until the reader or a program has said, and the attribute or the script then decides. @type {boolean | undefined} */
+  #wantsToPlay;
+  /** Whether the message is of a failure, which is out of date after the next command. A warning stays. */
+  #hasFailed = false;
 
   constructor() {
     super();
+    if (!sheet) (sheet = new CSSStyleSheet()).replaceSync(STYLES);
     this.attachShadow({ mode: "open" }).adoptedStyleSheets = [sheet];
+    this.shadowRoot?.append(this.#frame);
     this.#playButton.className = "primary";
+    // The wheel scrolls the page, unless the reader has clicked on the board.
+    listenForGestures(this.#board, { takesTheWheel: (event) => event.ctrlKey || this.#canvas.matches(":focus") });
+    this.#canvas.addEventListener("keydown", (event) => this.#press(event));
+    new ResizeObserver(() => this.#isInSight && this.#loading && this.#update()).observe(this.#canvas);
   }
 
   connectedCallback() {
-    this.#wantsToPlay ||= this.hasAttribute("autoplay") && !matchMedia("(prefers-reduced-motion: reduce)").matches;
+    this.#showTheme();
     this.#sight.observe(this);
     this.#text.observe(this, { childList: true, characterData: true, subtree: true });
-    prefersDark.addEventListener("change", this.#showTheme);
+    this.#prefersDark.addEventListener("change", this.#showTheme);
   }
 
   disconnectedCallback() {
     this.#sight.disconnect();
     this.#text.disconnect();
-    prefersDark.removeEventListener("change", this.#showTheme);
-    [this.#isInSight, this.#isStale] = [false, true];
-    this.#parts?.then(({ player }) => player.close()).catch(() => {});
+    this.#prefersDark.removeEventListener("change", this.#showTheme);
+    this.#classroom?.pause();
+    if (this.#board.state) this.#player.close().catch(() => {});
+    [this.#isInSight, this.#loading] = [false, undefined];
   }
 
   /** @param {string} name */
@@ -82,124 +89,194 @@ export class RpentoView extends HTMLElement {
 
   /** Plays whenever it is in sight. */
   play() {
-    this.#wantsToPlay = true;
-    this.#update();
+    this.#wish(true);
   }
 
   pause() {
-    this.#wantsToPlay = false;
-    this.#update();
+    this.#classroom?.pause();
+    this.#wish(false);
   }
 
   step() {
     this.pause();
-    return this.#withParts(({ player }) => player.instead({ action: "advance", generations: "1" }));
+    const generations = String(this.#script.step ?? 1);
+    return this.#whenLoaded(() =>
+      this.#classroom ? this.#classroom.step() : this.#player.instead({ action: "advance", generations }),
+    );
   }
 
   reset() {
-    [this.#wantsToPlay, this.#isStale] = [false, true];
-    return this.#withParts(({ player }) => player.pause()).then(() => this.#update());
+    this.#loading = undefined;
+    this.pause();
+    return this.#whenLoaded(() => {});
   }
 
-  /**
-   * @param {string} textContent
-   * @param {() => unknown} onclick
-   */
-  #button(textContent, onclick) {
-    return make("button", { textContent, onclick });
+  /** @param {boolean} wantsToPlay */
+  #wish(wantsToPlay) {
+    this.#wantsToPlay = wantsToPlay;
+    if (this.#hasFailed) this.#say([]);
+    if (!wantsToPlay) this.#player.cancel();
+    this.#update();
   }
 
   /** @param {boolean} isInSight */
   #see(isInSight) {
     this.#isInSight = isInSight;
+    if (!isInSight && this.#player.isPlaying) this.#player.cancel();
     this.#update();
   }
 
   #goStale() {
-    this.#isStale = true;
+    this.#loading = undefined;
     this.#update();
   }
 
   #showTheme = () => {
-    const isDark = this.hasAttribute("theme") ? this.getAttribute("theme") === "dark" : prefersDark.matches;
+    const isDark = this.hasAttribute("theme") ? this.getAttribute("theme") === "dark" : this.#prefersDark.matches;
     this.#frame.dataset.theme = isDark ? "dark" : "light";
-    if (this.#isInSight && this.#parts) this.#update();
+    this.#update();
   };
 
-  /** Plays or rests, as its sight and the reader's wish say. */
+  /** @param {KeyboardEvent} event */
+  #press(event) {
+    const board = this.#board;
+    const move = (/** @type {number} */ right, /** @type {number} */ down) => board.camera.move(40 * right, 40 * down);
+    /** @type {Record<string, () => unknown>} */
+    const commands = {
+      closer: () => board.zoom(1),
+      farther: () => board.zoom(-1),
+      fit: () => board.fit(),
+      left: () => move(-1, 0),
+      right: () => move(1, 0),
+      up: () => move(0, -1),
+      down: () => move(0, 1),
+      play: () => this.#playButton.click(),
+      step: () => this.step(),
+      reset: () => this.reset(),
+    };
+    const command = commands[commandFor(event, this.#canvas) ?? ""];
+    if (!command) return;
+    event.preventDefault();
+    command();
+    this.#update();
+  }
+
+  /** Draws, and plays if the reader wants that and can see it. */
   #update() {
     this.#playButton.textContent = this.#wantsToPlay ? "Pause" : "Play";
-    if (!this.#isInSight) return void this.#parts?.then(({ player }) => player.cancel()).catch(() => {});
-    this.#withParts(async ({ player, board }) => {
-      await board.redraw();
-      if (!this.#wantsToPlay || !this.#isInSight || this.hasAttribute("lesson")) return player.cancel();
-      if (!player.isPlaying) await player.play(() => this.#pace());
+    if (!this.#isInSight) return;
+    this.#whenLoaded(async () => {
+      await this.#board.redraw();
+      if (!this.#wantsToPlay || !this.#isInSight || this.#player.isPlaying) return;
+      if (!this.#classroom) return this.#player.play(this.#pace());
+      // From here on, the lesson's own button says whether it is playing.
+      this.#wantsToPlay = false;
+      this.#classroom.play();
     });
   }
 
-  #pace() {
+  /** The attribute `speed`, if it makes sense. */
+  get #speed() {
     const asked = Number(this.getAttribute("speed"));
-    const perSecond = asked > 0 && asked < Infinity ? asked : 15;
-    const generations = Math.ceil(perSecond / 60);
-    return { generations: BigInt(generations), milliseconds: (1000 * generations) / perSecond };
+    return asked > 0 && asked < Infinity ? asked : undefined;
   }
 
-  /** @type {Promise<void>} */
-  #loading = Promise.resolve();
+  /** Gives each step of one stretch of play. It lands exactly on the script's STOP and LOOP. */
+  #pace() {
+    const now = () => BigInt(this.#board.state?.generation ?? 0);
+    const { stepsPerSecond, step = 1n, stop, loop, start } = this.#script;
+    // Play that starts from the stop goes on past it.
+    let isUnderWay = false;
+    return () => {
+      if (isUnderWay && now() === stop) return void this.pause();
+      isUnderWay = true;
+      const perSecond = this.#speed ?? (stepsPerSecond ?? 15) * Number(step);
+      let generations = step * BigInt(Math.ceil(perSecond / Number(step) / 60));
+      const milliseconds = (1000 * Number(generations)) / perSecond;
+      for (const end of [stop, loop]) if (end && end > now() && end < now() + generations) generations = end - now();
+      if (loop && now() >= loop) generations = (start && start < loop ? start : 0n) - now();
+      return { generations, milliseconds };
+    };
+  }
+
+  /** @param {import("./protocol.js").State} state */
+  #show(state) {
+    const [generation, population] = [state.generation, state.population].map((count) => formatCount(BigInt(count)));
+    this.#status.textContent = `Generation ${generation} · population ${population}`;
+    this.#canvas.ariaLabel = state.name ?? "A Life pattern";
+    return this.#board.show(state, this.hasAttribute("follow") || this.#script.follow).redraw();
+  }
+
+  /**
+   * @param {string[]} warnings
+   * @param {unknown} [failure]
+   */
+  #say(warnings, failure) {
+    this.#hasFailed = failure !== undefined;
+    this.#message.textContent = (this.#hasFailed ? [failure] : warnings).map(asSentence).join(". ");
+    this.#message.hidden = !this.#message.textContent;
+  }
 
   /**
    * Does a job once the text has been loaded. A failure is shown in the element.
-   * @param {(parts: {player: Player, board: Board}) => unknown} job
+   * @param {() => unknown} job
    */
-  async #withParts(job) {
+  async #whenLoaded(job) {
+    const loading = (this.#loading ??= this.#load());
     try {
-      const parts = await (this.#parts ??= this.#wake());
-      if (this.#isStale) [this.#isStale, this.#loading] = [false, this.#load(parts.player)];
-      await this.#loading;
-      await job(parts);
+      await loading.catch((error) => {
+        // The next command loads it again.
+        if (this.#loading === loading) this.#loading = undefined;
+        throw error;
+      });
+      if (this.#loading === loading) await job();
     } catch (error) {
       [this.#wantsToPlay, this.#playButton.textContent] = [false, "Play"];
-      Object.assign(this.#error, { textContent: asSentence(error), hidden: false });
+      this.#say([], error);
+      if (this.#board.state) return;
+      this.#status.textContent = "";
+      this.#message.append(button("Try again", () => this.#goStale()));
     }
   }
 
-  async #wake() {
-    const styles = make("link", { rel: "stylesheet", href: new URL("parts.css", import.meta.url).href });
-    await new Promise((onload) => this.shadowRoot?.append(Object.assign(styles, { onload, onerror: onload })));
-    this.#showTheme();
-    this.#frame.append(this.#canvas, this.#error, this.#bar);
-    this.shadowRoot?.append(this.#frame);
+  async #load() {
+    const [rule, algorithm] = [this.getAttribute("rule") || null, this.getAttribute("lesson")];
+    const [text, script] = takeScript(textOf(this));
+    this.#player.cancel();
+    this.#classroom?.pause();
+    [this.#script, this.#classroom] = [script, undefined];
+    this.#say([]);
+    if (!this.#board.state) this.#status.textContent = "Loading…";
+    if (algorithm !== null) this.#frame.replaceChildren(this.#status, this.#message);
+    else if (!this.#frame.contains(this.#bar)) this.#frame.replaceChildren(this.#canvas, this.#message, this.#bar);
+    if (algorithm === null) this.#bar.append(this.#status);
 
-    const connection = await connect();
-    const board = new Board(this.#canvas, connection);
-    const player = new Player(connection, ({ state }) => {
-      const [generation, population] = [state.generation, state.population].map((count) => formatCount(BigInt(count)));
-      this.#status.textContent = `Generation ${generation} · population ${population}`;
-      this.#canvas.ariaLabel = state.name ?? "A Life pattern";
-      return board.show(state, this.hasAttribute("follow")).redraw();
-    });
-    // The wheel scrolls the page, unless the reader has clicked on the board.
-    listenForGestures(board, { takesTheWheel: (event) => event.ctrlKey || this.#canvas.matches(":focus") });
-    new ResizeObserver(() => this.#isInSight && board.redraw()).observe(this.#canvas);
-    return { player, board };
-  }
+    // If the engine cannot be had, this is what fails.
+    if (!this.#board.state) await this.#player.fetch("state");
+    const { state, warnings } = await this.#player.change("load-afresh", JSON.stringify([text, rule]));
+    this.#say([...warnings, ...script.warnings]);
+    if (script.start) await this.#player.instead({ action: "go", generation: String(script.start) });
+    this.#board.aim(script.view);
+    const mayMove = !matchMedia("(prefers-reduced-motion: reduce)").matches;
+    this.#wantsToPlay ??= (this.hasAttribute("autoplay") || script.autoplay) && mayMove;
+    this.#playButton.textContent = this.#wantsToPlay ? "Pause" : "Play";
+    if (algorithm === null) return this.#board.redraw();
 
-  /** @param {Player} player */
-  async #load(player) {
-    const [rule, algorithm] = [this.getAttribute("rule"), this.getAttribute("lesson")];
-    this.#error.hidden = true;
-    this.#frame.replaceChildren(...(algorithm === null ? [this.#canvas, this.#error, this.#bar] : [this.#error]));
-    player.cancel();
-    const text = this.textContent ?? "";
-    const { state, warnings } = await (rule
-      ? player.change("load-under", JSON.stringify([text, rule]))
-      : player.load(text));
-    Object.assign(this.#error, { textContent: warnings.map(asSentence).join(". "), hidden: warnings.length === 0 });
-    if (algorithm === null) return;
-    const classroom = new Classroom((rule) => player.fetch("lesson", rule));
+    this.#status.remove();
+    const classroom = new Classroom((rule) => this.#player.fetch("lesson", rule));
+    Object.assign(classroom, { stepsPerSecond: () => this.#speed ?? 1, isWatched: () => this.#isInSight });
     await classroom.begin(state.rule, algorithm);
-    this.#frame.replaceChildren(classroom.element, this.#error);
+    this.#frame.replaceChildren(classroom.element, this.#message);
+    this.#classroom = classroom;
   }
 }
 
-if (!customElements.get("rpento-view")) customElements.define("rpento-view", RpentoView);
+/**
+ * @param {string} textContent
+ * @param {() => unknown} onclick
+ */
+function button(textContent, onclick) {
+  return make("button", { textContent, onclick });
+}
+
+if (globalThis.customElements && !customElements.get("rpento-view")) customElements.define("rpento-view", RpentoView);

@@ -6,7 +6,7 @@ export class RpentoView extends HTMLElement {
   /** Plays whenever it is in sight. */
   play(): void;
   pause(): void;
-  /** Pauses, and advances by one generation. */
+  /** Pauses, and advances by one generation, or a lesson by one step. */
   step(): Promise<void>;
   /** Pauses, and goes back to the pattern as it is written. */
   reset(): Promise<void>;

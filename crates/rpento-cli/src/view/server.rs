@@ -18,9 +18,9 @@ use super::tabs::Tabs;
 const LONGEST_REQUEST: usize = 1 << 20;
 const LONGEST_FILE: usize = 64 << 20;
 
-const CALLS: [&str; 14] = [
+const CALLS: [&str; 15] = [
     "act", "ask", "cancel", "choices", "close", "export", "force", "frame", "labels", "lesson", "loss",
-    "nearest", "open", "state",
+    "nearest", "open", "state", "states",
 ];
 const CALLS_WITH_A_FILE: [&str; 2] = ["load", "paste"];
 

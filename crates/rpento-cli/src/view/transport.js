@@ -1,5 +1,7 @@
 // Carries the page's calls to `rpento view`, over HTTP.
 
+import { onceItWorks } from "./once.js";
+
 export const IS_STATIC = false;
 
 /**
@@ -15,19 +17,28 @@ async function post(path, body) {
   return new Uint8Array(await response.arrayBuffer());
 }
 
-/** @returns {Promise<import("./protocol.js").Connection>} */
-export async function connect() {
-  // The tab's id is kept for a reload, which then carries on with this tab's pattern.
+/** The tab's id is kept for a reload, which then carries on with this tab's pattern. */
+async function openTab() {
   const tab = new TextDecoder().decode(await post(`open?${history.state?.tab ?? 0}`));
-  history.replaceState({ tab }, "");
+  const remember = () => history.replaceState({ ...history.state, tab }, "");
+  remember();
+  addEventListener("hashchange", remember);
   addEventListener("pagehide", () => navigator.sendBeacon(`close?${tab}`));
+  return tab;
+}
+
+/** @returns {import("./protocol.js").Connection} */
+export function connect() {
+  const tab = onceItWorks(openTab);
+  /** @type {import("./protocol.js").Connection["call"]} */
+  const call = async (name, body) => post(`${name}?${await tab()}`, body);
   return {
-    call: (name, body) => post(`${name}?${tab}`, body),
+    call,
     async ask(topic, stop) {
       let timer = 0;
       // A cancellation could overtake the question, so it is repeated until the question ends.
-      stop.onabort = () => (timer = window.setInterval(() => post(`cancel?${tab}`), 50));
-      return post(`ask?${tab}`, topic).finally(() => {
+      stop.onabort = () => (timer = window.setInterval(() => call("cancel"), 50));
+      return call("ask", topic).finally(() => {
         stop.onabort = null;
         clearInterval(timer);
       });

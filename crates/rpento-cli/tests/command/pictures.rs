@@ -37,24 +37,37 @@ fn render(flags: &str, extension: &str) -> Vec<Frame> {
     let (file, mut frames) =
         (BufReader::new(File::open(shell.path(&format!("out.{extension}"))).unwrap()), Vec::new());
     if extension == "gif" {
-        let mut decoder = gif::Decoder::new(file).unwrap();
-        let palette = decoder.global_palette().unwrap().as_chunks::<3>().0.to_vec();
+        let mut options = gif::DecodeOptions::new();
+        options.set_color_output(gif::ColorOutput::RGBA);
+        let mut decoder = options.read_info(file).unwrap();
         while let Some(frame) = decoder.read_next_frame().unwrap() {
-            frames.push(Frame {
-                width: frame.width.into(),
-                pixels: frame.buffer.iter().map(|&index| palette[usize::from(index)]).collect(),
-            });
+            assert_eq!(frame.dispose, gif::DisposalMethod::Keep);
+            lay_over(&mut frames, [frame.left, frame.top, frame.width].map(u32::from), &frame.buffer);
         }
         return frames;
     }
     let mut decoder = png::Decoder::new(file);
-    decoder.set_transformations(png::Transformations::EXPAND);
+    decoder.set_transformations(png::Transformations::ALPHA);
     let mut reader = decoder.read_info().unwrap();
     let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
     while let Ok(info) = reader.next_frame(&mut bytes) {
-        frames.push(Frame { width: info.width as usize, pixels: bytes.as_chunks().0.to_vec() });
+        let control = reader.info().frame_control.unwrap_or_default();
+        assert!(frames.is_empty() || control.blend_op == png::BlendOp::Over);
+        lay_over(&mut frames, [control.x_offset, control.y_offset, info.width], &bytes[..info.buffer_size()]);
     }
     frames
+}
+
+/// Adds the frame that a rectangle of RGBA makes of the last one.
+fn lay_over(frames: &mut Vec<Frame>, place: [u32; 3], bytes: &[u8]) {
+    let ([left, top, across], patch) = (place.map(|pixels| pixels as usize), bytes.as_chunks::<4>().0);
+    let (width, mut pixels) = frames
+        .last()
+        .map_or((across, vec![[1, 2, 3]; patch.len()]), |last| (last.width, last.pixels.clone()));
+    for (at, &[red, green, blue, _]) in patch.iter().enumerate().filter(|(_, pixel)| pixel[3] > 0) {
+        pixels[(top + at / across) * width + left + at % across] = [red, green, blue];
+    }
+    frames.push(Frame { width, pixels });
 }
 
 fn cells(job: &str) -> BTreeSet<(i64, i64)> {

@@ -70,15 +70,10 @@ fn nothing_from_the_page_is_taken_as_a_path() {
     for (request, body) in [
         ("GET /TOKEN/secret.rle", ""),
         ("POST /TOKEN/load", "secret.rle"),
-        ("POST /TOKEN/act", r#"{"action":"builtin","name":"secret.rle"}"#),
         ("POST /TOKEN/export", "secret.rle"),
     ] {
         assert!(server.ask(request, "Host: HOST", body).starts_with("HTTP/1.1 40"), "{request}");
     }
-    assert!(
-        server
-            .ask("POST /TOKEN/act", "Host: HOST", r#"{"action":"builtin","name":"block"}"#)
-            .contains(r#""population":"4""#)
-    );
+    assert!(server.ask("POST /TOKEN/load", "Host: HOST", "block").contains(r#""population":"4""#));
     assert_eq!(shell.read("secret.rle"), "7o!");
 }

@@ -31,6 +31,15 @@ impl Pattern {
     pub fn builtin_names() -> impl Iterator<Item = &'static str> {
         Named::all().map(|named| named.builtin_name)
     }
+
+    /// The one of those names that `text` is most likely a misspelling of.
+    ///
+    /// ```
+    /// assert_eq!(rpento::Pattern::nearest_builtin_name("pulsra").unwrap(), "pulsar");
+    /// ```
+    pub fn nearest_builtin_name(text: &str) -> Option<String> {
+        crate::rule::nearest(text, Self::builtin_names().map(String::from))
+    }
 }
 
 /// The table's description, or else what the apgcode says, with any other names.

@@ -176,7 +176,7 @@ impl Reader {
         let pattern = match input {
             Input::StandardInput => return self.read(io::stdin().lock()),
             Input::File(path) => return self.open(path),
-            Input::Contents(bytes) => return self.read(bytes),
+            Input::Contents(bytes) => return self.read(bytes).map_err(|error| suggest_a_name(bytes, error)),
             Input::Builtin(name) => {
                 Pattern::builtin(name).ok_or_else(|| Error::invalid("there is no such built-in pattern"))?
             }
@@ -522,6 +522,15 @@ impl Reader {
 
     pub(crate) fn memory(&self) -> usize {
         self.memory.unwrap_or_else(sys::default_memory_limit)
+    }
+}
+
+/// Adds to the `error` of some `bytes` that are no pattern, if they are nearly the name of one.
+fn suggest_a_name(bytes: &[u8], error: Error) -> Error {
+    let word = str::from_utf8(bytes.trim_ascii()).ok().filter(|word| word.len() < 64);
+    match word.and_then(Pattern::nearest_builtin_name) {
+        Some(name) => error.and(format_args!("did you mean {name}?")),
+        None => error,
     }
 }
 

@@ -74,7 +74,7 @@ impl RuleFiles<'_> {
         let others = self.in_memory().map(|rule| rule.name.to_owned()).chain(on_the_disk);
         match Rule::nearest_name(name, others.filter(|other| is_a_file_name(other) && other != name)) {
             Some(nearest) if fault.kind() != ErrorKind::Unsupported => Error::invalid(format!(
-                "unknown rule {}: did you mean {nearest}? If not, give the folder that holds its .rule file",
+                "unknown rule {}: did you mean {nearest}? If not, its .rule file is needed",
                 excerpt(name)
             )),
             _ => fault,

@@ -162,8 +162,10 @@ fn number(object: &JsonObject<'_>, name: &str) -> Result<Option<Int>> {
 }
 
 fn read_one(object: &JsonObject<'_>, line: usize, context: &Context<'_>) -> Result<Document> {
-    let cells = field(object, "cells")
-        .ok_or_else(|| Error::invalid("this summary has no cells; it needs --cells beside --json"))?;
+    let cells = field(object, "cells").ok_or_else(|| {
+        Error::invalid("this summary was written without its cells")
+            .with_remedy("cells", "puts them in a summary")
+    })?;
     let rule = string(object, "rule")?.ok_or_else(|| bad_field("rule"))?;
     let (name, suffix) = rule.split_once(':').unwrap_or((&rule, ""));
     let file = string(object, "rule_file")?;

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
+use super::changes::{Changes, DrawFrame, Patch};
 use super::layout::PictureLayout;
 use crate::{Error, Result};
 
@@ -54,9 +55,6 @@ fn from_gif(error: gif::EncodingError) -> Error {
     }
 }
 
-/// Gives each row of a frame to the function that it is called with.
-pub(super) type DrawFrame<'a> = dyn FnMut(&mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()> + 'a;
-
 /// Writes a file of so many `frames`, which `write_frames` gives one by one to the function that it is called with.
 /// `delay` is in hundredths of a second. An animation loops for ever.
 pub(super) fn encode(
@@ -68,13 +66,24 @@ pub(super) fn encode(
     write_frames: impl FnOnce(&mut dyn FnMut(&mut DrawFrame<'_>) -> Result<()>) -> Result<()>,
 ) -> Result<()> {
     let (width, height) = (layout.width as u16, layout.height as u16);
-    let colours = &layout.palette.colours;
+    let mut colours = layout.palette.colours.clone();
+    let transparent = u8::try_from(colours.len()).ok().filter(|_| frames > 1);
+    colours.extend(transparent.map(|_| layout.palette.colours[0]));
+    let mut changes = Changes::new(layout.width, layout.height, transparent, frames);
     if format == ImageFormat::Gif {
         let mut encoder = gif::Encoder::new(out, width, height, colours.as_flattened()).map_err(from_gif)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(from_gif)?;
+        let mut is_first = true;
         write_frames(&mut |draw| {
-            let buffer = compress_for_gif(draw, colours.len())?.into();
-            let frame = gif::Frame { width, height, delay, buffer, ..Default::default() };
+            let Patch { columns, rows, compressed } =
+                changes.patch(draw, &|draw| compress_for_gif(draw, colours.len()))?;
+            let [left, top, width, height] =
+                [columns.start, rows.start, columns.len(), rows.len()].map(|pixels| pixels as u16);
+            // Some programs would take a picture for transparent if its first frame said that it might be.
+            let (transparent, buffer) =
+                (transparent.filter(|_| !std::mem::take(&mut is_first)), compressed.into());
+            let frame =
+                gif::Frame { left, top, width, height, delay, transparent, buffer, ..Default::default() };
             encoder.write_lzw_pre_encoded_frame(&frame).map_err(from_gif)
         })?;
         return encoder.into_inner().map(drop).map_err(from_gif);
@@ -85,11 +94,18 @@ pub(super) fn encode(
     encoder.set_palette(colours.as_flattened());
     if format == ImageFormat::Apng {
         encoder.set_animated(frames, 0).map_err(from_png)?;
+        if let Some(last) = transparent {
+            encoder.set_trns(Vec::from_iter((0..=last).map(|colour| if colour < last { 255 } else { 0 })));
+        }
         let mut writer = write_png_header(encoder, layout)?;
         let mut sequence_number = 0;
         write_frames(&mut |draw| {
-            let compressed = compress_for_apng(draw, layout.width)?;
-            write_apng_frame(&mut writer, &mut sequence_number, (width, height), delay, &compressed)
+            write_apng_frame(
+                &mut writer,
+                &mut sequence_number,
+                delay,
+                &changes.patch(draw, &compress_for_apng)?,
+            )
         })?;
         return writer.finish().map_err(from_png);
     }
@@ -117,16 +133,17 @@ fn write_png_header<W: Write>(
 
 /// A frame in zlib. The `png` crate's own stream of rows writes a damaged file if it is animated, so this is given to
 /// that crate as a chunk. Each row is a byte for its filter, and then its pixels.
-fn compress_for_apng(draw: &mut DrawFrame<'_>, width: usize) -> Result<Vec<u8>> {
+fn compress_for_apng(draw: &mut DrawFrame<'_>) -> Result<Vec<u8>> {
     const PLAIN: u8 = 0;
     const LESS_THE_ROW_ABOVE: u8 = 2;
     let mut stream = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::default());
-    let (mut above, zeros) = (vec![0; width], vec![0; width]);
+    let (mut above, mut zeros) = (Vec::new(), Vec::new());
     draw(&mut |row| {
+        zeros.resize(row.len(), 0);
         let (filter, pixels) = if row == above { (LESS_THE_ROW_ABOVE, &zeros[..]) } else { (PLAIN, row) };
         stream.write_all(&[filter])?;
         stream.write_all(pixels)?;
-        above.copy_from_slice(row);
+        row.clone_into(&mut above);
         Ok(())
     })?;
     Ok(stream.finish()?)
@@ -136,16 +153,17 @@ fn compress_for_apng(draw: &mut DrawFrame<'_>, width: usize) -> Result<Vec<u8>> 
 fn write_apng_frame(
     writer: &mut png::Writer<&mut dyn Write>,
     sequence_number: &mut u32,
-    (width, height): (u16, u16),
     delay: u16,
-    compressed: &[u8],
+    Patch { columns, rows, compressed }: &Patch,
 ) -> Result<()> {
     let is_first = *sequence_number == 0;
     let mut next_number = || std::mem::replace(sequence_number, *sequence_number + 1).to_be_bytes();
-    // The frame's size and its offset, its delay as a fraction of a second, and that it replaces the last one.
-    let place = [width.into(), height.into(), 0, 0].map(u32::to_be_bytes);
+    // The frame's size and its offset, its delay as a fraction of a second, and that it is laid over the last one.
+    let place =
+        [columns.len(), rows.len(), columns.start, rows.start].map(|pixels| (pixels as u32).to_be_bytes());
     let fraction = [delay, 100].map(u16::to_be_bytes);
-    let control = [&next_number(), place.as_flattened(), fraction.as_flattened(), &[0, 0]].concat();
+    let control =
+        [&next_number(), place.as_flattened(), fraction.as_flattened(), &[0, u8::from(!is_first)]].concat();
     writer.write_chunk(png::chunk::fcTL, &control).map_err(from_png)?;
     for piece in compressed.chunks(1 << 20) {
         if is_first {

@@ -11,6 +11,7 @@
 //! ```
 
 mod animation;
+mod changes;
 mod encode;
 mod layout;
 mod nearest;

@@ -8,7 +8,7 @@
 //! use rpento::report::Report;
 //!
 //! let glider = Pattern::builtin("glider").unwrap().identify()?;
-//! assert_eq!(Report::of_identity(&glider).facts[0], ("kind", "spaceship".into()));
+//! assert_eq!(Report::of_identity(&glider, &0.into()).facts[0], ("kind", "spaceship".into()));
 //! assert!(serde_json::to_string(&glider).unwrap().starts_with(r#"{"kind":"spaceship","period":4,"#));
 //! # Ok::<(), rpento::Error>(())
 //! ```

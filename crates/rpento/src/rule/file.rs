@@ -59,6 +59,14 @@ impl RuleFile {
         sections
     }
 
+    /// Each state that its `@NAMES` section lists, with the name.
+    pub fn state_names(&self) -> Vec<(usize, &str)> {
+        let sections = self.sections().into_iter().filter(|section| section.name == "@NAMES");
+        let pairs =
+            sections.flat_map(|section| section.lines).filter_map(|line| line.text.split_once([' ', '\t']));
+        pairs.filter_map(|(state, name)| Some((state.parse().ok()?, name.trim()))).collect()
+    }
+
     /// Whether it says what the rule does. A file may give only colours, for a rule that is defined elsewhere.
     pub fn has_definition(&self) -> bool {
         self.0.lines().any(|line| DEFINING_SECTIONS.contains(&first_word(line)))

@@ -14,6 +14,7 @@ mod map;
 mod names;
 mod notation;
 mod range;
+mod state_names;
 mod table;
 mod weights;
 
@@ -27,6 +28,7 @@ pub(crate) use diagram::Diagram;
 pub(crate) use file::{DEFINING_SECTIONS, RuleFile};
 pub(crate) use history::{BOUNDARY, MarkedRule};
 pub(crate) use map::{CENTRE_INDEX, Counts, Map, OFFSETS};
+pub(crate) use names::nearest;
 pub(crate) use range::RangeRule;
 pub(crate) use table::TransitionTable;
 

@@ -63,7 +63,7 @@ pub(super) fn spelling(name: &str) -> Option<&'static str> {
 }
 
 /// The first of the `names` that is fewest slips of the finger away from `text`, unless all are far from it.
-pub(super) fn nearest(text: &str, names: impl Iterator<Item = String>) -> Option<String> {
+pub(crate) fn nearest(text: &str, names: impl Iterator<Item = String>) -> Option<String> {
     let wanted = simplified(text);
     let most_slips = (wanted.len() / 3).min(3);
     let near = names.map(|name| (simplified(&name), name)).filter_map(|(known, name)| {

@@ -80,7 +80,7 @@ fn parse(text: &str) -> Result<Rule> {
         return marked(base, suffix, states).map_err(|cause| Error::invalid(named(cause)));
     }
     if !is_notation(&lower) {
-        let advice = "write it like B3/S23, or give the folder that holds its .rule file";
+        let advice = "write it like B3/S23, or supply its .rule file";
         return Err(Error::invalid(format!("unknown rule {}: {advice}", excerpt(text))));
     }
     if lower.starts_with(['b', 's']) && ["l", "le", "lv", "li", "lo"].iter().any(|end| lower.ends_with(end)) {

@@ -63,6 +63,10 @@ impl Threads {
     }
 
     fn pool(&self) -> Option<&rayon::ThreadPool> {
+        // A browser would refuse them. Saying so here leaves their code out of what it has to fetch.
+        if cfg!(target_family = "wasm") {
+            return None;
+        }
         let start =
             || rayon::ThreadPoolBuilder::new().num_threads(self.count).stack_size(8 << 20).build().ok();
         let pool = self.pool.get_or_init(|| {

@@ -68,6 +68,7 @@ impl Context<'_> {
             return Ok(document);
         };
         let (name, suffix) = text.split_once(':').unwrap_or((text, ""));
+        document.has_own_rule = true;
         document.pattern.rule = self.rule_for(name, None).map_err(|error| error.on_line(line))?;
         let own_rule = Rule::from_notation(name.trim()).unwrap_or_default();
         match suffix.parse().and_then(|grid| place_grid(&mut document, grid, &own_rule, line)) {

@@ -115,6 +115,8 @@ pub struct Document {
     /// Whether the input has something that no writer puts back, such as prose, a second pattern, or the titles and
     /// labels of a table. To replace the input would lose that.
     pub has_surroundings: bool,
+    /// Whether the input names a rule, rather than leave that to the reader.
+    pub has_own_rule: bool,
     /// Each has its message. The reader refuses them or makes warnings of them, so a caller never sees one here.
     pub(in crate::format) losses: Vec<(Loss, Option<usize>, String)>,
     pub(in crate::format) style: Style,
@@ -133,6 +135,7 @@ impl Document {
             format,
             warnings: Vec::new(),
             has_surroundings: false,
+            has_own_rule: format == Format::Summary,
             losses: Vec::new(),
             style: Style::Standard,
             symbols: None,

@@ -1,6 +1,8 @@
 //! One pattern, its past, and the calls that a page makes on them. No call runs for long.
 
-use rpento::format::{Document, Input, Reader, Writer};
+mod input;
+
+use rpento::format::{Reader, Writer};
 use rpento::{Edges, ErrorKind, Int, Pattern, Rule, Topology, Universe, UniverseBuilder, budget};
 use serde_json::{Value, json};
 use web_time::{Duration, Instant};
@@ -10,7 +12,7 @@ use crate::grid::{emptied, have_one_setting, regridded};
 use crate::protocol::{Action, Outcome, Place, Rectangle, parse, read_place, read_rect, write_rect};
 use crate::question::Question;
 use crate::run::{Point, Run};
-use crate::timeline::{Change, Timeline};
+use crate::timeline::{Change, Stored, Timeline};
 use crate::{files, labels, lesson};
 
 /// A state is kept after this much computing, which is then about the most that a step back takes.
@@ -81,9 +83,15 @@ impl Session {
         Ok(Self { timeline: self.timeline.clone(), ..fork })
     }
 
-    /// What is needed to analyse the pattern as it is now.
+    /// Takes up what the call `save` gave.
+    fn restore(&mut self, stored: Vec<Stored>) -> Outcome {
+        let (timeline, now) = Timeline::restore(stored)?;
+        self.show(now).map(|()| self.timeline = timeline)
+    }
+
+    /// What is needed to analyse the run that is in hand, from where it was loaded or last changed.
     pub fn question(&self) -> Question {
-        Question { pattern: self.shown.clone(), builder: self.builder.clone() }
+        Question { pattern: self.timeline.last_origin().clone(), builder: self.builder.clone() }
     }
 
     /// Answers one of the page's calls. `page/protocol.d.ts` describes the replies.
@@ -93,12 +101,11 @@ impl Session {
             Err(Err(other)) => return Err(other),
             Err(Ok(error)) => error,
         };
-        // For a loss, the page has a button in the place of an option.
+        // A page has no options to name. For a loss, it has a button.
         if error.loss().is_some() && name != "export" {
             self.refused = Some((name.into(), body.into()));
-            return Err(error.cause().into());
         }
-        Err(error.message_with(|option| format!("on the command line, --{option}")).into())
+        Err(error.cause().into())
     }
 
     /// Makes the change that was refused, with its loss.
@@ -119,7 +126,10 @@ impl Session {
             "force" => return self.force(),
             "act" => self.act(parse(body)?)?,
             "load" => self.change(|session| session.load(body))?,
-            "load-under" => self.change(|session| session.load_under(parse(body)?))?,
+            "load-afresh" => self.change(|session| session.load_afresh(parse(body)?))?,
+            "save" => json!(self.timeline.store(&self.shown)?),
+            "restore" => self.change(|session| session.restore(parse(body)?))?,
+            "states" => files::states(self.shown.rule(), parse(body)?)?,
             "paste" => self.change(|session| session.paste(parse(body)?))?,
             "state" => self.state(),
             "loss" => {
@@ -194,6 +204,7 @@ impl Session {
     /// Ends any run where it is, and then does `job`.
     fn change(&mut self, job: impl FnOnce(&mut Self) -> Outcome) -> Outcome<Value> {
         self.refused = None;
+        self.warnings.clear();
         self.end_run()?;
         // The past is forgotten as far as need be to leave half of the memory for the present.
         while budget::room() < self.memory / 2 && self.timeline.forget_one_state() {}
@@ -237,10 +248,6 @@ impl Session {
                 self.timeline.undo(self.shown.clone()).map_or(Ok(()), |earlier| self.show(earlier))
             }
             Action::Redo => self.timeline.redo(self.shown.clone()).map_or(Ok(()), |later| self.show(later)),
-            Action::Builtin { name } => {
-                let pattern = self.first_of(self.reader.read_input(Input::Builtin(&name))?);
-                self.replace(pattern, Change::NewPattern)
-            }
             Action::Soup { side, seed, wraps } => {
                 let mut soup = Pattern::soup(side.into(), side.into(), seed.into(), 0.5)?;
                 soup.set_rule(self.shown.rule().clone())?;
@@ -250,9 +257,7 @@ impl Session {
                 self.replace(soup, Change::NewPattern)
             }
             Action::Clear => {
-                let mut blank = emptied(&self.shown);
-                blank.set_name(None);
-                blank.set_comments(Vec::new());
+                let mut blank = untitled_if_empty(emptied(&self.shown));
                 blank.set_generation(0);
                 self.replace(blank, Change::NewPattern)
             }
@@ -291,51 +296,9 @@ impl Session {
         Ok(())
     }
 
-    fn under_rule(&mut self, pattern: Pattern, rule: String) -> Outcome<Pattern> {
-        let converted = self.reader.clone().rule(rule).convert(pattern)?;
-        Ok(self.first_of(vec![converted]))
-    }
-
-    /// The first pattern that was read. Its warnings go to the page.
-    fn first_of(&mut self, mut documents: Vec<Document>) -> Pattern {
-        let (count, first) = (documents.len(), documents.swap_remove(0));
-        self.warnings.extend(first.warnings);
-        self.warnings.extend((count > 1).then(|| format!("there are {count} boards, and this is the first")));
-        first.pattern
-    }
-
-    /// The `file` is a pattern, the name of one, or a rule for the pattern in hand.
-    fn load(&mut self, file: &[u8]) -> Outcome {
-        if let Some(rule) = self.reader.read_rule(file)? {
-            self.reader.remember(&rule);
-            return self.perform(Action::Rule { rule: rule.to_string() });
-        }
-        let pattern = self.first_of(self.reader.read_input(Input::from_bytes(file))?);
-        self.replace(pattern, Change::NewPattern)
-    }
-
-    /// The `text` is a pattern or the name of one, and the `rule` replaces its own.
-    fn load_under(&mut self, (text, rule): (String, String)) -> Outcome {
-        let pattern =
-            self.first_of(self.reader.clone().rule(rule).read_input(Input::from_bytes(text.as_bytes()))?);
-        self.replace(pattern, Change::NewPattern)
-    }
-
-    fn paste(&mut self, (text, place): (String, Place)) -> Outcome {
-        let rule = self.shown.rule().clone();
-        let mut piece = self.first_of(
-            self.reader.clone().default_rule(rule.clone()).read_input(Input::from_bytes(text.as_bytes()))?,
-        );
-        if *piece.rule() != rule {
-            self.warnings.push(format!("those cells were made for {}, and now follow {rule}", piece.rule()));
-            piece = self.under_rule(piece, rule.to_string())?;
-        }
-        self.put_down(Selection::hold(&self.shown, &piece, read_place(&place)?)?, false)
-    }
-
     fn put_down(&mut self, selection: Selection, continues: bool) -> Outcome {
         let record = if continues { Self::amend } else { Self::replace };
-        record(self, selection.put_down()?, Change::Cells)?;
+        record(self, untitled_if_empty(selection.put_down()?), Change::Cells)?;
         self.selection = Some(selection);
         Ok(())
     }
@@ -354,6 +317,7 @@ impl Session {
                 outcome => outcome?,
             }
         }
+        let pattern = untitled_if_empty(pattern);
         if starts_stroke { self.replace(pattern, Change::Cells) } else { self.amend(pattern, Change::Cells) }
     }
 
@@ -436,4 +400,13 @@ impl Session {
         }
         self.amend(pattern, Change::RuleOrGrid)
     }
+}
+
+/// A name and comments are about cells, and go with the last of them.
+fn untitled_if_empty(mut pattern: Pattern) -> Pattern {
+    if pattern.population() == 0 {
+        pattern.set_name(None);
+        pattern.set_comments(Vec::new());
+    }
+    pattern
 }
