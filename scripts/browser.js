@@ -26,7 +26,8 @@ const pathOf = (...names) =>
 export function launch() {
   if (!IS_FIREFOX)
     return chromium.launch({ executablePath: pathOf("chromium", "chromium-browser"), args: ["--disable-quic"] });
-  // This channel drives an ordinary Firefox, by WebDriver BiDi. The setting lets a test read the clipboard.
+  // This channel drives an ordinary Firefox, by WebDriver BiDi. From 1.65, Playwright sends a command that Firefox 153
+  // lacks, so its version is fixed. The setting lets a test read the clipboard.
   const firefoxUserPrefs = { "dom.events.testing.asyncClipboard": true };
   return firefox.launch({ channel: "moz-firefox", executablePath: pathOf("firefox-esr", "firefox"), firefoxUserPrefs });
 }
@@ -73,7 +74,7 @@ export const started = (page) =>
  */
 export async function view(browser, host, options = {}) {
   const context = await browser.newContext({ viewport: { width: 1280, height: 800 }, ...options });
-  context.on("close", host.stop).setDefaultTimeout(20_000);
+  context.on("close", host.stop).setDefaultTimeout(Number(process.env.TMPTO ?? 20_000));
   const page = await context.newPage();
   await page.goto(host.address);
   await started(page);

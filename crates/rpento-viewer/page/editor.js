@@ -20,6 +20,8 @@ export class Editor {
   #anchor;
   /** The text that was copied last. */
   copied = "";
+  /** Whether the clipboard may have something newer. To read it may need the user's leave, so it is read only then. */
+  #mayBeOutdated = true;
 
   /**
    * @param {import("./player.js").Player} player
@@ -36,6 +38,7 @@ export class Editor {
         this.showPlace();
       },
     });
+    for (const type of ["blur", "copy", "cut"]) addEventListener(type, () => (this.#mayBeOutdated = true));
     board.canvas.addEventListener("focus", () => this.showCursor(board.canvas.matches(":focus-visible")));
     board.canvas.addEventListener("blur", () => this.showCursor(false));
     board.canvas.addEventListener("pointerdown", () => this.showCursor(false));
@@ -184,9 +187,9 @@ export class Editor {
     return this.#float(() => this.player.change("paste", request));
   }
 
-  /** Pastes what was copied here, or else what the browser lets the page read of the clipboard. */
+  /** Pastes what was copied last. */
   async pasteCopied() {
-    const text = this.copied || (await navigator.clipboard?.readText().catch(() => ""));
+    const text = (this.#mayBeOutdated && (await navigator.clipboard?.readText().catch(() => ""))) || this.copied;
     return text ? this.paste(text) : note("Copy some cells first, or press Ctrl+V");
   }
 
@@ -198,7 +201,7 @@ export class Editor {
     const text = new TextDecoder().decode(
       await this.player.inTurn(() => this.player.connection.call("export", request)),
     );
-    this.copied = text;
+    [this.copied, this.#mayBeOutdated] = [text, false];
     // A page that is not served over HTTPS has no clipboard, but can still paste what it has copied itself.
     const isShared = await navigator.clipboard?.writeText(text).then(
       () => true,

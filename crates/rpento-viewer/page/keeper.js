@@ -1,5 +1,7 @@
 // Keeps a tab's work through a reload, where no server does. The browser gives each tab a store of its own.
 
+import { note } from "./notices.js";
+
 /** @import { Player } from "./player.js" */
 /** @import { State } from "./protocol.js" */
 
@@ -54,6 +56,7 @@ export class Keeper {
       sessionStorage.setItem(KEY, new TextDecoder().decode(await this.player.connection.call("save")));
       [this.#isSaved, this.#tooLarge] = [true, undefined];
     } catch {
+      if (!this.#isSaved && this.#tooLarge !== state.story) note("The browser cannot keep this through a reload");
       this.#tooLarge = state.story;
     }
     this.#lastSave = { end: performance.now(), milliseconds: performance.now() - start };

@@ -35,14 +35,18 @@ export async function copyLink(player) {
   note(navigator.clipboard ? "Copied a link to this pattern" : "The address is now a link to this pattern");
 }
 
+export const hasLink = () => location.hash.startsWith(PREFIX);
+
 /**
- * Loads the pattern in the address, if it has one that is not the present `state`.
+ * Loads the pattern in the address, if it has one. A link that has been followed before, and comes again by Back or a
+ * reload, gives way to any `work` in hand.
  * @param {Player} player
- * @param {State | undefined} state
+ * @param {State | undefined} work
  */
-export async function followLink(player, state) {
+export async function followLink(player, work) {
+  if (work && history.state?.linked) return dropStaleLink(work);
+  if (!hasLink()) return;
   const { hash, href } = location;
-  if (!hash.startsWith(PREFIX) || (state && history.state?.linked === keyOf(state))) return;
   setAddress(href.slice(0, -hash.length));
   setAddress(href, (await player.load(decoded(hash.slice(PREFIX.length)))).state);
 }

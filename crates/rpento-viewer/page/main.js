@@ -8,7 +8,7 @@ import { showStates } from "./ink.js";
 import { Keeper } from "./keeper.js";
 import { commandFor, listenForChoices, returnKeysTo, takesText } from "./keys.js";
 import { Classroom } from "./lesson.js";
-import { copyLink, dropStaleLink, followLink } from "./link.js";
+import { copyLink, dropStaleLink, followLink, hasLink } from "./link.js";
 import { complain, note, showProgress } from "./notices.js";
 import { onceItWorks } from "./once.js";
 import { Panel, narrow } from "./panel.js";
@@ -227,23 +227,27 @@ const FORMS = {
 let refusedForm;
 
 /**
- * Does what the user asked for in place of what the browser would. The last error is then out of date.
+ * Does what the user asked for in place of what the browser would. The last messages are then out of date.
  * @param {Event} event
  * @param {((event: Event) => unknown) | undefined} command
  */
 async function obey(event, command) {
   if (!command) return;
   event.preventDefault();
-  element("error").hidden = true;
+  element("error").hidden = element("note").hidden = true;
   const form = event.type === "submit" ? event.target : undefined;
-  // The command reads its own fields first.
-  const done = hasStarted ? command(event) : start().then(() => command(event));
-  if (refusedForm && refusedForm !== form) panel.showSetting();
+  const hasStaleFields = refusedForm && refusedForm !== form;
   refusedForm = undefined;
-  await Promise.resolve(done).catch((error) => {
+  try {
+    if (!hasStarted) await start();
+    // The command reads its own fields first.
+    const done = command(event);
+    if (hasStaleFields) panel.showSetting();
+    await done;
+  } catch (error) {
     refusedForm = form;
-    throw error;
-  });
+    complain(error);
+  }
 }
 
 /**
@@ -309,9 +313,9 @@ const start = onceItWorks(async () => {
     /** @type {{patterns: string[], rules: string[][]}} */
     const { patterns, rules } = await player.fetch("choices");
     const isRestored = await keeper?.restore().catch(complain);
-    const isBlank = IS_STATIC && !isRestored && !location.hash;
+    const isBlank = IS_STATIC && !isRestored && !hasLink();
     await (isBlank ? player.load("r-pentomino") : player.instead({ action: "stop" }));
-    await followLink(player, board.state).catch(complain);
+    await followLink(player, IS_STATIC && !isRestored ? undefined : board.state).catch(complain);
     if (board.state) await keep(board.state);
     for (const list of [builtin, stamp]) list.append(...patterns.map((name) => new Option(name)));
     element("rules").append(...rules.map(([name, rule]) => new Option(name, rule)));
@@ -324,4 +328,4 @@ const start = onceItWorks(async () => {
 changeSpeed();
 element("link").hidden = !IS_STATIC;
 element("lesson-title").after(classroom.element);
-start();
+start().catch(complain);

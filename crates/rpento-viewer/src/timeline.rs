@@ -9,9 +9,10 @@ use crate::protocol::Outcome;
 const MOST_CHECKPOINTS: usize = 24;
 const MOST_UNDOS: usize = 100;
 
-/// A page stores its work after each change, so it takes along only the last few undos, and only if they are small.
+/// A page stores its work after each change, so it takes along only the last few undos, as far as they are small.
 const MOST_STORED_UNDOS: usize = 20;
-const MOST_CELLS_IN_A_STORED_UNDO: u32 = 5_000;
+const MOST_CELLS_IN_A_STORED_UNDO: u32 = 200_000;
+const MOST_BYTES_OF_STORED_UNDOS: usize = 1 << 20;
 
 /// A state, after the story and the origins of its [`Past`]. Each pattern is [its bytes](Pattern::to_bytes).
 pub type Stored = (u64, Vec<(String, u64, bool)>, String);
@@ -82,13 +83,20 @@ impl Timeline {
             all.fold(Int::ZERO, |sum, pattern| sum + pattern.population()) <= MOST_CELLS_IN_A_STORED_UNDO
         };
         let undos = self.undos.iter().rev().take(MOST_STORED_UNDOS).take_while(is_small);
-        let mut stored = Vec::new();
+        let (mut stored, mut bytes) = (Vec::new(), 0);
         for (past, state) in [(&self.past, now)].into_iter().chain(undos.map(|(past, state)| (past, state))) {
             let mut origins = Vec::new();
             for Origin { pattern, edition, has_edits } in &past.origins {
                 origins.push((text(pattern)?, *edition, *has_edits));
             }
-            stored.push((past.story, origins, text(state)?));
+            let state = text(state)?;
+            if !stored.is_empty() {
+                bytes += state.len() + origins.iter().map(|(text, ..)| text.len()).sum::<usize>();
+            }
+            if bytes > MOST_BYTES_OF_STORED_UNDOS {
+                break;
+            }
+            stored.push((past.story, origins, state));
         }
         Ok(stored)
     }
@@ -106,6 +114,11 @@ impl Timeline {
         }
         let (past, now) = undos.pop_back().ok_or("bad request: nothing was stored")?;
         Ok((Self { past, editions, checkpoints: Vec::new(), undos, redos: Vec::new() }, now))
+    }
+
+    /// Those that Undo would give, from the oldest on.
+    pub fn earlier_states(&self) -> impl Iterator<Item = &Pattern> {
+        self.undos.iter().map(|(_, state)| state)
     }
 
     pub fn can_undo(&self) -> bool {

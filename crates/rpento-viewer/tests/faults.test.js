@@ -1,7 +1,7 @@
 // The ways in which a viewer can mislead its user, lose their work, or lose them.
 
 import assert from "node:assert/strict";
-import { started } from "../../../scripts/browser.js";
+import { IS_FIREFOX, started } from "../../../scripts/browser.js";
 import { PHONE, at, charts, download, drag, go, paste, reads, says, scenario, setRule, shows } from "./scenario.js";
 
 const SPREAD = "@RULE Spread\n@TABLE\nn_states:2\nneighborhood:vonNeumann\nsymmetries:rotate4\n0,1,0,0,0,1\n";
@@ -95,7 +95,7 @@ scenario("going back keeps a change of rule, and Ctrl+Shift+Z redoes", "glider",
     await reads(page, "generation", generation);
     await shows(page, picture);
     assert.equal(await page.textContent("#rule"), "B36/S23");
-    await says(page, "#note", "came about under B3/S23");
+    if (generation !== "0") await says(page, "#note", "came about under B3/S23");
   }
   await page.keyboard.press("Control+z");
   await reads(page, "rule", "B3/S23");
@@ -121,7 +121,7 @@ scenario(
     await page.tap("#undo");
     await reads(page, "population", "3");
   },
-  PHONE,
+  { ...PHONE, skip: IS_FIREFOX && "only Chromium's driver can put down two fingers" },
 );
 
 scenario("keys go to the board after a control is used", "glider", async (page) => {

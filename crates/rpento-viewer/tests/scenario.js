@@ -15,11 +15,12 @@ export function scenario(
   name,
   pattern,
   steps,
-  { hosts = { binary: serveBinary, static: serveStatic }, ...options } = {},
+  { hosts = { binary: serveBinary, static: serveStatic }, skip, ...options } = {},
 ) {
   for (const [kind, serve] of Object.entries(hosts)) {
-    test(`${name} (${kind})`, async (context) => {
+    test(`${name} (${kind})`, { skip }, async (context) => {
       const host = await serve();
+      context.after(host.stop);
       const page = await view(browser, host, {
         permissions: IS_FIREFOX ? [] : ["clipboard-read", "clipboard-write"],
         ...options,
@@ -41,6 +42,16 @@ export const reads = (page, id, text) =>
 
 export async function download(page, format = "rle") {
   await page.selectOption("#format", format);
+  if (IS_FIREFOX) {
+    // Its driver hears of no downloads, so the file is caught on its way to the browser.
+    await page.evaluate(
+      () =>
+        void (window.file = new Promise((resolve) => (URL.createObjectURL = (blob) => (resolve(blob.text()), "#")))),
+    );
+    await page.evaluate(() => (HTMLAnchorElement.prototype.click = () => {}));
+    await page.click("#download");
+    return page.evaluate(() => window.file);
+  }
   const [file] = await Promise.all([page.waitForEvent("download"), page.click("#download")]);
   return readFile(await file.path(), "utf8");
 }
@@ -49,7 +60,8 @@ export function paste(page, text) {
   return page.evaluate((text) => {
     const clipboardData = new DataTransfer();
     clipboardData.setData("text", text);
-    document.body.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+    // Firefox would ignore the data if it were given to a ClipboardEvent.
+    document.body.dispatchEvent(Object.assign(new Event("paste", { bubbles: true }), { clipboardData }));
   }, text);
 }
 

@@ -47,7 +47,7 @@ scenario(
   "the keyboard alone, at a phone's width",
   "blinker",
   async (page) => {
-    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
+    assert.ok(await page.locator("html").evaluate((html) => html.scrollWidth === html.clientWidth));
     for (const key of ["d", "ArrowUp", "Enter"]) await page.keyboard.press(key);
     await reads(page, "population", "4");
     for (const key of ["n", "n", "b"]) await page.keyboard.press(key);

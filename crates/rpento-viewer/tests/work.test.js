@@ -66,8 +66,17 @@ scenario(
     // To follow a link loses nothing either.
     await page.evaluate((link) => location.assign(link), link);
     await reads(page, "population", "5");
-    await page.click("#undo");
-    await reads(page, "population", "6");
+    await page.evaluate(() => location.assign("#rle=3o%21"));
+    await reads(page, "population", "3");
+    await page.evaluate(() =>
+      new Promise((done) => (addEventListener("hashchange", done), history.back())).then(() => {}),
+    );
+    await page.waitForFunction(() => location.hash === "");
+    await reload(page);
+    for (const population of ["5", "6"]) {
+      await page.click("#undo");
+      await reads(page, "population", population);
+    }
   },
   STATIC,
 );
@@ -87,6 +96,11 @@ scenario(
 
 scenario("answers are about the whole run, in the chart's generations", "r-pentomino", async (page) => {
   await goTo(page, 1200);
+  // Neither of these changes anything.
+  await setRule(page, "Life");
+  await page.click("#erase");
+  await page.mouse.click(...(await at(page, 9, 9)));
+  await page.click("#pan");
   await page.click("#lifespan");
   await says(page, "#answer", /lifespan1103.*319 at generation 821/);
   await page.click("#reset");

@@ -14,7 +14,7 @@
  */
 
 /** A matrix is in double brackets too, but it does not start with a word, unless that is a boolean. */
-const SCRIPT = /\[\[\s+(?!true\b|false\b)((?:[a-z]{2}|[xyzt]\s+-?\d|")(?:"[^"]*"|[^[\]"])*)\]\]/gi;
+const SCRIPT = /\[\[\s*(?!true\b|false\b)((?:[a-z]{4}|gps|[xyzt]\s+-?\d)(?:"[^"]*"|[^[\]"])*)\]\]/gi;
 
 /** These are not read, and would change the cells. */
 const EDITS = ["KILLGLIDERS", "PASTE", "RANDOMIZE", "RANDREVERSIBLE", "RANDSWAP"];

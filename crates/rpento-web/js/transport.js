@@ -22,13 +22,16 @@ class Engine {
   /** @type {Map<number, {resolve: (bytes: Uint8Array<ArrayBuffer>) => void, reject: (error: Error) => void}>} */
   #waiting = new Map();
 
-  /** @param {Code} code */
-  constructor({ module, script }) {
+  /**
+   * @param {Code} code
+   * @param {string} whenFull What to say if it runs out of memory
+   */
+  constructor({ module, script }, whenFull) {
     this.#worker = new Worker(script, { type: "module" });
     this.#worker.postMessage({ module });
     this.#worker.onerror = () => this.end("The engine could not be fetched or started.");
     this.#worker.onmessage = ({ data: { id, bytes, error, isFatal } }) => {
-      if (isFatal) return this.end("That is too large for a browser tab. The engine has started again, empty.");
+      if (isFatal) return this.end(whenFull);
       if (bytes) this.#waiting.get(id)?.resolve(bytes);
       else this.#waiting.get(id)?.reject(new Error(error));
       this.#waiting.delete(id);
@@ -70,7 +73,8 @@ export function connect() {
       throw new Error("That is too large for the page. Give it to rpento view as a file.");
     }
     const code = await fetchCode();
-    if (!shared || shared.hasEnded) shared = new Engine(code);
+    if (!shared || shared.hasEnded)
+      shared = new Engine(code, "That is too large for a browser tab. The engine has started again, empty.");
     const [engine, wasLost] = [shared, home?.hasEnded];
     home = engine;
     if (wasLost && !name.startsWith("load"))
@@ -84,15 +88,9 @@ export function connect() {
     async ask(topic, stop) {
       const [pattern, code] = [await call("pattern"), await fetchCode()];
       stop.throwIfAborted();
-      const engine = new Engine(code);
+      const engine = new Engine(code, "That is too large to analyse in a browser tab.");
       stop.onabort = () => engine.end("cancelled");
-      try {
-        return await engine.send({ name: "ask", topic, body: pattern });
-      } catch (error) {
-        throw engine.hasEnded ? new Error("That is too large to analyse in a browser tab.") : error;
-      } finally {
-        engine.end("done");
-      }
+      return engine.send({ name: "ask", topic, body: pattern }).finally(() => engine.end("done"));
     },
   };
 }

@@ -48,8 +48,10 @@ export class RpentoView extends Base {
   /** The loading of the text, unless that has changed since. @type {Promise<void> | undefined} */
   #loading;
   #isInSight = false;
-  /** It is undefined until the reader or a program has said, and the attribute or the script then decides. @type {boolean | undefined} */
-  #wantsToPlay;
+  #loads = 0;
+  /** Whether it should play: as the reader or a program has said, and until then as the attribute or the script says. @type {boolean | undefined} */
+  #wished;
+  #autoplays = false;
   /** Whether the message is of a failure, which is out of date after the next command. A warning stays. */
   #hasFailed = false;
 
@@ -66,6 +68,8 @@ export class RpentoView extends Base {
   }
 
   connectedCallback() {
+    // Its text may have changed while nobody was watching.
+    this.#loading = undefined;
     this.#showTheme();
     this.#sight.observe(this);
     this.#text.observe(this, { childList: true, characterData: true, subtree: true });
@@ -111,9 +115,13 @@ export class RpentoView extends Base {
     return this.#whenLoaded(() => {});
   }
 
+  get #wantsToPlay() {
+    return this.#wished ?? this.#autoplays;
+  }
+
   /** @param {boolean} wantsToPlay */
   #wish(wantsToPlay) {
-    this.#wantsToPlay = wantsToPlay;
+    this.#wished = wantsToPlay;
     if (this.#hasFailed) this.#say([]);
     if (!wantsToPlay) this.#player.cancel();
     this.#update();
@@ -170,7 +178,7 @@ export class RpentoView extends Base {
       if (!this.#wantsToPlay || !this.#isInSight || this.#player.isPlaying) return;
       if (!this.#classroom) return this.#player.play(this.#pace());
       // From here on, the lesson's own button says whether it is playing.
-      this.#wantsToPlay = false;
+      this.#wished = false;
       this.#classroom.play();
     });
   }
@@ -222,24 +230,33 @@ export class RpentoView extends Base {
    * @param {() => unknown} job
    */
   async #whenLoaded(job) {
+    if (this.#text.takeRecords().length > 0) this.#loading = undefined;
     const loading = (this.#loading ??= this.#load());
     try {
-      await loading.catch((error) => {
-        // The next command loads it again.
-        if (this.#loading === loading) this.#loading = undefined;
-        throw error;
-      });
+      await loading;
+    } catch (error) {
+      if (this.#loading !== loading) return;
+      // The next command loads it again.
+      [this.#loading, this.#status.textContent] = [undefined, ""];
+      this.#fail(error);
+      if (!this.#board.state) this.#message.append(button("Try again", () => this.#goStale()));
+      return;
+    }
+    try {
       if (this.#loading === loading) await job();
     } catch (error) {
-      [this.#wantsToPlay, this.#playButton.textContent] = [false, "Play"];
-      this.#say([], error);
-      if (this.#board.state) return;
-      this.#status.textContent = "";
-      this.#message.append(button("Try again", () => this.#goStale()));
+      this.#fail(error);
     }
   }
 
+  /** @param {unknown} error */
+  #fail(error) {
+    [this.#wished, this.#autoplays, this.#playButton.textContent] = [this.#wished && undefined, false, "Play"];
+    this.#say([], error);
+  }
+
   async #load() {
+    const mine = ++this.#loads;
     const [rule, algorithm] = [this.getAttribute("rule") || null, this.getAttribute("lesson")];
     const [text, script] = takeScript(textOf(this));
     this.#player.cancel();
@@ -254,11 +271,12 @@ export class RpentoView extends Base {
     // If the engine cannot be had, this is what fails.
     if (!this.#board.state) await this.#player.fetch("state");
     const { state, warnings } = await this.#player.change("load-afresh", JSON.stringify([text, rule]));
+    if (mine !== this.#loads) return;
     this.#say([...warnings, ...script.warnings]);
     if (script.start) await this.#player.instead({ action: "go", generation: String(script.start) });
     this.#board.aim(script.view);
     const mayMove = !matchMedia("(prefers-reduced-motion: reduce)").matches;
-    this.#wantsToPlay ??= (this.hasAttribute("autoplay") || script.autoplay) && mayMove;
+    this.#autoplays = (this.hasAttribute("autoplay") || script.autoplay) && mayMove;
     this.#playButton.textContent = this.#wantsToPlay ? "Pause" : "Play";
     if (algorithm === null) return this.#board.redraw();
 
@@ -266,6 +284,7 @@ export class RpentoView extends Base {
     const classroom = new Classroom((rule) => this.#player.fetch("lesson", rule));
     Object.assign(classroom, { stepsPerSecond: () => this.#speed ?? 1, isWatched: () => this.#isInSight });
     await classroom.begin(state.rule, algorithm);
+    if (mine !== this.#loads) return;
     this.#frame.replaceChildren(classroom.element, this.#message);
     this.#classroom = classroom;
   }

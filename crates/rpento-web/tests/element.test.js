@@ -18,7 +18,7 @@ async function open(context, html) {
   ];
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
-  page.setDefaultTimeout(20_000);
+  page.setDefaultTimeout(Number(process.env.TMPTO ?? 20_000));
   context.after(async () => {
     await page.close().finally(host.stop);
     assert.deepEqual(faults, []);
@@ -256,12 +256,37 @@ test("it says that it is loading, and goes on after a failed fetch", async (cont
     const real = fetch;
     fetch = () => new Promise((_, reject) => (window.fail = () => reject((fetch = real))));
   </script>`;
-  const page = await open(context, `${failOnce}${SCRIPT}<rpento-view>acorn</rpento-view>`);
+  const page = await open(context, `${failOnce}${SCRIPT}<rpento-view autoplay>pulsar</rpento-view>`);
   const view = page.locator("rpento-view");
   await says(view, "Loading");
   await page.evaluate(() => window.fail());
   await says(view, "could not be fetched", "[role=alert]");
   await view.getByText("Try again").click();
-  await says(view, "population 7");
+  await says(view, /Generation [1-9]/);
   assert.ok(await view.locator("[role=alert]").isHidden());
+});
+
+test("it shows the last of several changes, however they come", async (context) => {
+  const page = await open(context, `${SCRIPT}<rpento-view>glider</rpento-view>`);
+  const view = page.locator("rpento-view");
+  await says(view, "population 5");
+  await view.evaluate((view) => {
+    view.textContent = "acorn";
+    return view.step();
+  });
+  await says(view, "Generation 1 · population 8");
+  await view.evaluate(async (view) => {
+    view.remove();
+    await view.reset();
+    view.textContent = "block";
+    document.body.append(view);
+  });
+  await says(view, "population 4");
+  await view.evaluate((view) => {
+    view.setAttribute("lesson", "sign");
+    view.setAttribute("rule", "B2/S34H");
+    return view.step();
+  });
+  await says(view, "not B2/S34H", "[role=alert]");
+  assert.equal(await view.locator("td").count(), 0);
 });

@@ -38,6 +38,8 @@ pub struct Session {
     selection: Option<Selection>,
     /// The state that the stroke in hand leaves behind.
     ink: u8,
+    /// Whether the stroke or the drag in hand has changed anything yet, and so has its undo.
+    has_its_undo: bool,
     /// It has no rule of its own, and remembers each rule file that the session has met.
     reader: Reader,
     builder: UniverseBuilder,
@@ -68,6 +70,7 @@ impl Session {
             time_to_look: Duration::ZERO,
             selection: None,
             ink: 1,
+            has_its_undo: false,
             reader,
             builder,
             memory,
@@ -86,6 +89,7 @@ impl Session {
     /// Takes up what the call `save` gave.
     fn restore(&mut self, stored: Vec<Stored>) -> Outcome {
         let (timeline, now) = Timeline::restore(stored)?;
+        timeline.earlier_states().for_each(|state| self.reader.remember(state.rule()));
         self.show(now).map(|()| self.timeline = timeline)
     }
 
@@ -263,9 +267,11 @@ impl Session {
             }
             Action::Rule { rule } => {
                 let converted = self.under_rule(self.shown.clone(), rule)?;
-                self.replace(converted, Change::RuleOrGrid)
+                self.edit(converted, Change::RuleOrGrid, false)
             }
-            Action::Grid { grid } => self.replace(regridded(&self.shown, grid.parse()?)?, Change::RuleOrGrid),
+            Action::Grid { grid } => {
+                self.edit(regridded(&self.shown, grid.parse()?)?, Change::RuleOrGrid, false)
+            }
         }
     }
 
@@ -296,9 +302,19 @@ impl Session {
         Ok(())
     }
 
+    /// Makes a change, which is undone together with the last if it `continues` that. One that changes nothing leaves no
+    /// trace, so the run still counts from where it began.
+    fn edit(&mut self, pattern: Pattern, change: Change, continues: bool) -> Outcome {
+        self.has_its_undo &= continues;
+        if have_one_setting(&pattern, &self.shown) && pattern == self.shown {
+            return Ok(());
+        }
+        let record = if self.has_its_undo { Self::amend } else { Self::replace };
+        record(self, untitled_if_empty(pattern), change).map(|()| self.has_its_undo = true)
+    }
+
     fn put_down(&mut self, selection: Selection, continues: bool) -> Outcome {
-        let record = if continues { Self::amend } else { Self::replace };
-        record(self, untitled_if_empty(selection.put_down()?), Change::Cells)?;
+        self.edit(selection.put_down()?, Change::Cells, continues)?;
         self.selection = Some(selection);
         Ok(())
     }
@@ -317,8 +333,7 @@ impl Session {
                 outcome => outcome?,
             }
         }
-        let pattern = untitled_if_empty(pattern);
-        if starts_stroke { self.replace(pattern, Change::Cells) } else { self.amend(pattern, Change::Cells) }
+        self.edit(pattern, Change::Cells, !starts_stroke)
     }
 
     fn start_run(&mut self, generation: Int, allowance: u32) -> Outcome {
