@@ -74,7 +74,7 @@ export const started = (page) =>
  */
 export async function view(browser, host, options = {}) {
   const context = await browser.newContext({ viewport: { width: 1280, height: 800 }, ...options });
-  context.on("close", host.stop).setDefaultTimeout(Number(process.env.TMPTO ?? 20_000));
+  context.on("close", host.stop).setDefaultTimeout(20_000);
   const page = await context.newPage();
   await page.goto(host.address);
   await started(page);

@@ -27,7 +27,9 @@ export function scenario(
       });
       context.after(() => page.context().close());
       const faults = [];
-      page.on("pageerror", (error) => faults.push(error.message));
+      // Firefox fails the calls that are under way when a page is left, and reports that though the page has handled it.
+      const isFromLeaving = ({ message }) => IS_FIREFOX && message.includes("does not answer");
+      page.on("pageerror", (error) => isFromLeaving(error) || faults.push(error.message));
       page.on("dialog", (dialog) => faults.push(dialog.message()));
       await paste(page, pattern);
       await page.locator("#undo:enabled").waitFor();

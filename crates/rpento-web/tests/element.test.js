@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
-import { launch, serveStatic } from "../../../scripts/browser.js";
+import { IS_FIREFOX, launch, serveStatic } from "../../../scripts/browser.js";
 
 const browser = await launch();
 after(() => browser.close());
@@ -18,7 +18,7 @@ async function open(context, html) {
   ];
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
-  page.setDefaultTimeout(Number(process.env.TMPTO ?? 20_000));
+  page.setDefaultTimeout(20_000);
   context.after(async () => {
     await page.close().finally(host.stop);
     assert.deepEqual(faults, []);
@@ -111,6 +111,7 @@ test("a pattern that outgrows the tab gets a message, and its neighbour lives", 
 });
 
 test("an engine that the browser stops is started again", async (context) => {
+  if (IS_FIREFOX) return context.skip("its driver cannot reach into a worker");
   const page = await open(context, `${SCRIPT}<rpento-view>glider</rpento-view><rpento-view>acorn</rpento-view>`);
   const [first, second] = await page.locator("rpento-view").all();
   await says(first, "population 5");

@@ -119,9 +119,11 @@ fn a_target_is_hit_in_every_way_that_a_plain_search_finds() {
     }
 }
 
+/// How late a third piece may come. The lists grow quickly with it, so only an optimised build goes far.
+const DELAY: usize = if cfg!(debug_assertions) { 1 } else { 2 };
+
 #[test]
 fn a_third_piece_comes_in_every_way_that_a_plain_search_finds() {
-    const DELAY: usize = 2;
     let listed = keys(&list(Collider::new().gliders(3).max_delay(DELAY as u64)));
     let (mut in_time, mut too_late) = (0, 0);
     for collision in list(Collider::new()).iter().step_by(35) {
@@ -146,11 +148,12 @@ fn a_third_piece_comes_in_every_way_that_a_plain_search_finds() {
 #[test]
 fn three_gliders_collide_in_a_known_number_of_ways() {
     // A program that was written apart from this one, from the definition alone, counted these.
-    let count = |delay| list(Collider::new().gliders(3).max_delay(delay)).len();
-    assert_eq!([count(0), count(1)], [1476, 4712]);
+    let lists =
+        Vec::from_iter((0..=DELAY as u64).map(|delay| list(Collider::new().gliders(3).max_delay(delay))));
+    assert_eq!([lists[0].len(), lists[1].len()], [1476, 4712]);
     // A glider is a target like any other, whether it is hit first or last.
     let with_a_target = Collider::new().gliders(2).target(life("glider"));
-    assert_eq!(keys(&list(with_a_target.max_delay(2))), keys(&list(Collider::new().gliders(3).max_delay(2))));
+    assert_eq!(keys(&list(with_a_target.max_delay(DELAY as u64))), keys(&lists[DELAY]));
 }
 
 #[test]

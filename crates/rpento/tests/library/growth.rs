@@ -191,7 +191,7 @@ fn nothing_is_proven_while_a_meeting_is_to_come() {
 }
 
 proptest! {
-    #![proptest_config(seeded(24))]
+    #![proptest_config(seeded(if cfg!(debug_assertions) { 12 } else { 24 }))]
 
     #[test]
     fn a_proof_holds_whatever_is_around(
