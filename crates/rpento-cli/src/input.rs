@@ -150,9 +150,11 @@ fn load(
         .read_input(input)
         .map_err(|error| match error.io_error().map(io::Error::kind) {
             Some(io::ErrorKind::NotFound) => {
-                let advice = Pattern::nearest_builtin_name(&input.to_string())
-                    .map_or(" (see `rpento list`)".into(), |name| format!("; did you mean {name}?"));
-                Failure::new(format!("no such file, and no built-in pattern of that name{advice}"))
+                let nearest = Pattern::nearest_builtin_name(&input.to_string());
+                let advice = nearest.map_or(String::new(), |name| format!("; did you mean {name}?"));
+                Failure::new(format!(
+                    "no such file, and no built-in pattern of that name (see `rpento list`){advice}"
+                ))
             }
             _ => error.into(),
         })
