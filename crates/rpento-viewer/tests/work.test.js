@@ -121,6 +121,8 @@ scenario("the chart keeps what it has measured, until an edit", "r-pentomino", a
     await charts(page, "Population, up to 319");
   }
   await goTo(page, 2999);
+  // A jump lets go of any selection once it has been drawn. A download waits for that.
+  assert.match(await download(page), /Gen=2999\n/);
   await page.keyboard.press("Control+a");
   await page.keyboard.press("Delete");
   await reads(page, "population", "0");
@@ -176,8 +178,10 @@ scenario("a built-in pattern and a copy can be added to the board", "glider", as
   await page.click("#copy");
   await says(page, "#note", "Copied as RLE");
   await page.click("#clear");
+  await reads(page, "population", "0");
   await page.click("#select");
   await page.click("#put");
+  await reads(page, "selected", "3 × 3");
   await reads(page, "population", "5");
   await page.keyboard.press("Shift+ArrowRight");
   await page.keyboard.press("Shift+ArrowRight");
