@@ -1,6 +1,7 @@
 // The tools: the pencil, the eraser and the selection.
 
 import { asSentence, element, formatCount, isPressed, say } from "./dom.js";
+import { exported } from "./files.js";
 import { listenForGestures } from "./gestures.js";
 import { ink } from "./ink.js";
 import { note } from "./notices.js";
@@ -197,10 +198,7 @@ export class Editor {
   async copy(isForTheWhole = false) {
     await this.#lastEdit;
     const selection = isForTheWhole ? undefined : this.board.selection?.map(String);
-    const request = JSON.stringify(["rle", selection ? [selection, this.#floats] : null]);
-    const text = new TextDecoder().decode(
-      await this.player.inTurn(() => this.player.connection.call("export", request)),
-    );
+    const text = new TextDecoder().decode(await exported(this.player, "rle", selection && [selection, this.#floats]));
     [this.copied, this.#mayBeOutdated] = [text, false];
     // A page that is not served over HTTPS has no clipboard, but can still paste what it has copied itself.
     const isShared = await navigator.clipboard?.writeText(text).then(

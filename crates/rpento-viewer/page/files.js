@@ -8,9 +8,10 @@ import { note } from "./notices.js";
 /**
  * @param {Player} player
  * @param {string} format
+ * @param {[string[], boolean]} [selection] Its rectangle and whether it floats, if only that is wanted
  */
-export const exported = (player, format) =>
-  player.inTurn(() => player.connection.call("export", JSON.stringify([format, null])));
+export const exported = (player, format, selection) =>
+  player.inTurn(() => player.connection.call("export", JSON.stringify([format, selection ?? null])));
 
 /**
  * @param {Player} player

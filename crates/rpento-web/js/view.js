@@ -119,6 +119,10 @@ export class RpentoView extends Base {
     return this.#wished ?? this.#autoplays;
   }
 
+  #labelThePlayButton() {
+    this.#playButton.textContent = this.#wantsToPlay ? "Pause" : "Play";
+  }
+
   /** @param {boolean} wantsToPlay */
   #wish(wantsToPlay) {
     this.#wished = wantsToPlay;
@@ -171,7 +175,7 @@ export class RpentoView extends Base {
 
   /** Draws, and plays if the reader wants that and can see it. */
   #update() {
-    this.#playButton.textContent = this.#wantsToPlay ? "Pause" : "Play";
+    this.#labelThePlayButton();
     if (!this.#isInSight) return;
     this.#whenLoaded(async () => {
       await this.#board.redraw();
@@ -251,7 +255,10 @@ export class RpentoView extends Base {
 
   /** @param {unknown} error */
   #fail(error) {
-    [this.#wished, this.#autoplays, this.#playButton.textContent] = [this.#wished && undefined, false, "Play"];
+    // A wish to play ends here, and a wish to pause still holds after the next load.
+    if (this.#wished) this.#wished = undefined;
+    this.#autoplays = false;
+    this.#labelThePlayButton();
     this.#say([], error);
   }
 
@@ -277,7 +284,7 @@ export class RpentoView extends Base {
     this.#board.aim(script.view);
     const mayMove = !matchMedia("(prefers-reduced-motion: reduce)").matches;
     this.#autoplays = (this.hasAttribute("autoplay") || script.autoplay) && mayMove;
-    this.#playButton.textContent = this.#wantsToPlay ? "Pause" : "Play";
+    this.#labelThePlayButton();
     if (algorithm === null) return this.#board.redraw();
 
     this.#status.remove();

@@ -306,7 +306,7 @@ impl Session {
     /// trace, so the run still counts from where it began.
     fn edit(&mut self, pattern: Pattern, change: Change, continues: bool) -> Outcome {
         self.has_its_undo &= continues;
-        if have_one_setting(&pattern, &self.shown) && pattern == self.shown {
+        if pattern == self.shown {
             return Ok(());
         }
         let record = if self.has_its_undo { Self::amend } else { Self::replace };
