@@ -137,9 +137,15 @@ export class Board {
     return isInSight && !isASpeck ? this : this.fit();
   }
 
+  /** No observer hears of a canvas that is hidden and shown again between two frames, so it would stay undrawn. */
+  #lookAgainSoon() {
+    requestAnimationFrame(() => this.#hasRoom && this.redraw());
+  }
+
   /** @param {Camera} camera */
   async #draw(camera) {
-    if (!this.state || !this.#hasRoom) return;
+    if (!this.state) return;
+    if (!this.#hasRoom) return this.#lookAgainSoon();
     const [reachX, reachY] = camera
       .toSamples(this.canvas.clientWidth / 2, this.canvas.clientHeight / 2)
       .map((reach) => Math.ceil(reach) + 2);
@@ -156,6 +162,7 @@ export class Board {
     const theme = this.canvas.closest("[data-theme=dark]") ? "dark" : "light";
     const bytes = await this.connection.call("frame", JSON.stringify([...corner, width, height, camera.level, theme]));
     const [labels, whyNoLabels] = await this.#fetchLabels(camera, [x, y, 2 * reachX, 2 * reachY]);
+    if (!this.#hasRoom) return this.#lookAgainSoon();
     const colour = (/** @type {number} */ index) => `rgb(${bytes.subarray(3 * index + 3, 3 * index + 6).join()})`;
     const samples = bytes.subarray(PALETTE_BYTES);
 

@@ -25,7 +25,10 @@ export class Panel {
     find("undo", HTMLButtonElement).disabled = !state.canUndo;
     find("redo", HTMLButtonElement).disabled = !state.canRedo;
     find("force", HTMLButtonElement).hidden = !state.canForce;
-    if (state.rule !== old?.rule) this.showSetting();
+    // Only the fields that are out of date are written, since the user may be filling in the others.
+    const [[rule, grid], [oldRule, oldGrid]] = [state.rule.split(":"), old?.rule.split(":") ?? []];
+    if (rule !== oldRule) showRule(state);
+    if (grid !== oldGrid || !old) showGrid(state);
 
     if (old) this.#forgetWhatNoLongerHolds(old, state);
     for (const [generation, population] of [...points, [state.generation, state.population]]) {
@@ -43,7 +46,9 @@ export class Panel {
 
   /** Puts the rule and the grid in their fields, over whatever was typed there. */
   showSetting() {
-    if (this.#state) showRuleAndGrid(this.#state);
+    if (!this.#state) return;
+    showRule(this.#state);
+    showGrid(this.#state);
   }
 
   /** Forgets what has been learnt of the run. */
@@ -78,10 +83,14 @@ export class Panel {
 }
 
 /** @param {State} state */
-function showRuleAndGrid({ rule, columns, rows }) {
-  const [name, suffix = ""] = rule.split(":");
+function showRule({ rule }) {
+  find("new-rule", HTMLInputElement).value = rule.split(":")[0];
+}
+
+/** @param {State} state */
+function showGrid({ rule, columns, rows }) {
+  const suffix = rule.split(":")[1] ?? "";
   const edges = !suffix ? "" : /^[PT][1-9]\d*,[1-9]\d*$/.test(suffix) ? suffix[0] : "other";
-  find("new-rule", HTMLInputElement).value = name;
   find("edges", HTMLSelectElement).value = edges;
   find("width", HTMLInputElement).value = columns?.[1] ?? "64";
   find("height", HTMLInputElement).value = rows?.[1] ?? "64";
