@@ -19,7 +19,7 @@ LONG_ENOUGH, TOO_LONG = 0.1, 2.0
 TURNS = 3
 PATIENCE = 1.5
 CLEAR_WIN = 1.3
-ENGINES = ("dense", "tiled", "hash", "changes")
+ENGINES = ("dense", "tiled", "hash", "stream", "changes")
 
 
 def attempt(command: list[object], limit: float) -> tuple[str, float] | None:

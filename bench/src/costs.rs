@@ -94,7 +94,7 @@ pub fn measure() -> Result<()> {
 
 fn measure_engines(name: &str, pattern: &Pattern) -> Result<()> {
     let mut able = Vec::new();
-    for engine in [Engine::Dense, Engine::Tiled, Engine::Hash, Engine::Changes] {
+    for engine in [Engine::Dense, Engine::Tiled, Engine::Hash, Engine::Stream, Engine::Changes] {
         // The builder refuses an engine that cannot run the pattern.
         if Universe::builder().engine(engine).build(pattern.clone()).is_ok() {
             measure_run(name, pattern, engine, 1)?;

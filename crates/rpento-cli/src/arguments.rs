@@ -117,7 +117,7 @@ pub struct Run {
     #[command(flatten)]
     pub writing: Writing,
 
-    /// auto, dense, tiled, hash, changes or gpu; or a textbook algorithm: copy, sign, plus-two or set
+    /// auto, dense, tiled, hash, stream, changes or gpu; or a textbook algorithm: copy, sign, plus-two or set
     #[arg(long, value_name = "NAME", default_value = "auto", help_heading = "Resources")]
     pub engine: Engine,
     #[command(flatten)]

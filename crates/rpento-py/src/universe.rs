@@ -13,8 +13,8 @@ use crate::watch::{check_progress, watch};
 
 /// A pattern that is being run. It keeps what its engine has learnt from one `advance` to the next.
 ///
-/// `source`, `rule` and `edges` are those of `Pattern`. `engine` is "auto", "dense", "tiled", "hash", "changes", "gpu"
-/// or a textbook one, and `memory` is in bytes. Neither of those changes a result, and nor does `threads`.
+/// `source`, `rule` and `edges` are those of `Pattern`. `engine` is "auto", "dense", "tiled", "hash", "stream", "changes",
+/// "gpu" or a textbook one, and `memory` is in bytes. Neither of those changes a result, and nor does `threads`.
 #[pyclass(module = "rpento")]
 pub struct Universe {
     inner: rpento::Universe,

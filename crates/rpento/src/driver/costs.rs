@@ -104,6 +104,12 @@ units! {
     HashCacheMiss = 16.0,
     /// A record that is made outside the recursion, indexed again, or marked.
     HashRecord = 37.0,
+    /// A node that is surveyed for streams of ships, apart from the nodes that this makes.
+    HashSurvey = 15.0,
+    /// A window that is surveyed, apart from the kernel's work.
+    HashWindow = 600.0,
+    /// A node whose two streams are advanced apart.
+    HashTwoWays = 100.0,
     /// A node of a torus, each time that it is given a new border of its own copies.
     SurroundedNode = 310.0,
     /// A border of a torus, apart from its nodes.

@@ -12,7 +12,7 @@ use crate::basics::{Error, Result, excerpt};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Engine {
-    /// Moves between `Dense`, `Tiled`, `Hash` and `Changes` as the pattern changes, and skips whole cycles.
+    /// Moves between `Dense`, `Tiled`, `Hash`, `Stream` and `Changes` as the pattern changes, and skips whole cycles.
     #[default]
     Auto,
     /// Rows of packed bits: for busy boards. It runs every rule on every grid.
@@ -34,6 +34,9 @@ pub enum Engine {
     /// A graphics card, with the `gpu` feature: for large, busy boards. The range is 1, and the grid is finite, with dead or
     /// wrapped edges. `Auto` never chooses it.
     Gpu,
+    /// HashLife that advances streams of ships apart, where it can prove that they never touch: for self-constructing
+    /// machines. It runs two-state rules of range 1 on the plane, without B0.
+    Stream,
 }
 
 /// The adapter that [`Engine::Gpu`] runs on, or why there is none.
@@ -41,11 +44,12 @@ pub fn gpu_adapter() -> Result<String> {
     Gpu::adapter()
 }
 
-const NAMES: [(Engine, &str); 10] = [
+const NAMES: [(Engine, &str); 11] = [
     (Engine::Auto, "auto"),
     (Engine::Dense, "dense"),
     (Engine::Tiled, "tiled"),
     (Engine::Hash, "hash"),
+    (Engine::Stream, "stream"),
     (Engine::Changes, "changes"),
     (Engine::Gpu, "gpu"),
     (Engine::Copy, "copy"),
@@ -101,12 +105,13 @@ impl Engine {
             Self::Auto | Self::Dense => return None,
             Self::Tiled | Self::Hash if plan.fills_space => "a B0 rule on a matrix",
             Self::Tiled if plan.range > tiled::LONGEST_RANGE => "a rule whose range is over 8",
-            Self::Hash | Self::Gpu if plan.range > 1 => "a rule whose range is over 1",
+            Self::Hash | Self::Stream | Self::Gpu if plan.range > 1 => "a rule whose range is over 1",
             Self::Hash if topology.is_twisted() => "a Klein bottle, cross-surface or sphere",
             Self::Changes if plan.lookup().is_none() => "a rule that is not from a rule file",
-            Self::Changes if setting.grid.is_bounded() => "a bounded grid",
-            Self::Tiled | Self::Hash | Self::Changes => return None,
-            Self::Set if setting.rule.has_b0() => "a B0 rule",
+            Self::Changes | Self::Stream if setting.grid.is_bounded() => "a bounded grid",
+            Self::Stream if plan.planes > 1 => "a rule of more than two states",
+            Self::Set | Self::Stream if setting.rule.has_b0() => "a B0 rule",
+            Self::Tiled | Self::Hash | Self::Stream | Self::Changes => return None,
             Self::Set if !topology.has_dead_edges() => "a grid whose edges are joined",
             Self::Set => return None,
             _ if !topology.is_finite() => "an infinite grid; give it edges",

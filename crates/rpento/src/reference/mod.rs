@@ -6,8 +6,9 @@
 //! | [`three_rows`] | a board in a file, without holding it all |
 //! | [`set`] | the infinite plane, by one generation |
 //! | [`hashlife`] | the infinite plane, by any number of generations |
+//! | [`streams`] | ships that never touch, by any number of generations |
 //!
-//! All take any B/S rule, except that the two for the plane refuse B0. They refuse other rules, ragged boards and
+//! All take any B/S rule, except that those for the plane refuse B0. They refuse other rules, ragged boards and
 //! values other than 0 and 1. A board in memory is then left as it was.
 //!
 //! ```
@@ -26,6 +27,7 @@ pub mod hashlife;
 pub mod plus_two;
 pub mod set;
 pub mod sign;
+pub mod streams;
 pub mod three_rows;
 
 use std::fmt::Display;

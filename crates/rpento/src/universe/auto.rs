@@ -1,11 +1,11 @@
 //! `Engine::Auto`: keeping the reports, asking the [policy](super::policy) from time to time, and doing as it says.
 
 use super::outlook::{self, Survey};
-use super::policy::{self, EngineReport, Outlook, Reason};
+use super::policy::{self, EngineReport, Outlook, Policy, Reason};
 use super::running::{Running, SpareHash, TurnReport};
 use crate::basics::{Error, ErrorKind, Result};
 use crate::driver::Control;
-use crate::engine::hash::Hash;
+use crate::engine::hash::{Hash, Streams};
 use crate::engine::{Engine, Setting};
 
 /// Reviews are at least this many seconds apart, and otherwise at most a sixth of the time so far.
@@ -15,8 +15,7 @@ const SHORTEST_REVIEW: f64 = 3e-4;
 #[derive(Default)]
 pub(super) struct Auto {
     pub spare: SpareHash,
-    /// They grow in number with the logarithm of the time.
-    reports: Vec<EngineReport>,
+    policy: Policy,
     /// The seconds and the generations of the whole run.
     time: f64,
     age: f64,
@@ -37,7 +36,6 @@ struct SinceReview {
     /// How often the caller has read the cells, and what it took to give them.
     readings: f64,
     reading_seconds: f64,
-    moving_seconds: f64,
 }
 
 /// An engine that ran out of memory, and the time until which it is not tried again.
@@ -58,7 +56,6 @@ impl Auto {
         self.time += seconds;
         self.age += generations;
         if std::mem::take(&mut self.is_first_step) {
-            self.since_review.moving_seconds += seconds;
             self.next_review += seconds;
         } else {
             self.since_review.generations += generations;
@@ -103,13 +100,7 @@ impl Auto {
             Running::Resting(cells) => {
                 Some(policy::first_choice(&outlook, area, || outlook::is_repetitive(cells, setting)))
             }
-            _ => {
-                let board = if setting.grid.is_bounded() { None } else { outlook.candidate(Engine::Dense) };
-                let small_board_rate = board.and_then(|board| board.predicted_rate);
-                let report = self.report(running, small_board_rate, area, active_area);
-                self.reports.push(report);
-                policy::review(&self.reports, &outlook)
-            }
+            _ => self.policy.review(self.report(running, area, active_area), &outlook),
         };
         self.since_review = SinceReview::default();
         if choice.is_some() {
@@ -126,31 +117,18 @@ impl Auto {
         Ok(())
     }
 
-    fn report(
-        &self,
-        running: &Running,
-        small_board_rate: Option<f64>,
-        area: f64,
-        active_area: f64,
-    ) -> EngineReport {
-        let SinceReview { generations, stepping_seconds, reading_seconds, moving_seconds, .. } =
-            self.since_review;
+    fn report(&self, running: &Running, area: f64, active_area: f64) -> EngineReport {
+        let SinceReview { generations, stepping_seconds, reading_seconds, .. } = self.since_review;
         // A step of HashLife may span several reviews, so it keeps its own rate.
-        let (stepping_rate, speedup, step) = match running {
-            Running::Hash(hash) => (hash.rate(), hash.speedup(), hash.step_length()),
-            _ => (generations / stepping_seconds, 1.0, 0.0),
-        };
+        let stepping_rate =
+            if let Running::Hash(hash) = running { hash.rate() } else { generations / stepping_seconds };
         let seconds = stepping_seconds + reading_seconds;
         EngineReport {
-            engine: running.engine().expect("only an engine is reported on"),
+            engine: kind_of(running).expect("only an engine is reported on"),
             time: self.time,
             age: self.age,
             seconds,
-            moving_seconds,
             rate: (stepping_rate * (stepping_seconds / seconds)).clamp(1e-9, 1e300),
-            speedup,
-            step,
-            small_board_rate,
             area,
             active_area,
         }
@@ -164,7 +142,7 @@ impl Auto {
         setting: &Setting,
         control: &mut Control<'_>,
     ) -> Result<()> {
-        match running.engine() {
+        match kind_of(running) {
             Some(failed) if error.kind() == ErrorKind::OutOfMemory => {
                 let next = self.bar(failed, setting).ok_or(error)?;
                 self.since_review = SinceReview::default();
@@ -182,12 +160,14 @@ impl Auto {
         setting: &Setting,
         control: &mut Control<'_>,
     ) -> Result<()> {
-        match running.switch(engine, setting, &mut self.spare, control.stop()) {
+        let switched = self
+            .prepare(engine, setting)
+            .and_then(|()| running.switch(engine, setting, &mut self.spare, control.stop()));
+        match switched {
             Ok(work) => {
                 control.explain(format_args!("{engine}, because {why}"));
                 self.time += work.seconds();
                 self.next_review += work.seconds();
-                self.since_review.moving_seconds += work.seconds();
                 self.is_first_step = matches!(engine, Engine::Tiled | Engine::Changes);
                 Ok(())
             }
@@ -197,6 +177,14 @@ impl Auto {
             }
             Err(error) => Err(error),
         }
+    }
+
+    /// The HashLife of `auto` is one that finds out for itself whether to use streams.
+    fn prepare(&mut self, engine: Engine, setting: &Setting) -> Result<()> {
+        if engine == Engine::Hash && self.spare.is_none() && Engine::Stream.can_run(setting) {
+            self.spare = Some(Hash::new(setting, Streams::Sampled)?.into());
+        }
+        Ok(())
     }
 
     /// Rules `failed` out for a good while, and gives an engine that is not ruled out.
@@ -211,4 +199,9 @@ impl Auto {
         engine.can_run(setting)
             && !self.barred.iter().any(|bar| bar.engine == engine && self.time < bar.until)
     }
+}
+
+/// To the policy, HashLife is one engine whether or not it uses streams.
+fn kind_of(running: &Running) -> Option<Engine> {
+    running.engine().map(|engine| if engine == Engine::Stream { Engine::Hash } else { engine })
 }

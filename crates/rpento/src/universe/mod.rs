@@ -279,6 +279,7 @@ impl Universe {
             control.explain(format_args!("{}, as asked{place}", self.engine));
         }
 
+        let engine = running.engine();
         let most = cycles.until_next_look().map_or_else(|| left.clone(), |look| look.min(left.clone()));
         let budget = if is_auto { auto.budget().min(TURN) } else { TURN };
         let turn = match running.advance(setting, &Turn { parity, most: &most, budget, stop: control.stop() })
@@ -287,6 +288,10 @@ impl Universe {
             Err(error) if is_auto => return auto.recover(error, running, setting, control),
             Err(error) => return Err(error),
         };
+        if running.engine() != engine {
+            control
+                .explain(format_args!("stream, because much of the work is on ships that pass each other"));
+        }
         let left = left_in_all - &turn.generations;
         header.clear_file_layout_hints();
         header.generation += &turn.generations;
@@ -316,6 +321,14 @@ impl Job for Universe {
             self.run_engine(left, control)?;
         }
         self.is_paused = self.generation() < until;
+        if !self.is_paused && std::env::var("W").is_ok() {
+            eprintln!(
+                "{:.4} {:?}",
+                self.work.seconds(),
+                Vec::from_iter(self.work.counts().filter(|c| c.1 > 0).map(|c| format!("{} {}", c.0, c.1)))
+                    .join(", ")
+            );
+        } // KNOB
         Ok(())
     }
 }

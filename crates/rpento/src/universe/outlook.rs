@@ -6,8 +6,8 @@ use rustc_hash::FxHashSet;
 
 use super::policy::Candidate;
 use super::running::Running;
-use crate::basics::Result;
 use crate::basics::random::random;
+use crate::basics::{Rect, Result};
 use crate::driver::costs::Unit;
 use crate::engine::changes::Changes;
 use crate::engine::dense::Dense;
@@ -40,20 +40,20 @@ pub(super) fn survey(running: &Running, setting: &Setting, parity: usize) -> Res
     let (area, active_area, candidates) = match running {
         Running::Resting(cells) => {
             let (Cover { area, used }, board) = (cover_of(cells, setting), Dense::rect_for(cells, setting));
-            // Only tiles can tell whether a list of changes would do better, so a pattern that may suit one starts in them.
-            let may_start_small = !setting.grid.is_bounded() && !Engine::Changes.can_run(setting);
-            let bounds = if may_start_small { cells.bounding_box() } else { None };
-            let mut dense = as_small_board(
-                bounds.map(|bounds| (bounds.width.to_f64(), bounds.height.to_f64())),
-                area,
-                setting,
-            )
-            .or_else(|| as_board((board.width.to_f64(), board.height.to_f64()), area, setting));
+            let bounds = if setting.grid.is_bounded() { None } else { cells.bounding_box() };
+            let size = |rect: &Rect| (rect.width.to_f64(), rect.height.to_f64());
+            let mut dense = as_small_board(bounds.as_ref().map(size), area, setting)
+                .or_else(|| as_board(size(&board), area, setting));
             if let (Some(dense), Cells::Board(_)) = (&mut dense, cells) {
                 dense.moving_seconds = 0.0;
             }
             let hash = Candidate { engine: Engine::Hash, predicted_rate: None, moving_seconds: 0.0 };
-            (area, area, [dense, as_tiles(area, Some(guess(used)), setting), Some(hash)])
+            let tiles = as_tiles(area, Some(guess(used)), setting);
+            // Only tiles can tell whether a list of changes would do better, so a pattern that may suit one starts in them.
+            if tiles.is_some() && Engine::Changes.can_run(setting) {
+                dense = None;
+            }
+            (area, area, [dense, tiles, Some(hash)])
         }
         Running::Dense(dense) if Engine::Tiled.can_run(setting) => {
             let size = grid.unwrap_or_else(|| dense.size());

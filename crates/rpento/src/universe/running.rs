@@ -6,7 +6,7 @@ use crate::driver::{Stop, Work};
 use crate::engine::changes::Changes;
 use crate::engine::dense::Dense;
 use crate::engine::gpu::Gpu;
-use crate::engine::hash::Hash;
+use crate::engine::hash::{Hash, Streams};
 use crate::engine::textbook::Textbook;
 use crate::engine::tiled::Tiled;
 use crate::engine::{Engine, Setting, Stepper, Turn};
@@ -39,7 +39,7 @@ impl Running {
             Self::Resting(_) => None,
             Self::Dense(_) => Some(Engine::Dense),
             Self::Tiled(_) => Some(Engine::Tiled),
-            Self::Hash(_) => Some(Engine::Hash),
+            Self::Hash(hash) => Some(hash.engine()),
             Self::Changes(_) => Some(Engine::Changes),
             Self::Gpu(_) => Some(Engine::Gpu),
             Self::Textbook(engine, _) => Some(*engine),
@@ -106,8 +106,10 @@ impl Running {
         *self = match engine {
             Engine::Dense => Self::Dense(Dense::new(cells, setting)?.into()),
             Engine::Tiled => Self::Tiled(Tiled::new(cells, setting, stop)?.into()),
-            Engine::Hash => {
-                let mut hash = spare.take().map_or_else(|| Hash::new(setting).map(Box::new), Ok)?;
+            Engine::Hash | Engine::Stream => {
+                let streams = if engine == Engine::Stream { Streams::Used } else { Streams::Ignored };
+                let new = || Hash::new(setting, streams).map(Box::new);
+                let mut hash = spare.take().map_or_else(new, Ok)?;
                 hash.load(cells, setting, stop)?;
                 Self::Hash(hash)
             }

@@ -8,6 +8,7 @@ use super::store::{
 };
 use crate::basics::{Result, bits};
 use crate::driver::Stop;
+use crate::sys::Buffer;
 
 /// Which records of one table are to be kept. Record 0 always is.
 struct Marks {
@@ -109,6 +110,7 @@ impl Store {
         let renumber = |id: Id| {
             if id & LEAF == 0 { new_node(id) } else { new_leaf(id & !LEAF).map(|number| number | LEAF) }
         };
+        self.nodes.notes = Buffer::zeroed(0)?;
         *root = renumber(*root).unwrap_or(EMPTY);
 
         let nodes = &self.nodes.records;

@@ -99,7 +99,8 @@ pub(super) struct LeafScratch {
 impl LeafScratch {
     pub fn new(plan: &Plan) -> Result<Self> {
         let (results, windows) = (Buffer::zeroed(BATCH)?, Buffer::zeroed(plan.planes + 2)?);
-        Ok(Self { results, windows, workspace: plan.workspace(64, 64)? })
+        // A survey for streams steps a window as a block, whose rows may be padded.
+        Ok(Self { results, windows, workspace: plan.workspace(64 * plan.padded_row(1), 64)? })
     }
 }
 

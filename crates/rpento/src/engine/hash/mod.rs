@@ -1,30 +1,39 @@
 //! HashLife: a quadtree in which equal squares are one node, and each node remembers its future.
 //!
-//! [`recursion`] is the algorithm, [`table`] finds equal nodes, and this file drives the two. A step that
-//! runs out of room or of time unwinds, and leaves the root as it was. The tables are then grown or collected with
+//! [`recursion`] is the algorithm, [`table`] finds equal nodes, [`streams`] has shortcuts, and this file drives them.
+//! A step that runs out of room or of time unwinds, and leaves the root as it was. The tables are then grown or collected with
 //! no thread at work in them, and the step is tried again. What it had worked out is still remembered.
 
+mod attempt;
+mod builder;
 mod collect;
 mod convert;
 mod leaf;
 #[cfg(test)]
 mod loom_tests;
 mod memo;
+mod overlay;
 mod pacer;
 mod recursion;
+mod road;
 mod store;
+mod streams;
 mod surround;
 mod sync;
 mod table;
+#[cfg(test)]
+mod tests;
 
-use convert::NodeBuilder;
+pub(crate) use attempt::Streams;
+use attempt::{Attempt, Interrupt, Interruptible, Leap, WorkerState};
+use builder::NodeBuilder;
 use leaf::LeafShape;
 use pacer::{LONGEST_FIRST_STEP, Pacer};
-use recursion::{Attempt, Interrupt, Leap, Worker, WorkerState};
+use recursion::Worker;
 use rustc_hash::FxHashMap;
 use store::{EMPTY, FULL_TAG, Id, Store};
 
-use super::{Setting, Stepper, Turn};
+use super::{Engine, Setting, Stepper, Turn};
 use crate::basics::{Error, Int, Result, limits};
 use crate::driver::costs::Unit;
 use crate::driver::{Stop, Work};
@@ -41,8 +50,14 @@ const CACHE_BYTES: usize = 8 << 20;
 /// a second thread only gets in the way.
 const FULL_BATCH: usize = 6;
 
+/// In a step that is shorter than this, ships do not move far enough for a survey of them to pay.
+const SHORTEST_STREAM_STEP: u32 = 128;
+
 pub(crate) struct Hash {
     store: Store,
+    /// It comes to ignore them if their records leave too little memory.
+    streams: Streams,
+    may_have_overlays: bool,
     shape: LeafShape,
     /// One for each thread that has been used.
     workers: Vec<WorkerState>,
@@ -68,12 +83,14 @@ struct Root {
 
 impl Hash {
     /// An engine with no pattern yet.
-    pub fn new(setting: &Setting) -> Result<Self> {
+    pub fn new(setting: &Setting, streams: Streams) -> Result<Self> {
         // The rest is for the marks of a collection, and for the tree that a pattern comes and goes as.
         let most_bytes = setting.memory / 8 * 7;
         let shape = LeafShape::new(setting);
         let mut hash = Self {
             store: Store::new(shape.words(), most_bytes)?,
+            streams,
+            may_have_overlays: streams == Streams::Used,
             shape,
             workers: Vec::new(),
             root: Root::default(),
@@ -84,8 +101,14 @@ impl Hash {
             is_in_an_attempt: false,
             work: Work::of(Unit::NewTables, 1),
         };
+        hash.store.nodes.has_notes = streams != Streams::Ignored;
         hash.add_workers(1, setting)?;
         Ok(hash)
+    }
+
+    /// Which of the two engines it is: one that samples for streams becomes the second when it finds them.
+    pub fn engine(&self) -> Engine {
+        if self.may_have_overlays { Engine::Stream } else { Engine::Hash }
     }
 
     /// Replaces the pattern. All that the engine has learnt stays.
@@ -97,6 +120,10 @@ impl Hash {
             self.work += cells.work_to_read();
         }
         self.pacer = self.pacer.restarted(Int::power_of_two(self.shape.level));
+        // A short step puts every ship in a new place in its squares, which all have to be surveyed again.
+        if self.streams == Streams::Used {
+            self.skip_the_short_steps();
+        }
         self.import(&cells.to_tree(stop)?, setting, stop)
     }
 
@@ -129,16 +156,6 @@ impl Hash {
         self.pacer.rate(&self.step.generations)
     }
 
-    /// The generations of the step that it is working on.
-    pub fn step_length(&self) -> f64 {
-        self.step.generations.to_f64()
-    }
-
-    /// How many times faster it is than in the step before.
-    pub fn speedup(&self) -> f64 {
-        self.pacer.speedup(&self.step.generations)
-    }
-
     /// About the cells, live or dead, of the squares of 64×64 that have any live ones.
     ///
     /// There may be far too many to count. So it goes down the tree a level at a time, keeps an even sample of each
@@ -147,8 +164,9 @@ impl Hash {
         const SAMPLE: usize = 128;
         let (mut nodes, mut weight) = (vec![self.root.id], 1.0);
         for _ in 6..self.root.level {
-            nodes =
-                nodes.iter().flat_map(|&node| self.store.children(node)).filter(|&id| id != EMPTY).collect();
+            for node in std::mem::take(&mut nodes) {
+                self.store.for_each_child(node, &mut |_, child| nodes.push(child));
+            }
             if nodes.len() > SAMPLE {
                 weight *= nodes.len() as f64 / SAMPLE as f64;
                 nodes = (0..SAMPLE).map(|index| nodes[index * nodes.len() / SAMPLE]).collect();
@@ -167,12 +185,11 @@ impl Hash {
         // Each node of a level, with its column and row from the leftmost and the topmost.
         let mut nodes = vec![(self.root.id, 0, 0)];
         for _ in self.shape.level..self.root.level {
-            let children = |&(node, x, y): &(Id, usize, usize)| {
-                (0..4)
-                    .zip(self.store.children(node))
-                    .map(move |(at, child)| (child, 2 * x + at % 2, 2 * y + at / 2))
-            };
-            nodes = nodes.iter().flat_map(children).filter(|&(child, ..)| child != EMPTY).collect();
+            for (node, x, y) in std::mem::take(&mut nodes) {
+                self.store.for_each_child(node, &mut |at, child| {
+                    nodes.push((child, 2 * x + at % 2, 2 * y + at / 2))
+                });
+            }
             let (left, top) =
                 (nodes.iter().map(|node| node.1).min()?, nodes.iter().map(|node| node.2).min()?);
             nodes.iter_mut().for_each(|(_, x, y)| (*x, *y) = (*x - left, *y - top));
@@ -190,7 +207,7 @@ impl Hash {
 
     fn add_workers(&mut self, threads: usize, setting: &Setting) -> Result<()> {
         while self.workers.len() < threads {
-            self.workers.push(WorkerState::new(&setting.plan)?);
+            self.workers.push(WorkerState::new(self.workers.len(), &setting.plan)?);
         }
         Ok(())
     }
@@ -202,7 +219,7 @@ impl Hash {
         loop {
             self.store.reindex(&setting.threads, stop, &mut self.work)?;
             let builder = &mut NodeBuilder::new(&self.store, &mut self.workers[0], self.shape);
-            let outcome = builder.import(&tree.root, tree.level, &mut known);
+            let outcome = convert::import(builder, &tree.root, tree.level, &mut known);
             self.work += self.workers[0].work().take();
             match outcome {
                 Ok(id) => {
@@ -235,9 +252,10 @@ impl Hash {
             }
         }
         let Root { id, level, x, y } = self.root.clone();
-        let known = &mut NodeCache::new(Stop::default());
-        let tree = Tree { root: convert::export(&self.store, self.shape, id, level, known)?, level, x, y };
-        self.work.add(Unit::TreeLeaf, known.len());
+        let (known, unions) = (&mut NodeCache::new(Stop::default()), &mut NodeCache::new(Stop::default()));
+        let builder = NodeBuilder::new(&self.store, &mut self.workers[0], self.shape);
+        let tree = Tree { root: convert::export(&builder, id, level, known, unions)?, level, x, y };
+        self.work.add(Unit::TreeLeaf, known.len() + unions.len());
         match self.good_for {
             Some(_) => tree.clipped(&setting.grid.rect_around(&tree.frame()), Stop::default()),
             None => Ok(tree),
@@ -288,6 +306,7 @@ impl Hash {
         if is_stuck {
             live = self.store.mark([self.root.id], None, stop)?;
             self.pacer.shorten(&self.step.generations);
+            self.streams = Streams::Ignored;
         }
         self.sweep(&live, budget)?;
         if is_stuck && self.step.generations <= 1 || self.tree_bytes(stop)? > setting.memory / 3 * 2 {
@@ -297,33 +316,26 @@ impl Hash {
     }
 
     /// Resizes the root, about its centre, to the smallest that can take the step and lose nothing.
-    fn fit_root(&mut self) -> Result<(), Interrupt> {
+    fn fit_root(&mut self) -> Interruptible<()> {
         let Self { store, root, step, .. } = self;
         let builder = &mut NodeBuilder::new(store, &mut self.workers[0], self.shape);
         // The pattern must lie in the middle quarter of the side, and the step be at most an eighth of it.
         let lowest = ((&step.generations - 1).bits() + 3).max(LEAF_LEVEL + 3);
-        // Whether all the cells are in the four nodes, `depth` levels below the children, that meet at the centre.
-        let is_within = |id: Id, depth: u32| {
-            (0..4).all(|at| {
-                let inward = |node: Id| {
-                    Some(store.children(node))
-                        .filter(|parts| (0..4).all(|part| part == 3 - at || parts[part] == EMPTY))
-                };
-                (0..depth).try_fold(store.children(id)[at], |node, _| Some(inward(node)?[3 - at])).is_some()
-            })
-        };
-        while root.level > lowest && is_within(root.id, 3) {
-            let id = builder.join_with(|_, at| Ok(store.children(store.children(root.id)[at])[3 - at]))?;
+        while root.level > lowest && root.is_within(3, builder)? {
+            let children = builder.quarters(root.id, root.level)?;
+            let id = builder
+                .join_with(|builder, at| Ok(builder.quarters(children[at], root.level - 1)?[3 - at]))?;
             *root = root.centre(id);
         }
-        while root.level < lowest || !is_within(root.id, 2) {
-            let children = store.children(root.id);
+        while root.level < lowest || !root.is_within(2, builder)? {
+            let children = builder.quarters(root.id, root.level)?;
             let id = builder.join_with(|builder, at| {
                 builder.join(std::array::from_fn(|part| if part == 3 - at { children[at] } else { EMPTY }))
             })?;
             let half = Int::power_of_two(root.level - 1);
             *root = Root { id, level: root.level + 1, x: &root.x - &half, y: &root.y - &half };
         }
+        root.id = builder.open(root.id, root.level)?;
         Ok(())
     }
 
@@ -336,7 +348,10 @@ impl Hash {
         self.is_in_an_attempt = false;
 
         // The attempt has taken as long as its busiest worker.
-        let shares = self.workers.iter_mut().map(|state| state.work().take());
+        let shares = self.workers.iter_mut().map(|state| {
+            state.sampling.due_at -= state.work().seconds();
+            state.work().take()
+        });
         let longest = shares.max_by(|a, b| a.seconds().total_cmp(&b.seconds())).unwrap_or_default();
         if threads == 1 {
             let nodes = longest.count(Unit::HashNode) + longest.count(Unit::HashBaseCase);
@@ -358,6 +373,12 @@ impl Hash {
             step: &self.step,
             budget,
             is_out_of_cache: self.is_out_of_cache(),
+            streams: if self.step.generations < SHORTEST_STREAM_STEP {
+                Streams::Ignored
+            } else {
+                self.streams
+            },
+            may_have_overlays: self.may_have_overlays,
             idle: Default::default(),
             halt: Default::default(),
         };
@@ -407,8 +428,10 @@ impl Hash {
         self.add_workers(threads, setting)?;
         self.store.reindex(&setting.threads, turn.stop, &mut self.work)?;
         let outcome = self.attempt(setting, threads, budget);
-        if outcome == Err(Interrupt::TableFull) {
-            self.make_room(setting, turn.stop)?;
+        match outcome {
+            Err(Interrupt::TableFull) => self.make_room(setting, turn.stop)?,
+            Err(Interrupt::FoundStreams) => (self.streams, self.may_have_overlays) = (Streams::Used, true),
+            Err(Interrupt::Paused) | Ok(()) => {}
         }
         self.pacer.seconds_in_step += self.work.seconds() - seconds_before;
         if outcome.is_err() {
@@ -427,6 +450,20 @@ impl Hash {
 }
 
 impl Root {
+    /// Whether all the cells are in the four nodes, `depth` levels below the children, that meet at the centre.
+    fn is_within(&self, depth: u32, builder: &mut NodeBuilder<'_>) -> Interruptible<bool> {
+        for (at, mut node) in builder.quarters(self.id, self.level)?.into_iter().enumerate() {
+            for level in (self.level - depth..self.level).rev() {
+                let mut parts = builder.quarters(node, level)?;
+                node = std::mem::take(&mut parts[3 - at]);
+                if parts != [EMPTY; 4] {
+                    return Ok(false);
+                }
+            }
+        }
+        Ok(true)
+    }
+
     /// `id`, as the middle of this root.
     fn centre(&self, id: Id) -> Self {
         let quarter = Int::power_of_two(self.level - 2);

@@ -24,9 +24,8 @@ pub(super) struct Pacer {
     step_growth_log2: u32,
     /// The seconds spent so far on the step in progress.
     pub seconds_in_step: f64,
-    /// The generations a second of the last whole step, and of the one before it.
+    /// The generations a second of the last whole step.
     last_rate: Option<f64>,
-    earlier_rate: Option<f64>,
     /// Whether memory was so short that the step in progress had to forget results.
     has_dropped_memos: bool,
     /// How much garbage collection the step in progress has needed.
@@ -44,7 +43,7 @@ impl Pacer {
     /// Notes that a step of so many `generations` is done, and chooses the next.
     pub fn finish_step(&mut self, generations: &Int) {
         let seconds = std::mem::take(&mut self.seconds_in_step);
-        self.earlier_rate = self.last_rate.replace(generations.to_f64() / seconds.max(1e-7));
+        self.last_rate = Some(generations.to_f64() / seconds.max(1e-7));
         self.generations += generations;
         self.seconds += seconds;
         self.gc_pressure = 0;
@@ -79,10 +78,5 @@ impl Pacer {
     pub fn rate(&self, step: &Int) -> f64 {
         let at_best = step.to_f64() / self.seconds_in_step.max(1e-9);
         self.last_rate.map_or(at_best, |rate| rate.min(at_best))
-    }
-
-    /// The rate over that of the step before. It is infinite while it is too soon to say.
-    pub fn speedup(&self, step: &Int) -> f64 {
-        self.earlier_rate.map_or(f64::INFINITY, |earlier| self.rate(step) / earlier)
     }
 }

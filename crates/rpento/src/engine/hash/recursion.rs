@@ -24,37 +24,22 @@
 //! [`reference::hashlife`](crate::reference::hashlife) is the same algorithm with none of this tuning. Read that first.
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU64, AtomicUsize};
 
-use super::leaf::{BATCH, BaseCases, LeafScratch, LeafShape};
-use super::memo::{Halt, Memo, MemoState};
-use super::store::{self, EMPTY, FULL_MEMO, FULL_TAG, Id, LEAF, NODE_WORDS, STEP_MEMO, Store};
-use super::table::{self, NodeTable, Probe, ReservedIds};
-use crate::basics::{Int, Result};
-use crate::driver::Work;
+use super::attempt::{Attempt, Interrupt, Interruptible, Streams, WorkerState};
+use super::builder::NodeBuilder;
+use super::leaf::{BATCH, BaseCases};
+use super::memo::{Memo, MemoState};
+use super::store::{EMPTY, FULL_MEMO, FULL_TAG, Id, LEAF, STEP_MEMO, Store};
+use super::streams::{self, Shortcut, Surveyor};
 use crate::driver::costs::Unit;
-use crate::kernel::Plan;
 use crate::simd::prefetch;
 use crate::sys::descend;
 
 /// A busy node this many levels above the leaves, or fewer, is soon done, and is waited for rather than helped with.
 const TOO_SMALL_TO_SHARE: u32 = 3;
 
-/// The number of generations being worked on.
-pub(super) struct Leap {
-    pub generations: Int,
-    /// Marks the memos that belong to this step.
-    pub tag: u32,
-    /// The parity of the generation that it starts from. If that is odd, and matters, the step is 1.
-    pub parity: usize,
-}
-
-/// Why the recursion unwound early. The memos stay, so that trying again soon gets back to the same place.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Interrupt {
-    Paused,
-    TableFull,
-}
+// A thread that separates two streams may need a node that it has claimed itself, so it must never just wait for one.
+const _: () = assert!(*streams::LEVELS.start() > 5 + TOO_SMALL_TO_SHARE);
 
 /// How far a node of side 2^k is to be advanced.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -67,80 +52,23 @@ enum Pace {
     Still,
 }
 
-/// What a thread keeps between steps.
-#[repr(align(128))]
-pub(super) struct WorkerState {
-    pub reserved_nodes: ReservedIds,
-    pub reserved_leaves: ReservedIds,
-    /// The nodes that were in use when the recursion unwound.
-    pub in_progress: Vec<Id>,
-    scratch: LeafScratch,
-    requests: Box<[Request; 5 * BATCH]>,
-}
-
-impl WorkerState {
-    pub fn new(plan: &Plan) -> Result<Self> {
-        Ok(Self {
-            reserved_nodes: 0..0,
-            reserved_leaves: 0..0,
-            in_progress: Vec::new(),
-            scratch: LeafScratch::new(plan)?,
-            requests: Box::new([Request::default(); _]),
-        })
-    }
-
-    #[inline(always)]
-    pub fn work(&mut self) -> &mut Work {
-        &mut self.scratch.workspace.work
-    }
-}
-
-/// A node to be found or made.
-#[derive(Clone, Copy, Default)]
-struct Request {
-    key: [u64; 2],
-    probe: Probe,
-    /// Where in the caller's array its id goes.
-    place: usize,
-}
-
 pub(super) struct Worker<'a> {
-    nodes: NodeTable<'a>,
-    leaves: NodeTable<'a>,
-    state: &'a mut WorkerState,
+    builder: NodeBuilder<'a>,
+    store: &'a Store,
     job: &'a Attempt<'a>,
     /// The step's lowest digits, up to this many, are 0.
     step_zeros: u32,
-    /// How many of the state's requests are waiting.
-    requested: usize,
     /// Whether it is counted in [`Attempt::idle`].
     is_idle: bool,
     /// The nodes finished since it last looked at its budget.
     computed: usize,
 }
 
-/// What all the workers on one attempt share.
-pub(super) struct Attempt<'a> {
-    pub plan: &'a Plan,
-    pub shape: LeafShape,
-    pub step: &'a Leap,
-    /// The estimated seconds of work after which a worker pauses.
-    pub budget: f64,
-    /// Whether the tables are too large for the processor's caches.
-    pub is_out_of_cache: bool,
-    /// How many workers are following others, in search of work of their own.
-    pub idle: AtomicUsize,
-    pub halt: Halt,
-}
-
-type Interruptible<T> = Result<T, Interrupt>;
-
 impl<'a> Worker<'a> {
     pub fn new(store: &'a Store, job: &'a Attempt<'a>, state: &'a mut WorkerState) -> Self {
-        let (nodes, leaves) =
-            (NodeTable { record_words: NODE_WORDS, ..store.nodes.table() }, store.leaves.table());
+        let builder = NodeBuilder::new(store, state, job.shape);
         let step_zeros = job.step.generations.trailing_zeros().unwrap_or(u32::MAX);
-        Self { nodes, leaves, state, job, step_zeros, requested: 0, is_idle: false, computed: 0 }
+        Self { builder, store, job, step_zeros, is_idle: false, computed: 0 }
     }
 
     /// The centre of `root` after the step, which must be less than a quarter of its side.
@@ -157,40 +85,10 @@ impl<'a> Worker<'a> {
     }
 
     #[inline(always)]
-    fn record(&self, node: Id) -> &'a [AtomicU64] {
-        &self.nodes.records[node as usize * NODE_WORDS..][..NODE_WORDS]
-    }
-
-    #[inline(always)]
-    fn children(&self, node: Id) -> [Id; 4] {
-        store::children_in(self.record(node))
-    }
-
-    #[inline(always)]
     fn memo(&self, node: Id, pace: Pace) -> Memo<'a> {
         let (word, tag) =
             if pace == Pace::Full { (FULL_MEMO, FULL_TAG) } else { (STEP_MEMO, self.job.step.tag) };
-        Memo { word: &self.record(node)[word], tag }
-    }
-
-    /// Asks for the node with these children. [`Self::deliver`] will put it at `place`, unless it is empty.
-    #[inline(always)]
-    fn request(&mut self, children: [Id; 4], place: usize) {
-        let key = store::node_key(children);
-        let probe = self.nodes.start_probe(table::hash(&key));
-        self.state.requests[self.requested] = Request { key, probe, place };
-        self.requested += usize::from(key != [0; 2]);
-    }
-
-    fn deliver(&mut self, nodes: &mut [Id]) -> Interruptible<()> {
-        let table = NodeTable { record_words: NODE_WORDS, ..self.nodes };
-        let requests = &mut self.state.requests[..std::mem::take(&mut self.requested)];
-        requests.iter_mut().for_each(|request| table.prefetch_record(&mut request.probe));
-        for Request { key, probe, place } in requests {
-            nodes[*place] =
-                table.intern(key, *probe, &mut self.state.reserved_nodes).ok_or(Interrupt::TableFull)?;
-        }
-        Ok(())
+        Memo { word: &self.builder.record(node)[word], tag }
     }
 
     /// Gives each of `nodes` its result, from its memo if it can. `results` start as empty.
@@ -201,18 +99,21 @@ impl<'a> Worker<'a> {
                 .zip(results.chunks_mut(BATCH))
                 .try_for_each(|(nodes, results)| self.compute(nodes, results, level, pace));
         }
-        // A bit for each node whose result is still wanted.
-        let mut unknown = 0u128;
-        for (&node, result) in nodes.iter().zip(&mut *results).rev() {
-            let recalled = self.memo(node, pace).recall();
-            *result = recalled.unwrap_or(EMPTY);
-            unknown = unknown << 1 | u128::from(recalled.is_none() & (node != EMPTY));
+        // A bit for each node whose result is still wanted. It is made in halves, as a shift of both is slow.
+        let mut halves = [0u64; 2];
+        for ((nodes, results), half) in nodes.chunks(64).zip(results.chunks_mut(64)).zip(&mut halves) {
+            for (&node, result) in nodes.iter().zip(results).rev() {
+                let recalled = self.memo(node, pace).recall();
+                *result = recalled.unwrap_or(EMPTY);
+                *half = *half << 1 | u64::from(recalled.is_none() & (node != EMPTY));
+            }
         }
+        let unknown = u128::from(halves[1]) << 64 | u128::from(halves[0]);
         if unknown == 0 {
             return Ok(());
         }
         self.work_out(nodes, results, unknown, level, pace)
-            .inspect_err(|_| self.state.in_progress.extend(nodes))
+            .inspect_err(|_| self.builder.state.in_progress.extend(nodes))
     }
 
     /// Works out the results of the `nodes` that have a bit in `unknown`, a batch at a time.
@@ -265,7 +166,7 @@ impl<'a> Worker<'a> {
             self.set_idle(is_helping);
             let mut found = [EMPTY; BATCH];
             let outcome = self.compute(&batch[..count], &mut found[..count], level, pace);
-            for ((node, result), place) in batch.into_iter().zip(found).zip(places).take(count) {
+            for ((&node, &result), &place) in batch[..count].iter().zip(&found).zip(&places) {
                 match outcome {
                     Ok(()) => self.memo(node, pace).publish(result),
                     Err(_) if is_helping => {}
@@ -280,9 +181,7 @@ impl<'a> Worker<'a> {
             self.computed += count;
             if self.computed >= 64 {
                 self.computed = 0;
-                if self.job.halt.is_set() || self.state.work().seconds() >= self.job.budget {
-                    return Err(Interrupt::Paused);
-                }
+                self.job.check(self.builder.state.work())?;
             }
         }
         Ok(())
@@ -290,7 +189,7 @@ impl<'a> Worker<'a> {
 
     #[cold]
     fn wait(&mut self, looks: u32) -> bool {
-        self.state.work().add(Unit::Wait, 1);
+        self.builder.state.work().add(Unit::Wait, 1);
         self.job.halt.wait(looks)
     }
 
@@ -306,7 +205,7 @@ impl<'a> Worker<'a> {
     /// The results of one batch, with no look at their own memos. `results` start as empty.
     #[inline(always)]
     fn compute(&mut self, batch: &[Id], results: &mut [Id], level: u32, pace: Pace) -> Interruptible<()> {
-        let (work, is_base_case) = (self.state.work(), level - self.job.shape.level == 1);
+        let (work, is_base_case) = (self.builder.state.work(), level - self.job.shape.level == 1);
         match pace {
             _ if is_base_case => work.add(Unit::HashBaseCase, batch.len()),
             Pace::Still => work.add(Unit::HashCentre, batch.len()),
@@ -314,19 +213,72 @@ impl<'a> Worker<'a> {
         }
         work.add(Unit::HashBatch, 1);
         work.add(Unit::HashCacheMiss, batch.len() * usize::from(self.job.is_out_of_cache));
+        if self.job.streams == Streams::Sampled && pace == Pace::Full && streams::LEVELS.contains(&level) {
+            Surveyor::new(&mut self.builder, self.store, self.job).sample(batch[0], level)?;
+        }
         if is_base_case {
             self.base_cases(batch, results, pace)
+        } else if self.job.may_have_overlays && streams::LEVELS.contains(&level) {
+            self.among_streams(batch, results, level, pace)
         } else {
             descend(level, || self.two_stages(batch, results, level, pace))
         }
     }
 
-    fn two_stages(&mut self, batch: &[Id], results: &mut [Id], level: u32, pace: Pace) -> Interruptible<()> {
-        for &node in batch {
-            self.children(node).into_iter().for_each(|child| prefetch(&self.record(child)[0]));
+    /// Takes the shortcuts that [`streams`] allow. The other nodes go through the two stages as usual.
+    #[inline(never)]
+    fn among_streams(
+        &mut self,
+        batch: &[Id],
+        results: &mut [Id],
+        level: u32,
+        pace: Pace,
+    ) -> Interruptible<()> {
+        self.prefetch_children(batch);
+        let (mut usual, mut places, mut count) = ([EMPTY; BATCH], [0; BATCH], 0);
+        for (place, &node) in batch.iter().enumerate() {
+            let mut shortcut = None;
+            if self.job.streams == Streams::Used && pace != Pace::Still {
+                shortcut = Surveyor::new(&mut self.builder, self.store, self.job).shortcut(node, level)?;
+            }
+            match shortcut {
+                Some(Shortcut::OneWay(velocity)) if pace == Pace::Full => {
+                    results[place] = streams::moved_centre(&mut self.builder, node, velocity)?;
+                }
+                Some(Shortcut::TwoWays(layers)) => {
+                    self.builder.state.work().add(Unit::HashTwoWays, 1);
+                    let mut later = [EMPTY; 2];
+                    self.resolve(&layers, &mut later, level, pace)?;
+                    results[place] = self.builder.overlay(later, level - 1)?;
+                }
+                _ => {
+                    (usual[count], places[count]) = (self.builder.with_open_children(node, level)?, place);
+                    count += 1;
+                }
+            }
         }
+        if count > 0 {
+            let found = &mut [EMPTY; BATCH][..count];
+            self.two_stages(&usual[..count], found, level, pace)?;
+            places.iter().zip(found).for_each(|(&place, result)| results[place] = *result);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn prefetch_children(&self, batch: &[Id]) {
+        for &node in batch {
+            self.builder
+                .children(node)
+                .into_iter()
+                .for_each(|child| prefetch(&self.builder.record(child)[0]));
+        }
+    }
+
+    fn two_stages(&mut self, batch: &[Id], results: &mut [Id], level: u32, pace: Pace) -> Interruptible<()> {
+        self.prefetch_children(batch);
         let (first, second) = match (pace, self.partial(level - 1)) {
-            (Pace::Still, _) => return self.centres(batch, results),
+            (Pace::Still, _) => return self.builder.centres(batch, results),
             (Pace::Full, _) => (Pace::Full, Pace::Full),
             // Standing still comes first where it can: it is cheaper nine times than advancing is.
             (Pace::Partial, Pace::Still) => (Pace::Still, Pace::Full),
@@ -335,79 +287,20 @@ impl<'a> Worker<'a> {
         };
         let (nines, fours) =
             (&mut [EMPTY; 9 * BATCH][..9 * batch.len()], &mut [EMPTY; 4 * BATCH][..4 * batch.len()]);
-        self.overlapping_nines(batch, nines)?;
+        self.builder.overlapping_nines(batch, nines)?;
         let halfway = &mut [EMPTY; 9 * BATCH][..nines.len()];
         self.resolve(nines, halfway, level - 1, first)?;
 
         let quarters = &mut [EMPTY; 4 * BATCH][..fours.len()];
         let mut second_stage = || {
-            self.overlapping_fours(halfway, fours)?;
+            self.builder.overlapping_fours(halfway, fours)?;
             self.resolve(fours, quarters, level - 1, second)?;
-            self.parents(quarters, results)
+            self.builder.parents(quarters, results)
         };
-        second_stage().inspect_err(|_| self.state.in_progress.extend(&*nines))
+        second_stage().inspect_err(|_| self.builder.state.in_progress.extend(&*nines))
     }
 
-    // A browser gives a worker a small stack. So there, what follows is kept out of the frames that recurse.
-
-    /// The middle of each node, at half its side.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
-    #[cfg_attr(target_family = "wasm", inline(never))]
-    fn centres(&mut self, batch: &[Id], centres: &mut [Id]) -> Interruptible<()> {
-        for (place, &node) in batch.iter().enumerate() {
-            let [nw, ne, sw, se] = self.children(node);
-            self.request(
-                [self.children(nw)[3], self.children(ne)[2], self.children(sw)[1], self.children(se)[0]],
-                place,
-            );
-        }
-        self.deliver(centres)
-    }
-
-    /// The nine squares of half its side that overlap in each node.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
-    #[cfg_attr(target_family = "wasm", inline(never))]
-    fn overlapping_nines(&mut self, batch: &[Id], nines: &mut [Id]) -> Interruptible<()> {
-        for (index, (&node, nine)) in batch.iter().zip(nines.as_chunks_mut::<9>().0).enumerate() {
-            [nine[0], nine[2], nine[6], nine[8]] = self.children(node);
-            let [a, b, c, d] = [
-                self.children(nine[0]),
-                self.children(nine[2]),
-                self.children(nine[6]),
-                self.children(nine[8]),
-            ];
-            self.request([a[1], b[0], a[3], b[2]], 9 * index + 1);
-            self.request([a[2], a[3], c[0], c[1]], 9 * index + 3);
-            self.request([a[3], b[2], c[1], d[0]], 9 * index + 4);
-            self.request([b[2], b[3], d[0], d[1]], 9 * index + 5);
-            self.request([c[1], d[0], c[3], d[2]], 9 * index + 7);
-        }
-        self.deliver(nines)
-    }
-
-    /// The four squares of two by two that overlap in each three by three.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
-    #[cfg_attr(target_family = "wasm", inline(never))]
-    fn overlapping_fours(&mut self, nines: &[Id], fours: &mut [Id]) -> Interruptible<()> {
-        for (index, nine) in nines.as_chunks::<9>().0.iter().enumerate() {
-            for (quarter, at) in [0, 1, 3, 4].into_iter().enumerate() {
-                self.request([nine[at], nine[at + 1], nine[at + 3], nine[at + 4]], 4 * index + quarter);
-            }
-        }
-        self.deliver(fours)
-    }
-
-    /// The node that each four quarters make.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
-    #[cfg_attr(target_family = "wasm", inline(never))]
-    fn parents(&mut self, quarters: &[Id], parents: &mut [Id]) -> Interruptible<()> {
-        for (index, &four) in quarters.as_chunks::<4>().0.iter().enumerate() {
-            self.request(four, index);
-        }
-        self.deliver(parents)
-    }
-
-    /// The results of nodes whose children are leaves.
+    /// The results of nodes whose children are leaves. It is kept out of the frames that recurse on a browser's small stack.
     #[cfg_attr(target_family = "wasm", inline(never))]
     fn base_cases(&mut self, batch: &[Id], results: &mut [Id], pace: Pace) -> Interruptible<()> {
         let Attempt { plan, shape, step, .. } = *self.job;
@@ -418,18 +311,19 @@ impl<'a> Worker<'a> {
             }
             Pace::Still => 0,
         };
-        self.state.work().add(Unit::HashLeafWord, batch.len() * shape.words());
+        self.builder.state.work().add(Unit::HashLeafWord, batch.len() * shape.words());
         let mut cases = [[EMPTY; 4]; BATCH];
         for (case, &node) in cases.iter_mut().zip(batch) {
-            *case = self.children(node);
-            case.iter()
-                .for_each(|leaf| self.leaves.record(leaf & !LEAF).iter().step_by(8).for_each(prefetch));
+            *case = self.builder.children(node);
+            case.iter().for_each(|leaf| {
+                self.builder.leaves.record(leaf & !LEAF).iter().step_by(8).for_each(prefetch)
+            });
         }
-        let (cases, scratch) = (&cases[..batch.len()], &mut self.state.scratch);
+        let (cases, scratch) = (&cases[..batch.len()], &mut self.builder.state.scratch);
         plan.instructions.run(BaseCases {
             plan,
             shape,
-            leaves: self.leaves,
+            leaves: self.builder.leaves,
             cases,
             parity: step.parity,
             generations,
@@ -437,37 +331,9 @@ impl<'a> Worker<'a> {
         });
         // The commonest length is spelt out, so that its loops are unrolled.
         if shape.words() == 16 {
-            self.intern_leaves(results, 16)
+            self.builder.intern_leaves(results, 16)
         } else {
-            self.intern_leaves(results, shape.words())
+            self.builder.intern_leaves(results, shape.words())
         }
     }
-
-    #[inline(always)]
-    fn intern_leaves(&mut self, results: &mut [Id], words: usize) -> Interruptible<()> {
-        let (table, WorkerState { scratch, reserved_leaves, .. }) =
-            (NodeTable { record_words: words, ..self.leaves }, &mut *self.state);
-        let probes = &mut [Probe::default(); BATCH][..results.len()];
-        for (probe, key) in probes.iter_mut().zip(&scratch.results[..]) {
-            *probe = table.start_probe(table::hash(&key[..words]));
-        }
-        probes.iter_mut().for_each(|probe| table.prefetch_record(probe));
-        for ((result, probe), key) in results.iter_mut().zip(probes).zip(&scratch.results[..]) {
-            *result = intern_leaf(table, &key[..words], *probe, reserved_leaves)?;
-        }
-        Ok(())
-    }
-}
-
-#[inline(always)]
-pub(super) fn intern_leaf(
-    leaves: NodeTable<'_>,
-    key: &[u64],
-    probe: Probe,
-    reserved: &mut ReservedIds,
-) -> Interruptible<Id> {
-    if key.iter().fold(0, |any, word| any | word) == 0 {
-        return Ok(EMPTY);
-    }
-    leaves.intern(key, probe, reserved).map(|number| number | LEAF).ok_or(Interrupt::TableFull)
 }

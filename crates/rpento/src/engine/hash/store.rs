@@ -24,6 +24,10 @@ pub(super) type Id = u32;
 pub(super) const EMPTY: Id = 0;
 pub(super) const LEAF: Id = 1 << 31;
 
+/// It is no square's id. As a last child, it marks a record that is not a node: an [overlay](super::overlay), or a memo of
+/// [streams](super::streams).
+pub(super) const NO_CHILD: Id = LEAF;
+
 pub(super) const NODE_WORDS: usize = 4;
 pub(super) const FULL_MEMO: usize = 2;
 pub(super) const STEP_MEMO: usize = 3;
@@ -40,6 +44,12 @@ pub(super) fn node_key([nw, ne, sw, se]: [Id; 4]) -> [u64; 2] {
 pub(super) fn children_in(record: &[AtomicU64]) -> [Id; 4] {
     let (north, south) = (record[0].load(Relaxed), record[1].load(Relaxed));
     [north as Id, (north >> 32) as Id, south as Id, (south >> 32) as Id]
+}
+
+/// The two layers, if these are the `children` of an overlay.
+#[inline(always)]
+pub(super) fn layers_in(children: [Id; 4]) -> Option<[Id; 2]> {
+    (children[2] == NO_CHILD).then_some([children[0], children[1]])
 }
 
 /// The key, of `count` words, of the record that `id` names. As plain words it can be loaded by vectors.
@@ -62,6 +72,9 @@ pub(super) struct Arena {
     pub record_words: usize,
     key_words: usize,
     slots: Buffer<AtomicU32>,
+    /// One for each record if the table `has_notes`, for what [streams](super::streams) find out. A collection clears them.
+    pub notes: Buffer<AtomicU32>,
+    pub has_notes: bool,
     claimed: CacheLinePadded,
     /// The records from here up to `unindexed.end` have no slot yet.
     unindexed: std::ops::Range<usize>,
@@ -84,6 +97,8 @@ impl Arena {
             record_words,
             key_words,
             slots,
+            notes: Buffer::zeroed(0)?,
+            has_notes: false,
             claimed: CacheLinePadded(AtomicUsize::new(1)),
             unindexed: 0..0,
         })
@@ -109,7 +124,8 @@ impl Arena {
     }
 
     pub fn bytes_each(&self) -> usize {
-        self.record_words * size_of::<u64>() + SLOTS_PER_RECORD * size_of::<u32>()
+        self.record_words * size_of::<u64>()
+            + (SLOTS_PER_RECORD + usize::from(self.has_notes)) * size_of::<u32>()
     }
 
     pub fn bytes(&self) -> usize {
@@ -133,6 +149,9 @@ impl Arena {
         const SHARE: usize = 1 << 15;
         if self.slots.is_empty() {
             self.slots = Buffer::zeroed(self.capacity() * SLOTS_PER_RECORD)?;
+        }
+        if self.has_notes {
+            self.notes.resize(self.capacity())?;
         }
         while !self.unindexed.is_empty() {
             stop.check()?;
@@ -202,6 +221,15 @@ impl Store {
 
     pub fn children(&self, node: Id) -> [Id; 4] {
         children_in(&self.nodes.records[node as usize * NODE_WORDS..])
+    }
+
+    /// Calls `visit` with the number and the id of each child that is not empty, in each layer of `node`.
+    pub fn for_each_child(&self, node: Id, visit: &mut impl FnMut(usize, Id)) {
+        let children = self.children(node);
+        match layers_in(children) {
+            Some(layers) => layers.into_iter().for_each(|layer| self.for_each_child(layer, visit)),
+            None => (0..4).filter(|&at| children[at] != EMPTY).for_each(|at| visit(at, children[at])),
+        }
     }
 
     /// Enlarges whichever table is full, keeping every id. Says whether the budget and the system allowed it.

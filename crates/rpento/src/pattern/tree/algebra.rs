@@ -153,7 +153,8 @@ impl Cutter {
     }
 }
 
-fn combine<L: Limits>(
+/// Combines two nodes of one `level`.
+pub(crate) fn combine<L: Limits>(
     a: &Node,
     b: &Node,
     level: u32,

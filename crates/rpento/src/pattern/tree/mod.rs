@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(crate) use algebra::SetOperation;
+pub(crate) use algebra::{SetOperation, combine};
 pub(crate) use builder::TreeBuilder;
 pub(crate) use cache::NodeCache;
 

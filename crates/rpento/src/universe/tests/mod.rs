@@ -24,7 +24,7 @@ fn run(builder: UniverseBuilder, pattern: &Pattern, generations: impl Into<Int>)
 
 fn engines_for(pattern: &Pattern) -> Vec<Engine> {
     FAST.into_iter()
-        .chain([Engine::Changes])
+        .chain([Engine::Changes, Engine::Stream])
         .filter(|&engine| with(engine).build(pattern.clone()).is_ok())
         .collect()
 }
@@ -547,6 +547,9 @@ fn an_engine_that_cannot_run_something_says_so() {
         (Engine::Copy, "/2/3:P9,9"),
         (Engine::Hash, "B3/S23:S9"),
         (Engine::Hash, "5,34,45,34,58"),
+        (Engine::Stream, "B03/S23"),
+        (Engine::Stream, "B3/S23:T9,9"),
+        (Engine::Stream, "/2/3"),
         (Engine::Changes, "B3/S2-i34q"),
         (Engine::Changes, "Fade:T9,9"),
     ];
