@@ -29,8 +29,8 @@ pub(crate) struct ShortcutDiagram {
 /// Searching a table takes about as long as a walk down a diagram this deep.
 const LEVELS_OF_A_SEARCH: usize = 100;
 
-/// A guess, out of the 16 that there are.
-const AWAKE_QUADS_IN_A_WORD: f64 = 8.0;
+/// A guess, out of the 16 that there are. Those of a square's spoilt border are never looked at.
+const AWAKE_QUADS_IN_A_WORD: f64 = 3.0;
 
 const INDEX_BITS: usize = 15;
 

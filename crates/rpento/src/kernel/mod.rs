@@ -27,6 +27,7 @@ mod lower;
 pub(crate) mod noise;
 mod plan;
 mod quads;
+mod race;
 mod range;
 mod sliced;
 mod statistic;

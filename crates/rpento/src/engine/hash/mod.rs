@@ -46,8 +46,8 @@ const ALONE_AT_FIRST: f64 = 3e-4;
 /// Tables with more bytes in use than this are taken to be out of the processor's caches.
 const CACHE_BYTES: usize = 8 << 20;
 
-/// With fewer nodes than this in a batch, each mostly waits for the one before. Unless memory is what they wait for,
-/// a second thread only gets in the way.
+/// With fewer nodes than this in a batch, each mostly waits for the one before. A second thread then only gets in
+/// the way, unless memory is what they wait for and it has large leaves to step meanwhile.
 const FULL_BATCH: usize = 6;
 
 /// In a step that is shorter than this, ships do not move far enough for a survey of them to pay.
@@ -419,7 +419,8 @@ impl Hash {
         }
 
         let left = turn.budget - self.work.seconds();
-        let is_worth_sharing = self.has_full_batches || self.is_out_of_cache();
+        let is_worth_sharing =
+            self.has_full_batches || self.is_out_of_cache() && self.shape.level == LEAF_LEVEL;
         let (threads, budget) = match setting.threads.count() {
             all if all == 1 || self.pacer.seconds_in_step > 0.0 && is_worth_sharing => (all, left),
             // Each attempt has to find its way down the tree again, so they get longer.
