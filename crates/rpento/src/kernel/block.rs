@@ -112,7 +112,7 @@ pub(crate) fn step_counts<V: Vector, const WOVEN: bool>(
         return step_columns::<V, WOVEN>(Life, words, stride, width, height);
     }
     let lap = LIFE_OR_MIXED[usize::from(WOVEN)].start(width * height);
-    if lap.is_challengers {
+    if lap.runs_the_challenger {
         step_columns::<V, WOVEN>(MixedLife, words, stride, width, height);
     } else {
         step_columns::<V, WOVEN>(Life, words, stride, width, height);

@@ -31,7 +31,7 @@ pub(super) struct Race {
 
 /// One call of a kernel.
 pub(super) struct Lap<'a> {
-    pub is_challengers: bool,
+    pub runs_the_challenger: bool,
     /// If it counts: the race, its number in that, its words and its time.
     timing: Option<(&'a Race, u32, usize, Stopwatch)>,
 }
@@ -47,10 +47,10 @@ impl Race {
     pub fn start(&self, words: usize) -> Lap<'_> {
         let winner = self.winner.load(Relaxed);
         if winner != UNDECIDED || words < SHORTEST_LAP {
-            return Lap { is_challengers: winner == CHALLENGER, timing: None };
+            return Lap { runs_the_challenger: winner == CHALLENGER, timing: None };
         }
         let number = self.started.fetch_add(1, Relaxed);
-        Lap { is_challengers: number % 2 == 1, timing: Some((self, number, words, Stopwatch::start())) }
+        Lap { runs_the_challenger: number % 2 == 1, timing: Some((self, number, words, Stopwatch::start())) }
     }
 
     #[cold]
@@ -83,13 +83,13 @@ mod tests {
             assert!(race.start(SHORTEST_LAP - 1).timing.is_none());
             for number in 0..LAPS {
                 let lap = race.start(SHORTEST_LAP);
-                let best = if lap.is_challengers { challengers_best } else { 1.0 };
+                let best = if lap.runs_the_challenger { challengers_best } else { 1.0 };
                 // Most laps are disturbed by something.
                 race.record(number, if number % 10 < 2 { best } else { 3.0 });
             }
             for words in [1, SHORTEST_LAP] {
                 let lap = race.start(words);
-                assert!(lap.is_challengers == wins && lap.timing.is_none());
+                assert!(lap.runs_the_challenger == wins && lap.timing.is_none());
             }
         }
     }

@@ -50,6 +50,8 @@ pub(super) struct Attempt<'a> {
     pub streams: Streams,
     /// Whether they have ever been used, so that a square may be an [overlay](super::overlay).
     pub may_have_overlays: bool,
+    /// A result that takes up more area than this has its overlays drawn before the step counts as done.
+    pub most_undrawn_area: f64,
     /// How many workers are following others, in search of work of their own.
     pub idle: AtomicUsize,
     pub halt: Halt,

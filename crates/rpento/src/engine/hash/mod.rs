@@ -1,8 +1,8 @@
 //! HashLife: a quadtree in which equal squares are one node, and each node remembers its future.
 //!
 //! [`recursion`] is the algorithm, [`table`] finds equal nodes, [`streams`] has shortcuts, and this file drives them.
-//! A step that runs out of room or of time unwinds, and leaves the root as it was. The tables are then grown or collected with
-//! no thread at work in them, and the step is tried again. What it had worked out is still remembered.
+//! A step that runs out of room or of time unwinds, and leaves the root as it was. The tables are then grown or collected
+//! with no thread at work in them, and the step is tried again. What it had worked out is still remembered.
 
 mod attempt;
 mod builder;
@@ -16,6 +16,7 @@ mod overlay;
 mod pacer;
 mod recursion;
 mod road;
+mod root;
 mod store;
 mod streams;
 mod surround;
@@ -25,13 +26,14 @@ mod table;
 mod tests;
 
 pub(crate) use attempt::Streams;
-use attempt::{Attempt, Interrupt, Interruptible, Leap, WorkerState};
+use attempt::{Attempt, Interrupt, Leap, WorkerState};
 use builder::NodeBuilder;
 use leaf::LeafShape;
 use pacer::{LONGEST_FIRST_STEP, Pacer};
 use recursion::Worker;
+use root::Root;
 use rustc_hash::FxHashMap;
-use store::{EMPTY, FULL_TAG, Id, Store};
+use store::{FULL_TAG, Id, Store};
 
 use super::{Engine, Setting, Stepper, Turn};
 use crate::basics::{Error, Int, Result, limits};
@@ -53,11 +55,21 @@ const FULL_BATCH: usize = 6;
 /// In a step that is shorter than this, ships do not move far enough for a survey of them to pay.
 const SHORTEST_STREAM_STEP: u32 = 128;
 
+/// A collection forgets the surveys. If there have been this many for each batch, the next would only do them again.
+const MOST_SURVEYS_PER_BATCH: usize = 16;
+
+/// A pattern may be left in overlays only if it is sure to fit, once it is drawn, in this share of the memory. A square of
+/// 64×64 that is far from the others takes about this many bytes, with its leaves and the nodes above it.
+const UNDRAWN_SHARE: usize = 8;
+const BYTES_FOR_A_LONE_SQUARE: usize = 2048;
+
 pub(crate) struct Hash {
     store: Store,
-    /// It comes to ignore them if their records leave too little memory.
+    /// This changes to `Ignored` for good if there proves to be too little memory for the surveys.
     streams: Streams,
     may_have_overlays: bool,
+    /// The squares surveyed and the batches worked out since the last collection.
+    surveys_and_batches: (usize, usize),
     shape: LeafShape,
     /// One for each thread that has been used.
     workers: Vec<WorkerState>,
@@ -73,14 +85,6 @@ pub(crate) struct Hash {
     work: Work,
 }
 
-#[derive(Clone, Default)]
-struct Root {
-    id: Id,
-    level: u32,
-    x: Int,
-    y: Int,
-}
-
 impl Hash {
     /// An engine with no pattern yet.
     pub fn new(setting: &Setting, streams: Streams) -> Result<Self> {
@@ -91,6 +95,7 @@ impl Hash {
             store: Store::new(shape.words(), most_bytes)?,
             streams,
             may_have_overlays: streams == Streams::Used,
+            surveys_and_batches: (0, 0),
             shape,
             workers: Vec::new(),
             root: Root::default(),
@@ -157,48 +162,13 @@ impl Hash {
     }
 
     /// About the cells, live or dead, of the squares of 64×64 that have any live ones.
-    ///
-    /// There may be far too many to count. So it goes down the tree a level at a time, keeps an even sample of each
-    /// level's nodes, and multiplies by how many times over it has thinned them out.
     pub fn occupied_area(&self) -> f64 {
-        const SAMPLE: usize = 128;
-        let (mut nodes, mut weight) = (vec![self.root.id], 1.0);
-        for _ in 6..self.root.level {
-            for node in std::mem::take(&mut nodes) {
-                self.store.for_each_child(node, &mut |_, child| nodes.push(child));
-            }
-            if nodes.len() > SAMPLE {
-                weight *= nodes.len() as f64 / SAMPLE as f64;
-                nodes = (0..SAMPLE).map(|index| nodes[index * nodes.len() / SAMPLE]).collect();
-            }
-            if weight > 1e15 {
-                // No other engine could hold so much, so the rest of a deep tree need not be looked at.
-                break;
-            }
-        }
-        weight * nodes.len() as f64 * 4096.0
+        self.root.occupied_area(&self.store)
     }
 
     /// The width and height of a box around the leaves, if they are few and close together.
     pub fn size_if_small(&self) -> Option<(f64, f64)> {
-        const MOST_NODES: usize = 256;
-        // Each node of a level, with its column and row from the leftmost and the topmost.
-        let mut nodes = vec![(self.root.id, 0, 0)];
-        for _ in self.shape.level..self.root.level {
-            for (node, x, y) in std::mem::take(&mut nodes) {
-                self.store.for_each_child(node, &mut |at, child| {
-                    nodes.push((child, 2 * x + at % 2, 2 * y + at / 2))
-                });
-            }
-            let (left, top) =
-                (nodes.iter().map(|node| node.1).min()?, nodes.iter().map(|node| node.2).min()?);
-            nodes.iter_mut().for_each(|(_, x, y)| (*x, *y) = (*x - left, *y - top));
-            if nodes.len() > MOST_NODES || nodes.iter().any(|&(_, x, y)| x.max(y) > MOST_NODES) {
-                return None;
-            }
-        }
-        let side = |last: Option<usize>| Some(((last? + 1) << self.shape.level) as f64);
-        side(nodes.iter().map(|node| node.1).max()).zip(side(nodes.iter().map(|node| node.2).max()))
+        self.root.size_if_small(&self.store, self.shape.level)
     }
 
     fn is_out_of_cache(&self) -> bool {
@@ -246,7 +216,8 @@ impl Hash {
         // The tree is a second copy of the pattern. If the tables leave no room for it, they give way.
         let memory = setting.memory.min(self.store.bytes().saturating_add(crate::sys::budget::room()));
         if 3 * self.store.bytes() > memory {
-            let tree_bytes = self.tree_bytes(Stop::default())?;
+            let undrawn = if self.may_have_overlays { setting.memory / UNDRAWN_SHARE } else { 0 };
+            let tree_bytes = self.tree_bytes(Stop::default())? + undrawn;
             if self.store.bytes() + tree_bytes > memory {
                 self.keep_only_the_root(memory.saturating_sub(tree_bytes) / 2, Stop::default())?;
             }
@@ -306,6 +277,9 @@ impl Hash {
         if is_stuck {
             live = self.store.mark([self.root.id], None, stop)?;
             self.pacer.shorten(&self.step.generations);
+        }
+        let (surveys, batches) = std::mem::take(&mut self.surveys_and_batches);
+        if is_stuck || surveys / MOST_SURVEYS_PER_BATCH > batches {
             self.streams = Streams::Ignored;
         }
         self.sweep(&live, budget)?;
@@ -315,36 +289,16 @@ impl Hash {
         Ok(())
     }
 
-    /// Resizes the root, about its centre, to the smallest that can take the step and lose nothing.
-    fn fit_root(&mut self) -> Interruptible<()> {
-        let Self { store, root, step, .. } = self;
-        let builder = &mut NodeBuilder::new(store, &mut self.workers[0], self.shape);
-        // The pattern must lie in the middle quarter of the side, and the step be at most an eighth of it.
-        let lowest = ((&step.generations - 1).bits() + 3).max(LEAF_LEVEL + 3);
-        while root.level > lowest && root.is_within(3, builder)? {
-            let children = builder.quarters(root.id, root.level)?;
-            let id = builder
-                .join_with(|builder, at| Ok(builder.quarters(children[at], root.level - 1)?[3 - at]))?;
-            *root = root.centre(id);
-        }
-        while root.level < lowest || !root.is_within(2, builder)? {
-            let children = builder.quarters(root.id, root.level)?;
-            let id = builder.join_with(|builder, at| {
-                builder.join(std::array::from_fn(|part| if part == 3 - at { children[at] } else { EMPTY }))
-            })?;
-            let half = Int::power_of_two(root.level - 1);
-            *root = Root { id, level: root.level + 1, x: &root.x - &half, y: &root.y - &half };
-        }
-        root.id = builder.open(root.id, root.level)?;
-        Ok(())
-    }
-
     /// Works on the step with so many `threads`, each for up to `budget` estimated seconds.
     fn attempt(&mut self, setting: &Setting, threads: usize, budget: f64) -> Result<(), Interrupt> {
         if std::mem::replace(&mut self.is_in_an_attempt, true) {
             self.store.clear_memos(|word| word == memo::BUSY);
         }
-        let outcome = self.fit_root().and_then(|()| self.run_workers(setting, threads, budget));
+        let builder = &mut NodeBuilder::new(&self.store, &mut self.workers[0], self.shape);
+        let outcome = self
+            .root
+            .fit(&self.step.generations, builder)
+            .and_then(|()| self.run_workers(setting, threads, budget));
         self.is_in_an_attempt = false;
 
         // The attempt has taken as long as its busiest worker.
@@ -357,6 +311,9 @@ impl Hash {
             let nodes = longest.count(Unit::HashNode) + longest.count(Unit::HashBaseCase);
             self.has_full_batches = nodes >= FULL_BATCH * longest.count(Unit::HashBatch);
         }
+        let (surveys, batches) = &mut self.surveys_and_batches;
+        *surveys = surveys.saturating_add(longest.count(Unit::HashSurvey));
+        *batches = batches.saturating_add(longest.count(Unit::HashBatch));
         self.work += longest;
         self.work.add(Unit::HashLevel, self.root.level as usize);
         self.work.add(Unit::Fork, if threads > 1 { 10 } else { 0 });
@@ -379,6 +336,7 @@ impl Hash {
                 self.streams
             },
             may_have_overlays: self.may_have_overlays,
+            most_undrawn_area: (setting.memory / UNDRAWN_SHARE / BYTES_FOR_A_LONE_SQUARE) as f64 * 4096.0,
             idle: Default::default(),
             halt: Default::default(),
         };
@@ -447,28 +405,6 @@ impl Hash {
     fn forget_steps(&mut self) {
         self.store.clear_memos(|word| memo::tag_of(word) != FULL_TAG);
         self.step.tag = FULL_TAG;
-    }
-}
-
-impl Root {
-    /// Whether all the cells are in the four nodes, `depth` levels below the children, that meet at the centre.
-    fn is_within(&self, depth: u32, builder: &mut NodeBuilder<'_>) -> Interruptible<bool> {
-        for (at, mut node) in builder.quarters(self.id, self.level)?.into_iter().enumerate() {
-            for level in (self.level - depth..self.level).rev() {
-                let mut parts = builder.quarters(node, level)?;
-                node = std::mem::take(&mut parts[3 - at]);
-                if parts != [EMPTY; 4] {
-                    return Ok(false);
-                }
-            }
-        }
-        Ok(true)
-    }
-
-    /// `id`, as the middle of this root.
-    fn centre(&self, id: Id) -> Self {
-        let quarter = Int::power_of_two(self.level - 2);
-        Self { id, level: self.level - 1, x: &self.x + &quarter, y: &self.y + &quarter }
     }
 }
 

@@ -29,6 +29,7 @@ use super::attempt::{Attempt, Interrupt, Interruptible, Streams, WorkerState};
 use super::builder::NodeBuilder;
 use super::leaf::{BATCH, BaseCases};
 use super::memo::{Memo, MemoState};
+use super::root::Root;
 use super::store::{EMPTY, FULL_MEMO, FULL_TAG, Id, LEAF, STEP_MEMO, Store};
 use super::streams::{self, Shortcut, Surveyor};
 use crate::driver::costs::Unit;
@@ -76,7 +77,12 @@ impl<'a> Worker<'a> {
         let _halt = self.job.halt.on_drop();
         let mut result = [EMPTY];
         self.resolve(&[root], &mut result, level, self.partial(level))?;
-        Ok(result[0])
+        // Two small layers may make a huge picture, and a run must be able to stop and give its cells at any step.
+        let centre = Root { id: result[0], level: level - 1, ..Root::default() };
+        if self.job.may_have_overlays && centre.occupied_area(self.store) > self.job.most_undrawn_area {
+            return Surveyor::new(&mut self.builder, self.store, self.job).draw(centre.id, centre.level);
+        }
+        Ok(centre.id)
     }
 
     /// The pace at which a node of this `level` does its part of the step.

@@ -60,8 +60,9 @@ impl Axis {
 
     /// The lane of the cell `(x, y)` in a square whose `last` column and row are given. The first lane is 0.
     ///
-    /// It is also what turns the lanes of a part of a square into those of the whole, if the part starts at `(x, y)`
-    /// and `last` is the difference of their sides.
+    /// It also gives what to add to the lanes of a part of a square, if the part starts at `(x, y)` and `last` is the
+    /// difference of their sides. The top-right quarter of a square of 128 adds `lane(64, 0, 64)`, which is 128 on the
+    /// falling diagonal.
     pub fn lane(self, x: u32, y: u32, last: u32) -> u32 {
         match self {
             Self::Falling => x + (last - y),

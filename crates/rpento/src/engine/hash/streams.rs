@@ -19,12 +19,14 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 use super::attempt::{Attempt, Interrupt, Interruptible, Sampling};
 use super::builder::NodeBuilder;
 use super::memo::Memo;
+use super::overlay;
 use super::road::{Axis, Band, PERIOD, Road, Velocity};
 use super::store::{EMPTY, FULL_MEMO, FULL_TAG, Id, NO_CHILD, Store};
 use crate::basics::bits;
 use crate::driver::costs::Unit;
 use crate::kernel::{Block, RowForm, Window};
 use crate::pattern::tree::{LEAF_LEVEL, inner_block};
+use crate::sys::descend;
 
 /// The nodes that are looked at. In a smaller one a glider moves by less than a leaf, and the lanes of a larger one do
 /// not fit in an [`Id`].
@@ -99,6 +101,24 @@ impl<'a, 'b> Surveyor<'a, 'b> {
         // A running mean, over about the last eight samples.
         self.builder.state.sampling.share = share + (f64::from(u8::from(is_two_way)) - share) / 8.0;
         if is_two_way && wants_a_long_road { Err(Interrupt::FoundStreams) } else { Ok(()) }
+    }
+
+    /// The same cells as `node`, with no overlay in them.
+    pub fn draw(&mut self, node: Id, level: u32) -> Interruptible<Id> {
+        // No split chooses every band, so this key is free.
+        const DRAWN: u32 = u32::MAX;
+        let is_a_road = |note: Id| note != NOT_SURVEYED && note < LAYERED;
+        if node == EMPTY || level < overlay::SMALLEST || is_a_road(self.note(node)) {
+            return Ok(node);
+        }
+        let [drawn, _] = self.remembered(node, level, DRAWN, |surveyor| {
+            let mut quarters = surveyor.builder.quarters(node, level)?;
+            for quarter in &mut quarters {
+                *quarter = descend(level, || surveyor.draw(*quarter, level - 1))?;
+            }
+            Ok([surveyor.builder.join(quarters)?, EMPTY])
+        })?;
+        Ok(drawn)
     }
 
     fn note(&self, node: Id) -> Id {

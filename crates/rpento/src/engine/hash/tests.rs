@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use crate::driver::costs::Unit;
+use crate::driver::{Driver, Stop};
 use crate::reference::{hashlife, set, streams};
 use crate::testing::Random;
 use crate::{Control, Engine, InstructionSet, Pattern, Rule, Universe, UniverseBuilder};
@@ -127,4 +128,39 @@ fn auto_finds_long_streams_and_only_those() {
             == (true, streams::advance(&cells_of(&start), &Rule::LIFE, 1 << 17).unwrap().unwrap())
     );
     assert!(!finds_streams(&Pattern::builtin("gosper-gun").unwrap()).0);
+}
+
+#[test]
+fn surveys_that_do_not_fit_in_memory_are_given_up_and_not_begun_again() {
+    let start = long_streams(2, GLIDER, 8000);
+    let [mut plain, mut streams] = [Engine::Hash, Engine::Stream]
+        .map(|engine| run(with(engine).threads(1).memory_limit(2 << 20), &start, 128));
+    assert!(streams.work().seconds() < 3.0 * plain.work().seconds());
+    assert!(streams.snapshot().unwrap() == plain.snapshot().unwrap());
+}
+
+/// Each stream repeats itself, and so is a small tree. Side by side they repeat only after the product of their periods.
+#[test]
+fn a_step_counts_only_once_its_streams_are_sure_to_fit_in_memory_side_by_side() {
+    const MEMORY: usize = 4 << 20;
+    let periodic = |period: i64| {
+        let ship: Pattern = SPACESHIPS[0].parse().unwrap();
+        (0..14).fold(ship, |all, doubling| all.union(&all.shifted(-(period << doubling), 0)).unwrap())
+    };
+    let start = periodic(32 * 61).union(&periodic(32 * 67).rotated(2).shifted(0, 40)).unwrap();
+    let mut universe = run(with(Engine::Stream).threads(1).memory_limit(MEMORY), &start, 0);
+    let mut driver = Driver::new(&universe, 1u64 << 25).unwrap();
+    for _ in 0..12 {
+        driver.poll(&mut universe, &mut Control::new()).unwrap();
+        let now = universe.snapshot().unwrap();
+        let (mut distinct, mut pending) =
+            (HashSet::new(), vec![now.cells.to_tree(Stop::default()).unwrap().root.clone()]);
+        while let Some(node) = pending.pop() {
+            if distinct.insert(node.identity()) {
+                pending.extend(node.children().iter().cloned());
+            }
+        }
+        assert!(120 * distinct.len() < MEMORY && now.population() == start.population());
+    }
+    assert!(universe.work().count(Unit::HashTwoWays) > 0);
 }
