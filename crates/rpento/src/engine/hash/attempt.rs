@@ -100,8 +100,8 @@ impl WorkerState {
 /// How a thread's search for streams stands.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Sampling {
-    /// The estimated seconds of work, in this attempt, at which the next sample is due.
-    pub due_at: f64,
+    /// The estimated seconds of work, in this attempt, at which the next sample is due: of any square, and of a large one.
+    pub due_at: [f64; 2],
     /// The share of the recent samples in which ships passed each other.
     pub share: f64,
 }

@@ -303,8 +303,9 @@ impl Hash {
 
         // The attempt has taken as long as its busiest worker.
         let shares = self.workers.iter_mut().map(|state| {
-            state.sampling.due_at -= state.work().seconds();
-            state.work().take()
+            let work = state.work().take();
+            state.sampling.due_at.iter_mut().for_each(|due_at| *due_at -= work.seconds());
+            work
         });
         let longest = shares.max_by(|a, b| a.seconds().total_cmp(&b.seconds())).unwrap_or_default();
         if threads == 1 {

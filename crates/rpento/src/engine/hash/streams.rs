@@ -36,9 +36,12 @@ pub(super) const LEVELS: RangeInclusive<u32> = 9..=30;
 const SAMPLING_GAP: f64 = 2e-5;
 const SAMPLING_SHARE: f64 = 0.01;
 
-/// Surveys can double the time of a pattern that has no use for them. They are used once this share of the squares that
-/// are worked out are two-way roads, and there is one of the level [`LONG_ROAD`]: small ones save less than they cost.
-const SHARE_OF_ROADS: f64 = 0.25;
+/// Surveys can double the time of a pattern that has no use for them. They are used once the first share of the squares
+/// that are worked out are two-way roads and one is half as wide as the step is long, or else once the second share are.
+/// The rakes of a growing pattern make many short roads, which save less than they cost.
+const SHARES_OF_ROADS: [f64; 2] = [0.25, 0.8];
+
+/// In either case there has to be a two-way road of this level.
 const LONG_ROAD: u32 = 13;
 
 const WINDOW_LEVEL: u32 = 6;
@@ -88,19 +91,30 @@ impl<'a, 'b> Surveyor<'a, 'b> {
     #[inline(always)]
     pub fn sample(&mut self, node: Id, level: u32) -> Interruptible<()> {
         let state = &mut *self.builder.state;
-        let (now, Sampling { due_at, share }) = (state.work().seconds(), state.sampling);
-        let wants_a_long_road = share >= SHARE_OF_ROADS;
-        if now < due_at || wants_a_long_road && level < LONG_ROAD {
-            return Ok(());
+        let (now, Sampling { due_at: [any_due_at, long_due_at], share }) =
+            (state.work().seconds(), state.sampling);
+        if now >= any_due_at {
+            let is_two_way = self.is_two_way(node, level, 0)?;
+            // A running mean, over about the last dozen samples.
+            self.builder.state.sampling.share += (f64::from(u8::from(is_two_way)) - share) / 12.0;
+        } else if share >= SHARES_OF_ROADS[0] && level >= LONG_ROAD && now >= long_due_at {
+            let is_worth_it = share >= SHARES_OF_ROADS[1] || level + 2 >= self.job.step.generations.bits();
+            if is_worth_it && self.is_two_way(node, level, 1)? {
+                return Err(Interrupt::FoundStreams);
+            }
         }
+        Ok(())
+    }
+
+    /// Takes a sample, and puts off the next of its `kind` by as long as it takes to earn the time that this one cost.
+    #[cold]
+    fn is_two_way(&mut self, node: Id, level: u32, kind: usize) -> Interruptible<bool> {
+        let before = self.builder.state.work().seconds();
         let note = self.survey(node, level);
-        let cost = self.builder.state.work().seconds() - now;
-        self.builder.state.sampling.due_at = now + SAMPLING_GAP.max(cost / SAMPLING_SHARE);
+        let cost = self.builder.state.work().seconds() - before;
+        self.builder.state.sampling.due_at[kind] = before + SAMPLING_GAP.max(cost / SAMPLING_SHARE);
         let road = self.road(note?);
-        let is_two_way = !road.0.is_empty() && road.one_way().is_none();
-        // A running mean, over about the last eight samples.
-        self.builder.state.sampling.share = share + (f64::from(u8::from(is_two_way)) - share) / 8.0;
-        if is_two_way && wants_a_long_road { Err(Interrupt::FoundStreams) } else { Ok(()) }
+        Ok(!road.0.is_empty() && road.one_way().is_none())
     }
 
     /// The same cells as `node`, with no overlay in them.

@@ -143,8 +143,9 @@ impl Policy {
 
     fn try_hashlife(&self, now: &EngineReport, outlook: &Outlook) -> Option<Choice> {
         let (hash, trend) = (outlook.candidate(Engine::Hash)?, Trend::of(&self.direct_reports)?);
-        // Besides doubling, a trial has to be worth more than the moves there and back.
-        let least = self.losses.max(3.0 * hash.moving_seconds).max(SHORTEST_TRIAL);
+        // Besides doubling, a trial has to be worth the moves there and back. On a soup, its first step costs more again.
+        let moves = if trend.is_calming { 6.0 } else { 3.0 };
+        let least = self.losses.max(moves * hash.moving_seconds).max(SHORTEST_TRIAL);
         let can_afford = budget(now, &trend, trend.rate, outlook) > self.losses + least;
         let could_win = outlook.highest_hash_rate > 2.0 * trend.rate;
         (can_afford && could_win && self.direct_reports.len() > 1).then_some((Engine::Hash, Reason::Trial))

@@ -41,7 +41,7 @@ pub(super) struct Trend {
     /// The cost of a generation has been growing as this power of the age. It is 1 for a gun and 2 for a breeder.
     growth: f64,
     /// Whether it is a large soup, which will cost far less than it seems to, and suit HashLife better later.
-    is_calming: bool,
+    pub is_calming: bool,
 }
 
 impl Trend {
