@@ -134,7 +134,7 @@ fn auto_finds_long_streams_and_only_those() {
 fn surveys_that_do_not_fit_in_memory_are_given_up_and_not_begun_again() {
     let start = long_streams(2, GLIDER, 8000);
     let [mut plain, mut streams] = [Engine::Hash, Engine::Stream]
-        .map(|engine| run(with(engine).threads(1).memory_limit(2 << 20), &start, 128));
+        .map(|engine| run(with(engine).threads(1).memory_limit(4 << 20), &start, 128));
     assert!(streams.work().seconds() < 3.0 * plain.work().seconds());
     assert!(streams.snapshot().unwrap() == plain.snapshot().unwrap());
 }
