@@ -86,7 +86,8 @@ def survey(path: Path) -> tuple[float, float] | None:
 
 
 if __name__ == "__main__":
-    files = [path for path in sorted((GOLLY / "Patterns").rglob("*")) if path.is_file()]
+    # bgolly does not unpack a zip file, and would be timed on other cells.
+    files = [path for path in sorted((GOLLY / "Patterns").rglob("*")) if path.is_file() and path.suffix != ".zip"]
     chosen = [path for path in files if any(word in str(path) for word in sys.argv[1:] or [""])]
     results = [leads for path in chosen if (leads := survey(path))]
     print(f"{len(results)} patterns were timed.")
