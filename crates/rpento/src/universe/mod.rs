@@ -321,14 +321,6 @@ impl Job for Universe {
             self.run_engine(left, control)?;
         }
         self.is_paused = self.generation() < until;
-        if !self.is_paused && std::env::var("W").is_ok() {
-            eprintln!(
-                "{:.4} {:?}",
-                self.work.seconds(),
-                Vec::from_iter(self.work.counts().filter(|c| c.1 > 0).map(|c| format!("{} {}", c.0, c.1)))
-                    .join(", ")
-            );
-        } // KNOB
         Ok(())
     }
 }
