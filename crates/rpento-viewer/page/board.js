@@ -60,11 +60,16 @@ export class Board {
         .catch(() => {})
         .then(() => {
           this.#isQueued = false;
-          this.#postponed?.();
+          this.catchUp();
           return this.#draw(this.camera.clone());
         });
     }
     return this.#drawing;
+  }
+
+  /** Makes the move that was waiting for the canvas to have a size, so that it cannot undo a later one. */
+  catchUp() {
+    this.#postponed?.();
   }
 
   /** The grid if it is small, and else these `cells`. @param {string[] | null | undefined} cells */

@@ -320,6 +320,8 @@ const start = onceItWorks(async () => {
     for (const list of [builtin, stamp]) list.append(...patterns.map((name) => new Option(name)));
     element("rules").append(...rules.map(([name, rule]) => new Option(name, rule)));
     [hasStarted, player.onProgress] = [true, showProgress];
+    // A screen reader waits for the panel to stop changing. During play it never would.
+    player.onBusy = (isBusy) => (element("panel").ariaBusy = String(isBusy && !player.isPlaying));
   } finally {
     [element("loading").hidden, element("retry").hidden] = [true, hasStarted];
   }

@@ -12,6 +12,8 @@ export class Player {
   /** Told of a long computation, and with `null` of its end. @type {(progress: {reached?: string} | null) => void} */
   onProgress = () => {};
   onPlayOrPause = () => {};
+  /** Told whether any job is still to be done, each time that one comes or ends. @type {(isBusy: boolean) => void} */
+  onBusy = () => {};
 
   /** Each time that play starts it is a new object, so that an old loop can tell that it is over. @type {object | null} */
   #playing = null;
@@ -19,6 +21,7 @@ export class Player {
   #jobs = new AbortController();
   /** @type {Promise<unknown>} */
   #lastJob = Promise.resolve();
+  #jobsToDo = 0;
   #isSlow = false;
   /** How many questions have no answer yet. Any of them may take for ever. */
   #questions = 0;
@@ -52,6 +55,7 @@ export class Player {
    */
   inTurn(job) {
     const stop = this.#jobs.signal;
+    this.onBusy(++this.#jobsToDo > 0);
     const result = this.#lastJob.then(async () => {
       const timer = setTimeout(() => {
         this.#isSlow = true;
@@ -61,6 +65,7 @@ export class Player {
         clearTimeout(timer);
         this.#isSlow = false;
         this.onProgress(null);
+        this.onBusy(--this.#jobsToDo > 0);
       });
     });
     this.#lastJob = result.catch(() => {});

@@ -26,6 +26,7 @@ export function scenario(
         ...options,
       });
       context.after(() => page.context().close());
+      clickOnlyWhenStill(page);
       const faults = [];
       // Firefox fails the calls that are under way when a page is left, and reports that though the page has handled it.
       const isFromLeaving = ({ message }) => IS_FIREFOX && message.includes("does not answer");
@@ -37,6 +38,15 @@ export function scenario(
       assert.deepEqual(faults, []);
     });
   }
+}
+
+/** The result of the last command may move the buttons, and a click that is under way would then miss. */
+function clickOnlyWhenStill(page) {
+  const click = page.click.bind(page);
+  page.click = async (...target) => {
+    await page.waitForFunction(() => document.querySelector("#panel:not([aria-busy=true]), #busy:not([hidden])"));
+    return click(...target);
+  };
 }
 
 export const reads = (page, id, text) =>

@@ -169,6 +169,7 @@ export class RpentoView extends Base {
     const command = commands[commandFor(event, this.#canvas) ?? ""];
     if (!command) return;
     event.preventDefault();
+    board.catchUp();
     command();
     this.#update();
   }
