@@ -14,8 +14,7 @@
 
 use std::ops::Range;
 
-use super::counts::{CountsCircuit, Life, MixedLife, Polynomial, Trio};
-use super::race::Race;
+use super::counts::{CountsCircuit, Life, Polynomial, Trio};
 use crate::rule::Counts;
 use crate::simd::{Column, Vector};
 
@@ -106,23 +105,12 @@ pub(crate) fn step_counts<V: Vector, const WOVEN: bool>(
     width: usize,
     height: usize,
 ) {
-    if counts != Counts::LIFE {
-        return step_columns::<V, WOVEN>(Polynomial::new(counts), words, stride, width, height);
-    } else if !V::HAS_GATE {
-        return step_columns::<V, WOVEN>(Life, words, stride, width, height);
-    }
-    let lap = LIFE_OR_MIXED[usize::from(WOVEN)].start(width * height);
-    if lap.runs_the_challenger {
-        step_columns::<V, WOVEN>(MixedLife, words, stride, width, height);
-    } else {
+    if counts == Counts::LIFE {
         step_columns::<V, WOVEN>(Life, words, stride, width, height);
+    } else {
+        step_columns::<V, WOVEN>(Polynomial::new(counts), words, stride, width, height);
     }
-    lap.finish();
 }
-
-/// Which of Life's circuits is faster depends on what the core charges for each kind of gate. Woven rows have a race of
-/// their own, since their words cost less.
-static LIFE_OR_MIXED: [Race; 2] = [Race::new(), Race::new()];
 
 /// The next state of a row of up to 62 cells under a B/S rule, from that row and those above and below it. It drifts
 /// one place to the left.
@@ -153,23 +141,17 @@ fn step_columns<V: Vector, const WOVEN: bool>(
 ) {
     for left in (0..width).step_by(V::LANES) {
         let mut column = Column::<V>::new(&mut words[left..], stride, height + 2);
-        let (mut first, mut second) =
-            (trio::<V, WOVEN>(&circuit, &mut column, 0), trio::<V, WOVEN>(&circuit, &mut column, 1));
+        let (mut first, mut second) = (trio::<V, WOVEN>(&mut column, 0), trio::<V, WOVEN>(&mut column, 1));
         // Four rows a turn, so that the sums change roles without changing registers.
         for y in (0..height / 4).map(|turn| 4 * turn) {
-            let (third, fourth) = (
-                trio::<V, WOVEN>(&circuit, &mut column, y + 2),
-                trio::<V, WOVEN>(&circuit, &mut column, y + 3),
-            );
+            let (third, fourth) =
+                (trio::<V, WOVEN>(&mut column, y + 2), trio::<V, WOVEN>(&mut column, y + 3));
             column.set_two(y, circuit.next_two([first, second, third, fourth]));
-            (first, second) = (
-                trio::<V, WOVEN>(&circuit, &mut column, y + 4),
-                trio::<V, WOVEN>(&circuit, &mut column, y + 5),
-            );
+            (first, second) = (trio::<V, WOVEN>(&mut column, y + 4), trio::<V, WOVEN>(&mut column, y + 5));
             column.set_two(y + 2, circuit.next_two([third, fourth, first, second]));
         }
         for y in height / 4 * 4..height {
-            let third = trio::<V, WOVEN>(&circuit, &mut column, y + 2);
+            let third = trio::<V, WOVEN>(&mut column, y + 2);
             column.set(y, circuit.next(second.middle, [first, second, third]));
             (first, second) = (second, third);
         }
@@ -178,55 +160,11 @@ fn step_columns<V: Vector, const WOVEN: bool>(
 
 /// Each cell with the two to its right.
 #[inline(always)]
-fn trio<V: Vector, const WOVEN: bool>(
-    circuit: &impl CountsCircuit<V>,
-    column: &mut Column<'_, V>,
-    row: usize,
-) -> Trio<V> {
+fn trio<V: Vector, const WOVEN: bool>(column: &mut Column<'_, V>, row: usize) -> Trio<V> {
     if WOVEN {
         let [left, middle, right] = column.three(row);
-        return circuit.trio(left, middle, right);
+        return Trio::new(left, middle, right);
     }
     let (here, next_word) = column.pair(row);
-    circuit.trio(here, here.funnel::<1>(next_word), here.funnel::<2>(next_word))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::simd::{InstructionSet, Task};
-    use crate::testing::Random;
-
-    /// A generation of some rows of 16 words, by each of Life's circuits.
-    struct ByBoth(Vec<u64>, usize);
-
-    impl Task for ByBoth {
-        type Output = [Vec<u64>; 2];
-
-        #[inline(always)]
-        fn run<V: Vector>(self) -> Self::Output {
-            let (mut usual, mut mixed, height) = (self.0.clone(), self.0, self.1);
-            step_columns::<V, false>(Life, &mut usual, 16, 16, height);
-            step_columns::<V, false>(MixedLife, &mut mixed, 16, 16, height);
-            [usual, mixed]
-        }
-    }
-
-    /// The other tests get whichever wins the race.
-    #[test]
-    fn both_circuits_for_life_follow_its_definition() {
-        let random = &mut Random::new(1);
-        for (instructions, height) in
-            InstructionSet::available().into_iter().flat_map(|set| (1..=9).map(move |height| (set, height)))
-        {
-            let words = Vec::from_iter((0..16 * (height + 2) + Block::SLACK).map(|_| random.word()));
-            let cell = |words: &[u64], x: usize, y: usize| (words[16 * y + x / 64] >> (x % 64) & 1) as u8;
-            for next in instructions.run(ByBoth(words.clone(), height)) {
-                for (x, y) in (0..1022).flat_map(|x| (0..height).map(move |y| (x, y))) {
-                    let around = |dx, dy| cell(&words, x + (dx + 1) as usize, y + (dy + 1) as usize);
-                    assert_eq!(cell(&next, x, y), crate::Rule::LIFE.next_state(around), "{instructions:?}");
-                }
-            }
-        }
-    }
+    Trio::new(here, here.funnel::<1>(next_word), here.funnel::<2>(next_word))
 }

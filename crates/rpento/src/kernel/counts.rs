@@ -87,12 +87,6 @@ fn total<V: Vector>(above: Trio<V>, row: Trio<V>, below: Trio<V>) -> [V; 4] {
 
 /// The part of a B/S rule that follows the sums of the rows.
 pub(super) trait CountsCircuit<V: Vector>: Copy {
-    /// Sums a row, with the adder that goes best with the rest.
-    #[inline(always)]
-    fn trio(&self, left: V, middle: V, right: V) -> Trio<V> {
-        Trio::new(left, middle, right)
-    }
-
     /// The next state of `centre`, given the three rows of its square in any order.
     fn next(&self, centre: V, rows: [Trio<V>; 3]) -> V;
 
@@ -137,7 +131,10 @@ impl<V: Vector> CountsCircuit<V> for Life {
     #[inline(always)]
     fn next(&self, centre: V, [a, b, c]: [Trio<V>; 3]) -> V {
         if V::HAS_GATE {
-            life_by_total(centre, total(a, b, c))
+            let [odd, carry, pair, quad] = total(a, b, c);
+            let lone = V::gate::<EXACTLY_ONE>(carry, odd, quad);
+            let is_rejected = V::gate::<TOTAL_IS_NOT_0_3_OR_4>(pair, quad, lone);
+            V::gate::<A_OR_B_BUT_NOT_C>(odd, centre, is_rejected)
         } else {
             let one_of_ones = a.ones ^ b.ones;
             let one_of_twos = a.twos ^ b.twos;
@@ -148,48 +145,6 @@ impl<V: Vector> CountsCircuit<V> for Life {
             let is_in_range = both_twos ^ (pair | (b.ones ^ one_of_twos));
             is_in_range.and_not(pair ^ ones_differ) & (odd | centre)
         }
-    }
-}
-
-/// The last three gates of [`Life`], where they have three inputs.
-#[inline(always)]
-fn life_by_total<V: Vector>(centre: V, [odd, carry, pair, quad]: [V; 4]) -> V {
-    let lone = V::gate::<EXACTLY_ONE>(carry, odd, quad);
-    let is_rejected = V::gate::<TOTAL_IS_NOT_0_3_OR_4>(pair, quad, lone);
-    V::gate::<A_OR_B_BUT_NOT_C>(odd, centre, is_rejected)
-}
-
-/// Life for a core that runs gates of two inputs about twice as fast as those of three, as AMD's do with AVX-512.
-///
-/// Each full adder is two XORs and a select, and two squares share the XOR of the rows that they have in common. That is
-/// 6 gates of three inputs and 5 of two, where [`Life`] has 9 of three.
-#[derive(Clone, Copy)]
-pub(super) struct MixedLife;
-
-/// A full adder. The high bit is `c` where `a` and `b` differ, and is what they both are elsewhere.
-#[inline(always)]
-fn add_by_select<V: Vector>(a: V, b: V, c: V) -> (V, V) {
-    let differ = a ^ b;
-    (differ ^ c, differ.select(c, a))
-}
-
-impl<V: Vector> CountsCircuit<V> for MixedLife {
-    #[inline(always)]
-    fn trio(&self, left: V, middle: V, right: V) -> Trio<V> {
-        let (ones, twos) = add_by_select(left, right, middle);
-        Trio { ones, twos, middle }
-    }
-
-    #[inline(always)]
-    fn next(&self, centre: V, [a, b, c]: [Trio<V>; 3]) -> V {
-        let (odd, carry) = add_by_select(a.ones, b.ones, c.ones);
-        let (pair, quad) = add_by_select(a.twos, b.twos, c.twos);
-        life_by_total(centre, [odd, carry, pair, quad])
-    }
-
-    #[inline(always)]
-    fn next_two(&self, [a, b, c, d]: [Trio<V>; 4]) -> [V; 2] {
-        [self.next(b.middle, [b, c, a]), self.next(c.middle, [b, c, d])]
     }
 }
 

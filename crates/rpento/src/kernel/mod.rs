@@ -27,7 +27,6 @@ mod lower;
 pub(crate) mod noise;
 mod plan;
 mod quads;
-mod race;
 mod range;
 mod sliced;
 mod statistic;

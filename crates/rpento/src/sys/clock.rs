@@ -1,5 +1,4 @@
-//! The library's only clock. It is read for deadlines, to pace a GPU, and to race two kernels.
-//! All else is paced by [counting work](crate::driver::Work).
+//! The library's only clock. It is read for deadlines, and to pace a GPU. All else is paced by [counting work](crate::driver::Work).
 
 // This is the standard library's clock, except in a browser, where that has none.
 use web_time::{Duration, Instant};
