@@ -5,7 +5,8 @@ use crate::engine::Engine;
 /// A single report may be of a slow spell, so a rate is the mean of this many.
 const REPORTS_IN_A_MEAN: usize = 3;
 
-/// Growth may not last, so it is expected to make the rest of a run no more than this many times as slow.
+/// Growth may not last, so a gun's is expected to make the rest of a run no more than this many times as slow, and a
+/// breeder's the square of that.
 const MOST_SLOWING: f64 = 4.0;
 
 /// Growth often shows only after a trial has begun, so this is added to its power while HashLife has the cells.
@@ -50,16 +51,21 @@ impl Trend {
         Self { age: 1.0, rate, growth: 0.0, is_calming: false }
     }
 
-    /// Compares the last of the `reports` with the same engine's at about half that age.
+    /// Compares the last of the `reports` with one at about half that age.
     pub fn of(reports: &[EngineReport]) -> Option<Self> {
         let last = reports.last()?;
         let own = Vec::from_iter(reports.iter().filter(|report| report.engine == last.engine));
         let (age, rate) = (last.age.max(1.0), steady_rate(&own));
         let (mut growth, mut may_have_shrunk) = (0.0, true);
-        if let Some(index) = own.iter().rposition(|report| 1.9 * report.age.max(1.0) <= age) {
-            let earlier = own[index];
-            growth = (steady_rate(&own[..=index]) / rate).log(age / earlier.age.max(1.0)).clamp(0.0, 2.0);
-            may_have_shrunk = last.active_area < 0.9 * earlier.active_area;
+        let is_half_as_old = |report: &EngineReport| 1.9 * report.age.max(1.0) <= age;
+        let power =
+            |slowing: f64, earlier: &EngineReport| slowing.log(age / earlier.age.max(1.0)).clamp(0.0, 2.0);
+        if let Some(index) = own.iter().rposition(|report| is_half_as_old(report)) {
+            growth = power(steady_rate(&own[..=index]) / rate, own[index]);
+            may_have_shrunk = last.active_area < 0.9 * own[index].active_area;
+        } else if let Some(earlier) = reports.iter().rfind(|report| is_half_as_old(report)) {
+            // Another engine's rate says nothing of this one's, but the work goes with the area that is changing.
+            growth = power((last.active_area + SMALL_AREA) / (earlier.active_area + SMALL_AREA), earlier);
         }
         let is_young_soup = last.active_area > SOUP_SHARE * last.area && age < SOUP_AGE;
         let is_calming = last.active_area > SOUP_AREA && growth < 0.5 && (is_young_soup || may_have_shrunk);
@@ -80,7 +86,7 @@ impl Trend {
             return 0.0;
         }
         let older_at_halfway = 1.0 + left / 2.0 / age.max(1.0);
-        left / rate * older_at_halfway.powf(self.growth).min(MOST_SLOWING)
+        left / rate * older_at_halfway.powf(self.growth).min(MOST_SLOWING.powf(self.growth.max(1.0)))
     }
 }
 
