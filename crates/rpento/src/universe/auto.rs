@@ -5,7 +5,7 @@ use super::policy::{self, EngineReport, Outlook, Policy, Reason};
 use super::running::{Running, SpareHash, TurnReport};
 use crate::basics::{Error, ErrorKind, Result};
 use crate::driver::Control;
-use crate::engine::hash::{Hash, Streams};
+use crate::engine::hash::Hash;
 use crate::engine::{Engine, Setting};
 
 /// Reviews are at least this many seconds apart, and otherwise at most a sixth of the time so far.
@@ -160,10 +160,7 @@ impl Auto {
         setting: &Setting,
         control: &mut Control<'_>,
     ) -> Result<()> {
-        let switched = self
-            .prepare(engine, setting)
-            .and_then(|()| running.switch(engine, setting, &mut self.spare, control.stop()));
-        match switched {
+        match running.switch(engine, Engine::Auto, setting, &mut self.spare, control.stop()) {
             Ok(work) => {
                 control.explain(format_args!("{engine}, because {why}"));
                 self.time += work.seconds();
@@ -177,14 +174,6 @@ impl Auto {
             }
             Err(error) => Err(error),
         }
-    }
-
-    /// The HashLife of `auto` is one that finds out for itself whether to use streams.
-    fn prepare(&mut self, engine: Engine, setting: &Setting) -> Result<()> {
-        if engine == Engine::Hash && self.spare.is_none() && Engine::Stream.can_run(setting) {
-            self.spare = Some(Hash::new(setting, Streams::Sampled)?.into());
-        }
-        Ok(())
     }
 
     /// Rules `failed` out for a good while, and gives an engine that is not ruled out.

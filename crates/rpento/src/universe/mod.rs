@@ -270,7 +270,7 @@ impl Universe {
         if is_auto {
             auto.choose(running, setting, left_in_all.to_f64(), parity, control)?;
         } else if running.engine() != Some(self.engine) {
-            self.work += running.switch(self.engine, setting, &mut None, control.stop())?;
+            self.work += running.switch(self.engine, self.engine, setting, &mut None, control.stop())?;
             let place = if let Running::Gpu(gpu) = running {
                 format!(", on {}", gpu.describe())
             } else {

@@ -94,9 +94,11 @@ impl Running {
     }
 
     /// Hands the cells to `engine`, which is not `Auto`, and gives the work of the move. On failure they are left at rest.
+    /// The user has `asked` for that engine, or for `Auto`.
     pub fn switch(
         &mut self,
         engine: Engine,
+        asked: Engine,
         setting: &Setting,
         spare: &mut SpareHash,
         stop: Stop<'_>,
@@ -107,7 +109,11 @@ impl Running {
             Engine::Dense => Self::Dense(Dense::new(cells, setting)?.into()),
             Engine::Tiled => Self::Tiled(Tiled::new(cells, setting, stop)?.into()),
             Engine::Hash | Engine::Stream => {
-                let streams = if engine == Engine::Stream { Streams::Used } else { Streams::Ignored };
+                let streams = match asked {
+                    Engine::Stream => Streams::Used,
+                    Engine::Auto if Engine::Stream.can_run(setting) => Streams::Sampled,
+                    _ => Streams::Ignored,
+                };
                 let new = || Hash::new(setting, streams).map(Box::new);
                 let mut hash = spare.take().map_or_else(new, Ok)?;
                 hash.load(cells, setting, stop)?;

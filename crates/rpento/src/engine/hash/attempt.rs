@@ -100,8 +100,10 @@ impl WorkerState {
 /// How a thread's search for streams stands.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Sampling {
-    /// The estimated seconds of work, in this attempt, at which the next sample is due: of any square, and of a large one.
-    pub due_at: [f64; 2],
+    /// The estimated seconds of work, in this attempt, at which the next sample of any square is due.
+    pub any_due_at: f64,
+    /// The same for a square that is large enough to be a long road.
+    pub long_due_at: f64,
     /// The share of the recent samples in which ships passed each other.
     pub share: f64,
 }

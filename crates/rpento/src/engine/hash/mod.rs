@@ -15,7 +15,6 @@ mod memo;
 mod overlay;
 mod pacer;
 mod recursion;
-mod road;
 mod root;
 mod store;
 mod streams;
@@ -304,7 +303,8 @@ impl Hash {
         // The attempt has taken as long as its busiest worker.
         let shares = self.workers.iter_mut().map(|state| {
             let work = state.work().take();
-            state.sampling.due_at.iter_mut().for_each(|due_at| *due_at -= work.seconds());
+            state.sampling.any_due_at -= work.seconds();
+            state.sampling.long_due_at -= work.seconds();
             work
         });
         let longest = shares.max_by(|a, b| a.seconds().total_cmp(&b.seconds())).unwrap_or_default();
