@@ -2,9 +2,11 @@
 
 use crate::{Ended, Shell};
 
-/// The system holds the process to 16 MiB, the 32 that the docs allow, and what threads reserve.
-/// It ends one that spins.
-const CAPS: &str = "ulimit -d 64000; ulimit -t 60; export RPENTO_THREADS=2;";
+/// The system ends a process that spins.
+const TIME_CAP: &str = "ulimit -t 60; export RPENTO_THREADS=2;";
+
+/// It holds the process to 16 MiB, the 32 that the docs allow, and what threads reserve.
+const MEMORY_CAP: &str = "ulimit -d 64000;";
 
 /// For each command that has an input: jobs that take far more than 16 MiB if nothing holds them to it, and one that
 /// never ends. `TERMINAL` stands for a redirection to one.
@@ -97,7 +99,7 @@ const WITHOUT_INPUT: [&str; 4] = ["list", "completions", "man", "help"];
 fn run(shell: &Shell, line: &str) -> Ended {
     let pty = nix::pty::openpty(None, None).unwrap();
     let terminal = nix::unistd::ttyname(&pty.slave).unwrap();
-    shell.run(&format!("{CAPS} {}", line.replace("TERMINAL", &format!("<>{} >&0", terminal.display()))))
+    shell.run(&format!("{TIME_CAP} {}", line.replace("TERMINAL", &format!("<>{} >&0", terminal.display()))))
 }
 
 #[test]
@@ -118,7 +120,7 @@ fn each_command_keeps_to_the_cap_or_says_that_it_cannot() {
     shell.write("cluster.rle", format!("{0}${0}!", "2ob".repeat(40_000)));
     for (command, jobs, _) in JOBS {
         for job in jobs {
-            let Ended { status, errors, .. } = run(&shell, &format!("rpento {command} --memory 16M {job}"));
+            let Ended { status, errors, .. } = run(&shell, &format!("{MEMORY_CAP} rpento {command} --memory 16M {job}"));
             let is_refused = status == 3 && errors.contains("memory limit of 16 MiB");
             assert!(status == 0 || is_refused, "{command} {job}: {status} {errors}");
         }
