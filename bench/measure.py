@@ -216,10 +216,11 @@ def start_up() -> None:
 
 def search() -> None:
     def row(label: str, soups: int, rule: str) -> list[str]:
-        census = [str(scoreboard.CACHE / "lifelib_census"), "rpento", str(soups)]
+        program = "lifelib_census" if rule == "Life" else f"lifelib_census_{rule}"
+        census = [str(scoreboard.CACHE / program), "rpento", str(soups)]
         job = f"search --soups {soups} --seed rpento --rule {rule}"
         speeds = [speed_of(f"{job} --threads {threads}", soups) for threads in (1, 2)]
-        if rule == "Life":
+        if rule == "Life" or rule in scoreboard.OTHER_CENSUSES:
             speeds.append(lambda: float(subprocess.check_output(census, stderr=subprocess.DEVNULL).split()[-2]))
         one, two, *peer = fastest(speeds, rounds=3)
         beside = [f"{peer[0]:.0f}", f"{one:.0f} ({one / peer[0]:.2f}×)"] if peer else ["", f"{one:.0f}"]
@@ -229,8 +230,7 @@ def search() -> None:
         ["Soups a second", "The stand-in", "One thread", "Two threads"],
         [
             row("", 100_000, "Life"),
-            row(", with no switch engine", 10_000, "Life"),
-            row("", 20_000, "HighLife"),
+            *(row("", 20_000, rule) for rule in ["HighLife", *scoreboard.OTHER_CENSUSES]),
             row("", 100_000, "B3/S2-i34q"),
         ],
     )

@@ -1,50 +1,65 @@
 //! `rpento identify` and `rpento lifespan`.
 
+use rpento::Int;
 use rpento::analysis::Analyser;
 use rpento::report::Report;
-use rpento::{Control, Int, Pattern};
-use serde::Serialize;
 use serde_json::json;
 
-use crate::arguments::Analyse;
-use crate::failure::Outcome;
+use crate::arguments::{Analyse, Identify};
+use crate::failure::{Failure, Outcome};
 use crate::print::{self, Joined};
 use crate::progress::ProgressLine;
 use crate::several::Inputs;
 
-pub fn identify(arguments: &Analyse, quiet: bool) -> Outcome {
-    for_each_pattern(arguments, quiet, Analyser::identify, |identity| {
-        Report::of_identity(identity, &Int::ZERO)
-    })
-}
-
-pub fn lifespan(arguments: &Analyse, quiet: bool) -> Outcome {
-    for_each_pattern(arguments, quiet, Analyser::lifespan, |fate| Report::of_fate(fate, &Int::ZERO))
-}
-
-fn for_each_pattern<T: Serialize>(
-    arguments: &Analyse,
-    quiet: bool,
-    ask: fn(&Analyser, &Pattern, &mut Control<'_>) -> rpento::Result<T>,
-    in_words: fn(&T) -> Report<'_>,
-) -> Outcome {
-    let Analyse { inputs: paths, reading, resources, .. } = arguments;
-    let mut analyser = Analyser::new().universe_options(resources.builder(reading));
-    if let Some(generations) = arguments.max_generations {
-        analyser = analyser.max_generations(generations);
-    }
-    Inputs { paths, reading, resources, is_json: arguments.json, quiet }.answer_each(
+pub fn identify(Identify { period, analyse }: &Identify, quiet: bool) -> Outcome {
+    let analyser = period.iter().copied().fold(analyser(analyse), Analyser::period);
+    inputs(analyse, quiet).answer_each(
         |document, interrupted| {
             let progress = ProgressLine::new("generation", &Int::ZERO, !quiet);
-            Ok(ask(&analyser, &document.pattern, &mut resources.control(interrupted, &progress))?)
+            let control = &mut analyse.resources.control(interrupted, &progress);
+            let (identity, outcome) = analyser.identify_partly(&document.pattern, control);
+            match outcome.map_err(Failure::from) {
+                Err(failure) if failure.is_a_fault() => Err(failure),
+                // After a stop, what is known is printed all the same.
+                outcome => Ok((identity, outcome)),
+            }
+        },
+        |document, (result, outcome), file| {
+            if analyse.json {
+                let more = json!({ "rule": document.pattern.rule_string(), "complete": outcome.is_ok() });
+                print::json_for(file, Joined { result, more })?;
+            } else {
+                print::report_for(file, Report::of_identity(&result, &Int::ZERO))?;
+            }
+            outcome
+        },
+    )
+}
+
+pub fn lifespan(analyse: &Analyse, quiet: bool) -> Outcome {
+    let analyser = analyser(analyse);
+    inputs(analyse, quiet).answer_each(
+        |document, interrupted| {
+            let progress = ProgressLine::new("generation", &Int::ZERO, !quiet);
+            Ok(analyser
+                .lifespan(&document.pattern, &mut analyse.resources.control(interrupted, &progress))?)
         },
         |document, result, file| {
-            if arguments.json {
+            if analyse.json {
                 let more = json!({ "rule": document.pattern.rule_string() });
                 Ok(print::json_for(file, Joined { result, more })?)
             } else {
-                Ok(print::report_for(file, in_words(&result))?)
+                Ok(print::report_for(file, Report::of_fate(&result, &Int::ZERO))?)
             }
         },
     )
+}
+
+fn analyser(Analyse { max_generations, reading, resources, .. }: &Analyse) -> Analyser {
+    let analyser = Analyser::new().universe_options(resources.builder(reading));
+    max_generations.iter().copied().fold(analyser, Analyser::max_generations)
+}
+
+fn inputs(Analyse { inputs, reading, resources, json, .. }: &Analyse, quiet: bool) -> Inputs<'_> {
+    Inputs { paths: inputs, reading, resources, is_json: *json, quiet }
 }

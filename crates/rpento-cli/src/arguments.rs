@@ -211,6 +211,15 @@ pub struct Saving {
 }
 
 #[derive(Args)]
+pub struct Identify {
+    /// Check only this period and its divisors, which is far quicker than searching for a long one
+    #[arg(long, value_name = "N", value_parser = bounded_count)]
+    pub period: Option<u64>,
+    #[command(flatten)]
+    pub analyse: Analyse,
+}
+
+#[derive(Args)]
 pub struct Analyse {
     #[arg(help = INPUT, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,

@@ -1,22 +1,22 @@
-//! The time since the command started, which is what `--time-limit` limits.
+//! The time since the command started, or since it turned to its next input. That is what `--time-limit` limits.
 
-use std::sync::LazyLock;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::failure::Failure;
 
-static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
+static STARTED: Mutex<Option<Instant>> = Mutex::new(None);
 
 /// An input that is read within this long after the limit still gives its own generation as the partial result.
 const GRACE: Duration = Duration::from_millis(500);
 
 pub fn start() {
-    LazyLock::force(&STARTED);
+    *STARTED.lock().unwrap_or_else(PoisonError::into_inner) = Some(Instant::now());
 }
 
 pub fn elapsed() -> Duration {
-    STARTED.elapsed()
+    STARTED.lock().unwrap_or_else(PoisonError::into_inner).map_or(Duration::ZERO, |start| start.elapsed())
 }
 
 /// Ends the process if the time runs out before it is dropped.

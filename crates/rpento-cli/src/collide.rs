@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use rpento::analysis::{Collider, Collision};
+use rpento::format::Input;
 use rpento::report::grouped;
 use rpento::{Int, Rule};
 
@@ -23,9 +24,12 @@ pub struct Arguments {
     /// The most generations from the first interaction of two pieces to the coming of a third [default: 4]
     #[arg(long, value_name = "N", value_parser = bounded_count)]
     max_delay: Option<u64>,
-    /// List only those that leave this object, which may also be given by name
-    #[arg(long, value_name = "APGCODE")]
-    makes: Option<String>,
+    /// List only those that leave what this settles into, such as an object or a constellation; or a yl or zz code
+    #[arg(long, value_name = "INPUT")]
+    makes: Option<PathBuf>,
+    /// And that leave nothing else
+    #[arg(long, requires = "makes")]
+    clean: bool,
     /// Any two-state rule of range 1 in which the glider flies [default: the target's, or B3/S23]
     #[arg(short, long)]
     rule: Option<String>,
@@ -89,8 +93,14 @@ fn collider(arguments: &Arguments, quiet: bool) -> Outcome<Collider> {
         rule = target.rule().clone();
         collider = collider.target(target);
     }
-    if let Some(object) = &arguments.makes {
-        collider = collider.makes(object);
+    if let Some(path) = &arguments.makes {
+        collider = match Input::from_argument(Some(path)) {
+            // The library knows which codes hold no cells.
+            Input::Contents(_) => collider.makes(path.to_string_lossy()),
+            _ => {
+                collider.makes_pattern(input::read_piece(path, &reading, &arguments.resources, &rule, quiet)?)
+            }
+        };
     }
     if let Some(count) = arguments.gliders {
         collider = collider.gliders(count);
@@ -101,5 +111,5 @@ fn collider(arguments: &Arguments, quiet: bool) -> Outcome<Collider> {
     if let Some(count) = arguments.resources.threads {
         collider = collider.threads(count.into());
     }
-    Ok(collider.rule(rule))
+    Ok(collider.rule(rule).clean(arguments.clean))
 }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::arguments::{Analyse, Info, Run};
+use crate::arguments::{Analyse, Identify, Info, Run};
 use crate::search::arguments::Search;
 use crate::{collide, edit, pieces, play, plot, render, view};
 
@@ -44,7 +44,7 @@ pub enum Command {
     #[command(
         after_help = "Examples:\n  rpento identify lwss\n  rpento identify koks-galaxy copperhead mine.rle\n  rpento identify board.csv --edges wrap --json"
     )]
-    Identify(Analyse),
+    Identify(Identify),
     /// Find when a pattern settles, and count what is left
     #[command(
         after_help = "Examples:\n  rpento lifespan acorn\n  rpento lifespan hashsoup:C1:rpento17 --json"
@@ -114,7 +114,9 @@ impl Command {
             Self::Run(arguments) => arguments.reading.memory,
             Self::Convert(arguments) => arguments.reading.memory,
             Self::Info(arguments) => arguments.reading.memory,
-            Self::Identify(arguments) | Self::Lifespan(arguments) => arguments.reading.memory,
+            Self::Identify(Identify { analyse: arguments, .. }) | Self::Lifespan(arguments) => {
+                arguments.reading.memory
+            }
             Self::Search(arguments) => arguments.memory,
             Self::Objects(arguments) => arguments.subject.reading.memory,
             Self::Find(arguments) => arguments.subject.reading.memory,

@@ -8,7 +8,7 @@ use rpento::format::{Document, Input};
 
 use crate::arguments::{Reading, Resources};
 use crate::failure::{Failure, Outcome};
-use crate::{input, signals};
+use crate::{clock, input, signals};
 
 /// One command's inputs, and the flags that they share.
 pub struct Inputs<'a> {
@@ -38,14 +38,16 @@ impl Inputs<'_> {
                 input::read_whole(Input::from_argument(path.map(PathBuf::as_path)), self.reading, self.quiet)
             })??;
             documents.iter().try_for_each(|document| {
-                let found = answer(document, interrupted).map_err(|failure| match &name {
+                let outcome = answer(document, interrupted).and_then(|found| {
+                    if !std::mem::take(&mut is_first) && !self.is_json {
+                        writeln!(io::stdout())?;
+                    }
+                    signals::ending_the_program(|| print(document, found, name.as_deref()))?
+                });
+                outcome.map_err(|failure| match &name {
                     Some(name) => failure.about(name),
                     None => failure,
-                })?;
-                if !std::mem::take(&mut is_first) && !self.is_json {
-                    writeln!(io::stdout())?;
-                }
-                signals::ending_the_program(|| print(document, found, name.as_deref()))?
+                })
             })
         };
         if self.paths.len() <= 1 {
@@ -54,11 +56,12 @@ impl Inputs<'_> {
 
         let mut status = 0;
         for path in self.paths {
-            let Err(failure) = answer_one(Some(path)) else { continue };
-            // A failure with no status is a closed output. That, a signal and the time limit end the whole command.
-            let is_the_end = failure.status == 0
-                || signals::exit_status() != 0
-                || failure.is_at_a_limit() && self.resources.is_out_of_time();
+            let outcome = answer_one(Some(path));
+            // Each input has the whole of the time limit.
+            clock::start();
+            let Err(failure) = outcome else { continue };
+            // A failure with no status is a closed output. That and a signal end the whole command.
+            let is_the_end = failure.status == 0 || signals::exit_status() != 0;
             status = status.max(failure.report());
             if is_the_end {
                 break;

@@ -431,17 +431,20 @@ impl Pattern {
         watch(old.py(), time_limit, None, Int::ZERO, |control| matches.replaced_by(&new, control)).map(Self)
     }
 
-    /// Find whether the whole pattern, sooner or later, repeats.
-    #[pyo3(signature = (*, max_generations=None, threads=None, time_limit=None, progress=None))]
+    /// Find whether the whole pattern, sooner or later, repeats, settles or grows. A `period` checks only that one, and
+    /// its divisors.
+    #[pyo3(signature = (*, period=None, max_generations=None, threads=None, time_limit=None, progress=None))]
     fn identify<'py>(
         &self,
         py: Python<'py>,
+        period: Option<Count>,
         max_generations: Option<Count>,
         threads: Option<i64>,
         time_limit: Option<f64>,
         progress: Option<Py<PyAny>>,
     ) -> PyResult<Bound<'py, PyAny>> {
         let analyser = convert::analyser(max_generations, threads)?;
+        let analyser = period.into_iter().fold(analyser, |analyser, Count(period)| analyser.period(period));
         let identity =
             watch(py, time_limit, progress, Int::ZERO, |control| analyser.identify(&self.0, control))?;
         result!(py, "Identity", rule: self.rule(), ..&identity)

@@ -3,7 +3,7 @@
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyString};
-use rpento::analysis::{Search, Symmetry, Totals};
+use rpento::analysis::{Search, Symmetry};
 use rpento::format::Reader;
 use rpento::{Int, Rule, Topology};
 
@@ -23,17 +23,20 @@ const BATCH: usize = 10_000;
 /// The seed is random unless it is given. Each sample in the result can be passed to `Pattern`.
 /// `progress` is called with the soups done since its last call.
 #[pyfunction]
-#[pyo3(signature = (soups, *, seed=None, symmetry="C1", rule=None, threads=None, time_limit=None, progress=None))]
+#[pyo3(signature = (soups, *, seed=None, symmetry="C1", density=None, rule=None, threads=None, time_limit=None, progress=None))]
+#[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
 pub fn search<'py>(
     soups: &Bound<'py, PyAny>,
     seed: Option<String>,
     symmetry: &str,
+    density: Option<f64>,
     rule: Option<&str>,
     threads: Option<i64>,
     time_limit: Option<f64>,
     progress: Option<Py<PyAny>>,
 ) -> PyResult<Bound<'py, PyAny>> {
     let (py, symmetry) = (soups.py(), symmetry.parse::<Symmetry>().or_raise()?);
+    let symmetry = density.into_iter().try_fold(symmetry, Symmetry::with_density).or_raise()?;
     let on_the_plane = |soup: PyResult<Bound<'py, PyAny>>, reader: &Reader, rule: &Rule| {
         let soup = soup?;
         let mut pattern = match soup.extract::<Pattern>() {
@@ -55,7 +58,7 @@ pub fn search<'py>(
     let rule = first.as_ref().map_or(asked_for, |first| first.rule().clone());
     let mut search = match given {
         Some(_) if seed.is_some() || symmetry != Symmetry::C1 => {
-            return Err(PyValueError::new_err("a seed and a symmetry are only for random soups"));
+            return Err(PyValueError::new_err("a seed, a symmetry and a density are only for random soups"));
         }
         Some(_) => Search::for_patterns(&rule),
         None => Search::new(&rule, symmetry, &seed.unwrap_or_else(Search::random_seed)),
@@ -92,6 +95,6 @@ pub fn search<'py>(
 }
 
 fn totals<'py>(py: Python<'py>, search: &Search) -> PyResult<Bound<'py, PyAny>> {
-    let finds = search.totals().census.iter().filter(|(code, _)| Totals::is_a_find(code));
+    let finds = search.totals().census.iter().filter(|(code, _)| search.totals().is_rare(code));
     result!(py, "Totals", finds: finds.into_py_dict(py)?, haul: search.haul(), ..&search.findings(false))
 }

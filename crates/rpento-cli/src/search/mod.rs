@@ -7,7 +7,7 @@ use std::fs::File;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
-use rpento::analysis::{Findings, Search, SearchJob, SoupStream, Totals, common_name};
+use rpento::analysis::{Findings, Search, SearchJob, SoupStream, Symmetry, common_name};
 use rpento::checkpoint::Checkpoint;
 use rpento::driver::Job;
 use rpento::format::{Input, Reader};
@@ -80,11 +80,12 @@ fn from_a_seed(
 ) -> Outcome<Ended> {
     let (rule, seed) = (rule(arguments)?.unwrap_or(Rule::LIFE), arguments.seed.as_deref());
     let soups = arguments.soups.unwrap_or(u64::MAX);
+    let symmetry = arguments.density.into_iter().try_fold(arguments.symmetry, Symmetry::with_density)?;
     let search = match &arguments.saving.checkpoint {
         Some(path) if saver.is_leader() => {
-            saver.hold(Checkpoint::for_search(path, &rule, arguments.symmetry, seed, soups))?
+            saver.hold(Checkpoint::for_search(path, &rule, symmetry, seed, soups))?
         }
-        _ => Search::new(&rule, arguments.symmetry, &seed.map_or_else(Search::random_seed, String::from))?,
+        _ => Search::new(&rule, symmetry, &seed.map_or_else(Search::random_seed, String::from))?,
     };
     let mut search = with_threads(search, arguments);
     if saver.is_leader() {
@@ -203,9 +204,10 @@ fn rule(arguments: &arguments::Search) -> Outcome<Option<Rule>> {
 /// Writes a line to standard error for each find in the soups from the `first` on, if it is among the first of its code.
 fn announce_finds(search: &Search, first: u64) {
     let (totals, mut finds) = (search.totals(), Vec::new());
+    // New still lifes and oscillators of period 2 never stop coming, so they wait for the totals.
+    let is_fine = |code: &str| !code.starts_with("xs") && !code.starts_with("xp2_") && totals.is_rare(code);
     for (code, soups) in totals.samples.iter().chain(&totals.notable_samples) {
-        let new_soups =
-            soups.iter().take(Findings::SAMPLES).filter(|&&soup| soup >= first && Totals::is_a_find(code));
+        let new_soups = soups.iter().take(Findings::SAMPLES).filter(|&&soup| soup >= first && is_fine(code));
         finds.extend(new_soups.map(|&soup| (soup, code)));
     }
     finds.sort_unstable();

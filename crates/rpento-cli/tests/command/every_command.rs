@@ -120,7 +120,8 @@ fn each_command_keeps_to_the_cap_or_says_that_it_cannot() {
     shell.write("cluster.rle", format!("{0}${0}!", "2ob".repeat(40_000)));
     for (command, jobs, _) in JOBS {
         for job in jobs {
-            let Ended { status, errors, .. } = run(&shell, &format!("{MEMORY_CAP} rpento {command} --memory 16M {job}"));
+            let Ended { status, errors, .. } =
+                run(&shell, &format!("{MEMORY_CAP} rpento {command} --memory 16M {job}"));
             let is_refused = status == 3 && errors.contains("memory limit of 16 MiB");
             assert!(status == 0 || is_refused, "{command} {job}: {status} {errors}");
         }

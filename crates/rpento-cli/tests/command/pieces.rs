@@ -29,11 +29,12 @@ fn objects_and_matches_have_their_fields() {
 fn a_needle_has_the_rule_of_the_input_unless_it_states_one() {
     let shell = Shell::new();
     shell.write("high.rle", "x = 2, y = 2, rule = HighLife\n2o$2o!");
-    for needle in ["xs4_33", "'2o$2o!'", "[[1,1],[1,1]]", "block -r HighLife:T9,9"] {
+    for needle in ["block", "xs4_33", "'2o$2o!'", "[[1,1],[1,1]]", "block -r HighLife:T9,9"] {
         assert_eq!(shell.json(&format!("rpento find {needle} high.rle --json"))["count"], 1, "{needle}");
     }
+    shell.write("life.rle", "x = 2, y = 2, rule = B3/S23\n2o$2o!");
     shell.refuses(
-        "rpento find block high.rle",
+        "rpento find life.rle high.rle",
         1,
         "the needle is under the rule B3/S23, and the pattern is under B36/S23",
     );
@@ -80,6 +81,8 @@ fn a_collision_can_be_run_as_it_is_printed() {
     shell.write("way.rle", collision["rle"].as_str().unwrap());
     let fate = shell.json("rpento lifespan way.rle --json");
     assert_eq!((&fate["lifespan"], &fate["census"]), (&collision["lifespan"], &json!({"xs7_178c": 1})));
-    shell.refuses("rpento collide --makes bi-block", 1, "not one object");
+    shell.write("pair.rle", "2ob2o$2ob2o!");
+    assert_eq!(shell.json("rpento collide --makes pair.rle --clean --json")["census"], json!({"xs4_33": 2}));
+    shell.refuses("rpento collide --clean", 2, "--makes");
     shell.refuses("rpento collide -r Life:T9,9", 2, "infinite plane");
 }

@@ -80,7 +80,7 @@ fn a_find_is_told_while_the_pipe_is_still_open() {
     let mut child =
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let (mut pipe, mut line) = (child.stdin.take().unwrap(), String::new());
-    pipe.write_all(b"xs4_33\nxp8_gk2gb3z11\n").unwrap();
+    pipe.write_all(b"xs4_33\nxs4_33\nxp8_gk2gb3z11\n").unwrap();
     BufReader::new(child.stderr.as_mut().unwrap()).read_line(&mut line).unwrap();
     assert!(line.starts_with("found xp8_gk2gb3z11 (figure eight) in xs0_"), "{line}");
     signal(&child, "INT");

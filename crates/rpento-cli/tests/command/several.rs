@@ -59,14 +59,29 @@ fn a_bad_input_is_reported_and_the_rest_are_answered() {
 }
 
 #[test]
-fn a_stop_ends_the_whole_command() {
+fn each_input_has_its_own_time_limit_and_says_how_far_it_got() {
+    let line = "rpento identify -r B34/S34 --max-generations 1e18 --time-limit 0.5 --json soup:64x64 block";
+    let ended = Shell::new().run(line);
+    let results = Vec::from_iter(
+        ended.out.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap()),
+    );
+    let summary = |result: &serde_json::Value| format!("{} {}", result["kind"], result["complete"]);
+    assert_eq!(Vec::from_iter(results.iter().map(summary)), ["\"unknown\" false", "\"still-life\" true"]);
+    assert!(results[0]["generations"].as_u64() > Some(0));
+    assert_eq!(
+        (ended.status, ended.errors.as_str()),
+        (3, "rpento: soup:64x64: the time limit was reached\n")
+    );
+}
+
+#[test]
+fn a_signal_ends_the_whole_command() {
     let shell = Shell::new();
     let endless = "-r B34/S34 --max-generations 1e18 soup:64x64 missing.rle";
     let stopped = "timeout --preserve-status -s TERM -k 30 0.3 rpento";
     // Nothing is ever written to this pipe.
     shell.out("mkfifo pipe");
     for (line, status) in [
-        (format!("rpento identify --time-limit 0.1 {endless}"), 3),
         (format!("{stopped} identify {endless}"), 143),
         (format!("{stopped} identify block pipe missing.rle"), 143),
         (format!("{stopped} info block pipe missing.rle"), 143),

@@ -25,7 +25,7 @@ from ._native import (
     soup,
     step,
 )
-from ._results import Collision, Fate, Identity, Image, LongLived, Match, Objects, PlacedObject, RuleRange, Totals
+from ._results import Collision, Fate, Identity, Image, LongLived, Match, Objects, PlacedObject, RuleRange, Stream, Totals
 
 __version__ = _VERSION
 
@@ -42,6 +42,7 @@ __all__ = [
     "Pattern",
     "PlacedObject",
     "RuleRange",
+    "Stream",
     "Totals",
     "Universe",
     "collisions",

@@ -18,11 +18,22 @@ class RuleRange:
     isotropic: tuple[str, str]
 
 
+class Stream(NamedTuple):
+    """Ships that leave a gun or a rake on one path, `period` generations apart. Each moves by `dx` and `dy` in its own."""
+
+    apgcode: str
+    dx: int
+    dy: int
+    period: int
+
+
 @dataclass(frozen=True, kw_only=True)
 class Identity:
     """What a pattern is, or becomes. What is not known is None."""
 
-    kind: Literal["empty", "still-life", "oscillator", "spaceship", "gun", "rake", "puffer", "growing", "unknown"]
+    kind: Literal[
+        "empty", "still-life", "oscillator", "spaceship", "settles", "gun", "rake", "puffer", "growing", "unknown"
+    ]
     name: str | None = None
     apgcode: str | None = None
     period: int | None = None
@@ -45,6 +56,7 @@ class Identity:
     # A dict has no hash, and an Identity must still be able to go in a set.
     parts: dict[str, int] | None = field(default=None, hash=False)
     emits: dict[str, int] | None = field(default=None, hash=False)
+    streams: tuple[Stream, ...] | None = None
     rule_range: RuleRange | None = None
     generations: int
     rule: str
@@ -91,6 +103,7 @@ class Totals:
     notable: dict[str, int] | None = None
     notable_samples: dict[str, list[str]] | None = None
     finds: dict[str, int] | None = None
+    objects: dict[str, dict[str, int | str | None]] | None = field(default=None, repr=False)
     explosive: bool = False
     haul: str | None = field(default=None, repr=False)
 
@@ -168,6 +181,8 @@ def _fields_in(text: str) -> dict[str, Any]:
         fields["size"] = tuple(size)
     if ranges := fields.get("rule_range"):
         fields["rule_range"] = RuleRange(**{kind: ends and tuple(ends) for kind, ends in ranges.items()})
+    if streams := fields.get("streams"):
+        fields["streams"] = tuple(Stream(**stream) for stream in streams)
     if growth := fields.get("growth"):
         fields["growth"] = [tuple(point) for point in growth]
     if soups := fields.get("longest_lived"):

@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// What a pattern is, or becomes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Kind {
@@ -15,7 +15,8 @@ pub enum Kind {
     Oscillator,
     /// It repeats somewhere else.
     Spaceship,
-    /// It did not repeat within the limit, and was not seen to grow.
+    /// Within the limit, it was seen neither to repeat, nor to settle, nor to grow.
+    #[default]
     Unknown,
     /// It has a part that stays put and sends out ships.
     Gun,
@@ -25,6 +26,8 @@ pub enum Kind {
     Puffer,
     /// It grows in another way.
     Growing,
+    /// The whole never repeats, but it becomes ash and ships that will never meet.
+    Settles,
 }
 
 impl fmt::Display for Kind {
@@ -39,6 +42,7 @@ impl fmt::Display for Kind {
             Self::Rake => "rake",
             Self::Puffer => "puffer",
             Self::Growing => "growing",
+            Self::Settles => "settles",
         })
     }
 }

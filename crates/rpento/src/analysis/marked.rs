@@ -20,11 +20,11 @@ pub(super) trait Answer {
 
 impl Answer for Identity {
     fn has_an_end(&self) -> bool {
-        self.cycle.is_some()
+        self.repeat.is_some() || self.kind == Kind::Settles
     }
 
     fn has_a_ship(&self) -> bool {
-        self.kind == Kind::Spaceship || self.growth.is_some()
+        !matches!(self.kind, Kind::Empty | Kind::StillLife | Kind::Oscillator | Kind::Unknown)
     }
 }
 

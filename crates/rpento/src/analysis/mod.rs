@@ -14,41 +14,30 @@
 //! ```
 
 mod analyser;
-mod ash;
-mod cell_periods;
 mod census;
 mod collisions;
+mod cycle;
 mod growth;
 mod identify;
 mod kind;
-mod lifespan;
-mod long_periods;
 mod marked;
 mod matching;
-mod meetings;
 mod object;
-mod objects;
-mod parts;
-mod phases;
+mod pieces;
 mod replayer;
-mod rewind;
-mod rule_range;
 mod search;
-mod split;
-mod symmetry;
-mod unroll;
+mod settle;
 
 pub use analyser::Analyser;
 pub use census::{Census, common_name};
 pub use collisions::{Collider, Collision};
-pub use growth::Growth;
-pub(crate) use identify::start_and_period;
-pub use identify::{Cycle, Identity};
+pub(crate) use cycle::start_and_period;
+pub use growth::{Growth, Stream};
+pub use identify::{Cycle, Identity, Repeat, RuleRange};
 pub use kind::Kind;
-pub use lifespan::{Fate, Settled};
 pub use matching::{Finder, Match, Matches};
-pub use objects::{Objects, PlacedObject};
-pub use rule_range::RuleRange;
+pub use pieces::{Objects, PlacedObject};
 pub use search::{Findings, Search, SearchJob, SoupStream, Totals};
+pub use settle::{Fate, Settled};
 
 pub use crate::pattern::Symmetry;

@@ -1,6 +1,7 @@
 //! Running a pattern forwards from any state that it has been in.
 
-use crate::{Control, Int, Pattern, Result, Universe, UniverseBuilder};
+use super::object::Catalogue;
+use crate::{Control, Engine, Error, Int, Pattern, Result, Universe, UniverseBuilder};
 
 /// A pattern that has grown by this many cells is taken to have exploded.
 pub(super) const EXPLOSION: u64 = 1_000_000;
@@ -13,6 +14,10 @@ pub(super) struct Replayer<'a, 'b> {
     pub builder: &'a UniverseBuilder,
     /// The most generations to look at.
     pub most: u64,
+    /// The greatest age that it has reached.
+    pub oldest: u64,
+    /// The one period to check, with its divisors, if there is one.
+    pub period: Option<u64>,
     /// The population at which to give up, if there is one.
     population_limit: Option<Int>,
 }
@@ -31,8 +36,34 @@ impl<'a, 'b> Replayer<'a, 'b> {
             builder,
             // The bound leaves room for sums and small multiples.
             most: max_generations.unwrap_or(100_000).min(1 << 56),
+            oldest: 0,
+            period: None,
             population_limit: max_generations.is_none().then(|| pattern.population() + EXPLOSION),
         })
+    }
+
+    /// Whether the cells are near enough to each other for machine integers.
+    pub fn is_compact(&self) -> bool {
+        self.start.bounding_box().is_none_or(|rect| rect.width.max(rect.height) < 1u64 << 56)
+    }
+
+    pub fn too_wide() -> Error {
+        Error::too_large(
+            "the pattern is over 2^56 cells across, and its objects cannot be followed one by one",
+        )
+    }
+
+    /// Whether the pattern can be run on tiles, on the plane. Otherwise it can be judged only as a whole.
+    pub fn can_follow_objects(&self) -> bool {
+        self.is_compact() && !self.start.grid.is_bounded() && Engine::Tiled.can_run(self.universe.setting())
+    }
+
+    /// An empty one for its rule.
+    pub fn catalogue(&self) -> Catalogue {
+        if self.start.grid.is_bounded() {
+            return Catalogue::under(self.start.rule());
+        }
+        Catalogue::new(self.universe.setting().clone())
     }
 
     /// The generations run, counted from the start.
@@ -42,11 +73,23 @@ impl<'a, 'b> Replayer<'a, 'b> {
             .expect("runs are bounded, and go forwards")
     }
 
+    fn run(&mut self, generations: u64) -> Result<()> {
+        let outcome = self.universe.advance_with(generations, &mut self.control.limits());
+        self.oldest = self.oldest.max(self.age());
+        self.control.report(&self.oldest.min(self.most).into(), &self.most.into());
+        outcome
+    }
+
     /// Advances, and gives the pattern then.
     pub fn advance(&mut self, generations: u64) -> Result<Pattern> {
-        self.universe.advance_with(generations, &mut self.control.limits())?;
-        self.control.report(&self.age().min(self.most).into(), &self.most.into());
+        self.run(generations)?;
         self.universe.snapshot()
+    }
+
+    /// Advances to an `age` that is not in the past, and gives the population then.
+    pub fn population_at(&mut self, age: u64) -> Result<Int> {
+        self.run(age - self.age())?;
+        self.universe.population()
     }
 
     /// `state`, `generations` later.

@@ -92,6 +92,11 @@ pub(crate) fn gcd(a: u128, b: u128) -> u128 {
     if b == 0 { a } else { gcd(b, a % b) }
 }
 
+/// The least common multiple of two positive numbers, if it fits.
+pub(crate) fn lcm(a: u64, b: u64) -> Option<u64> {
+    (a / gcd(a.into(), b.into()) as u64).checked_mul(b)
+}
+
 impl FromStr for Int {
     type Err = Error;
 

@@ -13,5 +13,5 @@ pub use error::{Error, ErrorKind, Loss, Remedy, Result};
 pub(crate) use geometry::Area;
 pub use geometry::Rect;
 pub use int::Int;
-pub(crate) use int::gcd;
+pub(crate) use int::{gcd, lcm};
 pub use topology::{Edges, Topology};

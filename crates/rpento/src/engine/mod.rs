@@ -3,6 +3,7 @@
 pub(crate) mod changes;
 mod choice;
 pub(crate) mod dense;
+pub(crate) mod floating;
 #[cfg_attr(not(feature = "gpu"), path = "no_gpu.rs")]
 pub(crate) mod gpu;
 mod gpu_tuning;

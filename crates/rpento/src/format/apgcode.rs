@@ -1,7 +1,9 @@
 //! Apgcodes, the names that Adam P. Goucher's Catagolue gives to objects, such as `xq4_153` for the glider.
 
+use rustc_hash::FxHashMap;
+
 use super::common::{Canvas, Context, Document, Format};
-use crate::basics::{Error, Int, Loss, Result, excerpt};
+use crate::basics::{Error, Int, Result, excerpt};
 use crate::pattern::{Pattern, Placement, no_such_state};
 use crate::rule::Rule;
 use crate::shape::wechsler;
@@ -29,39 +31,27 @@ pub(super) fn read(code: &str, context: &Context<'_>) -> Result<Document> {
         .ok_or_else(|| Error::invalid("this kind of code holds no cells; only xs, xp and xq do"))
         .and_then(|data| wechsler::decode(data, context.memory))
         .map_err(|fault| fault.about(format_args!("apgcode {}", excerpt(code))))?;
-    let rule = context.rule();
-    let highest = numbers.values().copied().max().unwrap_or(0);
-    // The numbers may be states, as rpento writes them, or lifelib's encoding of the states. Ours wins if both fit.
-    let is_ours = highest < rule.states();
-    let is_lifelibs =
-        rule.has_ages() && numbers.values().all(|&number| from_lifelib(number, &rule).is_some());
-    if !is_ours && !is_lifelibs {
+    Ok(Document::new(pattern_of(&numbers, context.rule(), context)?, Format::Apgcode))
+}
+
+/// The pattern that has these [numbers](wechsler::number_of). Numbers that lifelib would not write are taken for states.
+pub(super) fn pattern_of(
+    numbers: &FxHashMap<(i64, i64), usize>,
+    rule: Rule,
+    context: &Context<'_>,
+) -> Result<Pattern> {
+    let states = (1..rule.states()).map(|state| (wechsler::number_of(state as u8, &rule), state));
+    let mut states = FxHashMap::from_iter(states);
+    if !numbers.values().all(|number| states.contains_key(number)) {
+        states = (1..rule.states()).map(|state| (state, state)).collect();
+    }
+    if let Some(&highest) = numbers.values().filter(|number| !states.contains_key(number)).max() {
         return Err(no_such_state(highest, &rule));
     }
     let mut canvas = Canvas::new(context.memory);
-    for (&(x, y), &number) in &numbers {
-        let state = if is_ours { number } else { from_lifelib(number, &rule).unwrap_or(number) };
-        canvas.put(x, y, 1, state as u8)?;
+    for (&(x, y), number) in numbers {
+        canvas.put(x, y, 1, states[number] as u8)?;
     }
-    let is_in_doubt =
-        is_ours && is_lifelibs && numbers.values().any(|&number| from_lifelib(number, &rule) != Some(number));
     let cells = canvas.finish(&Int::ZERO, &Int::ZERO)?;
-    let pattern = Pattern { cells, rule, placement: Placement::Loose, ..Pattern::new() };
-    let mut document = Document::new(pattern, Format::Apgcode);
-    if is_in_doubt {
-        let doubt =
-            "the code may be rpento's, whose planes are the digits of the states, or may be lifelib's";
-        document.lose(Loss::Guess, None, doubt);
-    }
-    Ok(document)
-}
-
-/// The state that lifelib stores as `number`. Under a Generations rule of n states, it stores a dying state s as
-/// 4(n - s) - 2: a flag in the second digit, and a count of the generations left above that.
-fn from_lifelib(number: usize, rule: &Rule) -> Option<usize> {
-    match number {
-        1 => Some(1),
-        _ if number % 4 == 2 => rule.states().checked_sub((number + 2) / 4).filter(|&state| state >= 2),
-        _ => None,
-    }
+    Ok(Pattern { cells, rule, placement: Placement::Loose, ..Pattern::new() })
 }

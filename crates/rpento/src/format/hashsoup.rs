@@ -28,8 +28,9 @@ pub(super) fn read(name: &str, context: &Context<'_>) -> Result<Pattern> {
             let data = code
                 .strip_prefix("xs0_")
                 .ok_or_else(|| Error::invalid("the cells of a given soup start with xs0_"))?;
-            let cells = wechsler::decode(data, context.memory)?.into_keys();
-            Ok(Pattern { rule: context.files.parse(first)?, ..Pattern::from_cells(cells) })
+            let numbers = wechsler::decode(data, context.memory)?;
+            let soup = super::apgcode::pattern_of(&numbers, context.files.parse(first)?, context)?;
+            Ok(Pattern { cells: soup.cells, rule: soup.rule, ..Pattern::new() })
         }
         // The symmetry is not checked, since a search from an older checkpoint may name one that the rule lacks.
         (Err(_), Some((symmetry, text))) => {

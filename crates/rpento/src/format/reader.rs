@@ -178,7 +178,9 @@ impl Reader {
             Input::File(path) => return self.open(path),
             Input::Contents(bytes) => return self.read(bytes).map_err(|error| suggest_a_name(bytes, error)),
             Input::Builtin(name) => {
-                Pattern::builtin(name).ok_or_else(|| Error::invalid("there is no such built-in pattern"))?
+                let pattern = Pattern::builtin(name)
+                    .ok_or_else(|| Error::invalid("there is no such built-in pattern"))?;
+                Pattern { rule: self.default_rule.clone(), ..pattern }
             }
             Input::Soup(size) => {
                 let (width, height) = soup_size(size)?;

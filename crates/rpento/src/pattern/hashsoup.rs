@@ -11,8 +11,22 @@ use crate::rule::Rule;
 
 /// One of Catagolue's sixteen symmetries, such as `C1` (none), `C2_4` or `D8_1`, or one of its oblongs, which have no
 /// symmetry: `8x32`, `4x64`, `2x128` and `1x256`, in rows by columns. It parses from its name.
+///
+/// Each `i` before the name *inflates* the soup, so that every cell becomes 2×2. An ending such as `_30pct` gives it
+/// [another density](Self::with_density).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Symmetry(usize);
+pub struct Symmetry {
+    /// An index of [`RECIPES`].
+    recipe: u8,
+    inflations: u8,
+    /// In ten-thousandths, unless it is a half.
+    density: Option<u16>,
+}
+
+/// An inflated soup is then still no more than 256 cells across, unless it is an oblong.
+const MOST_INFLATIONS: usize = 3;
+
+const WHOLE_DENSITY: u32 = 10_000;
 
 /// A copy of the digest's cells exchanges x and y if it has `SWAP`, and is then flipped.
 const SWAP: u8 = 1;
@@ -59,22 +73,70 @@ const RECIPES: [Recipe; 20] = [
 
 impl Symmetry {
     /// No symmetry.
-    pub const C1: Self = Self(0);
+    pub const C1: Self = Self::plain(0);
+
+    const fn plain(recipe: usize) -> Self {
+        Self { recipe: recipe as u8, inflations: 0, density: None }
+    }
 
     /// All sixteen symmetries of the square soups.
     pub fn all() -> impl Iterator<Item = Self> {
-        (0..SQUARES).map(Self)
+        (0..SQUARES).map(Self::plain)
+    }
+
+    /// The same soups, in which a cell is alive with this probability, rounded to four places.
+    ///
+    /// Catagolue has only the density of a half. For any other, cell i is alive if the 16-bit number i is under that share
+    /// of 2^16. The numbers are big-endian, and come from the SHA-256 of the soup's text followed by `:0`, and so on to `:15`.
+    pub fn with_density(self, density: f64) -> Result<Self> {
+        if !(0.0..=1.0).contains(&density) {
+            return Err(Error::invalid(format!("a density is from 0 to 1, not {density}")));
+        }
+        let parts = (density * f64::from(WHOLE_DENSITY)).round() as u16;
+        Ok(Self { density: (u32::from(parts) != WHOLE_DENSITY / 2).then_some(parts), ..self })
+    }
+
+    fn recipe(self) -> Recipe {
+        RECIPES[usize::from(self.recipe)]
+    }
+
+    /// Whether each of the 256 cells of the soup for `text` is alive, from the high bit of the first byte on.
+    fn bits(self, text: &str) -> [u8; 32] {
+        let Some(density) = self.density else { return Sha256::digest(text).into() };
+        let mut bits = [0; 32];
+        for (block, bytes) in bits.as_chunks_mut::<2>().0.iter_mut().enumerate() {
+            let digest = Sha256::digest(format!("{text}:{block}"));
+            let is_alive = |&pair: &[u8; 2]| {
+                u32::from(u16::from_be_bytes(pair)) * WHOLE_DENSITY < u32::from(density) << 16
+            };
+            *bytes = digest
+                .as_chunks()
+                .0
+                .iter()
+                .fold(0u16, |row, pair| row << 1 | u16::from(is_alive(pair)))
+                .to_be_bytes();
+        }
+        bits
     }
 
     /// The `(x, y)` of the live cells of the soup for `text`. One that is on an axis may come more than once.
     pub(crate) fn soup(self, text: &str) -> Vec<(i64, i64)> {
-        let (name, [above, below], mut about_edge) = RECIPES[self.0];
+        let doubled = |(x, y): (i64, i64)| {
+            [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(right, down)| (2 * x + right, 2 * y + down))
+        };
+        (0..self.inflations)
+            .fold(self.before_inflation(text), |cells, _| cells.into_iter().flat_map(doubled).collect())
+    }
+
+    fn before_inflation(self, text: &str) -> Vec<(i64, i64)> {
+        let (name, [above, below], mut about_edge) = self.recipe();
         // Catagolue's seeds that start like this have the other axis.
         if name == "C2_2" && text.starts_with("l_") {
             about_edge.reverse();
         }
-        let (width_log2, mut bits) = (4 + (self.0 + 1).saturating_sub(SQUARES), Vec::with_capacity(256));
-        for (word, &bytes) in Sha256::digest(text).as_chunks().0.iter().enumerate() {
+        let (width_log2, mut bits) =
+            (4 + (usize::from(self.recipe) + 1).saturating_sub(SQUARES), Vec::with_capacity(256));
+        for (word, &bytes) in self.bits(text).as_chunks().0.iter().enumerate() {
             let indices = crate::basics::bits::ones(u64::from_be_bytes(bytes).reverse_bits())
                 .map(|bit| (64 * word + bit) as i64);
             bits.extend(indices.map(|index| (index & ((1 << width_log2) - 1), index >> width_log2)));
@@ -98,7 +160,7 @@ impl Symmetry {
 
     /// The same soup as lifelib lays it out, which is in a mirror. It also transposes the usual `C2_2`.
     pub(crate) fn lifelibs_soup(self, text: &str) -> Vec<(i64, i64)> {
-        let is_transposed = RECIPES[self.0].0 == "C2_2" && !text.starts_with("l_");
+        let is_transposed = self.recipe().0 == "C2_2" && !text.starts_with("l_");
         let placed = |(x, y): (i64, i64)| if is_transposed { (-1 - y, x) } else { (-1 - x, y) };
         self.soup(text).into_iter().map(placed).collect()
     }
@@ -114,7 +176,7 @@ impl Symmetry {
         if self.is_kept_by(rule) {
             return Ok(());
         }
-        let kept = (0..RECIPES.len()).map(Self).filter(|symmetry| symmetry.is_kept_by(rule));
+        let kept = (0..RECIPES.len()).map(Self::plain).filter(|symmetry| symmetry.is_kept_by(rule));
         Err(Error::invalid(format!(
             "{} has no soups of the symmetry {self}; use {}",
             excerpt(&rule.to_string()),
@@ -123,7 +185,7 @@ impl Symmetry {
     }
 
     fn is_kept_by(self, rule: &Rule) -> bool {
-        let (name, [copies, _], _) = RECIPES[self.0];
+        let (name, [copies, _], _) = self.recipe();
         // On hexagons the centres of C2_2 and C2_4 are both the middle of an edge, and Catagolue has only the second.
         if name == "C2_2" && rule.is_hexagonal() {
             return false;
@@ -144,13 +206,22 @@ impl FromStr for Symmetry {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        RECIPES.iter().position(|(name, ..)| text.eq_ignore_ascii_case(name)).map(Self).ok_or_else(|| {
+        let unknown = || {
+            let names = RECIPES.map(|(name, ..)| name).join(", ");
             Error::invalid(format!(
-                "unknown symmetry '{}'; use {}",
-                excerpt(text),
-                RECIPES.map(|(name, ..)| name).join(", ")
+                "unknown symmetry '{}'; use {names}, with up to three i before it to inflate it",
+                excerpt(text)
             ))
-        })
+        };
+        let percentage = text.strip_suffix("pct").and_then(|rest| rest.rsplit_once('_'));
+        let inflated = percentage.map_or(text, |(inflated, _)| inflated);
+        let name = inflated.trim_start_matches('i');
+        let recipe = RECIPES.iter().position(|(known, ..)| name.eq_ignore_ascii_case(known));
+        let inflations = inflated.len() - name.len();
+        let plain = Self::plain(recipe.filter(|_| inflations <= MOST_INFLATIONS).ok_or_else(unknown)?);
+        let percentage =
+            percentage.map_or(Ok(50.0), |(_, number)| number.parse::<f64>()).map_err(|_| unknown())?;
+        Self { inflations: inflations as u8, ..plain }.with_density(percentage / 100.0)
     }
 }
 
@@ -162,7 +233,8 @@ impl serde::Serialize for Symmetry {
 
 impl fmt::Display for Symmetry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(RECIPES[self.0].0)
+        write!(f, "{}{}", "i".repeat(self.inflations.into()), self.recipe().0)?;
+        self.density.map_or(Ok(()), |parts| write!(f, "_{}pct", f64::from(parts) / 100.0))
     }
 }
 

@@ -130,8 +130,8 @@ impl Renderer {
         let of_a_part =
             identity.growth.and_then(|part| Some((part.start?, part.period?, part.dx?, part.dy?)));
         let (start, period, dx, dy) = identity
-            .cycle
-            .map(|cycle| (cycle.start, cycle.period, cycle.dx, cycle.dy))
+            .repeat
+            .map(|repeat| (repeat.start, repeat.period, repeat.dx, repeat.dy))
             .or(of_a_part)
             .ok_or_else(|| {
                 Error::invalid(

@@ -9,7 +9,7 @@ use serde::ser::Error as _;
 use serde::{Serialize, Serializer};
 
 use crate::Int;
-use crate::analysis::{Census, Cycle, Fate, Identity, Kind, Match, Settled, common_name};
+use crate::analysis::{Census, Cycle, Fate, Identity, Kind, Match, Settled, Stream, common_name};
 
 /// The fields of a `T`. If there is none, each of them is null.
 struct FieldsOrNulls<'a, T>(Option<&'a T>);
@@ -39,6 +39,9 @@ struct IdentityFields<'a> {
     start: Option<u64>,
     proven: Option<bool>,
     emits: Option<&'a Census>,
+    streams: Option<&'a [Stream]>,
+    size: Option<&'a (Int, Int)>,
+    parts: Option<&'a Census>,
     #[serde(flatten)]
     cycle: FieldsOrNulls<'a, Cycle>,
     generations: u64,
@@ -46,20 +49,16 @@ struct IdentityFields<'a> {
 
 impl Serialize for Identity {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (start, period, dx, dy, speed, apgcode) = match (&self.cycle, &self.growth) {
-            (Some(cycle), _) => (
-                Some(cycle.start),
-                Some(cycle.period),
-                Some(cycle.dx),
-                Some(cycle.dy),
-                cycle.speed(),
-                cycle.apgcode.as_deref(),
-            ),
-            (None, Some(growth)) => {
-                (growth.start, growth.period, growth.dx, growth.dy, growth.speed(), Some(&*growth.apgcode))
+        let (cycle, growth, settled) = (self.cycle.as_ref(), self.growth.as_ref(), self.settled.as_ref());
+        let (start, period, dx, dy, speed) = match (self.repeat, growth) {
+            (Some(repeat), _) => {
+                (Some(repeat.start), Some(repeat.period), Some(repeat.dx), Some(repeat.dy), repeat.speed())
             }
-            (None, None) => Default::default(),
+            (None, Some(growth)) => (growth.start, growth.period, growth.dx, growth.dy, growth.speed()),
+            (None, None) => (settled.map(|settled| settled.lifespan), None, None, None, None),
         };
+        let apgcode =
+            cycle.and_then(|cycle| cycle.apgcode.as_deref()).or(growth.map(|growth| &*growth.apgcode));
         let fields = IdentityFields {
             kind: self.kind,
             period,
@@ -70,8 +69,13 @@ impl Serialize for Identity {
             speed,
             start,
             proven: self.is_proven(),
-            emits: self.growth.as_ref().and_then(|growth| growth.emits.as_ref()),
-            cycle: FieldsOrNulls(self.cycle.as_ref()),
+            emits: growth.and_then(|growth| growth.emits.as_ref()),
+            streams: growth.and_then(|growth| growth.streams.as_deref()),
+            size: cycle
+                .and_then(|cycle| cycle.size.as_ref())
+                .or(growth.and_then(|growth| growth.size.as_ref())),
+            parts: self.parts(),
+            cycle: FieldsOrNulls(cycle),
             generations: self.generations,
         };
         fields.serialize(serializer)

@@ -1,23 +1,36 @@
 //! The words for what a pattern is, and for what becomes of it.
 
 use super::layout::{Report, grouped, listed};
-use crate::analysis::{Cycle, Fate, Growth, Identity, Kind};
+use crate::analysis::{Census, Cycle, Fate, Growth, Identity, Kind, Stream, common_name};
 use crate::{Int, Rule};
 
 impl<'a> Report<'a> {
     /// What a pattern is. The generation at which it was given is called `start`.
     pub fn of_identity(identity: &'a Identity, start: &Int) -> Self {
         let (mut report, kind) = (Self::default(), identity.kind.to_string().replace('-', " "));
-        match (&identity.cycle, &identity.growth) {
-            (Some(cycle), _) => {
-                report.add("kind", kind);
-                report.add_cycle(cycle, identity.kind, start);
-            }
-            (None, Some(growth)) => report.add_growth(growth, start),
-            (None, None) => {
-                let generations = grouped(identity.generations);
-                report.add("kind", format!("{kind}: it does not repeat within {generations} generations"));
-            }
+        if let Some(growth) = &identity.growth {
+            report.add_growth(growth, start);
+        } else if identity.kind == Kind::Unknown {
+            let generations = grouped(identity.generations);
+            report.add("kind", format!("{kind}: nothing is proven within {generations} generations"));
+        } else {
+            report.add("kind", kind);
+        }
+        let (cycle, is_empty) = (identity.cycle.as_ref(), identity.kind == Kind::Empty);
+        if let Some(repeat) = identity.repeat.filter(|_| !is_empty) {
+            report.add_if_known("name", cycle.and_then(Cycle::name));
+            report.add_if_known("apgcode", cycle.and_then(|cycle| cycle.apgcode.as_ref()));
+            report.add("period", grouped(repeat.period));
+            report.add_speed(repeat.speed(), repeat.dx, repeat.dy);
+        }
+        let first = identity
+            .repeat
+            .map(|repeat| repeat.start)
+            .or(identity.settled.as_ref().map(|settled| settled.lifespan));
+        report.add_if_known("from generation", first.map(|age| grouped(start + age)));
+        match cycle {
+            Some(cycle) if !is_empty => report.add_cycle(cycle, identity.kind, identity.parts()),
+            _ => identity.parts().into_iter().for_each(|parts| report.add_census(parts)),
         }
         report
     }
@@ -61,16 +74,8 @@ impl<'a> Report<'a> {
         report
     }
 
-    fn add_cycle(&mut self, cycle: &Cycle, kind: Kind, start: &Int) {
-        if kind == Kind::Empty {
-            return self.add("from generation", grouped(start + cycle.start));
-        }
+    fn add_cycle(&mut self, cycle: &Cycle, kind: Kind, parts: Option<&Census>) {
         let (low, high) = (grouped(&cycle.min_population), grouped(&cycle.max_population));
-        self.add_if_known("name", cycle.name());
-        self.add_if_known("apgcode", cycle.apgcode.as_ref());
-        self.add("period", grouped(cycle.period));
-        self.add_speed(cycle.speed(), cycle.dx, cycle.dy);
-        self.add("from generation", grouped(start + cycle.start));
         self.add("population", if low == high { low } else { format!("{low} to {high}") });
         if kind != Kind::StillLife {
             let rounded = |number: f64| format!("{number:.2}");
@@ -82,11 +87,9 @@ impl<'a> Report<'a> {
             self.add_if_known("stator", cycle.stator.as_ref().map(grouped));
             self.add_if_known("mod", cycle.r#mod.map(grouped));
         }
-        if let Some((width, height)) = &cycle.size {
-            self.add("size", format!("{} x {}", grouped(width), grouped(height)));
-        }
+        self.add_size(&cycle.size);
         self.add_if_known("symmetry", cycle.symmetry);
-        if let Some(parts) = &cycle.parts
+        if let Some(parts) = parts
             && parts.iter().map(|(_, count)| count).sum::<u64>() > 1
         {
             self.add("parts", listed(parts));
@@ -107,6 +110,19 @@ impl<'a> Report<'a> {
         self.add_speed(growth.speed(), growth.dx.unwrap_or(0), growth.dy.unwrap_or(0));
         self.add_if_known("from generation", growth.start.map(|age| grouped(start + age)));
         self.add_if_known("emits", growth.emits.as_ref().map(listed));
+        self.add_size(&growth.size);
+        for (index, Stream { apgcode, dx, dy, period }) in growth.streams.iter().flatten().enumerate() {
+            let name = common_name(apgcode).unwrap_or(apgcode);
+            let stream = format!("{name} towards ({dx}, {dy}), every {} generations", grouped(period));
+            self.add(if index == 0 { "streams" } else { "" }, stream);
+        }
+    }
+
+    fn add_size(&mut self, size: &Option<(Int, Int)>) {
+        self.add_if_known(
+            "size",
+            size.as_ref().map(|(width, height)| format!("{} x {}", grouped(width), grouped(height))),
+        );
     }
 
     fn add_speed(&mut self, speed: Option<String>, dx: i64, dy: i64) {

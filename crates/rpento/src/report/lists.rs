@@ -78,14 +78,18 @@ impl<'a> Report<'a> {
             report.add("finds", "none");
         }
         let (census, notable) = (Vec::from_iter(found.census.iter()), Vec::from_iter(found.notable.iter()));
-        report.add_table(&["count", "apgcode", "name", "first soup"], census, |&(code, count)| {
-            [
-                grouped(count),
-                code.into(),
-                common_name(code).unwrap_or("").into(),
-                found.samples[code][0].clone(),
-            ]
-        });
+        report.add_table(
+            &["count", "apgcode", "name", "period", "cells", "first soup"],
+            census,
+            |&(code, count)| {
+                let (period, cells) = found.objects.get(code).map_or_else(Default::default, |nature| {
+                    let speed = nature.speed.as_ref().map_or(String::new(), |speed| format!(", {speed}"));
+                    (format!("{}{speed}", nature.period), nature.cells.to_string())
+                });
+                let name = common_name(code).unwrap_or("").into();
+                [grouped(count), code.into(), name, period, cells, found.samples[code][0].clone()]
+            },
+        );
         report.add_table(&["count", "notable", "first soup"], notable, |&(code, count)| {
             [grouped(count), code.into(), found.notable_samples[code][0].clone()]
         });

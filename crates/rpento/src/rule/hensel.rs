@@ -2,8 +2,8 @@
 //!
 //! Hexagons have letters too, by Paul Callahan, from chemistry: *ortho*, *meta* and *para*.
 
-use super::Rule;
 use super::map::{CENTRE, HEXAGONAL, MOORE, Map};
+use super::{Family, Rule};
 use crate::basics::bits;
 
 /// For 1 to 4 neighbours, each letter in alphabetical order with one of its shapes, row by row.
@@ -215,9 +215,24 @@ impl Conditions {
 }
 
 impl Rule {
-    /// The one name that lifelib and Catagolue have for a two-state rule of range 1, however it was written.
-    /// They have none for a `MAP` that is not isotropic, which keeps its own.
+    /// The one name that lifelib and Catagolue have for a rule, however it was written. One for which they have none, such
+    /// as a `MAP` that is not isotropic, keeps its own.
     pub(crate) fn lifelibs_name(&self) -> String {
+        let name = match self.family() {
+            Some(Family::Range(rule)) if rule.range > 1 => rule.lifelibs_name(),
+            _ if self.states() == 2 || self.has_ages() => self.isotropic_name(),
+            _ => None,
+        };
+        match name {
+            Some(name) if self.has_ages() => format!("g{}{name}", self.states()),
+            Some(name) => name,
+            None if self.file().is_some() => lifelibs_name_for_a_file(&self.to_string()),
+            None => self.to_string(),
+        }
+    }
+
+    /// lifelib's spelling of the births and survivals of a rule of range 1, if it is isotropic.
+    fn isotropic_name(&self) -> Option<String> {
         let map = Map::from_fn(|square| self.next_state(|dx, dy| Map::cell(square, dx, dy).into()) == 1);
         let neighbourhood = if self.is_hexagonal() { HEXAGONAL } else { MOORE };
         let sides = [0, CENTRE].map(|centre| {
@@ -229,18 +244,14 @@ impl Rule {
             if square & CENTRE == 0 { born } else { survives }.get(square & neighbourhood)
         });
         if described != map {
-            return if self.file().is_some() {
-                lifelibs_name_for_a_file(&self.to_string())
-            } else {
-                self.to_string()
-            };
+            return None;
         }
         let name = format!("b{}s{}", sides[0].canonical(), sides[1].canonical());
         if neighbourhood == MOORE {
-            return name;
+            return Some(name);
         }
         // Two of the three letters are as long as a `-` and the third, and on hexagons lifelib prefers that.
-        name.replace("om", "-p").replace("op", "-m").replace("mp", "-o") + "h"
+        Some(name.replace("om", "-p").replace("op", "-m").replace("mp", "-o") + "h")
     }
 }
 

@@ -51,6 +51,33 @@ enum RangeShape {
 }
 
 impl RangeRule {
+    /// lifelib's spelling of the range, the births and the survivals, if it has one. See `lifelib_range`, which reads it.
+    pub fn lifelibs_name(&self) -> Option<String> {
+        let (range, most) = (self.range, 4 * (self.range * (self.range + 1)) as u32);
+        let centre = u32::from(self.counts_centre);
+        let has = |spans: &[RangeInclusive<u32>], total: u32| spans.iter().any(|span| span.contains(&total));
+        let births = Vec::from_iter((0..=most).filter(|&count| has(&self.birth, count)));
+        let survivals = Vec::from_iter((0..=most).filter(|&count| has(&self.survival, count + centre)));
+        let span = |counts: &[u32], plus: u32| {
+            let (first, last) = (counts.first()?, counts.last()?);
+            ((last - first) as usize + 1 == counts.len()).then(|| format!("{}t{}", first + plus, last + plus))
+        };
+        let hexadecimal = |counts: &[u32]| {
+            let digit = |place: u32| {
+                (0..4).filter(|bit| counts.contains(&(4 * place + bit + 1))).map(|bit| 1 << bit).sum()
+            };
+            String::from_iter((0..most / 4).rev().filter_map(|place| char::from_digit(digit(place), 16)))
+        };
+        if self.shape != RangeShape::Moore || births.contains(&0) {
+            None
+        } else if let Some((birth, survival)) = span(&births, 0).zip(span(&survivals, 1)) {
+            Some(format!("r{range}b{birth}s{survival}"))
+        } else {
+            let zero = if survivals.contains(&0) { "z" } else { "" };
+            Some(format!("r{range}b{}s{}{zero}", hexadecimal(&births), hexadecimal(&survivals)))
+        }
+    }
+
     /// What the cell at `(dx, dy)` is multiplied by in the total. It is 0 for one that is not a neighbour.
     pub fn weight(&self, dx: i32, dy: i32) -> i32 {
         let (range, is_centre) = (self.range as i32, (dx, dy) == (0, 0));

@@ -96,11 +96,12 @@ pub(crate) fn displacement(from: &[Cell], to: &[Cell]) -> Option<(i64, i64)> {
 pub(crate) fn canonical_code<'a>(
     phases: impl Iterator<Item = &'a [Cell]>,
     orientations: &[Orientation],
+    rule: &Rule,
 ) -> String {
     let codes = phases.flat_map(|cells| {
         orientations
             .iter()
-            .map(|orientation| wechsler::encode(cells.iter().map(|&cell| orientation.apply(cell))))
+            .map(|orientation| wechsler::encode(cells.iter().map(|&cell| orientation.apply(cell)), rule))
     });
     codes.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))).expect("there is a phase, and an orientation")
 }

@@ -14,6 +14,7 @@ use rustc_hash::FxHashMap;
 
 use super::Cell;
 use crate::basics::{Error, Result};
+use crate::rule::Rule;
 
 const STRIP_HEIGHT: i64 = 5;
 
@@ -26,7 +27,7 @@ const MOST_PLANES: usize = 10;
 /// About what a cell takes while a code is read.
 const BYTES_PER_CELL: usize = 64;
 
-/// The number at each `(x, y)` that is not 0. It is the cell's state, unless the code is one of lifelib's.
+/// The [number](number_of) at each `(x, y)` that is not 0.
 pub(crate) fn decode(data: &str, memory: usize) -> Result<FxHashMap<(i64, i64), usize>> {
     let value = |character: char| if character.is_ascii_uppercase() { None } else { character.to_digit(36) };
     let mut numbers = FxHashMap::default();
@@ -62,25 +63,33 @@ pub(crate) fn decode(data: &str, memory: usize) -> Result<FxHashMap<(i64, i64), 
     Ok(numbers)
 }
 
+/// The number that a code has for a `state`. It is the state itself, except that under a Generations rule of n states
+/// lifelib stores a dying state s as 4(n - s) - 2: a flag in the second digit, and the generations left above that.
+pub(crate) fn number_of(state: u8, rule: &Rule) -> usize {
+    if state > 1 && rule.has_ages() { 4 * (rule.states() - usize::from(state)) - 2 } else { state.into() }
+}
+
 /// The code of `cells`, which may be in any order and anywhere.
-pub(crate) fn encode(cells: impl Iterator<Item = Cell>) -> String {
+pub(crate) fn encode(cells: impl Iterator<Item = Cell>, rule: &Rule) -> String {
     let digit = |value: i64| char::from_digit(value as u32, 36).expect("the value is below 36");
     let mut cells: Vec<Cell> = cells.collect();
     let left = cells.iter().map(|cell| cell.x).min().unwrap_or(0);
     let top = cells.iter().map(|cell| cell.y).min().unwrap_or(0);
     let strip_and_column = |cell: &Cell| ((cell.y - top) / STRIP_HEIGHT, cell.x - left);
     cells.sort_unstable_by_key(strip_and_column);
-    let planes = cells.iter().fold(1, |any, cell| any | cell.state).ilog2() + 1;
+    let planes = cells.iter().fold(1, |any, cell| any | number_of(cell.state, rule)).ilog2() + 1;
     let mut code = String::new();
     for plane in 0..planes {
         if plane > 0 {
             code.push('_');
         }
         // This is where the next character would go.
-        let (mut current_strip, mut current_column) = (0, 0);
+        let (mut current_strip, mut current_column, start) = (0, 0, code.len());
         for cells in cells.chunk_by(|a, b| strip_and_column(a) == strip_and_column(b)) {
             let (strip, column) = strip_and_column(&cells[0]);
-            let bit = |cell: &Cell| i64::from(cell.state >> plane & 1) << ((cell.y - top) % STRIP_HEIGHT);
+            let bit = |cell: &Cell| {
+                ((number_of(cell.state, rule) >> plane & 1) as i64) << ((cell.y - top) % STRIP_HEIGHT)
+            };
             let value: i64 = cells.iter().map(bit).sum();
             if value == 0 {
                 continue;
@@ -98,6 +107,9 @@ pub(crate) fn encode(cells: impl Iterator<Item = Cell>) -> String {
             }
             code.push(digit(value));
             current_column = column + 1;
+        }
+        if code.len() == start && rule.has_ages() {
+            code.push('0');
         }
     }
     code

@@ -9,6 +9,7 @@ mod running;
 mod tests;
 
 use std::fmt;
+use std::sync::Arc;
 
 use auto::Auto;
 use cycles::CycleFinder;
@@ -39,7 +40,7 @@ pub struct Universe {
     /// All of the pattern but its cells.
     header: Pattern,
     running: Running,
-    setting: Setting,
+    setting: Arc<Setting>,
     engine: Engine,
     auto: Auto,
     cycles: CycleFinder,
@@ -47,7 +48,7 @@ pub struct Universe {
     end: Int,
     /// Whether the last turn ended short of where it was going.
     is_paused: bool,
-    /// All that the engines have done in advancing it.
+    /// All that the engines have done in advancing it, and in giving its cells.
     work: Work,
 }
 
@@ -121,7 +122,7 @@ impl UniverseBuilder {
             end: Int::ZERO,
             is_paused: false,
             work: Work::default(),
-            setting,
+            setting: setting.into(),
         })
     }
 }
@@ -164,6 +165,7 @@ impl Universe {
         // A look during a pause, such as for a checkpoint, comes when the clock says so, and must not sway a choice.
         if !self.is_paused {
             self.auto.record_reading(work.seconds());
+            self.work += work;
         }
         Ok(Pattern { cells, ..self.header.clone() })
     }
@@ -178,6 +180,7 @@ impl Universe {
     pub fn population(&mut self) -> Result<Int> {
         match &mut self.running {
             Running::Gpu(gpu) => Ok(gpu.count(Statistic::Population)?[0].into()),
+            Running::Tiled(tiled) => Ok(tiled.population().into()),
             _ => Ok(self.snapshot()?.population()),
         }
     }
@@ -225,7 +228,7 @@ impl Universe {
         &self.work
     }
 
-    pub(crate) fn setting(&self) -> &Setting {
+    pub(crate) fn setting(&self) -> &Arc<Setting> {
         &self.setting
     }
 

@@ -42,7 +42,7 @@ fn objects_are_identified() {
         (life("lwss").rotated(1).shifted(1u128 << 100, 5), Kind::Spaceship, 0, 4, (0, -2), Some("xq4_6frc")),
         (life("2o50b2o$2o50b2o!"), Kind::StillLife, 0, 1, (0, 0), Some("xs8_33yzy733")),
         (life("3o5000b3o!"), Kind::Oscillator, 0, 2, (0, 0), Some("ov_p2")),
-        (under("/2/3", "2B$2A!"), Kind::Spaceship, 0, 1, (0, 1), None),
+        (under("/2/3", "2B$2A!"), Kind::Spaceship, 0, 1, (0, 1), Some("xq1_03_3")),
         (under("Life:T8,6", "glider"), Kind::Oscillator, 0, 96, (0, 0), None),
         (under("Life:T8,0", "lwss"), Kind::Oscillator, 0, 16, (0, 0), None),
         (under("Life:P3,3", "blinker"), Kind::Oscillator, 0, 2, (0, 0), Some("xp2_7")),
@@ -116,10 +116,9 @@ fn a_limit_gives_no_guess() {
     let kind =
         |name, generations| within(generations).identify(&life(name), &mut Control::new()).unwrap().kind;
     assert_eq!(
-        [kind("pulsar", 2), kind("pulsar", 3), kind("diehard", 129), kind("diehard", 130)],
-        [Kind::Unknown, Kind::Oscillator, Kind::Unknown, Kind::Empty]
+        [kind("diehard", 129), kind("diehard", 130), kind("r-pentomino", 1102), kind("r-pentomino", 1103)],
+        [Kind::Unknown, Kind::Empty, Kind::Unknown, Kind::Settles]
     );
-    assert_eq!(kind("r-pentomino", 5000), Kind::Unknown);
     for (name, generations) in [("gosper-gun", 6000), ("r-pentomino", 1102), ("acorn", 0)] {
         let fate = within(generations).lifespan(&life(name), &mut Control::new()).unwrap();
         assert_eq!(
@@ -127,6 +126,65 @@ fn a_limit_gives_no_guess() {
             (None, Some(&(generations, after(&life(name), generations).population())))
         );
     }
+}
+
+#[test]
+fn what_settles_says_so() {
+    for name in ["r-pentomino", "acorn", "b-heptomino"] {
+        let (identity, settled) = (life(name).identify().unwrap(), settle(&life(name)));
+        assert_eq!((identity.kind, identity.is_proven(), identity.repeat), (Kind::Settles, Some(true), None));
+        assert_eq!((identity.parts(), identity.generations), (settled.census.as_ref(), settled.lifespan));
+    }
+}
+
+#[test]
+fn separate_oscillators_have_their_combined_period() {
+    let side_by_side = |names: &[&str]| {
+        let placed = (0..).zip(names).map(|(index, name)| life(name).shifted(60 * index, 0));
+        let all = placed.reduce(|all, one| all.union(&one).unwrap()).unwrap();
+        Analyser::new().max_generations(200).identify(&all, &mut Control::new()).unwrap()
+    };
+    // The first of these becomes a pentadecathlon after 2 generations.
+    let identity = side_by_side(&["10o!", "tumbler", "figure eight"]);
+    let cycle = identity.cycle.unwrap();
+    assert_eq!((identity.kind, cycle.start, cycle.period), (Kind::Oscillator, 2, 840));
+    let ships = side_by_side(&["lwss", "mwss"]).repeat.unwrap();
+    assert_eq!((ships.period, ships.dx.abs()), (4, 2));
+}
+
+#[test]
+fn a_period_that_is_asked_for_is_checked_with_its_divisors() {
+    let period = |source: &Pattern, asked| {
+        let identity = Analyser::new().period(asked).identify(source, &mut Control::new()).unwrap();
+        identity.repeat.map(|repeat| repeat.period).or(identity.growth.and_then(|growth| growth.period))
+    };
+    let (late, torus) = (life("10o!"), under("Life:T8,6", "glider"));
+    assert_eq!([15, 60, 14, 5].map(|asked| period(&late, asked)), [Some(15), Some(15), None, None]);
+    assert_eq!([96, 96_000_000, 48].map(|asked| period(&torus, asked)), [Some(96), Some(96), None]);
+    assert_eq!([4, 2].map(|asked| period(&life("lwss"), asked)), [Some(4), None]);
+    assert_eq!([90, 20].map(|asked| period(&life("gosper-gun"), asked)), [Some(30), None]);
+    assert!(Analyser::new().period(0).identify(&late, &mut Control::new()).is_err());
+}
+
+/// The stop comes at each poll in turn, until there is a whole answer.
+#[test]
+fn a_stop_leaves_what_was_proven_by_then() {
+    let (pulsar, mut partly_known) = (life("pulsar"), 0);
+    for polls in 0.. {
+        let count = std::sync::atomic::AtomicU32::new(0);
+        let is_cancelled = || count.fetch_add(1, std::sync::atomic::Ordering::Relaxed) >= polls;
+        let (identity, outcome) =
+            Analyser::new().identify_partly(&pulsar, &mut Control::new().cancel_when(&is_cancelled));
+        if outcome.is_ok() {
+            break;
+        }
+        let known = (identity.kind, identity.repeat.map(|repeat| repeat.period));
+        assert!(
+            identity.cycle.is_none() && [(Kind::Unknown, None), (Kind::Oscillator, Some(3))].contains(&known)
+        );
+        partly_known += usize::from(identity.repeat.is_some());
+    }
+    assert!(partly_known > 0);
 }
 
 #[test]

@@ -157,10 +157,43 @@ fn three_gliders_collide_in_a_known_number_of_ways() {
 }
 
 #[test]
+fn a_constellation_has_to_be_made_in_its_own_arrangement() {
+    let censuses = |collider: Collider| Vec::from_iter(list(collider).iter().map(|way| listed(&way.census)));
+    assert_eq!(censuses(Collider::new().makes("traffic light").clean(true)), ["4 xp2_7"; 3]);
+    // A T-tetromino settles into one.
+    let ways = censuses(Collider::new().makes_pattern(life("bo$3o!")));
+    assert!(ways.contains(&"4 xp2_7, 1 xq4_153".into()) && ways.len() == 6, "{ways:?}");
+    // The interchange is six blinkers, with no traffic light among them.
+    assert!(
+        censuses(Collider::new().makes("blinker")).contains(&"6 xp2_7".into())
+            && !ways.contains(&"6 xp2_7".into())
+    );
+    assert_eq!(censuses(Collider::new().makes("3o2b3o2b3o2b3o!")), [""; 0]);
+    assert!(censuses(Collider::new().makes("diehard").clean(true)).iter().all(String::is_empty));
+}
+
+#[test]
+fn a_refused_rewind_says_what_would_meet_and_how_far_it_can_go() {
+    for distance in [6, 1_000_000_000_000i64] {
+        let pair = both(&life("glider"), &life("block").shifted(-distance, -distance));
+        let message = pair.rewound(1u64 << 50).unwrap_err().to_string();
+        let block = format!("the block at (-{distance}, -{distance})");
+        assert!(message.contains(&block) && message.contains("the glider at (0, 0)"), "{message}");
+        let farthest: i64 =
+            message.strip_suffix(" at most").unwrap().rsplit(' ').next().unwrap().parse().unwrap();
+        assert!(message.contains(&format!(", {} generations ago", farthest + 1)), "{message}");
+        assert!(pair.rewound(farthest).is_ok() && pair.rewound(farthest + 1).is_err());
+    }
+    let message = under("Life:P20,20", "glider").rewound(100).unwrap_err().to_string();
+    assert!(message.contains("and an edge would have met"), "{message}");
+}
+
+#[test]
 fn what_cannot_collide_is_refused() {
     for (collider, cause) in [
         (Collider::new().gliders(4), "not 4"),
-        (Collider::new().makes("xs7_nonsense!"), "not one object"),
+        (Collider::new().makes("xs7_nonsense!"), "xs7_nonsense!"),
+        (Collider::new().clean(true), "is not given"),
         (Collider::new().gliders(3).target(life("block")), "not 3"),
         (Collider::new().target(life("r-pentomino")), "must repeat"),
         (Collider::new().target(Pattern::new()), "no live cells"),

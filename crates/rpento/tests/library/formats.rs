@@ -206,16 +206,13 @@ fn the_generations_codes_of_lifelib() {
         assert!([shape(&expected), shape(&expected.transposed())].contains(&shape(&found.pattern)), "{code}");
         assert!(found.warnings.is_empty());
     }
-    // A code that may be ours is ours. If it may also be lifelib's, for other cells, it is read only by force.
-    for (code, rule, states, is_in_doubt) in [
-        ("xq1_1_2", "/2/3", [1, 2], false),
-        ("xq1_1_2", "/2/4", [1, 2], true),
-        ("xq1_3_2", "/2/4", [1, 3], false),
-    ] {
-        assert_eq!(read(code, rule).is_err(), is_in_doubt);
-        let found = Reader::new().rule(rule).force(true).load(code).unwrap().remove(0);
+    // Numbers that lifelib would not write are the states themselves.
+    for (code, rule, states) in
+        [("xq1_1_2", "/2/3", [1, 2]), ("xq1_1_2", "/2/4", [1, 3]), ("xq1_3_2", "/2/4", [1, 3])]
+    {
+        let found = read(code, rule).unwrap();
         assert_eq!(cells(&found.pattern), [(0, 0, states[0]), (0, 1, states[1])]);
-        assert_eq!(found.warnings.len(), usize::from(is_in_doubt));
+        assert!(found.warnings.is_empty());
     }
     assert!(read("xq1_1_0_2", "/2/4").unwrap_err().to_string().contains("state 4"));
 }

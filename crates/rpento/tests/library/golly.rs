@@ -10,8 +10,9 @@ use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
 use rayon::prelude::*;
 
+use rpento::analysis::{Analyser, Kind};
 use rpento::format::{Format, Reader, Writer};
-use rpento::{Edges, Engine, ErrorKind, Pattern, Universe};
+use rpento::{Control, Edges, Engine, ErrorKind, Pattern, Universe};
 
 use crate::{after, shape};
 
@@ -209,4 +210,34 @@ fn each_zip_file_opens_or_lists_its_members() {
             ["patterns", "no pattern", "not supported"].iter().any(|cause| error.contains(cause));
         assert!(has_a_cause && error.contains("its members are"), "{error}");
     }
+}
+
+/// The periods are those that the files state. Each proof is held to a real run.
+#[test]
+fn its_large_guns_and_puffers_are_proven() {
+    if !is_installed() {
+        return;
+    }
+    let open = |name: &str| Pattern::open(format!("{HOME}/Patterns/Life/{name}.rle")).unwrap();
+    let cases = [
+        ("Guns/2c5-spaceship-gun-p416", Kind::Gun, 416),
+        // The first of these has a fuse that burns its trail, and the second a Herschel that runs along it.
+        ("Puffers/pi-fuse-puffer", Kind::Puffer, 18),
+        ("Puffers/p100-H-track-puffer", Kind::Puffer, 100),
+        ("Puffers/c4-diagonal-puffer", Kind::Puffer, 4284),
+        ("Puffers/puffer-2c5", Kind::Puffer, 10_150),
+        ("Rakes/c2-Cordership-rake", Kind::Rake, 240),
+    ];
+    cases.par_iter().for_each(|&(name, kind, period)| {
+        let (pattern, analyser) = (open(name), Analyser::new().max_generations(300_001));
+        assert_eq!(pattern.identify().unwrap().growth.unwrap().period, Some(period), "{name}");
+        let fate = analyser.lifespan(&pattern, &mut Control::new()).unwrap();
+        let growth = fate.grows_as.unwrap();
+        assert_eq!((growth.kind, growth.period), (kind, Some(period)), "{name}");
+        for (generation, population) in fate.growth.iter().rev().step_by(4).take(3) {
+            assert_eq!(after(&pattern, *generation).population(), *population, "{name} {generation}");
+        }
+    });
+    // Its population keeps coming back to where it began, so no code for growth is true of it.
+    assert_eq!(open("Miscellaneous/sawtooth6b").identify().unwrap().growth, None);
 }

@@ -106,8 +106,35 @@ fn other_growth_says_whether_it_is_proven() {
         );
         assert!(growth.apgcode.starts_with(code), "{}", growth.apgcode);
     }
-    for name in ["acorn", "bunnies"] {
-        assert_eq!(life(name).identify().unwrap().kind, Kind::Unknown);
+}
+
+#[test]
+fn a_gun_has_a_box_and_streams() {
+    let streams = |growth: Growth| {
+        Vec::from_iter(growth.streams.unwrap().iter().map(|one| (one.dx, one.dy, one.period)))
+    };
+    // The block and the pulsar are no part of the gun.
+    let among_others =
+        both(&both(&life("gosper-gun"), &life("pulsar").shifted(0, -20)), &life("block").shifted(0, 12));
+    for gun in [life("gosper-gun"), after(&life("gosper-gun"), 1007), among_others] {
+        assert_eq!(growth(&gun).size, Some((36.into(), 9.into())));
+        assert_eq!(streams(growth(&gun)), [(1, 1, 30)]);
+    }
+    assert_eq!(growth(&life("gosper-gun").rotated(1)).size, Some((9.into(), 36.into())));
+    assert_eq!(streams(growth(&life("b-52-bomber"))), [(-1, -1, 104), (1, 1, 104)]);
+    assert_eq!((growth(&life("space-rake")).size, streams(growth(&life("space-rake")))[0].2), (None, 20));
+    assert_eq!(growth(&life("puffer-1")).streams, None);
+}
+
+#[test]
+fn a_gun_is_found_in_any_phase() {
+    for (name, period) in [("gosper-gun", 30), ("simkin-gun", 120)] {
+        for generation in (0..period + 20).step_by(if period > 30 { 7 } else { 1 }) {
+            let later = after(&life(name), generation).rotated(generation);
+            for needle in [life(name), after(&life(name), 100)] {
+                assert_eq!(*later.find(&needle).unwrap().count(), 1, "{name} {generation}");
+            }
+        }
     }
 }
 
@@ -156,7 +183,7 @@ fn a_search_does_not_take_size_for_an_explosion() {
 }
 
 /// Whether `lifespan` proves that `pattern` grows. If it does, each point of its growth is held to a real run.
-fn is_proven_rightly(pattern: &Pattern) -> bool {
+pub fn is_proven_rightly(pattern: &Pattern) -> bool {
     let fate = Analyser::new().max_generations(3000).lifespan(pattern, &mut Control::new()).unwrap();
     if fate.grows_as.is_none() {
         return false;

@@ -1,8 +1,9 @@
 //! Searches of soups.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use rpento::analysis::{Search, Settled, Symmetry, Totals};
+use rpento::analysis::{Search, Settled, Symmetry};
 use rpento::format::Reader;
 use rpento::{Control, ErrorKind, Pattern, Rule};
 
@@ -19,8 +20,17 @@ fn search(rule: &str, symmetry: &str, soups: u64, threads: usize) -> Search {
 
 #[test]
 fn a_search_is_the_sum_of_its_soups_on_any_number_of_threads() {
-    for (rule, symmetry) in [("Life", "C1"), ("Life", "D4_x4"), ("B3678/S34678", "C2_2"), ("B017/S01", "C1")]
-    {
+    for (rule, symmetry) in [
+        ("Life", "C1"),
+        ("Life", "D4_x4"),
+        ("Life", "iC1_30pct"),
+        ("B3678/S34678", "C2_2"),
+        ("B017/S01", "C1"),
+        ("B3/S23/C4", "D2_+1"),
+        ("R2,C0,M1,S6..10,B7..8,NM", "C1"),
+        ("R3,C3,M0,S9..14,B13..16,NM", "C2_4"),
+        ("R5,C0,M1,S60..121,B60..121,NM", "iC1"),
+    ] {
         let search = search(rule, symmetry, 40, 3);
         let fates = Vec::from_iter((0..40).map(|soup| settle(&under(rule, &search.soup_name(soup)))));
         let count = |code: &str, fate: &Settled| fate.census.as_ref().unwrap().get(code);
@@ -56,10 +66,12 @@ fn soups_that_never_settle_are_counted_as_such() {
         (true, 4, &vec![0, 1, 2, 3], "4 zz_EXPLOSIVE".into())
     );
     assert!(!search("HighLife", "C1", 1, 2).is_explosive());
-    assert_eq!(
-        Search::new(&"/2/3".parse().unwrap(), Symmetry::C1, "").unwrap_err().kind(),
-        ErrorKind::Unsupported
-    );
+    for rule in ["R9,C0,M1,S6..10,B7..8,NM", "LifeHistory"] {
+        assert_eq!(
+            Search::new(&rule.parse().unwrap(), Symmetry::C1, "").unwrap_err().kind(),
+            ErrorKind::Unsupported
+        );
+    }
 }
 
 #[test]
@@ -199,11 +211,53 @@ fn a_haul_is_that_of_apgsearch() {
 }
 
 #[test]
-fn finds_are_what_is_rare() {
-    let finds =
-        ["xp8_gk2gb3z11", "xq7_3nw17862z6952", "xs30_x", GOSPER, "zz_LINEAR", "ov_p30", "methuselah_25k"];
-    assert!(finds.into_iter().all(Totals::is_a_find));
-    assert!(!["xs4_33", "xs29_x", "xp2_7", "xq4_6frc", "xp15_4r4z4r4"].into_iter().any(Totals::is_a_find));
+fn what_is_rare_depends_on_the_search() {
+    let pulsar = "xp3_co9nas0san9oczgoldlo0oldlogz1047210127401";
+    let search = search("Life", "C1", 4000, 2);
+    let rare = ["xs4_33", pulsar, "xq4_27deee6"]
+        .map(|code| (search.totals().census.get(code) > 0, search.totals().is_rare(code)));
+    assert_eq!(rare, [(true, false), (true, false), (true, true)]);
+    let given = of_patterns("Life", &[life("pulsar"), life("pulsar"), life("block")]);
+    assert_eq!([pulsar, "xs4_33"].map(|code| given.totals().is_rare(code)), [false, true]);
+}
+
+#[test]
+fn a_soup_may_be_inflated_or_have_another_density() {
+    let soup = |symmetry: &str, number: u32| {
+        cells(&Pattern::hashsoup(symmetry.parse().unwrap(), &format!("a{number}")))
+    };
+    for (inflated, plain, times) in
+        [("iC1", "C1", 2), ("iiD8_1", "D8_1", 4), ("iC2_4_30pct", "C2_4_30pct", 2)]
+    {
+        let shrunk = soup(inflated, 0)
+            .into_iter()
+            .map(|(x, y, state)| (x.div_euclid(times), y.div_euclid(times), state));
+        assert_eq!(BTreeSet::from_iter(shrunk), BTreeSet::from_iter(soup(plain, 0)));
+        assert_eq!(soup(inflated, 0).len() as i64, times * times * soup(plain, 0).len() as i64);
+        assert_eq!(inflated.parse::<Symmetry>().unwrap().to_string(), inflated);
+    }
+    for (symmetry, expected) in [("C1_0pct", 0..1), ("C1_12.5pct", 3000..3400), ("C1_100pct", 25_600..25_601)]
+    {
+        assert!(
+            expected.contains(&(0..100).map(|number| soup(symmetry, number).len()).sum::<usize>()),
+            "{symmetry}"
+        );
+    }
+    assert_eq!(Symmetry::C1.with_density(0.5).unwrap(), Symmetry::C1);
+    assert!(
+        ["iiiiC1", "C1_101pct", "C1_NaNpct", "C1_pct"].iter().all(|name| name.parse::<Symmetry>().is_err())
+    );
+}
+
+/// The codes are lifelib 2.5.6's.
+#[test]
+fn a_code_under_generations_is_lifelibs_and_reads_back() {
+    for code in ["xq6_4bmsz011_ak8z2_a", "xs4_33"] {
+        let identity = after(&under("B3/S23/C4", code), 5).rotated(1).identify().unwrap();
+        assert_eq!(identity.cycle.unwrap().apgcode.unwrap(), code);
+    }
+    let given = of_patterns("B2/S/C9", &[under("B2/S/C9", "2A$2C$2H!")]);
+    assert_eq!(load(&given.soup_name(0)), given.soup(0));
 }
 
 fn load(name: &str) -> Pattern {
@@ -280,6 +334,9 @@ fn a_haul_has_lifelibs_name_for_the_rule() {
         ("R1,C2,S2-3,B3,NM", "b3s23"),
         ("B4/SV", "b4e5c6cn7c8s"),
         ("W30", "W30"),
+        ("345/2/4", "g4b2s345"),
+        ("R2,C0,S6-9,B7-8", "r2b7t8s7t10"),
+        ("R2,C3,S0,6-9,B7,9", "g3r2b000140s0001e0z"),
     ];
     let rules = spellings.map(|(rule, name)| (rule.parse().unwrap(), name));
     for (rule, name) in

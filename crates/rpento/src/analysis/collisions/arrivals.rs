@@ -5,8 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::ash::{self, PlacedCluster};
-use crate::analysis::meetings::first_approach;
+use crate::analysis::object::{PlacedCluster, cells_at, first_approach};
 use crate::driver::Stop;
 use crate::shape::Cell;
 use crate::{Result, Rule};
@@ -68,7 +67,7 @@ pub(super) struct Scene<'a> {
 
 impl<'a> Scene<'a> {
     pub fn new(pieces: &'a [PlacedCluster], table: &'a RuleLookup) -> Self {
-        let frames = [-1, 0].map(|time| neighbourhoods(ash::cells_at(pieces, time))).into();
+        let frames = [-1, 0].map(|time| neighbourhoods(cells_at(pieces, time))).into();
         Self { pieces, table, frames, phases: FxHashMap::default() }
     }
 
@@ -159,7 +158,7 @@ impl<'a> Scene<'a> {
             stop.check()?;
             let own = neighbourhoods(kind.at(0));
             for place in self.places_near(kind, 0) {
-                let piece = moved(kind, place);
+                let piece = kind.moved(place, 0);
                 stop.check()?;
                 if self.has_a_clear_past(&piece, stop)? {
                     found.push((piece, self.interacts(&own, place, 0)));
@@ -186,7 +185,7 @@ impl<'a> Scene<'a> {
                 for place in self.places_near(kind, time) {
                     if !have_interacted.contains(&place) && self.interacts(&own, place, time) {
                         have_interacted.insert(place);
-                        let piece = moved(kind, place);
+                        let piece = kind.moved(place, 0);
                         stop.check()?;
                         found.extend((time >= 0 && self.has_a_clear_past(&piece, stop)?).then_some(piece));
                     }
@@ -195,8 +194,4 @@ impl<'a> Scene<'a> {
         }
         Ok(found)
     }
-}
-
-fn moved(piece: &PlacedCluster, (dx, dy): (i64, i64)) -> PlacedCluster {
-    PlacedCluster { x: piece.x + dx, y: piece.y + dy, ..piece.clone() }
 }

@@ -4,20 +4,21 @@
 //! they do not, it must be the third that makes all of them interact at once.
 
 mod arrivals;
+mod product;
 
 use std::sync::Arc;
 
 use arrivals::{RuleLookup, Scene};
+use product::{Product, Wanted};
 use rustc_hash::FxHashSet;
 
 use super::Census;
-use super::ash::{self, Cluster, PlacedCluster};
 use super::matching::as_an_object;
-use super::object::{Object, RuleFacts};
-use super::search::SoupRunner;
-use crate::basics::excerpt;
+use super::object::{Cluster, Object, PlacedCluster, RuleFacts, cells_at};
+use super::search::{Ending, SoupRunner};
+use super::settle::Policy;
 use crate::driver::Stop;
-use crate::format::{Document, Format, Input, Reader, Writer};
+use crate::format::{Format, Writer};
 use crate::shape::{self, Cell, Orientation};
 use crate::sys::Threads;
 use crate::{Control, Error, InstructionSet, Int, Pattern, Result, Rule};
@@ -47,7 +48,8 @@ pub struct Collider {
     target: Option<Pattern>,
     rule: Option<Rule>,
     max_delay: Option<u64>,
-    makes: Option<String>,
+    makes: Option<Wanted>,
+    is_clean: bool,
     threads: Option<usize>,
 }
 
@@ -102,9 +104,23 @@ impl Collider {
         self
     }
 
-    /// Keeps only the collisions that leave this `object`, alone or among others. It is an apgcode, or a built-in name.
+    /// Keeps only the collisions that leave this `object`, alone or among others. It is an apgcode, a built-in name, or
+    /// the text of a pattern, and is otherwise as for [`Self::makes_pattern`].
     pub fn makes(mut self, object: impl Into<String>) -> Self {
-        self.makes = Some(object.into());
+        self.makes = Some(Wanted::Text(object.into()));
+        self
+    }
+
+    /// Keeps only the collisions that leave all the objects that `pattern` settles into. If those keep pace with each other,
+    /// as in a traffic light, they must be arranged alike too.
+    pub fn makes_pattern(mut self, pattern: Pattern) -> Self {
+        self.makes = Some(Wanted::Pattern(pattern.into()));
+        self
+    }
+
+    /// Keeps only the collisions that leave nothing but what they are to make.
+    pub fn clean(mut self, is_clean: bool) -> Self {
+        self.is_clean = is_clean;
         self
     }
 
@@ -136,7 +152,14 @@ impl Collider {
     fn run(&self, control: &mut Control<'_>, take: &mut dyn FnMut(Collision) -> Result<()>) -> Result<()> {
         let (stop, threads) = (control.stop(), Threads::new(self.threads));
         let pieces = Colliding::new(self, stop)?;
-        let wanted = self.makes.as_ref().map(|object| census_code(object, &pieces.facts.rule)).transpose()?;
+        if self.is_clean && self.makes.is_none() {
+            return Err(Error::invalid(
+                "a collision is clean only for what it is to make, and that is not given",
+            ));
+        }
+        let wanted =
+            self.makes.as_ref().map(|wanted| Product::new(wanted, self.is_clean, &pieces.facts.rule, stop));
+        let wanted = wanted.transpose()?;
         let starts = pieces.starts(self.delay()?, stop)?;
         let runners =
             (0..threads.count()).map(|_| SoupRunner::new(&pieces.facts.rule, InstructionSet::detect()));
@@ -156,7 +179,7 @@ impl Collider {
                 threads.for_each(&mut jobs, |((runner, share), collisions)| {
                     *collisions = share
                         .iter()
-                        .map(|cells| pieces.collide(cells, wanted.as_deref(), runner, stop))
+                        .map(|cells| pieces.collide(cells, wanted.as_ref(), runner, stop))
                         .collect();
                 });
                 for (_, collisions) in jobs {
@@ -174,31 +197,6 @@ impl Collider {
             _ => Err(Error::too_large(format!("the delay can be at most {LONGEST_DELAY} generations"))),
         }
     }
-}
-
-/// The code under which a census would count an `object`, which is given by any of its codes or by name.
-fn census_code(object: &str, rule: &Rule) -> Result<String> {
-    // The codes of what grows hold no cells to read.
-    if ["yl", "zz_", "ov_", "PATHOLOGICAL"].iter().any(|prefix| object.starts_with(prefix)) {
-        return Ok(object.into());
-    }
-    let document =
-        Reader::new().read_input(Input::from_bytes(object.as_bytes())).and_then(Document::only).ok();
-    let identity =
-        document.map(|document| Pattern { rule: rule.clone(), ..document.pattern }.identify()).transpose()?;
-    let code = identity.and_then(|identity| match identity.cycle {
-        Some(cycle) => {
-            let parts: u64 = cycle.parts.iter().flat_map(Census::iter).map(|(_, count)| count).sum();
-            if cycle.start == 0 && parts == 1 { cycle.apgcode } else { None }
-        }
-        None => identity.growth.map(|growth| growth.apgcode),
-    });
-    code.ok_or_else(|| {
-        Error::invalid(format!(
-            "'{}' is not one object that a census under {rule} could count",
-            excerpt(object)
-        ))
-    })
 }
 
 /// What there is to collide.
@@ -238,7 +236,7 @@ impl Colliding {
             )));
         }
         let phases = |object: Object| {
-            let cluster = Cluster::new(object, Vec::new());
+            let cluster = Cluster::new(object);
             (0..cluster.object.period() as i64).map(move |age| PlacedCluster {
                 cluster: cluster.clone(),
                 x: 0,
@@ -342,21 +340,27 @@ impl Colliding {
     fn collide(
         &self,
         cells: &[Cell],
-        wanted: Option<&str>,
+        wanted: Option<&Product>,
         runner: &mut SoupRunner,
         stop: Stop<'_>,
     ) -> Result<Option<Collision>> {
         stop.check()?;
-        let is_wanted = |census: &Census| wanted.is_none_or(|code| census.get(code) > 0);
-        let fate = runner.fate(&cells.iter().map(|cell| (cell.x, cell.y)).collect(), is_wanted, stop)?;
-        Ok(fate.map(|(lifespan, census)| {
-            let cells = shape::to_cells(cells).shifted(&self.corner.0, &self.corner.1);
-            Collision {
-                pattern: Pattern { cells, rule: self.facts.rule.clone(), ..Pattern::new() },
-                lifespan,
-                census,
-            }
-        }))
+        let soup = &cells.to_vec();
+        let ending = runner.ending(soup, Policy::Usual, stop)?;
+        let census = runner.census(&ending, stop)?;
+        let (cells, rule) =
+            (shape::to_cells(cells).shifted(&self.corner.0, &self.corner.1), self.facts.rule.clone());
+        let pattern = Pattern { cells, rule, ..Pattern::new() };
+        if wanted.is_some_and(|product| !product.is_counted_in(&census)) {
+            return Ok(None);
+        }
+        let lifespan = match ending {
+            Ending::Settled(ash, is_quick) => Some(runner.find_lifespan(soup, &ash, is_quick)?.lifespan),
+            Ending::SettledLate(settled, _) => Some(settled.lifespan),
+            Ending::Unsettled(_) | Ending::Exploded(_) => None,
+        };
+        let is_made = wanted.map_or(Ok(true), |product| product.is_arranged_in(&pattern, lifespan, stop))?;
+        Ok(is_made.then_some(Collision { pattern, lifespan, census }))
     }
 
     /// The cells at the last time when no two `pieces` that will meet are near each other, and a target is as it was given.
@@ -373,7 +377,7 @@ impl Colliding {
                 && pieces.iter().enumerate().all(|(index, a)| pieces[..index].iter().all(|b| is_apart(a, b)))
         };
         let time = (i64::MIN..=0).rev().find(is_clear).expect("the pieces have come from afar");
-        let cells = Vec::from_iter(ash::cells_at(pieces, time));
+        let cells = Vec::from_iter(cells_at(pieces, time));
         let bounds = target.map_or_else(|| shape::bounds(&cells), |target| target.bounds_at(time));
         cells.into_iter().map(|cell| cell.shifted(-bounds.left, -bounds.top)).collect()
     }
@@ -381,5 +385,5 @@ impl Colliding {
 
 /// It is the same for `pieces` that are the same at time 0, up to a shift and these `orientations`.
 fn key(pieces: &[PlacedCluster], orientations: &[Orientation]) -> String {
-    shape::canonical_code([&Vec::from_iter(ash::cells_at(pieces, 0))[..]].into_iter(), orientations)
+    shape::canonical_code([&Vec::from_iter(cells_at(pieces, 0))[..]].into_iter(), orientations, &Rule::LIFE)
 }

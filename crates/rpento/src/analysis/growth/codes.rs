@@ -5,9 +5,10 @@ use std::ops::Range;
 use md5::{Digest, Md5};
 
 /// The code of something that neither settles nor is seen to grow.
-pub(in crate::analysis) const PATHOLOGICAL: &str = "PATHOLOGICAL";
-pub(in crate::analysis) const LINEAR: &str = "zz_LINEAR";
-pub(in crate::analysis) const EXPLOSIVE: &str = "zz_EXPLOSIVE";
+pub(crate) const PATHOLOGICAL: &str = "PATHOLOGICAL";
+const REPLICATOR: &str = "zz_REPLICATOR";
+pub(crate) const LINEAR: &str = "zz_LINEAR";
+pub(crate) const EXPLOSIVE: &str = "zz_EXPLOSIVE";
 
 /// Catagolue fits this many populations, so many generations apart, from a first generation.
 pub(super) const SAMPLES: usize = 8000;
@@ -21,20 +22,20 @@ const LEAST_POWER: f64 = 1.15;
 const SHORTEST_STEADY_RUN: u64 = 8192;
 
 /// The least period over which the `populations` always rise by the same as they did in the period before, if they
-/// cover three of it and do rise.
-pub(super) fn linear_period(populations: &[i64]) -> Option<usize> {
+/// cover three of it, and the sum of those rises from each generation of a period.
+pub(super) fn period_of_the_rise(populations: &[i64]) -> Option<(usize, i64)> {
     // Any irregularity is most likely in the earliest generations, so it is found soonest from there.
     let is_linear = |&period: &usize| {
         let rise = |i: usize| populations[i + period] - populations[i];
         (0..populations.len() - 2 * period).all(|i| rise(i + period) == rise(i))
     };
     let period = (1..=populations.len() / 3).find(is_linear)?;
-    ((0..period).map(|i| populations[i + period] - populations[i]).sum::<i64>() > 0).then_some(period)
+    Some((period, (0..period).map(|i| populations[i + period] - populations[i]).sum()))
 }
 
 /// The `yl` code of a pattern with these `populations`, one for each generation, if they grow linearly.
 pub(super) fn linear_code(populations: &[i64]) -> Option<String> {
-    let period = linear_period(populations)?;
+    let (period, _) = period_of_the_rise(populations).filter(|&(_, rise)| rise > 0)?;
     let rise = |i: usize, over: usize| populations[i + over] - populations[i];
     let subperiod =
         (1..=period).find(|&shift| (0..period).all(|i| rise(i + shift, period) == rise(i, period)))?;
@@ -50,7 +51,7 @@ pub(super) fn linear_code(populations: &[i64]) -> Option<String> {
 ///
 /// The sum of the populations so far is fitted to a power of the generation. Catagolue's fit needs a million
 /// generations. With fewer, the power is taken from the later ones.
-pub(in crate::analysis) fn fitted_code(populations: &[(u64, f64)]) -> &'static str {
+pub(crate) fn fitted_code(populations: &[(u64, f64)]) -> &'static str {
     let late = Vec::from_iter(populations.iter().filter(|(generation, _)| *generation >= FIRST_SAMPLE));
     let is_whole = late.len() == SAMPLES && late[1].0 - late[0].0 == SAMPLE_GAP;
     let recent_power = recent_power(populations);
@@ -59,7 +60,7 @@ pub(in crate::analysis) fn fitted_code(populations: &[(u64, f64)]) -> &'static s
     match whole_power.or(steady_power).unwrap_or(recent_power) {
         // A long start would pass Catagolue's test for growth, even if it had then stopped.
         _ if recent_power < LEAST_POWER => PATHOLOGICAL,
-        ..1.65 => "zz_REPLICATOR",
+        ..1.65 => REPLICATOR,
         ..2.1 => LINEAR,
         // That estimate is rough, so it is rounded to the nearer whole power.
         ..2.5 if steady_power.is_some() => LINEAR,
@@ -67,6 +68,21 @@ pub(in crate::analysis) fn fitted_code(populations: &[(u64, f64)]) -> &'static s
         2.9.. if is_whole => "zz_QUADRATIC",
         _ => EXPLOSIVE,
     }
+}
+
+/// Whether a run with these `populations` bears out a `code`.
+///
+/// A *sawtooth* passes Catagolue's tests, though it comes back again and again to where it began. So does a replicator, but
+/// its code says as much, and its mean rises with each doubling of the generation.
+pub(super) fn holds(code: &str, populations: &[(u64, f64)]) -> bool {
+    let (first, mut highest_gain) = (populations[0].1, 0f64);
+    let mut late = populations.iter().filter(|(generation, _)| *generation >= FIRST_SAMPLE);
+    let falls_back = late.any(|(_, population)| {
+        highest_gain = highest_gain.max(population - first);
+        // A small gain may be no more than the swing of a machine's own cycle.
+        highest_gain > 100f64.max(first / 4.0) && population - first < highest_gain / 8.0
+    });
+    !falls_back || code == REPLICATOR && last_means(populations).is_some_and(|means| means.is_sorted())
 }
 
 /// Catagolue's fit of its `samples`, unless that finds no growth.
@@ -97,11 +113,16 @@ fn recent_power(populations: &[(u64, f64)]) -> f64 {
 /// The same power, from how the mean population rises over the last four doublings of the generation. Only differences
 /// count, so the ash that lies around a replicator does not blur it. There is none unless the run is long, and rises.
 fn steady_power(populations: &[(u64, f64)]) -> Option<f64> {
-    let end = Some(populations[populations.len() - 1].0).filter(|&end| end >= SHORTEST_STEADY_RUN)?;
-    let [first, second, third, fourth] = [16, 8, 4, 2].map(|part| {
-        integral(populations, end / part..2 * end / part, |population| population) / (end / part) as f64
-    });
+    let [first, second, third, fourth] = last_means(populations)?;
     (third > first && fourth > second).then(|| 1.0 + ((fourth - second) / (third - first)).log2())
+}
+
+/// The mean population in each of the last four doublings of the generation, if the run is long.
+fn last_means(populations: &[(u64, f64)]) -> Option<[f64; 4]> {
+    let end = Some(populations[populations.len() - 1].0).filter(|&end| end >= SHORTEST_STEADY_RUN)?;
+    Some([16, 8, 4, 2].map(|part| {
+        integral(populations, end / part..2 * end / part, |population| population) / (end / part) as f64
+    }))
 }
 
 /// The sum of a `value` of the population over some `generations`, by the trapezoid rule.

@@ -1,173 +1,224 @@
-//! Proving that some sources and some objects, put together, each go on for ever as they would alone.
+//! Proving that a forecast holds for ever.
 //!
-//! Things that are never near each other cannot interact, and that is a matter of geometry. But the objects in a trail
-//! may lie side by side, and each is born beside its source. So the proof has two halves, which meet at a *horizon*:
+//! Each source has been [followed](super::source) through its first period. Its second goes in the same way if the same
+//! objects lie around its track, and so on by induction. Picture each source's *ideal* trail, which has a copy of its batch
+//! for every period of an endless past. Then it is enough that:
 //!
-//! - Geometry shows that two things are near only if they keep pace with each other, or if they are young: made
-//!   less than a horizon apart, and less than a horizon ago.
-//! - The real pattern is run, and held to the forecast in every cell of every generation. Two horizons let it make
-//!   every group of young things, clear of all that was there at first. It then goes on until those have grown old,
-//!   and have been through all their phases together.
+//! 1. Whatever differs from the ideal keeps clear of the track, and of all the copies from the newest on. That is each
+//!    *stranger* among the objects, each copy of the past that is missing, and all that belongs to other sources.
+//! 2. No copy comes near an older one of another velocity.
+//! 3. What a source is to take in is there already, or is what another source leaves.
+//! 4. The objects at time 0 leave each other alone. By 1 and 2, any that lie side by side later on are arranged as some of
+//!    these are.
 //!
-//! So whatever a cell sees later on, some cell has seen in that run.
+//! The first three are a matter of geometry, and the last needs a run.
 
-use super::run::GrowthRun;
+use rustc_hash::FxHashSet;
+
+use super::forecast::{Forecast, Kin, common_period};
 use super::source::Source;
-use crate::analysis::ash::{AshContext, PlacedCluster};
-use crate::analysis::meetings::{Meeting, Track, Velocity, first_meeting};
+use crate::analysis::object::{
+    Catalogue, Meeting, PlacedCluster, Run, Track, Velocity, cells_at, first_meeting,
+};
 use crate::basics::{Area, Result, gcd};
-use crate::shape::{Cell, Places};
+use crate::driver::Stop;
 
-/// The most cells, over all the generations, that are held to the forecast. It is some seconds of work.
-const MOST_CHECKED: f64 = 2e9;
+/// The most cells that are held to the forecast over all the phases of its objects, and the most pairs of things that are
+/// kept apart. Each is some seconds of work.
+const MOST_CHECKED: usize = 100_000_000;
 
-/// The horizon is doubled twice, or up to this many generations, whichever is farther.
-const FARTHEST_HORIZON: i64 = 4096;
+/// Whether things that keep pace with a source have to keep clear of its track.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Companions {
+    Unknown,
+    /// They are already proven never to touch it.
+    KnownToBeApart,
+}
 
-/// What a pattern is thought to be made of, from time 0 on.
-pub(in crate::analysis) struct Forecast {
-    pub(super) sources: Vec<Source>,
-    /// All that is not in a core at time 0.
-    pub(super) objects: Vec<PlacedCluster>,
+/// Where some things may be from time 0 on: in a rectangle that goes at any mixture of two velocities, or in its copies
+/// along a line.
+#[derive(Clone, Copy)]
+struct Fan {
+    bounds: Area,
+    velocities: [Velocity; 2],
+    /// The direction of that line, if it is not zero.
+    line: [i128; 2],
+}
+
+impl Fan {
+    fn of(Track { velocity, bounds }: Track) -> Self {
+        Self { bounds, velocities: [velocity; 2], line: [0; 2] }
+    }
+
+    /// The copies of an `object` that a `source` leaves, from the one that it has just left.
+    fn yet_to_leave(source: &Source, object: &PlacedCluster) -> Self {
+        Self {
+            velocities: [source.track.velocity, object.velocity()],
+            ..Self::of(source.copy(object, -1).track_at(0))
+        }
+    }
+
+    /// The copies of an `object` for so many `periods` later, and those for all the periods in this `direction` from then.
+    fn series(source: &Source, object: &PlacedCluster, periods: i64, direction: i128) -> Self {
+        let line = source.track.velocity.relative_to(object.velocity()).map(|along| along * direction);
+        Self { line, ..Self::of(source.copy(object, periods).track_at(0)) }
+    }
+
+    fn keeps_pace_with(&self, other: &Self) -> bool {
+        self.velocities.iter().chain(&other.velocities).all(|one| one.keeps_pace_with(self.velocities[0]))
+    }
+
+    fn meets(&self, other: &Self, reach: i64) -> bool {
+        let [[a, b], [c, d]] =
+            self.velocities.map(|own| other.velocities.map(|others| own.relative_to(others)));
+        cone_meets(
+            self.bounds.grown(reach),
+            &[a, b, c, d, self.line, other.line.map(|along| -along)],
+            other.bounds,
+        )
+    }
 }
 
 impl Forecast {
-    pub(super) fn first_batches(&self) -> impl Iterator<Item = &PlacedCluster> {
-        self.sources.iter().flat_map(|source| &source.first_batch)
-    }
+    /// Conditions 1 to 3, and the part of 4 that is about objects of different velocities.
+    pub(super) fn is_apart(&self, companions: Companions, reach: i64, stop: Stop<'_>) -> Result<bool> {
+        let kin = self.kin();
+        let supplies = self.sources.iter().zip(&kin).map(|(source, kin)| self.supply(source, kin));
+        let Some(supplies) = supplies.collect::<Option<Vec<_>>>() else { return Ok(false) };
+        let made: usize = self.sources.iter().map(|source| 1 + source.batch.len()).sum();
 
-    /// The least common multiple of the periods of the sources and of some `objects`, unless that is huge.
-    pub(super) fn common_period<'a>(&self, objects: impl Iterator<Item = &'a PlacedCluster>) -> Option<i64> {
-        let mut periods = objects
-            .map(|placed| placed.cluster.object.period() as i64)
-            .chain(self.sources.iter().map(Source::period));
-        periods.try_fold(1, |all, one| {
-            Some(all / gcd(all as u128, one as u128) as i64 * one).filter(|&all| all < 1 << 22)
-        })
-    }
-
-    /// Whether it is true of the sorted `cells`, which are the whole pattern at time 0.
-    pub(super) fn holds_for(&self, cells: &[Cell], context: &AshContext<'_>) -> Result<bool> {
-        let periods = self
-            .common_period(std::iter::empty())
-            .zip(self.common_period(self.first_batches().chain(&self.objects)));
-        let Some((mut horizon, common_period)) = periods else { return Ok(false) };
-        let farthest = FARTHEST_HORIZON.max(4 * horizon);
-        while !self.is_apart_beyond(horizon, common_period, context)? {
-            horizon *= 2;
-            if horizon > farthest {
-                return Ok(false);
-            }
-        }
-        let generations = 2 * horizon + horizon.max(common_period);
-        let work = generations as f64 * self.population_at(generations) as f64;
-        Ok(work <= MOST_CHECKED && self.comes_true(cells, generations, context)?)
-    }
-
-    pub fn population_at(&self, time: i64) -> u128 {
-        let of_objects = self
-            .objects
-            .iter()
-            .map(|placed| placed.at(time % placed.cluster.object.period() as i64).len() as u128);
-        of_objects.chain(self.sources.iter().map(|source| source.population_at(time))).sum()
-    }
-
-    /// The geometric half. One batch stands for all the others of its source, which are the same but for a shift.
-    fn is_apart_beyond(&self, horizon: i64, common_period: i64, context: &AshContext<'_>) -> Result<bool> {
-        let reach = context.prover.facts.reach();
-        let streams = self.sources.iter().enumerate();
-        let streams = Vec::from_iter(streams.flat_map(|(index, source)| {
-            source.first_batch.iter().map(move |object| (index, source, object))
-        }));
-        // The cores come first, in the order of their sources.
-        let mut tracks = Vec::from_iter(self.sources.iter().map(|source| source.track));
-        tracks.extend(self.objects.iter().map(|placed| placed.track_at(0)));
-        tracks.extend(streams.iter().map(|(_, source, object)| source.copy(object, 0).track_at(0)));
-
-        let later = Vec::from_iter(tracks.iter().map(|track| track.after(horizon)));
-        if first_meeting(&later, reach, common_period as usize, context.stop)? != Meeting::Never {
-            return Ok(false);
-        }
-        for &(index, source, object) in &streams {
-            context.stop.check()?;
-            let time = source.period() + horizon;
-            let made_late = source.copy(object, horizon / source.period()).track_at(time);
-            let grown_old = source.copy(object, 0).track_at(time);
-            let is_met = |other: &Track| {
-                // A later copy starts farther along the source's path, and an older one is farther along its own.
-                let directions =
-                    [source.track.velocity, made_late.velocity].map(|own| own.relative_to(other.velocity));
-                let is_in_reach = |track: Track| {
-                    cone_meets(track.bounds.grown(reach), &directions, other.after(time).bounds)
-                };
-                is_in_reach(made_late)
-                    || !grown_old.velocity.keeps_pace_with(other.velocity) && is_in_reach(grown_old)
+        // The track of one source and the copies that it leaves, as another source sees them. What that one feeds on is a
+        // part of its ideal, from which only the copies that have yet to be made differ.
+        let fans_of = |index: usize, seen_by: usize| {
+            let source = &self.sources[index];
+            let fan = |(number, object)| {
+                if supplies[seen_by].contains(&(index, number)) {
+                    Fan { velocities: [source.track.velocity; 2], ..Fan::series(source, object, -1, 1) }
+                } else {
+                    Fan::yet_to_leave(source, object)
+                }
             };
-            if tracks.iter().enumerate().any(|(other_index, other)| other_index != index && is_met(other)) {
+            Vec::from_iter(
+                [Fan::of(source.track)].into_iter().chain(source.batch.iter().enumerate().map(fan)),
+            )
+        };
+        let are_apart = |own: &[Fan], others: &[Fan]| -> Result<bool> {
+            for one in own {
+                stop.check()?;
+                let is_excused =
+                    |other: &Fan| companions == Companions::KnownToBeApart && one.keeps_pace_with(other);
+                if others.iter().any(|other| one.meets(other, reach) && !is_excused(other)) {
+                    return Ok(false);
+                }
+            }
+            Ok(true)
+        };
+        for (index, (source, kin)) in self.sources.iter().zip(&kin).enumerate() {
+            let strangers = self.objects.iter().enumerate().filter(|(index, _)| !kin.indices.contains(index));
+            let strangers = Vec::from_iter(strangers.map(|(_, placed)| Fan::of(placed.track_at(0))));
+            if made.saturating_mul(made + strangers.len()) > MOST_CHECKED
+                || !are_apart(&fans_of(index, index), &strangers)?
+                || !is_clear_of_its_own(source, kin, reach, stop)?
+            {
                 return Ok(false);
             }
-            // All the copies lie in a fan, which starts from the one that would have been made at time 0.
-            let apex = source.copy(object, -1).track_at(0);
-            for &(_, other_source, other) in streams.iter().filter(|(other_index, ..)| *other_index < index) {
-                let other_apex = other_source.copy(other, -1).track_at(0);
-                let directions = [source.track, apex].map(|own| {
-                    [other_source.track, other_apex].map(|others| own.velocity.relative_to(others.velocity))
-                });
-                if cone_meets(apex.bounds.grown(reach), directions.as_flattened(), other_apex.bounds) {
+            for other in 0..index {
+                if !are_apart(&fans_of(index, other), &fans_of(other, index))? {
                     return Ok(false);
                 }
             }
         }
-        Ok(true)
+        let Some(frames) = self.period_of_the_objects() else { return Ok(false) };
+        let tracks = Vec::from_iter(self.objects.iter().map(|placed| placed.track_at(0)));
+        Ok(first_meeting(&tracks, reach, frames as usize, stop)? == Meeting::Never)
     }
 
-    /// The other half: whether the real `cells` are just as forecast in each of so many `generations`.
-    fn comes_true(&self, cells: &[Cell], generations: i64, context: &AshContext<'_>) -> Result<bool> {
-        let (mut real, mut new_objects) = (GrowthRun::of(cells, context)?, self.objects.clone());
-        let mut cores = self
-            .sources
-            .iter()
-            .map(|source| GrowthRun::of(&source.core, context))
-            .collect::<Result<Vec<_>>>()?;
-        // Most cells of a trail are in still lifes. Each is looked for once, and then it is enough that it never changes.
-        let (mut still, mut still_population, mut changing) = (Places::default(), 0, Vec::new());
-        let (mut expected, mut taken) = (Vec::new(), Places::default());
-        for time in 0..=generations {
-            expected.clear();
-            for (source, core) in self.sources.iter().zip(&mut cores) {
-                let periods = time / source.period();
-                if core.generation == source.period() {
-                    new_objects
-                        .extend(source.first_batch.iter().map(|object| source.copy(object, periods - 1)));
-                    *core = GrowthRun::of(&source.core, context)?;
+    /// What a `source` feeds on, as numbers of other sources and of objects in their batches. `None` unless their copies
+    /// are exactly what it has yet to be given.
+    fn supply(&self, source: &Source, kin: &Kin) -> Option<FxHashSet<(usize, usize)>> {
+        if source.intake.is_empty() {
+            return Some(FxHashSet::default());
+        }
+        let own = source.track.velocity;
+        self.sources.iter().enumerate().filter(|(_, other)| other.intake.is_empty()).find_map(
+            |(index, other)| {
+                // Each series is its first few copies, over and over again at the distance that both sources have in common.
+                let others = other.track.velocity;
+                let [step, others_step] = [own, others].map(|velocity| velocity.dx.abs() + velocity.dy.abs());
+                let common = gcd(step as u128, others_step as u128) as i64;
+                let (periods, others_periods) = (others_step / common, step / common);
+                let is_in_line = others.moves() && source.shift(periods) == other.shift(others_periods);
+                if !is_in_line || periods as usize * source.intake.len() > MOST_CHECKED / 100 {
+                    return None;
                 }
-                let (dx, dy) = source.shift(periods);
-                core.tiled.for_each_cell(|x, y, state| expected.push(Cell { x: x + dx, y: y + dy, state }));
-                core.advance(1)?;
-            }
-            changing.iter().chain(&new_objects).for_each(|placed| expected.extend(placed.at(time)));
-            taken.clear();
-            let is_as_expected = real.tiled.population() == still_population + expected.len()
-                && real.has(expected.iter().copied())
-                && expected
-                    .iter()
-                    .all(|cell| !still.contains(cell.x, cell.y) && taken.insert(cell.x, cell.y));
-            for placed in new_objects.drain(..) {
-                if placed.cluster.object.velocity() == Velocity::AT_REST {
-                    still_population += placed.at(0).filter(|cell| still.insert(cell.x, cell.y)).count();
-                } else {
-                    changing.push(placed);
+                let copies = |source: &Source, object: &PlacedCluster, periods: std::ops::Range<i64>| {
+                    Vec::from_iter(periods.map(|periods| Vec::from_iter(source.copy(object, periods).at(0))))
+                };
+                let intake = source.intake.iter().zip(&kin.lying_ahead);
+                let mut wanted = FxHashSet::from_iter(
+                    intake.flat_map(|(object, &there)| copies(source, object, there..there + periods)),
+                );
+                let mut supply = FxHashSet::default();
+                for (number, object) in other.batch.iter().enumerate() {
+                    let made = copies(other, object, 0..others_periods);
+                    if object.velocity() == Velocity::AT_REST
+                        && made.iter().all(|cells| wanted.contains(cells))
+                    {
+                        made.iter().for_each(|cells| _ = wanted.remove(cells));
+                        supply.insert((index, number));
+                    }
                 }
-            }
-            real.advance(1)?;
-            let mut is_disturbed = false;
-            real.tiled.for_each_change(|x, y, _| is_disturbed |= still.contains(x, y));
-            if !is_as_expected || is_disturbed {
+                wanted.is_empty().then_some(supply)
+            },
+        )
+    }
+
+    /// In this many generations, the objects that keep pace with each other go through all their phases together.
+    fn period_of_the_objects(&self) -> Option<i64> {
+        let velocities = FxHashSet::from_iter(self.objects.iter().map(PlacedCluster::velocity));
+        let together = |one: &Velocity| {
+            common_period(velocities.iter().copied().filter(|other| other.keeps_pace_with(*one)))
+        };
+        velocities.iter().try_fold(1, |longest, one| Some(together(one)?.max(longest)))
+    }
+
+    /// The rest of condition 4.
+    pub(super) fn objects_behave(&self, catalogue: &Catalogue, stop: Stop<'_>) -> Result<bool> {
+        let mut run = Run::of(cells_at(&self.objects, 0), &catalogue.setting)?;
+        let is_affordable = |period: &i64| period * run.population() <= MOST_CHECKED as i64;
+        let Some(period) = self.period_of_the_objects().filter(is_affordable) else { return Ok(false) };
+        while run.generation < period {
+            run.advance(1, stop)?;
+            let mut expected = Vec::from_iter(cells_at(&self.objects, run.generation));
+            expected.sort_unstable();
+            if expected != run.cells() {
                 return Ok(false);
             }
         }
         Ok(true)
     }
+}
+
+/// Condition 2, and the part of 1 that is about missing copies.
+fn is_clear_of_its_own(source: &Source, kin: &Kin, reach: i64, stop: Stop<'_>) -> Result<bool> {
+    let newest =
+        Vec::from_iter(source.batch.iter().map(|object| Fan::of(source.copy(object, -1).track_at(0))));
+    let meets_one_of_another_velocity =
+        |series: Fan| newest.iter().any(|one| !one.keeps_pace_with(&series) && one.meets(&series, reach));
+    for (object, &left_behind) in source.batch.iter().zip(&kin.left_behind) {
+        stop.check()?;
+        let missing = Fan::series(source, object, -1 - left_behind, -1);
+        if missing.meets(&Fan::of(source.track), reach)
+            || source.batch.iter().any(|other| {
+                other.velocity().keeps_pace_with(object.velocity())
+                    && missing.meets(&Fan::yet_to_leave(source, other), reach)
+            })
+            || meets_one_of_another_velocity(Fan::series(source, object, -1, -1))
+        {
+            return Ok(false);
+        }
+    }
+    Ok(!source.intake.iter().any(|object| meets_one_of_another_velocity(Fan::series(source, object, 0, 1))))
 }
 
 /// Whether `moving` can be made to overlap `fixed`, by moving it any distance forwards in each of the `directions`.

@@ -17,8 +17,8 @@ mod stamp;
 mod tests;
 
 use hits::{Hit, Hits, NEAR_LEVEL};
-use needle::Variant;
 pub(super) use needle::as_an_object;
+use needle::{Variant, as_an_object_or_a_gun};
 
 use crate::driver::Stop;
 use crate::pattern::Cells;
@@ -109,7 +109,7 @@ impl Finder {
         if has_phases && (is_inverted(pattern) || is_inverted(needle)) {
             return Err(super::object::odd_generation(&rule));
         }
-        let object = if has_phases { as_an_object(&cells, &rule, stop)? } else { None };
+        let object = if has_phases { as_an_object_or_a_gun(&cells, &rule, stop)? } else { None };
         let phases = object.map_or_else(|| vec![cells], |object| object.phases);
         let mut orientations = Orientation::numbered_under(&rule);
         orientations.truncate(if self.is_exact { 1 } else { usize::MAX });
@@ -201,7 +201,7 @@ impl Matches {
         // Nothing at all is the same under every rule.
         let rule = if cells.is_empty() { self.rule.clone() } else { rule_of(new, name, &self.pattern)? };
         let has_later_phases = self.variants.iter().any(|variant| variant.phase > 0);
-        let object = if has_later_phases { as_an_object(&cells, &rule, stop)? } else { None };
+        let object = if has_later_phases { as_an_object_or_a_gun(&cells, &rule, stop)? } else { None };
         let stamp = |Variant { phase, orientation, anchor: (x, y), .. }: &Variant| {
             stop.check().and_then(|()| budget::check(2 * size_of_val(&cells[..]), name))?;
             let cells =
@@ -248,7 +248,7 @@ impl std::fmt::Debug for Matches {
 
 impl Pattern {
     /// Finds the cells of `needle`, wherever every other cell that touches one of them is dead. It is looked for in each
-    /// orientation that leaves the rule unchanged, and in each phase if it is a still life, an oscillator or a ship.
+    /// orientation that leaves the rule unchanged, and in each phase if it is a still life, an oscillator, a ship or a gun.
     /// The time taken follows the distinct parts of the pattern, and not its population.
     ///
     /// It fails if the needle has no cells, or another rule. In a History or a Super pattern, a needle of two states

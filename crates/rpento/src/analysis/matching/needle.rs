@@ -2,13 +2,14 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::analysis::object::{self, Object};
+use crate::analysis::growth::phases_of_a_gun;
+use crate::analysis::object::{Catalogue, MOST_CELLS_IN_ALL_PHASES, Object, Run};
 use crate::basics::{Area, bits};
 use crate::driver::Stop;
-use crate::engine::{Setting, tiled};
+use crate::engine::tiled;
 use crate::shape::{self, Cell, Orientation};
 use crate::sys::budget;
-use crate::{InstructionSet, Result, Rule};
+use crate::{Result, Rule};
 
 /// A needle with a longer period is looked for only in the phase that it is given in.
 const LONGEST_PERIOD: usize = 4096;
@@ -103,20 +104,25 @@ fn row(cells: &[Cell]) -> NeedleRow {
 }
 
 /// The object that starts as the sorted `cells`, on the infinite plane, if they come round again soon enough.
-pub(in crate::analysis) fn as_an_object(
-    cells: &[Cell],
-    rule: &Rule,
-    stop: Stop<'_>,
-) -> Result<Option<Object>> {
+pub(crate) fn as_an_object(cells: &[Cell], rule: &Rule, stop: Stop<'_>) -> Result<Option<Object>> {
     if cells.is_empty() || rule.range() > tiled::LONGEST_RANGE {
         return Ok(None);
     }
-    let (setting, mut cells_so_far) = (Setting::on_the_plane(rule, InstructionSet::detect()), 0);
-    let is_small = |_, tiled: &tiled::Tiled| {
-        cells_so_far += tiled.population();
-        cells_so_far <= object::MOST_CELLS_IN_ALL_PHASES
+    let mut size = 0;
+    let is_small = |run: &Run| {
+        size += run.population() as usize;
+        Ok(size <= MOST_CELLS_IN_ALL_PHASES)
     };
-    let period = object::period_alone(cells, LONGEST_PERIOD, is_small, &setting, stop)?;
-    period.map_or(Ok(()), |_| object::check_room(cells_so_far))?;
-    period.map(|period| Object::record(cells.to_vec(), period, &setting, stop)).transpose()
+    let placed = Catalogue::under(rule).recognise_while(cells, LONGEST_PERIOD, is_small, stop)?;
+    Ok(placed.map(|placed| placed.cluster.object.starting_at(0)))
+}
+
+/// The same, or else the phases of a gun.
+pub(super) fn as_an_object_or_a_gun(cells: &[Cell], rule: &Rule, stop: Stop<'_>) -> Result<Option<Object>> {
+    match as_an_object(cells, rule, stop)? {
+        None if !cells.is_empty() && rule.range() <= tiled::LONGEST_RANGE => {
+            phases_of_a_gun(cells, LONGEST_PERIOD, &mut Catalogue::under(rule), stop)
+        }
+        object => Ok(object),
+    }
 }

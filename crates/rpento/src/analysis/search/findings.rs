@@ -3,9 +3,11 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::{Search, Symmetry, Totals};
-use crate::Rule;
-use crate::analysis::Census;
+use super::{Search, Symmetry};
+use crate::analysis::object::RuleFacts;
+use crate::analysis::{Census, kind};
+use crate::format::{Document, Input, Reader};
+use crate::{Rule, shape};
 
 /// What a [`Search`] has found. Each soup is given by its [name](Search::soup_name).
 #[derive(Debug, Serialize)]
@@ -15,6 +17,7 @@ pub struct Findings<'a> {
     pub(crate) rule: &'a Rule,
     pub(crate) symmetry: Option<Symmetry>,
     pub(crate) census: Census,
+    pub(crate) objects: IndexMap<&'a str, Nature>,
     pub(crate) samples: IndexMap<&'a str, Vec<String>>,
     pub(crate) longest_lived: Vec<LongLived>,
     pub(crate) unsettled: u64,
@@ -32,6 +35,35 @@ pub(crate) struct LongLived {
     pub lifespan: u64,
 }
 
+/// What a code that holds cells says of its object.
+#[derive(Debug, Serialize)]
+pub(crate) struct Nature {
+    pub period: u64,
+    pub speed: Option<String>,
+    /// The population of the phase that is in the code.
+    pub cells: usize,
+}
+
+impl Nature {
+    fn of(code: &str, facts: &RuleFacts) -> Option<Self> {
+        let (kind, number) = code.strip_prefix('x')?.split_once('_')?.0.split_at_checked(1)?;
+        let number = number.parse().ok()?;
+        if kind == "s" {
+            return Some(Self { period: 1, speed: None, cells: number as usize });
+        }
+        let documents =
+            Reader::new().default_rule(facts.rule.clone()).read_input(Input::Contents(code.as_bytes()));
+        let first = shape::cells_of(&documents.and_then(Document::only).ok()?.pattern)?;
+        let mut speed = None;
+        if kind == "q" {
+            let last =
+                (0..number as usize).fold(first.clone(), |cells, generation| facts.step(&cells, generation));
+            speed = shape::displacement(&first, &last).and_then(|(dx, dy)| kind::speed(number, dx, dy));
+        }
+        Some(Self { period: number, speed, cells: first.len() })
+    }
+}
+
 impl Findings<'_> {
     /// How many soups are shown for each code.
     pub const SAMPLES: usize = 3;
@@ -39,15 +71,17 @@ impl Findings<'_> {
 
 impl Search {
     /// The totals so far, to be serialised or [worded](crate::report::Report::of_search). With `are_only_finds`, the census
-    /// has nothing but [rare finds](Totals::is_a_find).
+    /// has nothing but [what is rare](super::Totals::is_rare).
     pub fn findings(&self, are_only_finds: bool) -> Findings<'_> {
         let (totals, is_seeded) = (&self.totals, self.given.is_none());
         let name = |&soup: &u64| self.soup_name(soup);
         let first_soups =
             |code| (code, totals.samples_of(code).iter().take(Findings::SAMPLES).map(name).collect());
         let (mut census, mut samples) = (Census::default(), Vec::new());
+        let (facts, mut objects) = (RuleFacts::new(&self.rule), IndexMap::new());
         for (code, count) in totals.census.iter() {
-            if !are_only_finds || Totals::is_a_find(code) {
+            if !are_only_finds || totals.is_rare(code) {
+                objects.extend(Nature::of(code, &facts).map(|nature| (code, nature)));
                 census.add(code, count);
                 samples.push(first_soups(code));
             }
@@ -59,6 +93,7 @@ impl Search {
             rule: &self.rule,
             symmetry: is_seeded.then_some(self.symmetry),
             census,
+            objects,
             samples: samples.into_iter().collect(),
             longest_lived: totals.longest_lived.iter().map(long_lived).collect(),
             unsettled: totals.unsettled,

@@ -23,7 +23,7 @@ const FARTHEST: i64 = 1 << 40;
 
 impl Search {
     /// A search of patterns that will be given to [`Self::run_on`]. They are numbered from 0, in the order given.
-    /// It fails unless the rule has two states and a range of 1.
+    /// It fails unless the rule has a range of up to 8.
     ///
     /// ```
     /// use rpento::analysis::Search;
@@ -72,7 +72,10 @@ impl Search {
             )));
         }
         let population = pattern.population().to_length();
-        budget::check(population.saturating_mul(4 * size_of::<(i64, i64)>()), "a list of a soup's cells")?;
+        budget::check(
+            population.saturating_mul(4 * size_of::<crate::shape::Cell>()),
+            "a list of a soup's cells",
+        )?;
         if pattern.bounding_box().is_some_and(|rect| rect.width.max(rect.height) > FARTHEST) {
             return Err(Error::too_large("it is over 2^40 cells across"));
         }

@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
 use super::Search;
-use super::ending::{Ending, Policy};
+use super::ending::Ending;
 use super::runner::{RecordCandidate, SoupRunner};
 use super::totals::Totals;
+use crate::analysis::settle::Policy;
 use crate::driver::{Driver, Job, Stop, TURN};
 use crate::sys::{Team, Threads};
 use crate::{Control, Error, InstructionSet, Int, Result};
@@ -212,16 +213,16 @@ impl<'a> SearchJob<'a> {
 
     /// Finds the exact lifespans of those soups that could be among the longest-lived, the likeliest first.
     fn rank(&mut self) -> Result<()> {
-        self.unranked.sort_unstable_by_key(|soup| Reverse(soup.ash.generation));
+        self.unranked.sort_unstable_by_key(|soup| Reverse(soup.ash.age));
         for group in self.unranked.chunks(self.search.runners.len().max(1)) {
-            let hopeful =
-                group.iter().filter(|soup| soup.ash.generation >= self.search.totals.record_to_equal());
+            let hopeful = group.iter().filter(|soup| soup.ash.age >= self.search.totals.record_to_equal());
             let hopeful = Vec::from_iter(hopeful.map(|soup| (soup, self.search.cells_of(soup.number))));
             let Search { threads, runners, totals, .. } = self.search;
             let mut jobs =
                 Vec::from_iter(runners.iter_mut().zip(hopeful).map(|(runner, soup)| (runner, soup, Ok(0))));
             threads.for_each(&mut jobs, |(runner, (soup, cells), lifespan)| {
-                *lifespan = runner.find_lifespan(cells, &soup.ash).map(|settled| settled.lifespan);
+                *lifespan =
+                    runner.find_lifespan(cells, &soup.ash, soup.is_quick).map(|settled| settled.lifespan);
             });
             for (_, (soup, _), lifespan) in jobs {
                 totals.note_lifespan(soup.number, lifespan?);

@@ -4,33 +4,23 @@
 //! |---|---|
 //! | [`job`], [`given`] | sharing out the soups, which are made from a seed or given |
 //! | [`runner`] | one thread's soups |
-//! | [`quick`] | settling a usual soup |
-//! | [`board`], on a [`bitmap`] | stepping only where there are changes |
-//! | [`ships`], from [`sightings`] | taking ships off that board |
-//! | [`catalogue`] | recognising the clusters on it |
-//! | [`thorough`] | all the other soups |
 //! | [`ending`], [`totals`], [`findings`], [`haul`] | what has been found |
+//!
+//! How a soup is run to its end is in [`settle`](super::settle).
 
-mod bitmap;
-mod board;
-mod catalogue;
 mod ending;
 mod findings;
 mod given;
 mod haul;
 mod job;
-mod quick;
 mod runner;
-mod ships;
-mod sightings;
 #[cfg(test)]
 mod tests;
-mod thorough;
 mod totals;
 
 use std::collections::BTreeMap;
 
-use ending::Policy;
+pub(super) use ending::Ending;
 pub use findings::Findings;
 pub use given::SoupStream;
 pub use job::SearchJob;
@@ -41,7 +31,9 @@ pub use totals::Totals;
 use super::Symmetry;
 use super::growth::codes::PATHOLOGICAL;
 use super::object;
-use crate::shape::{self, wechsler};
+use super::settle::Policy;
+use crate::engine::tiled::LONGEST_RANGE;
+use crate::shape::{self, Cell, wechsler};
 use crate::sys::{self, Threads};
 use crate::{Error, Pattern, Result, Rule};
 
@@ -83,7 +75,7 @@ pub struct Search {
 
 impl Search {
     /// A `seed` that ends in a digit gets a `_`, so that the seeds 1 and 11 share no soups.
-    /// It fails unless the rule has two states, a range of 1, and the `symmetry` too.
+    /// It fails unless the rule has a range of up to 8, and the `symmetry` too.
     pub fn new(rule: &Rule, symmetry: Symmetry, seed: &str) -> Result<Self> {
         let search = Self::with_any_symmetry(rule, symmetry, seed)?;
         symmetry.check(rule)?;
@@ -92,9 +84,13 @@ impl Search {
 
     /// As [`Self::new`], for a search that is under way. An older checkpoint may have a symmetry that its rule lacks.
     pub(crate) fn with_any_symmetry(rule: &Rule, symmetry: Symmetry, seed: &str) -> Result<Self> {
-        if rule.states() > 2 || rule.range() > 1 {
+        if rule.range() > LONGEST_RANGE {
             return Err(Error::unsupported(format!(
-                "a search needs a two-state rule of range 1, not {rule}"
+                "a search needs a range of up to {LONGEST_RANGE}, not {rule}"
+            )));
+        } else if let Some(base) = rule.base() {
+            return Err(Error::unsupported(format!(
+                "the trails of {rule} never settle; search under {base}"
             )));
         }
         let seed = format!("{seed}{}", if seed.ends_with(|c: char| c.is_ascii_digit()) { "_" } else { "" });
@@ -132,9 +128,11 @@ impl Search {
     /// Whether these `totals`, from a checkpoint of this `format`, are sure to be what the same soups give now.
     ///
     /// Format 1 had no codes for growth. Format 2 had soups that did not lie as lifelib's do, other limits for `ov_`
-    /// codes, and soups that were called pathological too soon.
+    /// codes, soups that were called pathological too soon, and other objects counted beside what is not proven to grow.
     pub(crate) fn agrees_with(&self, totals: &Totals, format: u32) -> bool {
-        let is_in_doubt = |(code, _): (&str, u64)| code == PATHOLOGICAL || object::is_large(code);
+        let is_in_doubt = |(code, _): (&str, u64)| {
+            code == PATHOLOGICAL || code.starts_with("zz_") || object::is_large(code)
+        };
         match format {
             ..=1 => false,
             2 => !self.layout_matters && !totals.census.iter().any(is_in_doubt),
@@ -161,17 +159,18 @@ impl Search {
     /// The soup with this number, under the search's rule. Of given soups, only those that the totals name are kept,
     /// and any other is empty.
     pub fn soup(&self, number: u64) -> Pattern {
-        Pattern { rule: self.rule.clone(), ..Pattern::from_cells(self.cells_of(number)) }
+        Pattern { cells: shape::to_cells(&self.cells_of(number)), rule: self.rule.clone(), ..Pattern::new() }
     }
 
     fn cells_of(&self, number: u64) -> Soup {
         let Some(given) = &self.given else { return self.soup_for(&format!("{}{number}", self.seed)) };
-        let cells = given.get(&number).and_then(shape::cells_of).unwrap_or_default();
-        cells.into_iter().map(|cell| (cell.x, cell.y)).collect()
+        given.get(&number).and_then(shape::cells_of).unwrap_or_default()
     }
 
     fn soup_for(&self, text: &str) -> Soup {
-        if self.layout_matters { self.symmetry.lifelibs_soup(text) } else { self.symmetry.soup(text) }
+        let places =
+            if self.layout_matters { self.symmetry.lifelibs_soup(text) } else { self.symmetry.soup(text) };
+        places.into_iter().map(|(x, y)| Cell { x, y, state: 1 }).collect()
     }
 
     /// The given soup with this number, if it is small enough for a name to hold its cells.
@@ -196,7 +195,7 @@ impl Search {
         let Some(cells) = self.small_given_soup(number).and_then(shape::cells_of) else {
             return format!("soup {number}");
         };
-        let code = format!("xs0_{:0>1}", wechsler::encode(cells.into_iter()));
+        let code = format!("xs0_{:0>1}", wechsler::encode(cells.into_iter(), &self.rule));
         if rule.is_empty() { code } else { format!("hashsoup:{rule}stdin:{code}") }
     }
 

@@ -1,76 +1,32 @@
-//! The quick way, held to the plain definition and to the thorough way.
+//! The fast path, held to the general course of a soup.
 
-use super::bitmap::CENTRE;
-use super::board::SoupBoard;
-use super::ending::{Ending, Policy};
+use super::ending::Ending;
 use super::runner::{Soup, SoupRunner};
-use super::thorough::Thorough;
-use crate::analysis::ash::{self, AshContext, AshProver};
-use crate::analysis::object::RuleFacts;
+use crate::analysis::object::cells_at;
+use crate::analysis::settle::Policy;
 use crate::analysis::{Census, Search, Symmetry, Totals};
-use crate::basics::Area;
 use crate::driver::Stop;
-use crate::engine::Setting;
-use crate::kernel::Plan;
-use crate::testing::{Random, plainly, world};
+use crate::shape::Cell;
+use crate::testing::world;
 use crate::{InstructionSet, Pattern, Rule};
 
-/// The sizes are around the widest rectangle, the width of a window, and the rows of a piece.
-#[test]
-fn a_board_steps_as_the_rule_is_defined() {
-    let mut tried = 0;
-    for case in 0..90 {
-        let random = &mut Random::new(case as u64);
-        let rule = random.rule_text([0, 0, 1, 2, 3, 4, 5, 11, 14][case % 9]);
-        let [width, height] =
-            [(); 2].map(|()| random.pick(&[1, 7, 43, 44, 45, 47, 48, 55, 56, 57, 64, 65, 100]));
-        let start = Pattern { generation: 0.into(), ..random.pattern(&rule, "", width, height).unwrap() };
-        if start.rule().states() > 2 {
-            continue;
-        }
-        let (corner, is_by_steps) = (CENTRE - random.below(70) as i64, case % 4 > 0);
-        let generations = if is_by_steps { 16 } else { 5 };
-        let expected = Vec::from_iter(plainly(&start, generations).into_keys());
-        for instructions in InstructionSet::available() {
-            let plan = Plan::new(start.rule(), false, instructions);
-            let mut board = SoupBoard::new(&plan).unwrap();
-            board.restart(Area::new(corner, corner, width as i64, height as i64));
-            world(&start).into_keys().for_each(|(y, x)| board.cells.set(corner + x, corner + y));
-            if is_by_steps {
-                (0..generations / 4).for_each(|_| board.step(&plan).unwrap())
-            } else {
-                (0..generations).for_each(|generation| board.step_once(&plan, generation).unwrap())
-            }
-            let found =
-                Vec::from_iter(board.live_cells().iter().map(|cell| (cell.y - corner, cell.x - corner)));
-            assert!(found == expected, "case {case}: {} on {instructions:?}", rule.0);
-        }
-        tried += 1;
-    }
-    assert!(tried > 70);
-}
-
-/// If it has settled, the census and the cells at a late generation. Also says whether the quick way was enough.
-fn outcome(ending: Ending) -> (Option<(Census, Soup)>, bool) {
-    let Ending::Settled(ash) = ending else { return (None, false) };
-    let late = ash::cells_at(&ash.objects, 100_000 - ash.generation as i64);
-    let mut cells = Vec::from_iter(late.map(|cell| (cell.x, cell.y)));
+/// If the `soup` settles, the census and the cells at a late generation. Also says whether the fast path was enough.
+fn outcome(runner: &mut SoupRunner, soup: &Soup) -> (Option<(Census, Soup)>, bool) {
+    let ending = runner.try_out(soup, Policy::Usual, Stop::default()).unwrap();
+    let Ending::Settled(ash, is_quick) = &ending else { return (None, false) };
+    let mut cells = Vec::from_iter(cells_at(&ash.objects, 100_000 - ash.age as i64));
     cells.sort_unstable();
-    (Some((Census::of(&ash.objects), cells)), ash.is_quick)
+    (Some((runner.census(&ending, Stop::default()).unwrap(), cells)), *is_quick)
 }
 
-/// Gives how many of the `soups` the quick way settled.
-fn compare(rule: &Rule, instructions: InstructionSet, soups: impl Iterator<Item = Soup>) -> usize {
-    let mut runner = SoupRunner::new(rule, instructions).unwrap();
-    let (setting, prover) =
-        (&Setting::on_the_plane(rule, instructions), &mut AshProver::new(RuleFacts::new(rule)));
-    let mut thorough = Thorough::new(setting).unwrap();
-    let is_quick = |soup: &Soup| {
-        let stop = Stop::default();
-        let (first, is_quick) = outcome(runner.try_out(soup, Policy::Usual, stop).unwrap());
-        let (second, _) =
-            outcome(thorough.run(soup, Policy::Usual, &mut AshContext { prover, setting, stop }).unwrap());
-        assert!(first == second, "{rule} {soup:?}");
+/// Gives how many of the `soups` the fast path settled.
+fn compare(rule: &Rule, instructions: InstructionSet, soups: impl Iterator<Item = Vec<(i64, i64)>>) -> usize {
+    let [mut with, mut without] = [(); 2].map(|()| SoupRunner::new(rule, instructions).unwrap());
+    without.quick = None;
+    let is_quick = |places: &Vec<(i64, i64)>| {
+        let soup = places.iter().map(|&(x, y)| Cell { x, y, state: 1 }).collect();
+        let (first, is_quick) = outcome(&mut with, &soup);
+        assert!(first == outcome(&mut without, &soup).0, "{rule} {places:?}");
         is_quick
     };
     soups.filter(is_quick).count()
@@ -125,7 +81,8 @@ fn totals_of_format_2_are_kept_unless_a_code_may_have_changed() {
         (format!("xs1281_{}", "1".repeat(1281)), format!("xs2_1{}{}1", "z".repeat(40), "yz".repeat(6)));
     for (code, is_kept) in [
         ("xs4_33", true),
-        ("zz_LINEAR", true),
+        ("yl30_1_5_a", true),
+        ("zz_LINEAR", false),
         ("PATHOLOGICAL", false),
         ("ov_p30", false),
         (&long, false),

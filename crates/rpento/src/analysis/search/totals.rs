@@ -34,30 +34,13 @@ pub struct Totals {
     pub notable_samples: BTreeMap<String, Vec<u64>>,
 }
 
-/// The oscillators of a period over 2, and the ships, that Life's soups leave too often for them to be finds.
-const COMMONPLACE: [&str; 6] = [
-    "xp3_co9nas0san9oczgoldlo0oldlogz1047210127401",
-    "xp15_4r4z4r4",
-    "xq4_153",
-    "xq4_6frc",
-    "xq4_27dee6",
-    "xq4_27deee6",
-];
-
-/// A still life with this many cells is a find.
-const LARGE_STILL_LIFE: u64 = 30;
+/// An object is rare if there is no more than one in this many soups.
+const SOUPS_FOR_A_RARITY: u64 = 1000;
 
 impl Totals {
-    /// Whether a code is that of a rare find: a ship, an oscillator of a period over 2, a still life of 30 cells or more,
-    /// or anything that grows or does not settle. Life's pulsar, pentadecathlon and four common ships are not.
-    pub fn is_a_find(apgcode: &str) -> bool {
-        let prefix = apgcode.split('_').next().unwrap_or(apgcode);
-        match prefix.strip_prefix("xs") {
-            Some(population) => {
-                population.parse().is_ok_and(|population: u64| population >= LARGE_STILL_LIFE)
-            }
-            None => prefix != "xp2" && !COMMONPLACE.contains(&apgcode),
-        }
+    /// Whether an object has come up only once in these soups, or no more than once in a thousand.
+    pub fn is_rare(&self, apgcode: &str) -> bool {
+        self.census.get(apgcode) <= (self.soups / SOUPS_FOR_A_RARITY).max(1)
     }
 
     /// Adds the totals of other soups.

@@ -3,7 +3,7 @@
 
 use super::Tiled;
 use super::estimate::StepWindow;
-use super::shape::{GROUP_ROWS, GROUPS, Sheet};
+use super::shape::{GROUP_ROWS, GROUPS, HEIGHT, Sheet};
 use super::tiles::{TileId, columns_of};
 use super::visit::Visit;
 use crate::basics::{Area, Result, bits};
@@ -34,23 +34,44 @@ impl Tiled {
         Ok(by_the_sample.max(self.changed_cells() as f64 / 2.0))
     }
 
-    /// Replaces the cells with the live `cells`, on tiles of which one has its corner at `(left, top)`.
-    pub fn restart(&mut self, (left, top): (i64, i64), cells: &[(i64, i64)]) -> Result<()> {
+    /// Replaces the cells with these `(x, y, state)`, on tiles of which one has its corner at `(left, top)`.
+    pub fn restart(
+        &mut self,
+        (left, top): (i64, i64),
+        cells: impl Iterator<Item = (i64, i64, u8)>,
+    ) -> Result<()> {
         let used = self.tiles.clear().min(self.spare.len());
         self.spare[..used].fill([[0; GROUP_ROWS]; GROUPS]);
         (self.x, self.y, self.last_step, self.awake) = (left.into(), top.into(), None, 0);
         self.visits.clear();
-        cells.iter().try_for_each(|(x, y)| self.tiles.paste(x - left, y - top, 0, &[1]))
+        for (x, y, state) in cells {
+            bits::ones(state.into())
+                .try_for_each(|plane| self.tiles.paste(x - left, y - top, plane, &[1]))?;
+        }
+        Ok(())
     }
 
     pub fn population(&self) -> usize {
         InstructionSet::detect().run(Population(self))
     }
 
-    /// The rectangle around the live cells, if there are any.
-    pub fn bounds(&self) -> Option<Area> {
+    /// The rectangle around the cells in which `other` differs, if any do. Both must have been restarted at one corner.
+    pub fn bounds_of_differences(&self, other: &Self) -> Option<Area> {
+        let mut bounds = None::<Area>;
+        for (one, another) in [(self, other), (other, self)] {
+            for (area, planes) in one.tiles.iter() {
+                let others =
+                    another.tiles.within(area).next().map_or(one.tiles.planes(0), |(_, planes)| planes);
+                for (own, others) in planes.iter().zip(others).filter(|(own, others)| own != others) {
+                    let differences: [u64; HEIGHT] =
+                        std::array::from_fn(|y| own.as_flattened()[y] ^ others.as_flattened()[y]);
+                    let found = super::shape::bounds_of(&differences, area);
+                    bounds = found.into_iter().chain(bounds).reduce(|a, b| a.hull(&b));
+                }
+            }
+        }
         let (left, top) = self.origin();
-        Some(self.bounds_in_the_tiles()?.shifted(left - self.tiles.shape.halo as i64, top))
+        Some(bounds?.shifted(left - self.tiles.shape.halo as i64, top))
     }
 
     fn origin(&self) -> (i64, i64) {
@@ -72,9 +93,16 @@ impl Tiled {
     }
 
     /// Visits the `(x, y, state)` of each live cell, in no particular order.
-    pub fn for_each_cell(&self, mut visit: impl FnMut(i64, i64, u8)) {
+    pub fn for_each_cell(&self, visit: impl FnMut(i64, i64, u8)) {
+        self.for_each_cell_beyond(Area::new(0, 0, 0, 0), visit);
+    }
+
+    /// The same, but for the tiles that lie wholly in an area that is to be `skipped`.
+    pub fn for_each_cell_beyond(&self, skipped: Area, mut visit: impl FnMut(i64, i64, u8)) {
         let (left, top) = self.origin();
-        for (area, planes) in self.tiles.iter() {
+        for (area, planes) in
+            self.tiles.iter().filter(|(area, _)| skipped.hull(&area.shifted(left, top)) != skipped)
+        {
             let used = |sheet: &Sheet| {
                 sheet.iter().rfold(0, |used, group| used << 1 | u64::from(columns_of(group) != 0))
             };

@@ -125,14 +125,7 @@ impl Tiled {
     fn bounds_in_the_tiles(&self) -> Option<Area> {
         let areas =
             self.tiles.iter().flat_map(|(area, planes)| planes.iter().map(move |sheet| (area, sheet)));
-        let live = areas.filter_map(|(area, sheet)| {
-            let rows = sheet.as_flattened();
-            let (top, bottom) =
-                (rows.iter().position(|&row| row != 0)?, rows.iter().rposition(|&row| row != 0)? + 1);
-            let columns = rows.iter().fold(0, |any, row| any | row);
-            let (left, right) = (columns.trailing_zeros().into(), i64::from(columns.ilog2()) + 1);
-            Some(Area { left, top: top as i64, right, bottom: bottom as i64 }.shifted(area.left, area.top))
-        });
+        let live = areas.filter_map(|(area, sheet)| shape::bounds_of(sheet.as_flattened(), area));
         live.reduce(|all, one| all.hull(&one))
     }
 

@@ -1,6 +1,6 @@
 //! The sizes of a tile and of its parts.
 
-use crate::basics::bits;
+use crate::basics::{Area, bits};
 use crate::kernel::Plan;
 use crate::pattern::tree;
 
@@ -53,6 +53,14 @@ impl TileShape {
     pub fn cells_per_tile(self) -> usize {
         self.width() * HEIGHT
     }
+}
+
+/// The rectangle around the bits that are set in the `rows` of a tile that covers `area`, counting its halo as columns.
+pub(super) fn bounds_of(rows: &[u64], area: Area) -> Option<Area> {
+    let (top, bottom) = (rows.iter().position(|&row| row != 0)?, rows.iter().rposition(|&row| row != 0)? + 1);
+    let columns = rows.iter().fold(0, |any, row| any | row);
+    let (left, right) = (columns.trailing_zeros().into(), i64::from(columns.ilog2()) + 1);
+    Some(Area { left, top: top as i64, right, bottom: bottom as i64 }.shifted(area.left, area.top))
 }
 
 /// A tile has its links and two copies of each plane, and must be able to become leaves of a tree.

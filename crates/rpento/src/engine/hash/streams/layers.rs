@@ -1,8 +1,7 @@
 //! Splitting a two-way road into a layer for each way, and drawing layers as one square again.
 
 use super::road::{Axis, Band};
-use super::survey::LAYERED;
-use super::{Surveyor, WINDOW_LEVEL};
+use super::{LAYERED, Surveyor, WINDOW_LEVEL};
 use crate::engine::hash::attempt::Interruptible;
 use crate::engine::hash::memo::Memo;
 use crate::engine::hash::overlay;

@@ -22,7 +22,6 @@ use std::ops::RangeInclusive;
 use std::sync::atomic::AtomicU32;
 
 use road::Velocity;
-use survey::NO_ROAD;
 
 use super::attempt::{Attempt, Interruptible};
 use super::builder::NodeBuilder;
@@ -34,6 +33,13 @@ use crate::pattern::tree::inner_block;
 pub(super) const LEVELS: RangeInclusive<u32> = 9..=30;
 
 const WINDOW_LEVEL: u32 = 6;
+
+/// A node's *note* says what a survey has found. It is one of these three, or else the first record of a linked list of
+/// its road's bands. The lists are hash-consed in the table of nodes, so there are few.
+const NOT_SURVEYED: Id = 0;
+const NO_ROAD: Id = Id::MAX;
+/// It has overlays in it, and nothing but roads beside them. Only its layers can be surveyed.
+const LAYERED: Id = Id::MAX - 1;
 
 pub(super) enum Shortcut {
     OneWay(Velocity),

@@ -3,20 +3,13 @@
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 use super::road::{Band, PERIOD, Road};
-use super::{Surveyor, WINDOW_LEVEL};
+use super::{LAYERED, NO_ROAD, NOT_SURVEYED, Surveyor, WINDOW_LEVEL};
 use crate::basics::bits;
 use crate::driver::costs::Unit;
 use crate::engine::hash::attempt::Interruptible;
 use crate::engine::hash::store::{EMPTY, Id};
 use crate::kernel::{Block, RowForm, Window};
 use crate::pattern::tree::LEAF_LEVEL;
-
-/// A node's *note* says what a survey has found. It is one of these three, or else the first record of a linked list of
-/// its road's bands. The lists are hash-consed in the table of nodes, so there are few.
-const NOT_SURVEYED: Id = 0;
-pub(super) const NO_ROAD: Id = Id::MAX;
-/// It has overlays in it, and nothing but roads beside them. Only its layers can be surveyed.
-pub(super) const LAYERED: Id = Id::MAX - 1;
 
 impl Surveyor<'_, '_> {
     /// Whether a survey has shown `node` to be a road.
