@@ -38,7 +38,11 @@ fn a_needle_has_the_rule_of_the_input_unless_it_states_one() {
         1,
         "the needle is under the rule B3/S23, and the pattern is under B36/S23",
     );
-    shell.refuses("rpento replace xs4_33 tub high.rle -o high.rle", 1, "the replacement is under the rule");
+    shell.refuses(
+        "rpento replace xs4_33 life.rle high.rle -o high.rle",
+        1,
+        "the replacement is under the rule",
+    );
     shell.refuses("rpento find [[0]] high.rle", 1, "the needle has no live cells");
     assert!(shell.read("high.rle").ends_with("2o$2o!"));
 }

@@ -128,14 +128,31 @@ fn a_gun_has_a_box_and_streams() {
 
 #[test]
 fn a_gun_is_found_in_any_phase() {
-    for (name, period) in [("gosper-gun", 30), ("simkin-gun", 120)] {
+    for (name, period) in [("gosper-gun", 30), ("simkin-gun", 120), ("p60-gun", 60), ("ak-94", 94)] {
         for generation in (0..period + 20).step_by(if period > 30 { 7 } else { 1 }) {
-            let later = after(&life(name), generation).rotated(generation);
-            for needle in [life(name), after(&life(name), 100)] {
+            // The p60 gun takes a period to get under way.
+            let later =
+                after(&life(name), generation + if name == "p60-gun" { 60 } else { 0 }).rotated(generation);
+            for needle in [life(name), after(&life(name), 3), after(&life(name), 100)] {
+                assert_eq!(*needle.find(&needle).unwrap().count(), 1, "{name}");
                 assert_eq!(*later.find(&needle).unwrap().count(), 1, "{name} {generation}");
             }
         }
     }
+}
+
+#[test]
+fn the_start_is_the_same_whenever_the_proof_is_found() {
+    // This is last disturbed for only a part of a period.
+    let pattern = life(
+        "3o6bo5bo6b3o$o2bo4b3o3b3o4bo2bo$o7bob2ob2obo7bo$o3bo15bo3bo$o3bo15bo3bo$o5bo2bo5bo2bo5bo$bobo3b2obo3bob2o3bobo$\
+         8b2o5b2o10$3b3o6bo5bo6b3o$2bo2bo5b3o3b3o5bo2bo$5bo4b2obo3bob2o4bo$5bo19bo$5bo2bo13bo2bo$5bo2b2o11b2o2bo$\
+         4bo3b2o11b2o3bo!",
+    );
+    let start = growth(&pattern).start.unwrap();
+    assert!(start > 100);
+    assert_eq!(pattern.lifespan().unwrap().grows_as.unwrap().start, Some(start));
+    assert_eq!(growth(&after(&pattern, 30)).start, Some(start - 30));
 }
 
 /// The codes that a search counts for `pattern`.

@@ -44,6 +44,10 @@ impl Product {
             (_, Some(growth)) => product.census.add(&growth.apgcode, 1),
             (Some(census), None) => product.census = census,
             (None, None) if identity.kind == Kind::Empty && is_clean => {}
+            (None, None) if identity.kind == Kind::Empty => {
+                return Err(Error::invalid("what is to be made dies out")
+                    .with_remedy("clean", "lists those that leave nothing"));
+            }
             (None, None) => {
                 return Err(Error::invalid(format!(
                     "what is to be made does not settle into objects under {rule}"

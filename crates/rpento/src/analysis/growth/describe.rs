@@ -14,6 +14,12 @@ use crate::driver::Stop;
 use crate::shape::{self, Cell, Places};
 use crate::{Int, Result};
 
+/// A start is sought in every generation, if that means looking at no more cells than this.
+const MOST_LOOKED_AT: usize = 20_000_000;
+
+/// A gun may take this many generations to shed its first sparks and fill its tracks.
+const LEAD_IN: usize = 128;
+
 /// About how many cells are listed in each round of the search for a source's start.
 const MOST_LISTED: usize = 500_000;
 
@@ -136,7 +142,8 @@ pub(crate) fn describe(
 
 /// The generations after `start` from which the working cells of a `source` are always there. Its time 0 is at `age`.
 ///
-/// They are looked for once in each period, and then at shorter and shorter intervals after the last miss.
+/// Those of a large source are looked for once in each period, and then at shorter and shorter intervals after the last
+/// miss. That may overlook a disturbance that heals within a period.
 fn find_start(
     source: &Source,
     start: &[Cell],
@@ -145,6 +152,9 @@ fn find_start(
     stop: Stop<'_>,
 ) -> Result<u64> {
     let period = source.period();
+    if source.core.len().saturating_mul((age + 10 * period) as usize) <= MOST_LOOKED_AT {
+        return find_start_exactly(source, start, age, catalogue, stop);
+    }
     let last_miss = |times: &mut dyn Iterator<Item = i64>| -> Result<Option<i64>> {
         let (mut real, mut ideal) =
             (Run::of(start.iter().copied(), &catalogue.setting)?, source.run(catalogue)?);
@@ -177,6 +187,31 @@ fn find_start(
         }
     }
     Ok(miss.map_or(0, |time| age + time + 1) as u64)
+}
+
+/// The same, by looking in every generation.
+fn find_start_exactly(
+    source: &Source,
+    start: &[Cell],
+    age: i64,
+    catalogue: &Catalogue,
+    stop: Stop<'_>,
+) -> Result<u64> {
+    let (period, mut ideal, mut phases) = (source.period(), source.run(catalogue)?, Vec::new());
+    while ideal.generation < period {
+        phases.push(source.working_cells(&ideal, |_| true));
+        ideal.advance(1, stop)?;
+    }
+    let (mut real, mut found_from) = (Run::of(start.iter().copied(), &catalogue.setting)?, 0);
+    real.generation = -age;
+    for time in -age..0 {
+        real.advance_to(time, stop)?;
+        let (dx, dy) = source.shift(time.div_euclid(period));
+        if !real.has(phases[time.rem_euclid(period) as usize].iter().map(|cell| cell.shifted(dx, dy))) {
+            found_from = age + time + 1;
+        }
+    }
+    Ok(found_from as u64)
 }
 
 /// The [`Growth::size`] of a gun.
@@ -249,25 +284,50 @@ fn streams(source: &Source, catalogue: &mut Catalogue, stop: Stop<'_>) -> Result
     Ok(streams)
 }
 
-/// If the sorted `cells` are a gun with a period of up to `longest`: its cells in each phase, without those of its ships
-/// that have come loose.
+/// The gun that the sorted `cells` are after a `lead` of generations, if its period is up to `longest`. Its time 0 is a
+/// whole number of periods after theirs.
+fn gun_after(
+    cells: &[Cell],
+    (lead, longest): (usize, usize),
+    catalogue: &mut Catalogue,
+    stop: Stop<'_>,
+) -> Result<Option<Source>> {
+    let (mut run, mut size) = (Run::of(cells.iter().copied(), &catalogue.setting)?, 0);
+    run.advance(lead, stop)?;
+    let mut cells = run.cells();
+    while run.generation as usize == lead || !run.has(cells.iter().copied()) {
+        size += run.population() as usize;
+        if run.generation as usize >= lead + longest || size > MOST_CELLS_IN_ALL_PHASES {
+            return Ok(None);
+        }
+        run.advance(catalogue.facts.parity_period, stop)?;
+    }
+    let period = run.generation as usize - lead;
+    if lead > 0 {
+        run.advance_to((lead + period).next_multiple_of(period) as i64, stop)?;
+        cells = run.cells();
+    }
+    if cells.is_empty() {
+        return Ok(None);
+    }
+    let gun = Source::find(&cells, Velocity { period, dx: 0, dy: 0 }, &[], catalogue, stop)?;
+    Ok(gun.filter(|gun| !gun.batch.is_empty()))
+}
+
+/// If the sorted `cells` are a gun with a period of up to `longest`: its cells in each phase once it is under way, without
+/// those of its ships that have come loose.
 pub(crate) fn phases_of_a_gun(
     cells: &[Cell],
     longest: usize,
     catalogue: &mut Catalogue,
     stop: Stop<'_>,
 ) -> Result<Option<Object>> {
-    let mut run = Run::of(cells.iter().copied(), &catalogue.setting)?;
-    let mut size = 0;
-    while run.generation == 0 || !run.has(cells.iter().copied()) {
-        size += run.population() as usize;
-        if run.generation as usize >= longest || size > MOST_CELLS_IN_ALL_PHASES {
-            return Ok(None);
-        }
-        run.advance(catalogue.facts.parity_period, stop)?;
-    }
-    let velocity = Velocity { period: run.generation as usize, dx: 0, dy: 0 };
-    let Some(gun) = Source::find(cells, velocity, &[], catalogue, stop)? else { return Ok(None) };
+    let gun = match gun_after(cells, (LEAD_IN, longest), catalogue, stop)? {
+        // A large gun may be too costly to follow with all its streams.
+        None => gun_after(cells, (0, longest), catalogue, stop)?,
+        found => found,
+    };
+    let Some(gun) = gun else { return Ok(None) };
     let (mut run, mut phases, touching) =
         (gun.run(catalogue)?, Vec::new(), shape::touching(&catalogue.facts.rule));
     while run.generation < gun.period() {

@@ -110,10 +110,10 @@ impl Finder {
             return Err(super::object::odd_generation(&rule));
         }
         let object = if has_phases { as_an_object_or_a_gun(&cells, &rule, stop)? } else { None };
-        let phases = object.map_or_else(|| vec![cells], |object| object.phases);
+        let phases = object.map_or_else(|| vec![cells.clone()], |object| object.phases);
         let mut orientations = Orientation::numbered_under(&rule);
         orientations.truncate(if self.is_exact { 1 } else { usize::MAX });
-        let mut variants = needle::variants(&phases, &orientations, &rule, stop)?;
+        let mut variants = needle::variants(&cells, &phases, &orientations, &rule, stop)?;
 
         let (tree, edges) = if pattern.grid.is_bounded() {
             let surface = Surface::new(&searched)?;

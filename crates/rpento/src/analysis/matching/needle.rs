@@ -1,6 +1,6 @@
 //! What is looked for: a needle in each of its phases and orientations.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::growth::phases_of_a_gun;
 use crate::analysis::object::{Catalogue, MOST_CELLS_IN_ALL_PHASES, Object, Run};
@@ -37,7 +37,7 @@ pub(super) struct Variant {
     pub bounds: Area,
     /// The live cells and the halo that are near the anchor, from its own row down, and then the row above.
     pub near: Vec<NeedleRow>,
-    /// The rest of both.
+    /// The rest of both, and any [gaps].
     pub far: Vec<Cell>,
 }
 
@@ -50,8 +50,10 @@ pub(super) struct NeedleRow {
     pub planes: [u64; 8],
 }
 
-/// The distinct variants of something that has these `phases`, each with its lowest phase and then orientation.
+/// The distinct variants of a needle that is `given` so and has these `phases`, each with its lowest phase and then
+/// orientation.
 pub(super) fn variants(
+    given: &[Cell],
     phases: &[Vec<Cell>],
     orientations: &[Orientation],
     rule: &Rule,
@@ -59,9 +61,19 @@ pub(super) fn variants(
 ) -> Result<Vec<Variant>> {
     let (mut variants, mut seen, touching) = (Vec::new(), FxHashSet::default(), shape::touching(rule));
     // Under a rule that inverts the plane, only every other phase can be there.
-    let phases = phases.iter().enumerate().step_by(if rule.alternates() { 2 } else { 1 });
-    for ((phase, cells), &orientation) in
-        phases.flat_map(|phase| orientations.iter().map(move |one| (phase, one)))
+    let mut forms =
+        Vec::from_iter(phases.iter().map(Vec::as_slice).enumerate().step_by(if rule.alternates() {
+            2
+        } else {
+            1
+        }));
+    // A gun that has only just set out may not yet look as it will.
+    if phases[0] != given && cells_apart_from(&phases[0], given, &touching).is_none() {
+        forms.insert(0, (0, given));
+    }
+    let gaps = gaps(&Vec::from_iter(forms.iter().map(|&(_, cells)| cells)), &touching, stop)?;
+    for ((&(phase, cells), gaps), &orientation) in
+        forms.iter().zip(&gaps).flat_map(|form| orientations.iter().map(move |one| (form, one)))
     {
         stop.check()?;
         budget::check(2 * (touching.len() + 2) * size_of_val(&cells[..]), "the needle")?;
@@ -78,7 +90,9 @@ pub(super) fn variants(
             // Where a live cell is also in the halo of another, it comes first, and is the one that is kept.
             all.dedup_by_key(|cell| (cell.y, cell.x));
         }
-        let (near, far): (Vec<_>, _) = all.into_iter().partition(|cell| cell.x.abs().max(cell.y) <= NEAR);
+        let (near, mut far): (Vec<_>, Vec<_>) =
+            all.into_iter().partition(|cell| cell.x.abs().max(cell.y) <= NEAR);
+        far.extend(gaps.iter().map(|&gap| orientation.apply(gap).shifted(-anchor.0, -anchor.1)));
         let near = near.chunk_by(|a, b| a.y == b.y).map(row).collect();
         variants.push(Variant {
             phase,
@@ -91,6 +105,39 @@ pub(super) fn variants(
         });
     }
     Ok(variants)
+}
+
+/// If the sorted `part` would be found where it lies in the sorted `whole`: the other cells of that.
+fn cells_apart_from(part: &[Cell], whole: &[Cell], touching: &[(i64, i64)]) -> Option<Vec<Cell>> {
+    if !part.iter().all(|cell| whole.binary_search(cell).is_ok()) {
+        return None;
+    }
+    let places = FxHashSet::from_iter(part.iter().map(|cell| (cell.x, cell.y)));
+    let others = Vec::from_iter(whole.iter().copied().filter(|cell| !places.contains(&(cell.x, cell.y))));
+    let touches = |cell: &Cell| touching.iter().any(|(dx, dy)| places.contains(&(cell.x + dx, cell.y + dy)));
+    (!others.iter().any(touches)).then_some(others)
+}
+
+/// One of the `forms` of a gun may be another with a glider more on its way inside. So that the gun is not found twice, the
+/// lesser form is given a *gap*: one cell of that glider, which must be dead. This gives the gaps of each form.
+fn gaps(forms: &[&[Cell]], touching: &[(i64, i64)], stop: Stop<'_>) -> Result<Vec<Vec<Cell>>> {
+    if forms.len() == 1 {
+        return Ok(vec![Vec::new()]);
+    }
+    let mut counts = FxHashMap::<Cell, u32>::default();
+    forms.iter().copied().flatten().for_each(|&cell| *counts.entry(cell).or_default() += 1);
+    let gaps_of = |&form: &&[Cell]| {
+        stop.check()?;
+        // To look for its rarest cell first rules out nearly all the other forms.
+        let Some(rarest) = form.iter().min_by_key(|cell| counts[cell]) else { return Ok(Vec::new()) };
+        let greater =
+            forms.iter().filter(|other| other.len() > form.len() && other.binary_search(rarest).is_ok());
+        let bounds = shape::bounds(form);
+        let gap = |others: Vec<Cell>| others.into_iter().find(|cell| bounds.contains(cell.x, cell.y));
+        let gaps = greater.filter_map(|other| gap(cells_apart_from(form, other, touching)?));
+        Ok(gaps.map(|cell| Cell { state: 0, ..cell }).collect())
+    };
+    forms.iter().map(gaps_of).collect()
 }
 
 fn row(cells: &[Cell]) -> NeedleRow {

@@ -111,7 +111,8 @@ fn watch(
                 return Ok(Err(Doubt::Active));
             }
         }
-        check_room(envelope.len())?;
+        // The places are sorted into clusters, and the cells are then copied to those.
+        check_room(envelope.len() + cells.len())?;
         let clusters = envelope.clusters(catalogue.facts.reach());
         let verdict =
             judge(if first > 0 { &middle } else { cells }, &clusters, length - first, catalogue, stop)?;
