@@ -181,7 +181,8 @@ def test_a_search_takes_soups_of_any_kind():
     totals = rpento.search(iter(["block", [[1, 1, 1]], rpento.Pattern("gosper-gun")]), progress=done.append)
     assert (totals.soups, sum(done), totals.seed, totals.unsettled) == (3, 3, None, 1)
     assert totals.census == {"xs4_33": 1, "xp2_7": 1, **totals.finds}
-    assert [code[:9] for code in totals.finds] == ["yl30_1_5_"]
+    # In so small a search, everything is rare.
+    assert [code[:9] for code in totals.finds] == ["xp2_7", "xs4_33", "yl30_1_5_"]
     assert "@NUM_SOUPS 3\n" in totals.haul
     with pytest.raises(TypeError):
         rpento.search("glider")

@@ -25,7 +25,19 @@ from ._native import (
     soup,
     step,
 )
-from ._results import Collision, Fate, Identity, Image, LongLived, Match, Objects, PlacedObject, RuleRange, Stream, Totals
+from ._results import (
+    Collision,
+    Fate,
+    Identity,
+    Image,
+    LongLived,
+    Match,
+    Objects,
+    PlacedObject,
+    RuleRange,
+    Stream,
+    Totals,
+)
 
 __version__ = _VERSION
 
