@@ -315,13 +315,13 @@ fn gun_after(
 }
 
 /// If the sorted `cells` are a gun with a period of up to `longest`: its cells in each phase once it is under way, without
-/// those of its ships that have come loose.
+/// those of its ships that have come loose; and the cells of those ships.
 pub(crate) fn phases_of_a_gun(
     cells: &[Cell],
     longest: usize,
     catalogue: &mut Catalogue,
     stop: Stop<'_>,
-) -> Result<Option<Object>> {
+) -> Result<Option<(Object, Vec<Vec<Cell>>)>> {
     let gun = match gun_after(cells, (LEAD_IN, longest), catalogue, stop)? {
         // A large gun may be too costly to follow with all its streams.
         None => gun_after(cells, (0, longest), catalogue, stop)?,
@@ -330,6 +330,7 @@ pub(crate) fn phases_of_a_gun(
     let Some(gun) = gun else { return Ok(None) };
     let (mut run, mut phases, touching) =
         (gun.run(catalogue)?, Vec::new(), shape::touching(&catalogue.facts.rule));
+    let mut loose = Vec::new();
     while run.generation < gun.period() {
         let is_loose = |ship: &PlacedCluster| {
             let own = FxHashSet::from_iter(
@@ -338,8 +339,11 @@ pub(crate) fn phases_of_a_gun(
             let around = own.iter().flat_map(|(x, y)| touching.iter().map(move |(dx, dy)| (x + dx, y + dy)));
             run.has(around.filter(|place| !own.contains(place)).map(|(x, y)| Cell { x, y, state: 0 }))
         };
-        phases.push(gun.working_cells(&run, is_loose));
+        let (working, mut others) = (gun.working_cells(&run, is_loose), run.cells());
+        others.retain(|cell| working.binary_search(cell).is_err());
+        phases.push(working);
+        loose.push(others);
         run.advance(1, stop)?;
     }
-    Ok(Some(Object { phases, dx: 0, dy: 0 }))
+    Ok(Some((Object { phases, dx: 0, dy: 0 }, loose)))
 }

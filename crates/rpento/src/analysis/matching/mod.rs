@@ -110,10 +110,11 @@ impl Finder {
             return Err(super::object::odd_generation(&rule));
         }
         let object = if has_phases { as_an_object_or_a_gun(&cells, &rule, stop)? } else { None };
-        let phases = object.map_or_else(|| vec![cells.clone()], |object| object.phases);
+        let (phases, loose) = object
+            .map_or_else(|| (vec![cells.clone()], Vec::new()), |(object, loose)| (object.phases, loose));
         let mut orientations = Orientation::numbered_under(&rule);
         orientations.truncate(if self.is_exact { 1 } else { usize::MAX });
-        let mut variants = needle::variants(&cells, &phases, &orientations, &rule, stop)?;
+        let mut variants = needle::variants(&cells, (&phases, &loose), &orientations, &rule, stop)?;
 
         let (tree, edges) = if pattern.grid.is_bounded() {
             let surface = Surface::new(&searched)?;
@@ -204,8 +205,9 @@ impl Matches {
         let object = if has_later_phases { as_an_object_or_a_gun(&cells, &rule, stop)? } else { None };
         let stamp = |Variant { phase, orientation, anchor: (x, y), .. }: &Variant| {
             stop.check().and_then(|()| budget::check(2 * size_of_val(&cells[..]), name))?;
-            let cells =
-                object.as_ref().map_or_else(|| cells.clone(), |object| object.at(*phase as i64).collect());
+            let cells = object
+                .as_ref()
+                .map_or_else(|| cells.clone(), |(object, _)| object.at(*phase as i64).collect());
             Ok(cells.into_iter().map(|cell| orientation.apply(cell).shifted(-x, -y)).collect())
         };
         let pasted = self.draw(&self.variants.iter().map(stamp).collect::<Result<Vec<_>>>()?, stop)?;

@@ -51,10 +51,10 @@ pub(super) struct NeedleRow {
 }
 
 /// The distinct variants of a needle that is `given` so and has these `phases`, each with its lowest phase and then
-/// orientation.
+/// orientation. The `loose` cells of a phase may be there or not.
 pub(super) fn variants(
     given: &[Cell],
-    phases: &[Vec<Cell>],
+    (phases, loose): (&[Vec<Cell>], &[Vec<Cell>]),
     orientations: &[Orientation],
     rule: &Rule,
     stop: Stop<'_>,
@@ -71,7 +71,7 @@ pub(super) fn variants(
     if phases[0] != given && cells_apart_from(&phases[0], given, &touching).is_none() {
         forms.insert(0, (0, given));
     }
-    let gaps = gaps(&Vec::from_iter(forms.iter().map(|&(_, cells)| cells)), &touching, stop)?;
+    let gaps = gaps(&forms, loose, &touching, stop)?;
     for ((&(phase, cells), gaps), &orientation) in
         forms.iter().zip(&gaps).flat_map(|form| orientations.iter().map(move |one| (form, one)))
     {
@@ -120,21 +120,29 @@ fn cells_apart_from(part: &[Cell], whole: &[Cell], touching: &[(i64, i64)]) -> O
 
 /// One of the `forms` of a gun may be another with a glider more on its way inside. So that the gun is not found twice, the
 /// lesser form is given a *gap*: one cell of that glider, which must be dead. This gives the gaps of each form.
-fn gaps(forms: &[&[Cell]], touching: &[(i64, i64)], stop: Stop<'_>) -> Result<Vec<Vec<Cell>>> {
-    if forms.len() == 1 {
-        return Ok(vec![Vec::new()]);
+fn gaps(
+    forms: &[(usize, &[Cell])],
+    loose: &[Vec<Cell>],
+    touching: &[(i64, i64)],
+    stop: Stop<'_>,
+) -> Result<Vec<Vec<Cell>>> {
+    if loose.is_empty() {
+        return Ok(vec![Vec::new(); forms.len()]);
     }
     let mut counts = FxHashMap::<Cell, u32>::default();
-    forms.iter().copied().flatten().for_each(|&cell| *counts.entry(cell).or_default() += 1);
-    let gaps_of = |&form: &&[Cell]| {
+    forms.iter().flat_map(|&(_, cells)| cells).for_each(|&cell| *counts.entry(cell).or_default() += 1);
+    let gaps_of = |&(phase, form): &(usize, &[Cell])| {
         stop.check()?;
         // To look for its rarest cell first rules out nearly all the other forms.
         let Some(rarest) = form.iter().min_by_key(|cell| counts[cell]) else { return Ok(Vec::new()) };
         let greater =
-            forms.iter().filter(|other| other.len() > form.len() && other.binary_search(rarest).is_ok());
+            forms.iter().filter(|(_, other)| other.len() > form.len() && other.binary_search(rarest).is_ok());
         let bounds = shape::bounds(form);
-        let gap = |others: Vec<Cell>| others.into_iter().find(|cell| bounds.contains(cell.x, cell.y));
-        let gaps = greater.filter_map(|other| gap(cells_apart_from(form, other, touching)?));
+        let is_surely_dead =
+            |cell: &Cell| bounds.contains(cell.x, cell.y) && loose[phase].binary_search(cell).is_err();
+        let gaps = greater.filter_map(|(_, other)| {
+            cells_apart_from(form, other, touching)?.into_iter().find(is_surely_dead)
+        });
         Ok(gaps.map(|cell| Cell { state: 0, ..cell }).collect())
     };
     forms.iter().map(gaps_of).collect()
@@ -164,12 +172,16 @@ pub(crate) fn as_an_object(cells: &[Cell], rule: &Rule, stop: Stop<'_>) -> Resul
     Ok(placed.map(|placed| placed.cluster.object.starting_at(0)))
 }
 
-/// The same, or else the phases of a gun.
-pub(super) fn as_an_object_or_a_gun(cells: &[Cell], rule: &Rule, stop: Stop<'_>) -> Result<Option<Object>> {
+/// The same, or else the phases of a gun. Those come with the cells of the ships that have come loose in each.
+pub(super) fn as_an_object_or_a_gun(
+    cells: &[Cell],
+    rule: &Rule,
+    stop: Stop<'_>,
+) -> Result<Option<(Object, Vec<Vec<Cell>>)>> {
     match as_an_object(cells, rule, stop)? {
         None if !cells.is_empty() && rule.range() <= tiled::LONGEST_RANGE => {
             phases_of_a_gun(cells, LONGEST_PERIOD, &mut Catalogue::under(rule), stop)
         }
-        object => Ok(object),
+        object => Ok(object.map(|object| (object, Vec::new()))),
     }
 }
