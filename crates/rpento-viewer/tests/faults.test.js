@@ -199,7 +199,7 @@ scenario(
     await setRule(page, "no such rule");
     assert.ok(await isOnTheScreen("#error"));
     await paste(page, "x = 4, y = 3, rule = B2/S23\nb3o$2o$bo!");
-    await page.click("#lifespan");
+    await go(page, "1e18");
     assert.ok(await isOnTheScreen("#cancel"));
     await page.click("#cancel");
   },

@@ -77,6 +77,9 @@ export function paste(page, text) {
   }, text);
 }
 
+/** Lifespan takes seconds over this. On the plane it would soon be given up, for its size. */
+export const EXPLOSION = "x = 4, y = 3, rule = B2/S23:T1500,1500\nb3o$2o$bo!";
+
 export async function go(page, generation) {
   await page.fill("#target", generation);
   await page.press("#target", "Enter");

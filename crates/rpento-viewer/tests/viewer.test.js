@@ -3,9 +3,8 @@
 import assert from "node:assert/strict";
 import { gzipSync } from "node:zlib";
 import { serveStatic, started } from "../../../scripts/browser.js";
-import { at, download, drag, go, paste, reads, says, scenario, shows } from "./scenario.js";
+import { EXPLOSION, at, download, drag, go, paste, reads, says, scenario, shows } from "./scenario.js";
 
-const EXPLOSION = "x = 4, y = 3, rule = B2/S23\nb3o$2o$bo!";
 
 scenario("play, pause, step back and reset", "glider", async (page) => {
   await shows(page, ".O./..O/OOO");

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { RPENTO, serveStatic, started } from "../../../scripts/browser.js";
-import { at, charts, download, go, paste, reads, says, scenario, setRule, shows } from "./scenario.js";
+import { EXPLOSION, at, charts, download, go, paste, reads, says, scenario, setRule, shows } from "./scenario.js";
 
 const STATIC = { hosts: { static: serveStatic } };
 
@@ -219,7 +219,7 @@ scenario(
   { viewport: { width: 844, height: 340 } },
 );
 
-scenario("a pick, or Play, does not wait for Lifespan", "x = 4, y = 3, rule = B2/S23\nb3o$2o$bo!", async (page) => {
+scenario("a pick, or Play, does not wait for Lifespan", EXPLOSION, async (page) => {
   // Both come in one instant, before the page has had time to see that the question is a long one.
   await page.evaluate(() => ["lifespan", "play"].forEach((id) => document.getElementById(id).click()));
   await page.waitForFunction(() => document.getElementById("generation").title > 1);

@@ -35,7 +35,9 @@ impl Session {
             return self.perform(Action::Rule { rule: rule.to_string() });
         }
         let input = Input::from_bytes(file);
-        let documents = self.read(input)?;
+        // A built-in pattern does what it is known for only under its own rule.
+        let documents =
+            if let Input::Builtin(_) = input { self.reader.read_input(input)? } else { self.read(input)? };
         let is_bare = matches!(input, Input::Contents(_)) && !documents[0].has_own_rule;
         let mut pattern = self.first_of(documents);
         if is_bare && pattern.topology() == Topology::INFINITE && self.shown.topology() != Topology::INFINITE
