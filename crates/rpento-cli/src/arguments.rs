@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
-use rpento::format::{Format, Input, OutputFile};
+use rpento::format::{Format, Input, OutputFile, StateSymbols};
 use rpento::{Control, Edges, Engine, Int, Rect, Universe, UniverseBuilder};
 
 use crate::clock::{self, Watchdog};
@@ -16,7 +16,7 @@ use crate::progress::ProgressLine;
 #[derive(Args, Default)]
 #[command(next_help_heading = "Input")]
 pub struct Reading {
-    /// Replace the input's rule; a suffix such as :T64,64 replaces its grid too
+    /// Replace the input's rule, with a spelling, a name or a .rule file; a suffix such as :T64,64 replaces its grid too
     #[arg(short, long, allow_hyphen_values = true)]
     pub rule: Option<String>,
     /// Bound the input's own rectangle with dead edges or as a torus, or put it on the infinite plane
@@ -31,6 +31,9 @@ pub struct Reading {
     /// What is alive, where the input does not say: black or white in an image, or a character in a picture
     #[arg(long, value_name = "WHAT", allow_hyphen_values = true)]
     pub alive: Option<String>,
+    /// The character of each state from 0, for a picture that is read or written, as in '.L#'
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, conflicts_with = "alive")]
+    pub symbols: Option<StateSymbols>,
     /// Read two columns as the x and y of live cells
     #[arg(long)]
     pub coordinates: bool,
@@ -108,7 +111,7 @@ pub struct Run {
     /// Show the start, every K generations, and the end; with -o FILE.npy, as one (t, h, w) array
     #[arg(long, value_name = "K", value_parser = positive_count, conflicts_with = "checkpoint", help_heading = "Output")]
     pub every: Option<Int>,
-    /// With --engine sign, plus-two, copy or set, show the marks, the copy or the counts, on standard error
+    /// With --engine sign, plus-two, copy or set, show the counts of neighbours and the marks, on standard error
     #[arg(long, conflicts_with = "checkpoint", help_heading = "Output")]
     pub trace: bool,
     /// Say which engine is chosen and why, on standard error
@@ -303,7 +306,7 @@ pub fn bounded_count(text: &str) -> Result<u64, String> {
     Ok(count(text)?.to_u64().unwrap_or(u64::MAX))
 }
 
-fn seed(text: &str) -> Result<u64, String> {
+pub fn seed(text: &str) -> Result<u64, String> {
     count(text)?.to_u64().ok_or_else(|| "a seed is below 2^64".into())
 }
 
@@ -314,7 +317,7 @@ fn density(text: &str) -> Result<f64, &'static str> {
         .ok_or("a density is a number from 0 to 1")
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds =
         text.strip_suffix('s').unwrap_or(text).parse::<f64>().ok().filter(|seconds| *seconds >= 0.0);
     seconds
@@ -322,7 +325,7 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
         .ok_or("expected seconds, such as 90 or 0.5")
 }
 
-fn format(text: &str) -> Result<Format, String> {
+pub fn format(text: &str) -> Result<Format, String> {
     let format: Format = text.parse().map_err(|error| format!("{error}"))?;
     if format.is_writable() { Ok(format) } else { Err(format!("{format} can be read but not written")) }
 }

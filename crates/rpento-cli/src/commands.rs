@@ -6,7 +6,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::arguments::{Analyse, Identify, Info, Run};
 use crate::search::arguments::Search;
-use crate::{collide, edit, pieces, play, plot, render, view};
+use crate::{check, collide, edit, pieces, play, plot, render, view};
 
 const EXAMPLES: &str = "Examples:
   echo '[[0,1,0],[0,0,1],[1,1,1],[0,0,0]]' | rpento run
@@ -73,6 +73,14 @@ pub enum Command {
         after_help = "Examples:\n  rpento collide --makes eater1\n  rpento collide --target beehive\n  rpento collide --gliders 3 --max-delay 8 --json"
     )]
     Collide(Box<collide::Arguments>),
+    /// Test your own solution of the in-place exercise, in any language, and name its mistake
+    #[command(
+        after_help = "Examples:\n  rpento check -- python3 solution.py\n  rpento check --to sized --edges wrap -- ./solution"
+    )]
+    Check(Box<check::Check>),
+    /// Print the boards that `check` tries, each with its right answer
+    #[command(after_help = "Example:\n  rpento cases --cases 100 --seed 7 > cases.jsonl")]
+    Cases(Box<check::Exercise>),
     /// Draw a picture (.png, .svg) or an animation (.gif, .apng)
     #[command(
         after_help = "Examples:\n  rpento render acorn -g 5206 -o ash.png\n  rpento render lwss --loop --grid --margin 2 -o ship.gif"
@@ -122,6 +130,8 @@ impl Command {
             Self::Find(arguments) => arguments.subject.reading.memory,
             Self::Replace(arguments) => arguments.reading.memory,
             Self::Collide(arguments) => arguments.memory,
+            Self::Check(arguments) => arguments.exercise.memory,
+            Self::Cases(arguments) => arguments.memory,
             Self::Render(arguments) => arguments.reading.memory,
             Self::Plot(arguments) => arguments.reading.memory,
             Self::Play(arguments) => arguments.reading.memory,

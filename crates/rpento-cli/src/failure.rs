@@ -20,6 +20,7 @@ pub static IS_MUTE: AtomicBool = AtomicBool::new(false);
 const FAILED: u8 = 1;
 const BAD_USAGE: u8 = 2;
 const STOPPED_AT_A_LIMIT: u8 = 3;
+const ANSWER_IS_NO: u8 = 4;
 
 impl Failure {
     pub fn new(message: impl Display) -> Self {
@@ -36,6 +37,11 @@ impl Failure {
             status: Some(crate::signals::exit_status()).filter(|&status| status != 0).unwrap_or(130),
             message: None,
         }
+    }
+
+    /// The command did its job, and has printed that the answer is no.
+    pub fn answer_is_no() -> Self {
+        Self { status: ANSWER_IS_NO, message: None }
     }
 
     pub fn out_of_time() -> Self {

@@ -24,6 +24,7 @@ fn reader(flags: &Reading) -> Reader {
     let mut reader = plain_reader(flags).soup(flags.seed.unwrap_or(0), flags.density.unwrap_or(0.5));
     reader = flags.rule.iter().fold(reader, Reader::rule);
     reader = flags.alive.iter().fold(reader, Reader::alive);
+    reader = flags.symbols.iter().cloned().fold(reader, Reader::symbols);
     flags.member.iter().fold(reader, Reader::member).coordinates(flags.coordinates)
 }
 

@@ -5,6 +5,7 @@
 mod analyse;
 mod arguments;
 mod batches;
+mod check;
 mod clock;
 mod collide;
 mod commands;
@@ -30,7 +31,7 @@ mod saving;
 mod search;
 mod several;
 mod signals;
-mod trace;
+mod solution;
 mod view;
 
 use std::ffi::OsString;
@@ -84,6 +85,8 @@ fn execute(words: Vec<OsString>, team: Option<&dyn Team>) -> Outcome {
         Command::Find(arguments) => pieces::find(&arguments, quiet),
         Command::Replace(arguments) => pieces::replace(*arguments, quiet),
         Command::Collide(arguments) => collide::collide(&arguments, quiet),
+        Command::Check(arguments) => check::check(&arguments, quiet),
+        Command::Cases(arguments) => check::cases(&arguments),
         Command::Render(arguments) => render::render(&arguments, quiet),
         Command::Plot(arguments) => plot::plot(&arguments, quiet),
         Command::Play(arguments) => play::play(&arguments, quiet),

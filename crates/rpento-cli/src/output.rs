@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use rpento::format::{CellList, Document, Format, Input, NpyStack, OutputFile, Summary, Writer};
 use rpento::large::LargeBoard;
-use rpento::{Pattern, Topology, Universe};
+use rpento::{Pattern, Rect, Topology, Universe};
 
 use crate::arguments::Run;
 use crate::batches::Results;
@@ -141,9 +141,12 @@ impl<'a> Output<'a> {
             OutputFile::create(path).map_err(|error| Failure::from(error).about(path.display()))?;
             output.partials = Partials::beside(path, input);
         }
-        let is_two_state = matches!(format, Format::Cells | Format::Life106 | Format::Pbm);
-        if is_two_state && pattern.rule().states() > 2 && !quiet {
-            tell(format_args!("warning: {format} holds two states, so a result with more will be refused"));
+        if pattern.rule().states() > writer.most_states() && !quiet {
+            let most = writer.most_states();
+            let most = if most == 2 { "two".into() } else { most.to_string() };
+            tell(format_args!(
+                "warning: {format} holds {most} states, so a result with more will be refused"
+            ));
         }
         // Someone who keeps boards in a format with no rule is used to giving the rule again.
         if (source.holds_rule() || format.holds_rule())
@@ -193,11 +196,28 @@ impl<'a> Output<'a> {
             if self.has_printed && matches!(writer.format(), Format::Csv | Format::Cells) {
                 writeln!(out)?;
             }
+            if self.arguments.every.is_some() {
+                self.say_where(board, writer.format(), &mut out)?;
+            }
             let written = board.write(writer, &mut out);
             self.has_printed = true;
             written?;
         }
         if self.arguments.json { self.print_summary(board, is_complete) } else { Ok(()) }
+    }
+
+    /// On the plane a frame is cut to its live cells, so a ship would seem to stand still in a `format` with no position.
+    /// A picture can say where it is in a comment. A matrix has none, so for that it is said on standard error.
+    fn say_where(&self, board: &mut impl Board, format: Format, out: &mut dyn Write) -> Outcome {
+        if (format == Format::Cells || format.is_matrix() && !self.quiet)
+            && let Some(pattern) = board.pattern()?
+            && !pattern.topology().is_finite()
+        {
+            let (generation, Rect { x, y, .. }) = (pattern.generation(), pattern.matrix_rect());
+            let place = format!("generation {generation}, with its top left at x = {x}, y = {y}");
+            if format == Format::Cells { writeln!(out, "!{place}")? } else { tell(place) }
+        }
+        Ok(())
     }
 
     fn print_summary(&self, board: &mut impl Board, is_complete: bool) -> Outcome {
@@ -317,6 +337,13 @@ pub fn write_file(path: &Path, write: impl FnOnce(&mut OutputFile) -> Outcome) -
 }
 
 fn choose_writer(arguments: &Run, path: Option<&Path>, document: &Document) -> Outcome<Writer> {
+    let named = arguments.writing.to.or_else(|| Some(Writer::for_path(path?).ok()?.format()));
+    let has_a_plain_name = path.and_then(Path::extension).is_none_or(|extension| extension == "txt");
+    if let Some(symbols) = &arguments.reading.symbols
+        && named.map_or(has_a_plain_name, |format| format == Format::Cells)
+    {
+        return Ok(Writer::in_symbols(symbols.clone()));
+    }
     let like_the_input = Writer::like(document);
     if let Some(format) = arguments.writing.to {
         return Ok(Writer::new(format));

@@ -1,10 +1,12 @@
 //! `rpento run`.
 
+use std::io::{self, Write};
 use std::sync::atomic::AtomicBool;
 
 use rpento::Int;
 use rpento::checkpoint::Checkpoint;
 use rpento::driver::Driver;
+use rpento::exercise::Trace;
 use rpento::format::Document;
 use rpento::large::{LargeBoard, Team};
 
@@ -16,10 +18,10 @@ use crate::job::{Board, Saveable};
 use crate::output::{self, Output};
 use crate::progress::ProgressLine;
 use crate::saving::Saver;
-use crate::{clock, signals, trace};
+use crate::{clock, signals};
 
 pub fn run(arguments: &Run, team: Option<&dyn Team>, quiet: bool) -> Outcome {
-    if arguments.trace && !trace::can_show(arguments.engine) {
+    if arguments.trace && !Trace::can_show(arguments.engine) {
         return Err(Failure::usage(
             "--trace shows the working of a textbook algorithm; add --engine sign, plus-two, copy or set",
         ));
@@ -155,7 +157,7 @@ impl Runner<'_> {
                 if arguments.trace
                     && let Some(pattern) = board.pattern()?
                 {
-                    trace::show(&pattern, arguments.engine)?;
+                    io::stderr().write_all(Trace::of(&pattern, arguments.engine)?.text.as_bytes())?;
                 }
                 Ok(())
             })?;

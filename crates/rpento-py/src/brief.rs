@@ -8,6 +8,7 @@ use rpento::array::PackedCells;
 use rpento::{Batch, Control, Int, Rule};
 
 use crate::convert::{self, OrRaise};
+use crate::request::Extras;
 use crate::spread::Spread;
 use crate::{array, memory, watch};
 
@@ -19,8 +20,11 @@ pub fn advance<'a, 'py>(
     generations: &Spread<Int>,
     rule: Option<&Spread<Rule>>,
     edges: &str,
+    Extras { chance, fixed, solid }: &Extras<'py>,
 ) -> PyResult<Option<(&'a Bound<'py, PyUntypedArray>, PackedCells)>> {
     if !array::is_plain(board)
+        || !chance.is_none()
+        || solid.is_some()
         || !generations.shape.is_empty()
         || rule.is_some_and(|rule| !rule.shape.is_empty())
     {
@@ -31,6 +35,13 @@ pub fn advance<'a, 'py>(
         return Ok(None);
     };
     let mut batch = Batch::new(1, width, height).edges(convert::edges(edges)?);
+    let mask;
+    if let Some(fixed) = fixed {
+        let alike = fixed.cast_exact::<PyUntypedArray>().ok().filter(|fixed| fixed.shape() == array.shape());
+        let Some(Ok(view)) = alike.map(|fixed| memory::view(fixed, None)) else { return Ok(None) };
+        mask = view;
+        batch = batch.fixed(&mask);
+    }
     if let Some(rule) = rule {
         batch = batch.rules(&rule.values);
     }

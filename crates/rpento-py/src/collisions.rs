@@ -1,13 +1,14 @@
 //! `collisions`. Its answers are the dataclass `Collision` of `rpento._results`.
 
 use pyo3::prelude::*;
+use rpento::Int;
 use rpento::analysis::{Collider, Collision};
 use rpento::format::Input;
-use rpento::{Int, Rule};
 
-use crate::convert::{self, OrRaise};
+use crate::convert;
 use crate::pattern::Pattern;
 use crate::results::result;
+use crate::rule::RuleArgument;
 use crate::watch::watch;
 
 /// List the distinct collisions of gliders that could come from afar, each with what it leaves.
@@ -25,12 +26,12 @@ pub fn collisions<'py>(
     max_delay: u64,
     makes: Option<&Bound<'py, PyAny>>,
     clean: bool,
-    rule: Option<&str>,
+    rule: Option<RuleArgument>,
     threads: Option<i64>,
     time_limit: Option<f64>,
     progress: Option<Py<PyAny>>,
 ) -> PyResult<Vec<Bound<'py, PyAny>>> {
-    let mut collider = Collider::new().max_delay(max_delay).clean(clean);
+    let (mut collider, rule) = (Collider::new().max_delay(max_delay).clean(clean), rule.as_ref());
     if let Some(count) = gliders {
         collider = collider.gliders(count);
     }
@@ -38,7 +39,7 @@ pub fn collisions<'py>(
         collider = collider.target(Pattern::of(Some(target), rule, None)?.0);
     }
     if let Some(rule) = rule {
-        collider = collider.rule(rule.parse::<Rule>().or_raise()?);
+        collider = collider.rule(rule.parse()?);
     }
     if let Some(object) = makes {
         collider = match object.extract::<&str>().map(Input::from_string) {

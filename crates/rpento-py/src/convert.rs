@@ -1,6 +1,6 @@
 //! Errors, integers and small arguments.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use pyo3::exceptions::{
     PyMemoryError, PyOSError, PyOverflowError, PyRuntimeError, PyTimeoutError, PyTypeError, PyValueError,
@@ -9,7 +9,6 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::PyInt;
 use rpento::analysis::Analyser;
-use rpento::format::Reader;
 use rpento::{Edges, ErrorKind, Int, Rect, Universe, UniverseBuilder};
 use smallvec::SmallVec;
 
@@ -175,17 +174,6 @@ pub fn analyser(max_generations: Option<Count>, threads: Option<i64>) -> PyResul
         analyser = analyser.max_generations(most);
     }
     Ok(analyser)
-}
-
-pub fn reader(rule: Option<&str>, rules: Option<PathBuf>) -> Reader {
-    let mut reader = Reader::new();
-    if let Some(rule) = rule {
-        reader = reader.rule(rule);
-    }
-    if let Some(folder) = rules {
-        reader = reader.rules_folder(folder);
-    }
-    reader
 }
 
 /// The lengths of some axes. A call on a small board would spend much of its time on the heap, if these were there.

@@ -9,8 +9,8 @@ use rpento::{Batch, Device, Engine, Int, Rule};
 
 use crate::array::{self, Array};
 use crate::convert::{self, Axes, Big, OrRaise, Seed};
-use crate::request::{Chance, Request};
-use crate::spread::Spread;
+use crate::request::{Chance, Extras, Request};
+use crate::spread::{Probability, Spread};
 use crate::watch::{watch, watch_unless_brief};
 use crate::{brief, memory, pattern_as_board};
 
@@ -30,9 +30,12 @@ fn advance(
 /// Advance a board in place, and return None, as `list.sort` does.
 ///
 /// `board` is a list of lists, a numpy array of bool, integers or floats, or a list of arrays. With the shape
-/// (..., h, w) it is a batch, and `rule` and `generations` may be arrays that broadcast to its leading axes. A rule is a
-/// string, or an integer whose bit n is birth on n, and whose bit 9 + n is survival. `edges` is "dead" or "wrap", and
-/// `device` is "cpu" or "gpu".
+/// (..., h, w) it is a batch, and `rule`, `generations`, `update_probability` and `noise` may be arrays that broadcast to
+/// its leading axes. A rule is a `Rule`, a string, or an integer whose bit n is birth on n, and whose bit 9 + n is survival.
+/// `edges` is "dead" or "wrap", and `device` is "cpu" or "gpu".
+///
+/// Cells where the mask `fixed` is true keep their state. With `ndim=3` a board has the shape (d, h, w), a cell has 26
+/// neighbours, and the rule is like "B5/S45" or "B6,10-12/S5-7".
 ///
 /// A cell takes its next state only with `update_probability`, and is then flipped with the probability `noise`. The same
 /// `seed` gives the same cells everywhere. It may be a numpy Generator, from which one is drawn.
@@ -40,17 +43,19 @@ fn advance(
 /// `progress` is called with the generations done since its last call. After any exception, Ctrl-C and the TimeoutError
 /// from `time_limit` seconds included, the board is as it was.
 #[pyfunction]
-#[pyo3(signature = (board, generations=Spread::one(1.into()), *, rule=Spread::one(Rule::LIFE), edges="dead", update_probability=1.0, noise=0.0, seed=None, device="cpu", threads=None, time_limit=None, progress=None))]
+#[pyo3(signature = (board, generations=Spread::one(1.into()), *, rule=None, edges="dead", fixed=None, ndim=2, update_probability=Chance::none().update_probability, noise=Chance::none().noise, seed=None, device="cpu", threads=None, time_limit=None, progress=None))]
 #[pyo3(
-    text_signature = "(board, generations=1, *, rule='B3/S23', edges='dead', update_probability=1.0, noise=0.0, seed=None, device='cpu', threads=None, time_limit=None, progress=None)"
+    text_signature = "(board, generations=1, *, rule='B3/S23', edges='dead', fixed=None, ndim=2, update_probability=1.0, noise=0.0, seed=None, device='cpu', threads=None, time_limit=None, progress=None)"
 )]
-pub fn step(
-    board: &Bound<'_, PyAny>,
+pub fn step<'py>(
+    board: &Bound<'py, PyAny>,
     generations: Spread<Int>,
-    rule: Spread<Rule>,
+    rule: Option<Bound<'py, PyAny>>,
     edges: &str,
-    update_probability: f64,
-    noise: f64,
+    fixed: Option<Bound<'py, PyAny>>,
+    ndim: i64,
+    update_probability: Spread<Probability>,
+    noise: Spread<Probability>,
     seed: Option<Seed>,
     device: &str,
     threads: Option<i64>,
@@ -58,14 +63,16 @@ pub fn step(
     progress: Option<Py<PyAny>>,
 ) -> PyResult<()> {
     let (py, chance) = (board.py(), Chance { update_probability, noise, seed });
-    if chance.is_none()
-        && matches!((device, threads, time_limit, &progress), ("cpu", None | Some(1..), None, None))
-        && let Some((array, cells)) = &brief::advance(board, &generations, Some(&rule), edges)?
+    let (extras, rule) = Extras::new((rule, ndim), chance, fixed)?;
+    if matches!((device, threads, time_limit, &progress), ("cpu", None | Some(1..), None, None))
+        && let Some((array, cells)) = &brief::advance(board, &generations, rule.as_ref(), edges, &extras)?
     {
         return array::write(cells, array);
     }
-    let request = &Request::new(board, true, rule, generations)?;
-    let batch = request.batch(convert::edges(edges)?, chance, threads)?;
+    let request =
+        &Request::new(board, true, rule.unwrap_or_else(|| Spread::one(Rule::LIFE)), generations, extras)?;
+    let mask = request.mask()?;
+    let batch = request.batch(convert::edges(edges)?, &mask, threads)?;
     let batch = batch.device(device.parse().or_raise()?);
     request.boards.check_holds(batch.states())?;
     request.boards.set(&advance(py, (request, batch), time_limit, progress)?)
@@ -79,19 +86,21 @@ pub fn step(
 /// A `Pattern` gives an array, under its own rule and edges unless others are given. One on the infinite plane
 /// needs `edges`, which wall it in at its bounding box; `Pattern.evolved` lets it grow.
 #[pyfunction]
-#[pyo3(signature = (board, generations=Spread::one(1.into()), *, rule=None, edges=None, every=None, out=None, update_probability=1.0, noise=0.0, seed=None, device="cpu", threads=None, time_limit=None, progress=None))]
+#[pyo3(signature = (board, generations=Spread::one(1.into()), *, rule=None, edges=None, every=None, out=None, fixed=None, ndim=2, update_probability=Chance::none().update_probability, noise=Chance::none().noise, seed=None, device="cpu", threads=None, time_limit=None, progress=None))]
 #[pyo3(
-    text_signature = "(board, generations=1, *, rule='B3/S23', edges='dead', every=None, out=None, update_probability=1.0, noise=0.0, seed=None, device='cpu', threads=None, time_limit=None, progress=None)"
+    text_signature = "(board, generations=1, *, rule='B3/S23', edges='dead', every=None, out=None, fixed=None, ndim=2, update_probability=1.0, noise=0.0, seed=None, device='cpu', threads=None, time_limit=None, progress=None)"
 )]
 pub fn evolve<'py>(
     board: &Bound<'py, PyAny>,
     generations: Spread<Int>,
-    rule: Option<Spread<Rule>>,
+    rule: Option<Bound<'py, PyAny>>,
     edges: Option<&str>,
     every: Option<Big>,
     out: Option<Bound<'py, PyAny>>,
-    update_probability: f64,
-    noise: f64,
+    fixed: Option<Bound<'py, PyAny>>,
+    ndim: i64,
+    update_probability: Spread<Probability>,
+    noise: Spread<Probability>,
     seed: Option<Seed>,
     device: &str,
     threads: Option<i64>,
@@ -99,13 +108,12 @@ pub fn evolve<'py>(
     progress: Option<Py<PyAny>>,
 ) -> PyResult<Bound<'py, PyAny>> {
     let (py, chance) = (board.py(), Chance { update_probability, noise, seed });
-    if chance.is_none()
-        && matches!(
-            (device, threads, time_limit, &progress, &every, &out),
-            ("cpu", None | Some(1..), None, None, None, None)
-        )
-        && let Some((array, cells)) =
-            &brief::advance(board, &generations, rule.as_ref(), edges.unwrap_or("dead"))?
+    let (extras, rule) = Extras::new((rule, ndim), chance, fixed)?;
+    if matches!(
+        (device, threads, time_limit, &progress, &every, &out),
+        ("cpu", None | Some(1..), None, None, None, None)
+    ) && let Some((array, cells)) =
+        &brief::advance(board, &generations, rule.as_ref(), edges.unwrap_or("dead"), &extras)?
     {
         let new = memory::empty_like(array)?;
         return array::write(cells, &new).map(|()| new.into_any());
@@ -113,7 +121,7 @@ pub fn evolve<'py>(
     let device: Device = device.parse().or_raise()?;
     let (rule, edges) = match pattern_as_board::plan(board, rule, edges)? {
         pattern_as_board::Plan::AsAPattern(pattern)
-            if generations.shape.is_empty() && chance.is_none() && pattern.topology().is_finite() =>
+            if generations.shape.is_empty() && extras.are_none() && pattern.topology().is_finite() =>
         {
             let (states, engine) =
                 (pattern.rule().states(), if device == Device::Gpu { Engine::Gpu } else { Engine::Auto });
@@ -130,30 +138,30 @@ pub fn evolve<'py>(
         }
         plan => plan.into_array_options()?,
     };
-    let request = &Request::new(board, false, rule, generations)?;
-    let (batch, own) = (request.batch(edges, chance, threads)?.device(device), request.boards.shape());
-    let shape_with = |frames: &[usize]| {
-        Axes::from_iter(request.leading.iter().chain(frames).chain([&own.height, &own.width]).copied())
-    };
+    let request = &Request::new(board, false, rule, generations, extras)?;
+    let mask = request.mask()?;
+    let batch = request.batch(edges, &mask, threads)?.device(device);
     // A mistake is found before the time is spent, except in the count of frames.
     match &out {
-        Some(out) if every.is_none() => _ = Array::for_result(out, Some(&shape_with(&[])), batch.states())?,
+        Some(out) if every.is_none() => {
+            _ = Array::for_result(out, Some(&request.shape_with(&[])), batch.states())?
+        }
         Some(out) => _ = Array::for_result(out, None, batch.states())?,
         None => request.boards.check_holds(batch.states())?,
     }
     let (cells, shape) = match every {
-        None => (advance(py, (request, batch), time_limit, progress)?, shape_with(&[])),
+        None => (advance(py, (request, batch), time_limit, progress)?, request.shape_with(&[])),
         Some(Big(every)) => {
             let (start, generations) = (request.view()?, request.generations_for_all()?);
             let (recording, frames) = watch(py, time_limit, progress, Int::ZERO, |control| {
                 batch.record_view(&start, generations, every, control)
             })?;
-            (recording, shape_with(&[frames]))
+            (recording, request.shape_with(&[frames]))
         }
     };
     match out {
         Some(out) => Array::for_result(&out, Some(&shape), batch.states())?.set(&cells).map(|()| out),
-        None => request.boards.like(&cells, &shape, request.leading == own.leading),
+        None => request.boards.like(&cells, &shape, request.keeps_its_axes()),
     }
 }
 

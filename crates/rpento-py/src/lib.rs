@@ -5,6 +5,7 @@ mod boards;
 mod brief;
 mod collisions;
 mod convert;
+mod exercise;
 mod frozen;
 mod functions;
 mod lists;
@@ -16,6 +17,7 @@ mod pieces;
 mod request;
 mod research;
 mod results;
+mod rule;
 mod search;
 mod source;
 mod spread;
@@ -37,6 +39,8 @@ mod _native {
     #[pymodule_export]
     use super::command;
     #[pymodule_export]
+    use super::exercise::{cases, check, trace};
+    #[pymodule_export]
     use super::frozen::FrozenPattern;
     #[pymodule_export]
     use super::functions::{evolve, soup, step};
@@ -46,6 +50,8 @@ mod _native {
     use super::pieces::Matches;
     #[pymodule_export]
     use super::research::{elementary, measure, settle};
+    #[pymodule_export]
+    use super::rule::Rule;
     #[pymodule_export]
     use super::search::search;
     #[pymodule_export]

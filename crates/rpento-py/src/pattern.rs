@@ -16,6 +16,7 @@ use crate::boards::Boards;
 use crate::convert::{self, Big, Count, OrRaise, Rectangle, rectangle};
 use crate::pieces::{self, Matches};
 use crate::results::result;
+use crate::rule::{self, RuleArgument};
 use crate::source::{self, converted};
 use crate::watch::watch;
 
@@ -91,8 +92,12 @@ impl Pattern {
     }
 
     /// `Pattern(source, rule=rule, edges=edges)`.
-    pub fn of(source: Option<&Bound<'_, PyAny>>, rule: Option<&str>, edges: Option<&str>) -> PyResult<Self> {
-        Self::new(source, rule, edges, None, None, false, None, false, false)
+    pub fn of(
+        source: Option<&Bound<'_, PyAny>>,
+        rule: Option<&RuleArgument>,
+        edges: Option<&str>,
+    ) -> PyResult<Self> {
+        Self::new(source, rule.cloned(), edges, None, None, None, false, None, false, false)
     }
 
     fn turned(&self, quarter_turns: i32, is_mirrored: bool, force: bool) -> PyResult<Self> {
@@ -134,20 +139,24 @@ fn image_format(name: &str) -> PyResult<ImageFormat> {
 #[pymethods]
 impl Pattern {
     #[new]
-    #[pyo3(signature = (source=None, *, rule=None, edges=None, rules_folder=None, alive=None, coordinates=false, member=None, clip=false, force=false))]
+    #[pyo3(signature = (source=None, *, rule=None, edges=None, rules_folder=None, alive=None, symbols=None, coordinates=false, member=None, clip=false, force=false))]
     #[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
     fn new(
         source: Option<&Bound<'_, PyAny>>,
-        rule: Option<&str>,
+        rule: Option<RuleArgument>,
         edges: Option<&str>,
         rules_folder: Option<PathBuf>,
         alive: Option<String>,
+        symbols: Option<&str>,
         coordinates: bool,
         member: Option<String>,
         clip: bool,
         force: bool,
     ) -> PyResult<Self> {
-        let reader = convert::reader(rule, rules_folder).coordinates(coordinates).clip(clip).force(force);
+        let reader =
+            rule::reader(rule.as_ref(), rules_folder).coordinates(coordinates).clip(clip).force(force);
+        let reader =
+            symbols.map(str::parse).transpose().or_raise()?.into_iter().fold(reader, Reader::symbols);
         let reader = &member.into_iter().fold(alive.into_iter().fold(reader, Reader::alive), Reader::member);
         let mut pattern = match source {
             None => converted(rpento::Pattern::new(), reader)?,
@@ -159,9 +168,7 @@ impl Pattern {
                     source.py().import("numpy").and_then(|numpy| numpy.call_method1("asarray", (source,)));
                 Self::from_cells(pairs.as_ref().unwrap_or(source), rule)?.0
             }
-            Some(source) => source::read(source, reader, &|| {
-                Ok(reader.parse_rule(rule.unwrap_or("B3/S23")).or_raise()?.0)
-            })?,
+            Some(source) => source::read(source, reader, &|| reader.rule_if_unstated().or_raise())?,
         };
         match edges {
             None => Ok(()),
@@ -175,7 +182,7 @@ impl Pattern {
     /// A pattern on the infinite plane, from the (x, y) or (x, y, state) of each live cell.
     #[staticmethod]
     #[pyo3(signature = (cells, *, rule=None))]
-    fn from_cells(cells: &Bound<'_, PyAny>, rule: Option<&str>) -> PyResult<Self> {
+    fn from_cells(cells: &Bound<'_, PyAny>, rule: Option<RuleArgument>) -> PyResult<Self> {
         let (mut near, mut others) = (Vec::new(), Vec::new());
         for (index, cell) in cells.try_iter()?.enumerate() {
             let numbers: Vec<Big> = cell?.extract()?;
@@ -190,7 +197,7 @@ impl Pattern {
                 }
             }
         }
-        let mut pattern = converted(rpento::Pattern::from_cells(near), &convert::reader(rule, None))?;
+        let mut pattern = converted(rpento::Pattern::from_cells(near), &rule::reader(rule.as_ref(), None))?;
         others
             .iter()
             .try_for_each(|(place, state)| pattern.set(&place[0].0, &place[1].0, *state))
@@ -266,9 +273,22 @@ impl Pattern {
     }
 
     /// The pattern as "rle", "cells", "life106", "mc", "json" or "csv". RLE has its position only with `cxrle`.
-    #[pyo3(signature = (format="rle", *, cxrle=true, force=false))]
-    fn to_text(&self, py: Python<'_>, format: &str, cxrle: bool, force: bool) -> PyResult<String> {
-        let writer = Writer::new(format.parse().or_raise()?).cxrle(cxrle).force(force);
+    ///
+    /// With `symbols`, such as ".L#", it is a picture with one of those for each state.
+    #[pyo3(signature = (format="rle", *, cxrle=true, force=false, symbols=None))]
+    fn to_text(
+        &self,
+        py: Python<'_>,
+        format: &str,
+        cxrle: bool,
+        force: bool,
+        symbols: Option<&str>,
+    ) -> PyResult<String> {
+        let writer = match symbols {
+            Some(symbols) => symbols.parse().map(Writer::in_symbols),
+            None => format.parse().map(Writer::new),
+        };
+        let writer = writer.or_raise()?.cxrle(cxrle).force(force);
         let text = py.detach(|| writer.to_text(&self.0)).or_raise()?;
         // Someone who asks for bare cells expects no rule with them.
         if writer.format().holds_rule()

@@ -5,13 +5,13 @@ use numpy::{PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PyList, PyString, PyTuple};
-use rpento::{Elementary, Int, Repeat, Rule, Statistic};
+use rpento::{CellStatistic, Elementary, Int, Repeat, Statistic};
 
 use crate::array::{self, Array};
 use crate::convert::{self, Big, Count, OrRaise, Seed};
 use crate::pattern_as_board::{self, Plan};
-use crate::request::{self, Chance, Request};
-use crate::spread::Spread;
+use crate::request::{self, Chance, Extras, Request};
+use crate::spread::{Probability, Spread};
 use crate::watch::{watch, watch_unless_brief};
 
 /// The names of the statistics that are wanted. One alone need not be in a tuple.
@@ -28,37 +28,54 @@ impl<'py> FromPyObject<'_, 'py> for Statistics {
     }
 }
 
-fn statistic(name: &str) -> PyResult<Statistic> {
-    match name {
-        "population" => Ok(Statistic::Population),
-        "births" => Ok(Statistic::Births),
-        "deaths" => Ok(Statistic::Deaths),
-        _ => Err(PyValueError::new_err(format!(
-            "the stats are 'population', 'births' and 'deaths', not {name:?}"
-        ))),
-    }
+/// What is asked of the library for one name.
+enum Wanted {
+    Count(Statistic),
+    States,
+    Share(CellStatistic),
+}
+
+fn wanted(name: &str) -> PyResult<Wanted> {
+    Ok(match name {
+        "population" => Wanted::Count(Statistic::Population),
+        "births" => Wanted::Count(Statistic::Births),
+        "deaths" => Wanted::Count(Statistic::Deaths),
+        "states" => Wanted::States,
+        "mean" => Wanted::Share(CellStatistic::Mean),
+        "activity" => Wanted::Share(CellStatistic::Activity),
+        _ => {
+            return Err(PyValueError::new_err(format!(
+                "the stats are 'population', 'births', 'deaths', 'states', 'mean' and 'activity', not {name:?}"
+            )));
+        }
+    })
 }
 
 /// Count the cells of each board as it goes, and leave the boards alone.
 ///
-/// It gives a dict from each of the `stats` ("population", "births" and "deaths") to an array (..., t) of int64: the start,
-/// `every` so many generations, and the end. Births and deaths are those of the generation just run, and 0 at the start.
+/// It gives a dict from each of the `stats` to an array. "population", "births" and "deaths" are (..., t) of int64: the
+/// start, `every` so many generations, and the end. Births and deaths are those of the generation just run, and 0 at the
+/// start. "states" is (..., t, states), with the count of each. "mean" and "activity" are (..., h, w) of float64: the share
+/// of all the generations after which a cell was alive, and in which it changed.
+///
 /// No frame is held. The other arguments are those of `evolve`. A `Pattern` on the plane stays there, and gives only its
 /// population.
 #[pyfunction]
-#[pyo3(signature = (boards, generations, *, every=Big::one(), stats=Statistics(vec!["population".into()]), rule=None, edges=None, update_probability=1.0, noise=0.0, seed=None, device="cpu", threads=None, time_limit=None, progress=None))]
+#[pyo3(signature = (boards, generations, *, every=Big::one(), stats=Statistics(vec!["population".into()]), rule=None, edges=None, fixed=None, ndim=2, update_probability=Chance::none().update_probability, noise=Chance::none().noise, seed=None, device="cpu", threads=None, time_limit=None, progress=None))]
 #[pyo3(
-    text_signature = "(boards, generations, *, every=1, stats='population', rule='B3/S23', edges='dead', update_probability=1.0, noise=0.0, seed=None, device='cpu', threads=None, time_limit=None, progress=None)"
+    text_signature = "(boards, generations, *, every=1, stats='population', rule='B3/S23', edges='dead', fixed=None, ndim=2, update_probability=1.0, noise=0.0, seed=None, device='cpu', threads=None, time_limit=None, progress=None)"
 )]
 pub fn measure<'py>(
     boards: &Bound<'py, PyAny>,
     generations: Spread<Int>,
     every: Big,
     stats: Statistics,
-    rule: Option<Spread<Rule>>,
+    rule: Option<Bound<'py, PyAny>>,
     edges: Option<&str>,
-    update_probability: f64,
-    noise: f64,
+    fixed: Option<Bound<'py, PyAny>>,
+    ndim: i64,
+    update_probability: Spread<Probability>,
+    noise: Spread<Probability>,
     seed: Option<Seed>,
     device: &str,
     threads: Option<i64>,
@@ -66,8 +83,9 @@ pub fn measure<'py>(
     progress: Option<Py<PyAny>>,
 ) -> PyResult<Bound<'py, PyDict>> {
     let (py, chance) = (boards.py(), Chance { update_probability, noise, seed });
+    let (extras, rule) = Extras::new((rule, ndim), chance, fixed)?;
     let is_plain =
-        generations.shape.is_empty() && chance.is_none() && stats.0 == ["population"] && device == "cpu";
+        generations.shape.is_empty() && extras.are_none() && stats.0 == ["population"] && device == "cpu";
     let (rule, edges) = match pattern_as_board::plan(boards, rule, edges)? {
         Plan::AsAPattern(pattern) if is_plain => {
             let (frames, builder) = ((generations.values[0].clone(), every.0), convert::builder(threads)?);
@@ -76,22 +94,55 @@ pub fn measure<'py>(
         }
         plan => plan.into_array_options()?,
     };
-    let request = Request::new(boards, false, rule, generations)?;
-    let batch = request.batch(edges, chance, threads)?;
-    let batch = batch.device(device.parse().or_raise()?);
-    let wanted = stats.0.iter().map(|name| statistic(name)).collect::<PyResult<Vec<_>>>()?;
-    let (generations, Big(every)) = (request.generations_for_all()?, every);
-    let cells = request.view()?;
-    let (series, frames) = watch(py, time_limit, progress, Int::ZERO, |control| {
-        batch.measure_view(&cells, generations, every, &wanted, control)
+    let request = Request::new(boards, false, rule, generations, extras)?;
+    let mask = request.mask()?;
+    let batch = request.batch(edges, &mask, threads)?.device(device.parse().or_raise()?);
+    let wanted = stats.0.iter().map(|name| wanted(name)).collect::<PyResult<Vec<_>>>()?;
+    let (mut of_boards, mut of_cells) = (Vec::new(), Vec::new());
+    for one in &wanted {
+        match *one {
+            Wanted::Count(statistic) => of_boards.push(statistic),
+            Wanted::States => {
+                of_boards.extend((0..batch.states()).map(|state| Statistic::State(state as u8)))
+            }
+            Wanted::Share(statistic) => of_cells.push(statistic),
+        }
+    }
+    let (generations, cells) = (request.generations_for_all()?, request.view()?);
+    // The two kinds take a run each. Both have the same seed, and so the same cells.
+    let ((series, frames), shares) = watch(py, time_limit, progress, Int::ZERO, |control| {
+        let (mut series, mut shares) = Default::default();
+        if !of_cells.is_empty() {
+            shares = batch.measure_cells(&cells, generations.clone(), &of_cells, control)?;
+        }
+        if !of_boards.is_empty() || of_cells.is_empty() {
+            series = batch.measure_view(&cells, generations, every.0, &of_boards, control)?;
+        }
+        Ok((series, shares))
     })?;
+
     let (by_name, shape) = (PyDict::new(py), [&request.leading[..], &[frames]].concat());
-    for (name, counts) in stats.0.iter().zip(series) {
-        // A difference of signed counts is never a surprise.
-        by_name.set_item(
-            name,
-            array::of_values(py, counts.into_iter().map(u64::cast_signed).collect(), &shape)?,
-        )?;
+    let (mut series, mut shares) = (series.into_iter(), shares.into_iter());
+    // A difference of signed counts is never a surprise.
+    let mut next_series = || {
+        array::of_values(
+            py,
+            series.next().unwrap_or_default().into_iter().map(u64::cast_signed).collect(),
+            &shape,
+        )
+    };
+    for (name, one) in stats.0.iter().zip(wanted) {
+        let values = match one {
+            Wanted::Count(_) => next_series()?,
+            Wanted::States => {
+                let each = (0..batch.states()).map(|_| next_series()).collect::<PyResult<Vec<_>>>()?;
+                py.import("numpy")?.call_method1("stack", (each, -1))?
+            }
+            Wanted::Share(_) => {
+                array::of_values(py, shares.next().unwrap_or_default(), &request.shape_with(&[]))?
+            }
+        };
+        by_name.set_item(name, values)?;
     }
     Ok(by_name)
 }
@@ -101,23 +152,27 @@ pub fn measure<'py>(
 /// It gives the arrays (start, period), as `Pattern.identify` would give them. Both are -1 for a board whose first cycle is
 /// not over within `max_generations`, unless it has died by then. `progress` is called with the boards done since its last call.
 #[pyfunction]
-#[pyo3(signature = (boards, max_generations, *, rule=None, edges=None, threads=None, time_limit=None, progress=None))]
+#[pyo3(signature = (boards, max_generations, *, rule=None, edges=None, fixed=None, ndim=2, threads=None, time_limit=None, progress=None))]
 #[pyo3(
-    text_signature = "(boards, max_generations, *, rule='B3/S23', edges='dead', threads=None, time_limit=None, progress=None)"
+    text_signature = "(boards, max_generations, *, rule='B3/S23', edges='dead', fixed=None, ndim=2, threads=None, time_limit=None, progress=None)"
 )]
 pub fn settle<'py>(
     boards: &Bound<'py, PyAny>,
     max_generations: Count,
-    rule: Option<Spread<Rule>>,
+    rule: Option<Bound<'py, PyAny>>,
     edges: Option<&str>,
+    fixed: Option<Bound<'py, PyAny>>,
+    ndim: i64,
     threads: Option<i64>,
     time_limit: Option<f64>,
     progress: Option<Py<PyAny>>,
 ) -> PyResult<(Bound<'py, PyAny>, Bound<'py, PyAny>)> {
+    let (extras, rule) = Extras::new((rule, ndim), Chance::none(), fixed)?;
     let (py, (rule, edges)) =
         (boards.py(), pattern_as_board::plan(boards, rule, edges)?.into_array_options()?);
-    let request = Request::new(boards, false, rule, Spread::one(Int::ZERO))?;
-    let (batch, cells) = (request.batch(edges, Chance::NONE, threads)?, request.view()?);
+    let request = Request::new(boards, false, rule, Spread::one(Int::ZERO), extras)?;
+    let mask = request.mask()?;
+    let (batch, cells) = (request.batch(edges, &mask, threads)?, request.view()?);
     let repeats = watch(py, time_limit, progress, Int::ZERO, |control| {
         batch.settle_view(&cells, max_generations.0, control)
     })?;

@@ -10,6 +10,7 @@ use rpento::{Int, Rule, Topology};
 use crate::convert::{self, Count, OrRaise};
 use crate::pattern::Pattern;
 use crate::results::result;
+use crate::rule::{self, RuleArgument};
 use crate::source;
 use crate::watch::watch;
 
@@ -30,7 +31,7 @@ pub fn search<'py>(
     seed: Option<String>,
     symmetry: &str,
     density: Option<f64>,
-    rule: Option<&str>,
+    rule: Option<RuleArgument>,
     threads: Option<i64>,
     time_limit: Option<f64>,
     progress: Option<Py<PyAny>>,
@@ -48,8 +49,8 @@ pub fn search<'py>(
     if soups.is_instance_of::<PyString>() || soups.is_instance_of::<Pattern>() {
         return Err(PyTypeError::new_err("soups must be a number, or a list of patterns"));
     }
-    let (mut given, reader) = (soups.try_iter().ok(), convert::reader(rule, None));
-    let asked_for: Rule = rule.unwrap_or("B3/S23").parse().or_raise()?;
+    let (mut given, reader) = (soups.try_iter().ok(), rule::reader(rule.as_ref(), None));
+    let asked_for: Rule = rule.as_ref().map(RuleArgument::parse).transpose()?.unwrap_or_default();
     let first = given
         .as_mut()
         .and_then(Iterator::next)

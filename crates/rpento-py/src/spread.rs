@@ -7,6 +7,7 @@ use rpento::{Int, Rule};
 use smallvec::SmallVec;
 
 use crate::convert::{Axes, Big, OrRaise};
+use crate::rule;
 
 /// numpy allows no more axes than this.
 const MOST_AXES: usize = 64;
@@ -21,7 +22,7 @@ pub struct Spread<T> {
     pub values: Values<T>,
     /// Whether it was given as one integer from 0 to 255.
     pub is_a_byte: bool,
-    /// Whether any value was given as a string.
+    /// Whether any value was given as a string or a `Rule`.
     has_text: bool,
 }
 
@@ -42,7 +43,10 @@ impl Value for Rule {
     fn of(object: &Bound<'_, PyAny>) -> PyResult<Self> {
         match object.cast::<PyString>() {
             Ok(text) => text.to_str()?.parse().or_raise(),
-            Err(_) => Self::from_number(rule_number(object, "a string or an integer")?).or_raise(),
+            Err(_) => match rule::as_a_rule(object)? {
+                Some(rule) => Ok(rule),
+                None => Self::from_number(rule_number(object, "a Rule, a string or an integer")?).or_raise(),
+            },
         }
     }
 
@@ -109,14 +113,27 @@ impl Value for f64 {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub struct Probability(pub f64);
+
+impl Value for Probability {
+    const NAME: &str = "probabilities";
+    fn of(object: &Bound<'_, PyAny>) -> PyResult<Self> {
+        object.extract().map(Self)
+    }
+}
+
 impl<T: Value> Spread<T> {
     pub fn one(value: T) -> Self {
         Self { shape: Axes::new(), values: [value].into(), is_a_byte: false, has_text: false }
     }
 
     fn push(&mut self, object: &Bound<'_, PyAny>) -> PyResult<()> {
-        self.has_text |= object.is_instance_of::<PyString>();
-        self.is_a_byte = self.values.is_empty() && !self.has_text && object.extract::<u8>().is_ok();
+        self.has_text |= object.is_instance_of::<PyString>() || object.is_instance_of::<rule::Rule>();
+        self.is_a_byte = self.values.is_empty()
+            && !object.is_instance_of::<PyFloat>()
+            && !self.has_text
+            && object.extract::<u8>().is_ok();
         self.values.push(T::of(object)?);
         Ok(())
     }
@@ -125,6 +142,8 @@ impl<T: Value> Spread<T> {
     fn gather(&mut self, object: &Bound<'_, PyAny>, depth: usize) -> PyResult<Axes> {
         let is_one = object.is_instance_of::<PyInt>()
             || object.is_instance_of::<PyString>()
+            || object.is_instance_of::<PyFloat>()
+            || object.is_instance_of::<rule::Rule>()
             || object.is_instance_of::<PyBytes>()
             || object.is_instance_of::<PyByteArray>();
         // To go through a dict would give only its keys, and a set has no order.
@@ -169,7 +188,21 @@ impl<T: Value> Spread<T> {
             .ok_or_else(|| self.refusal(leading, "do not broadcast against"))
     }
 
-    pub fn refusal(&self, leading: &[usize], fault: &str) -> PyErr {
+    /// Broadcasts the `leading` axes against it, which must leave them as they are if the boards are changed `in_place`.
+    #[inline]
+    pub fn widen(&self, leading: &mut Axes, in_place: bool) -> PyResult<()> {
+        if self.shape.is_empty() {
+            return Ok(());
+        }
+        let wider = self.broadcast_with(leading)?;
+        if in_place && wider != *leading {
+            return Err(self.refusal(leading, "need evolve, since step cannot change the shape of"));
+        }
+        *leading = wider;
+        Ok(())
+    }
+
+    fn refusal(&self, leading: &[usize], fault: &str) -> PyErr {
         let (count, name, shape) = (self.values.len(), T::NAME, &self.shape);
         PyValueError::new_err(format!(
             "{count} {name}, of the shape {shape:?}, {fault} boards whose leading axes are {leading:?}"

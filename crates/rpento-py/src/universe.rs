@@ -9,6 +9,7 @@ use rpento::{Engine, Int};
 
 use crate::convert::{self, Big, OrRaise, Rectangle};
 use crate::pattern::{Key, Pattern};
+use crate::rule::RuleArgument;
 use crate::watch::{check_progress, watch};
 
 /// A pattern that is being run. It keeps what its engine has learnt from one `advance` to the next.
@@ -30,7 +31,7 @@ impl Universe {
     #[pyo3(signature = (source=None, *, rule=None, edges=None, engine="auto", threads=None, memory=None))]
     fn new(
         source: Option<&Bound<'_, PyAny>>,
-        rule: Option<&str>,
+        rule: Option<RuleArgument>,
         edges: Option<&str>,
         engine: &str,
         threads: Option<i64>,
@@ -41,7 +42,7 @@ impl Universe {
             builder = builder.memory_limit(bytes);
         }
         Ok(Self {
-            inner: builder.build(Pattern::of(source, rule, edges)?.0).or_raise()?,
+            inner: builder.build(Pattern::of(source, rule.as_ref(), edges)?.0).or_raise()?,
             engine: engine.into(),
             threads,
             memory,

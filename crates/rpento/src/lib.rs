@@ -5,6 +5,7 @@
 //! | step your own matrix once, in place | [`step_in_place`], [`matrix`] |
 //! | advance, measure or settle one board or many, in a slice or any [`mod@array`] | [`Batch`], or [`Elementary`] in one dimension |
 //! | run anything for any number of generations | a [`Pattern`] in a [`Universe`] |
+//! | make a rule of your own | [`Rule::from_function`], [`Rule::from_counts`], [`Rule::from_table`] |
 //! | read and write files | [`Pattern::open`], [`Pattern::save`], [`mod@format`] |
 //! | find what a pattern is, or becomes | [`Pattern::identify`], [`Pattern::lifespan`], [`analysis`] |
 //! | work with the pieces of a pattern | [`Pattern::objects`], [`Pattern::find`], [`Pattern::cropped`], [`analysis::Collider`] |
@@ -12,7 +13,7 @@
 //! | run a board that is larger than memory | [`large`] |
 //! | pause a run, or look at it every so often | [`driver`] |
 //! | outlast a crash | [`checkpoint`] |
-//! | learn how it is done | [`mod@reference`] |
+//! | learn how it is done, and check a solution of your own | [`mod@reference`], [`exercise`] |
 //!
 //! ```
 //! use rpento::{Pattern, Universe};
@@ -57,6 +58,7 @@ mod batch;
 pub mod large;
 
 pub mod checkpoint;
+pub mod exercise;
 #[cfg(feature = "render")]
 pub mod render;
 pub mod report;
@@ -70,10 +72,10 @@ pub use circuit::smallest_circuits;
 pub use driver::{Control, Progress};
 pub use engine::Engine;
 pub use engine::{GpuTuning, gpu_adapter};
-pub use kernel::Statistic;
+pub use kernel::{CellStatistic, Statistic};
 pub use matrix::step_in_place;
 pub use pattern::Pattern;
-pub use rule::Rule;
+pub use rule::{Neighbourhood, Rule, SolidRule};
 pub use simd::InstructionSet;
 pub use sys::{budget, default_memory_limit, random_seed};
 pub use universe::{Universe, UniverseBuilder};

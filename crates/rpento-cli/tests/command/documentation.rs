@@ -32,6 +32,16 @@ fn run_examples(with_golly: bool) -> usize {
         .filter(|page| cfg!(feature = "gpu") || !page.ends_with("gpu.md"))
     {
         let (text, shell) = (std::fs::read_to_string(&page).unwrap(), Shell::new());
+        // A listing whose first line is a comment that names a file is that file.
+        for listing in
+            text.split("```").skip(1).step_by(2).filter_map(|block| Some(block.split_once('\n')?.1))
+        {
+            if let Some(("#" | "//", name)) = listing.lines().next().and_then(|line| line.split_once(' '))
+                && name.starts_with("solution.")
+            {
+                shell.write(name, listing);
+            }
+        }
         let sections = text.split("\n##").filter(|section| section.contains("$GOLLY") == with_golly);
         for block in sections
             .flat_map(|section| section.split("```console").skip(1))

@@ -10,7 +10,7 @@ const MEMORY_CAP: &str = "ulimit -d 64000;";
 
 /// For each command that has an input: jobs that take far more than 16 MiB if nothing holds them to it, and one that
 /// never ends. `TERMINAL` stands for a redirection to one.
-const JOBS: [(&str, &[&str], &str); 14] = [
+const JOBS: [(&str, &[&str], &str); 16] = [
     (
         "run",
         &[
@@ -75,6 +75,8 @@ const JOBS: [(&str, &[&str], &str); 14] = [
         &["--target soup:20000x20000", "--gliders 2 --target pulsar --max-delay 0 --makes tub"],
         "--gliders 3 --max-delay 10000",
     ),
+    ("check", &["--cases 3 -- rpento run"], "--timeout 50 -- sleep 50"),
+    ("cases", &["--cases 1000 > /dev/null"], "--cases 1e18 > /dev/null"),
     (
         "render",
         &[

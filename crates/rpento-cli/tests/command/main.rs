@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod batches;
+mod check;
 mod checkpoints;
 mod documentation;
 #[cfg(target_os = "linux")]
@@ -13,6 +14,7 @@ mod keeping;
 mod limits;
 #[cfg(feature = "mpi")]
 mod mpi;
+mod own_rules;
 mod pictures;
 mod pieces;
 mod play;

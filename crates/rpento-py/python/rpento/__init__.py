@@ -3,6 +3,7 @@
 `step` and `evolve` advance lists and numpy arrays, `measure` and `settle` follow them, and `elementary` has the rules of
 one dimension. `Pattern` and `Universe` run anything, for any number of generations.
 `search` takes a census of random soups, and `collisions` lists those of gliders.
+`Rule` makes a rule of your own, and `check` tests your own solution of the exercise.
 
 >>> board = [[1, 1], [1, 0]]
 >>> step(board)
@@ -15,7 +16,10 @@ from ._native import (
     FrozenPattern,
     Matches,
     Pattern,
+    Rule,
     Universe,
+    cases,
+    check,
     collisions,
     elementary,
     evolve,
@@ -24,8 +28,10 @@ from ._native import (
     settle,
     soup,
     step,
+    trace,
 )
 from ._results import (
+    Case,
     Collision,
     Fate,
     Identity,
@@ -37,11 +43,15 @@ from ._results import (
     RuleRange,
     Stream,
     Totals,
+    Trace,
+    Verdict,
+    WrongCell,
 )
 
 __version__ = _VERSION
 
 __all__ = [
+    "Case",
     "Collision",
     "Fate",
     "FrozenPattern",
@@ -53,10 +63,16 @@ __all__ = [
     "Objects",
     "Pattern",
     "PlacedObject",
+    "Rule",
     "RuleRange",
     "Stream",
     "Totals",
+    "Trace",
     "Universe",
+    "Verdict",
+    "WrongCell",
+    "cases",
+    "check",
     "collisions",
     "elementary",
     "evolve",
@@ -65,4 +81,5 @@ __all__ = [
     "settle",
     "soup",
     "step",
+    "trace",
 ]

@@ -6,14 +6,17 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 from typing_extensions import Self, disjoint_base
 
-from ._results import Collision, Fate, Identity, Image, Match, Objects, Totals
+from ._results import Case, Collision, Fate, Identity, Image, Match, Objects, Totals, Trace, Verdict
 
 __all__ = [
     "VERSION",
     "FrozenPattern",
     "Matches",
     "Pattern",
+    "Rule",
     "Universe",
+    "cases",
+    "check",
     "collisions",
     "command",
     "elementary",
@@ -23,17 +26,20 @@ __all__ = [
     "settle",
     "soup",
     "step",
+    "trace",
 ]
 
 _Scalar = TypeVar("_Scalar", bound=np.generic)
 _Edges: TypeAlias = Literal["dead", "wrap"]
 _Device: TypeAlias = Literal["cpu", "gpu"]
 _Theme: TypeAlias = Literal["light", "dark"]
-_Rule: TypeAlias = str | SupportsIndex | Iterable[Any]
+_Neighbourhood: TypeAlias = Literal["moore", "von-neumann", "hexagonal"]
+_OneRule: TypeAlias = str | os.PathLike[str] | Rule
+_Rule: TypeAlias = _OneRule | SupportsIndex | Iterable[Any]
 _Count: TypeAlias = SupportsIndex | float
 _Counts: TypeAlias = _Count | Iterable[Any]
 _Boards: TypeAlias = ArrayLike | Pattern
-_Statistic: TypeAlias = Literal["population", "births", "deaths"]
+_Statistic: TypeAlias = Literal["population", "births", "deaths", "states", "mean", "activity"]
 _Seed: TypeAlias = int | np.random.Generator
 _Progress: TypeAlias = Callable[[int], object] | None
 _Path: TypeAlias = str | os.PathLike[str]
@@ -50,8 +56,10 @@ def step(
     *,
     rule: _Rule = "B3/S23",
     edges: _Edges = "dead",
-    update_probability: float = 1.0,
-    noise: float = 0.0,
+    fixed: ArrayLike | None = None,
+    ndim: Literal[2, 3] = 2,
+    update_probability: ArrayLike = 1.0,
+    noise: ArrayLike = 0.0,
     seed: _Seed | None = None,
     device: _Device = "cpu",
     threads: int | None = None,
@@ -67,8 +75,10 @@ def evolve(
     edges: _Edges = "dead",
     every: _Count | None = None,
     out: NDArray[_Scalar],
-    update_probability: float = 1.0,
-    noise: float = 0.0,
+    fixed: ArrayLike | None = None,
+    ndim: Literal[2, 3] = 2,
+    update_probability: ArrayLike = 1.0,
+    noise: ArrayLike = 0.0,
     seed: _Seed | None = None,
     device: _Device = "cpu",
     threads: int | None = None,
@@ -84,8 +94,10 @@ def evolve(
     edges: _Edges = "dead",
     every: _Count | None = None,
     out: None = None,
-    update_probability: float = 1.0,
-    noise: float = 0.0,
+    fixed: ArrayLike | None = None,
+    ndim: Literal[2, 3] = 2,
+    update_probability: ArrayLike = 1.0,
+    noise: ArrayLike = 0.0,
     seed: _Seed | None = None,
     device: _Device = "cpu",
     threads: int | None = None,
@@ -101,8 +113,10 @@ def evolve(
     edges: _Edges = "dead",
     every: _Count | None = None,
     out: None = None,
-    update_probability: float = 1.0,
-    noise: float = 0.0,
+    fixed: ArrayLike | None = None,
+    ndim: Literal[2, 3] = 2,
+    update_probability: ArrayLike = 1.0,
+    noise: ArrayLike = 0.0,
     seed: _Seed | None = None,
     device: _Device = "cpu",
     threads: int | None = None,
@@ -118,8 +132,10 @@ def evolve(
     edges: _Edges = "dead",
     every: _Count | None = None,
     out: None = None,
-    update_probability: float = 1.0,
-    noise: float = 0.0,
+    fixed: ArrayLike | None = None,
+    ndim: Literal[2, 3] = 2,
+    update_probability: ArrayLike = 1.0,
+    noise: ArrayLike = 0.0,
     seed: _Seed | None = None,
     device: _Device = "cpu",
     threads: int | None = None,
@@ -135,8 +151,10 @@ def evolve(
     edges: _Edges = "dead",
     every: _Count | None = None,
     out: None = None,
-    update_probability: float = 1.0,
-    noise: float = 0.0,
+    fixed: ArrayLike | None = None,
+    ndim: Literal[2, 3] = 2,
+    update_probability: ArrayLike = 1.0,
+    noise: ArrayLike = 0.0,
     seed: _Seed | None = None,
     device: _Device = "cpu",
     threads: int | None = None,
@@ -151,20 +169,24 @@ def measure(
     stats: _Statistic | Iterable[_Statistic] = "population",
     rule: _Rule = "B3/S23",
     edges: _Edges = "dead",
-    update_probability: float = 1.0,
-    noise: float = 0.0,
+    fixed: ArrayLike | None = None,
+    ndim: Literal[2, 3] = 2,
+    update_probability: ArrayLike = 1.0,
+    noise: ArrayLike = 0.0,
     seed: _Seed | None = None,
     device: _Device = "cpu",
     threads: int | None = None,
     time_limit: float | None = None,
     progress: _Progress = None,
-) -> dict[_Statistic, NDArray[np.int64]]: ...
+) -> dict[_Statistic, NDArray[Any]]: ...
 def settle(
     boards: _Boards,
     max_generations: _Count,
     *,
     rule: _Rule = "B3/S23",
     edges: _Edges = "dead",
+    fixed: ArrayLike | None = None,
+    ndim: Literal[2, 3] = 2,
     threads: int | None = None,
     time_limit: float | None = None,
     progress: _Progress = None,
@@ -196,7 +218,7 @@ def search(
     seed: str | None = None,
     symmetry: str = "C1",
     density: float | None = None,
-    rule: str | None = None,
+    rule: _OneRule | None = None,
     threads: int | None = None,
     time_limit: float | None = None,
     progress: _Progress = None,
@@ -208,11 +230,47 @@ def collisions(
     max_delay: int = 4,
     makes: _Source = None,
     clean: bool = False,
-    rule: str | None = None,
+    rule: _OneRule | None = None,
     threads: int | None = None,
     time_limit: float | None = None,
     progress: _Progress = None,
 ) -> list[Collision]: ...
+def check(
+    function: Callable[[list[list[int]]], object],
+    *,
+    rule: _OneRule = "B3/S23",
+    edges: _Edges = "dead",
+    cases: _Count = 36,
+    seed: _Seed = 0,
+    timeout: float = 5.0,
+) -> Verdict: ...
+def cases(*, rule: _OneRule = "B3/S23", edges: _Edges = "dead", cases: _Count = 36, seed: _Seed = 0) -> list[Case]: ...
+def trace(
+    source: _Source,
+    engine: Literal["sign", "plus-two", "copy", "set"] = "sign",
+    *,
+    rule: _OneRule | None = None,
+    edges: Literal["dead", "wrap", "none"] | None = None,
+) -> Trace: ...
+
+@final
+class Rule:
+    def __new__(cls, source: _OneRule) -> Self: ...
+    @staticmethod
+    def from_function(
+        function: Callable[[int, tuple[int, ...]], Any], states: int = 2, neighbourhood: _Neighbourhood = "moore"
+    ) -> Rule: ...
+    @staticmethod
+    def from_counts(
+        function: Callable[[int, tuple[int, ...]], Any], states: int = 2, neighbourhood: _Neighbourhood = "moore"
+    ) -> Rule: ...
+    @staticmethod
+    def from_table(table: ArrayLike) -> Rule: ...
+    @property
+    def states(self) -> int: ...
+    def save(self, path: _Path) -> None: ...
+    def __eq__(self, value: object, /) -> bool: ...
+    def __hash__(self) -> int: ...
 
 @final
 class Matches:
@@ -236,10 +294,11 @@ class Pattern:
         cls,
         source: _Source = None,
         *,
-        rule: str | None = None,
+        rule: _OneRule | None = None,
         edges: _Edges | Literal["none"] | None = None,
         rules_folder: _Path | None = None,
         alive: str | None = None,
+        symbols: str | None = None,
         coordinates: bool = False,
         member: str | None = None,
         clip: bool = False,
@@ -247,7 +306,7 @@ class Pattern:
     ) -> Self: ...
     @staticmethod
     def from_cells(
-        cells: Iterable[Sequence[SupportsIndex]] | NDArray[np.integer[Any]], *, rule: str | None = None
+        cells: Iterable[Sequence[SupportsIndex]] | NDArray[np.integer[Any]], *, rule: _OneRule | None = None
     ) -> Pattern: ...
     @property
     def population(self) -> int: ...
@@ -259,7 +318,9 @@ class Pattern:
     def bbox(self) -> _Rectangle | None: ...
     def cells(self) -> list[tuple[int, ...]]: ...
     def to_numpy(self) -> NDArray[np.uint8]: ...
-    def to_text(self, format: str = "rle", *, cxrle: bool = True, force: bool = False) -> str: ...
+    def to_text(
+        self, format: str = "rle", *, cxrle: bool = True, force: bool = False, symbols: str | None = None
+    ) -> str: ...
     def save(self, path: _Path, *, force: bool = False) -> None: ...
     def evolved(
         self,
@@ -367,7 +428,7 @@ class Universe:
         cls,
         source: _Source = None,
         *,
-        rule: str | None = None,
+        rule: _OneRule | None = None,
         edges: _Edges | Literal["none"] | None = None,
         engine: str = "auto",
         threads: int | None = None,

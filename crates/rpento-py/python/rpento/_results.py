@@ -155,6 +155,55 @@ class Collision:
     pattern: Pattern = field(repr=False)
 
 
+class Case(NamedTuple):
+    """A board, and its next generation."""
+
+    board: list[list[int]]
+    expected: list[list[int]]
+
+
+class WrongCell(NamedTuple):
+    """Where an answer first goes wrong, counting from 0, and how many live neighbours that cell had."""
+
+    row: int
+    column: int
+    neighbours: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    """Whether a solution is right. If it is not, this has the smallest board that it was found to fail on."""
+
+    passed: bool
+    cases: int
+    board: list[list[int]] | None
+    expected: list[list[int]] | None
+    got: list[list[int]] | None
+    diagnosis: str | None
+    rule: str | None
+    cell: WrongCell | None
+    explanation: str | None
+    report: str = field(repr=False)
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __str__(self) -> str:
+        return self.report.rstrip()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trace:
+    """The live neighbours of each cell, and the board after pass one or the copy that is read."""
+
+    counts: list[list[int]] | None
+    marks: list[list[int]] | None
+    text: str = field(repr=False)
+
+    def __str__(self) -> str:
+        return self.text.rstrip()
+
+
 @dataclass(frozen=True, kw_only=True)
 class Image:
     """A picture or an animation. A notebook shows it."""
@@ -185,6 +234,8 @@ def _fields_in(text: str) -> dict[str, Any]:
         fields["streams"] = tuple(Stream(**stream) for stream in streams)
     if growth := fields.get("growth"):
         fields["growth"] = [tuple(point) for point in growth]
+    if cell := fields.get("cell"):
+        fields["cell"] = WrongCell(**cell)
     if soups := fields.get("longest_lived"):
         fields["longest_lived"] = [LongLived(**soup) for soup in soups]
     return fields

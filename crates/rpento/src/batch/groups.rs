@@ -8,7 +8,8 @@ use super::runner::{Runner, Surroundings};
 use super::shape::{BatchShape, Slicing};
 use crate::driver::costs::Unit;
 use crate::driver::{Stop, TURN};
-use crate::kernel::{FlatBoards, Sliced, Slots, Statistic};
+use crate::kernel::cell_counts::CellCounts;
+use crate::kernel::{CellStatistic, FlatBoards, Sliced, Slots, Statistic};
 use crate::sys::Threads;
 use crate::{Int, Result};
 
@@ -69,6 +70,7 @@ struct BoardGroup<'a> {
     /// The boards that have reached theirs.
     arrived: Option<Box<Sliced>>,
     tally: Option<Tally<'a>>,
+    cell_tallies: Vec<CellTally<'a>>,
 }
 
 enum GroupState {
@@ -86,6 +88,14 @@ struct Tally<'a> {
     every: Int,
     /// The number of the next frame.
     frame: usize,
+}
+
+/// Where the share of each cell of a group goes.
+struct CellTally<'a> {
+    statistic: CellStatistic,
+    /// They are made when the group sets out.
+    counts: Option<CellCounts>,
+    shares: &'a mut [f64],
 }
 
 impl<'a> BoardGroups<'a> {
@@ -122,6 +132,7 @@ impl<'a> BoardGroups<'a> {
                 ends,
                 arrived: None,
                 tally: None,
+                cell_tallies: Vec::new(),
             }
         };
         let groups = (0..shape.count).step_by(boards_per_group).map(group).collect();
@@ -143,6 +154,15 @@ impl<'a> BoardGroups<'a> {
                 let blank = || Tally { series: Vec::new(), every: every.clone(), frame: 0 };
                 group.tally.get_or_insert_with(blank).series.push((statistic, counts));
             }
+        }
+    }
+
+    /// Has them count for each cell in each generation, and keep no cells. The `shares` have room for all the boards.
+    pub fn measure_cells(&mut self, statistic: CellStatistic, shares: &'a mut [f64], cells_per_board: usize) {
+        for (group, shares) in
+            self.groups.iter_mut().zip(shares.chunks_mut(self.boards_per_group * cells_per_board))
+        {
+            group.cell_tallies.push(CellTally { statistic, counts: None, shares });
         }
     }
 
@@ -174,11 +194,8 @@ impl<'a> BoardGroups<'a> {
                 Runner::sliced(shape.slice(boards, numbers, slicing)?)
             } else if shape.device == Device::Gpu {
                 Runner::gpu(shape, boards, numbers, stop)?
-            } else if let Some(rule) = shape.flat_rule(numbers.start..numbers.start + 1, leg.min(&group.end))
-            {
-                Runner::Flat(boards.cut(numbers.clone(), shape.rule(numbers.start).planes())?.into(), rule)
             } else {
-                Runner::single(shape, boards, numbers.start, threads_each)?
+                Runner::flat_or_single(shape, boards, numbers, leg.min(&group.end), threads_each)?
             })
         };
         take_turn(&mut self.groups[self.first_unfinished..], threads, |group| match group.state {
@@ -219,18 +236,36 @@ impl BoardGroup<'_> {
             (None, None) => self.end.clone(),
         };
         // Births and deaths need the generation before the pause too.
-        let looks_back =
-            self.tally.iter().flat_map(|tally| &tally.series).any(|(one, _)| *one != Statistic::Population);
+        let looks_back = self.tally.iter().flat_map(|tally| &tally.series).any(|(one, _)| one.looks_back());
         let shape = around.shape;
         let until = &pause - u32::from(looks_back);
-        let mut seconds = if shape.noise.is_none() && self.done < until {
+        let mut seconds = if shape.noise.is_none() && self.cell_tallies.is_empty() && self.done < until {
             runner.advance(&mut self.done, &until, around)?
         } else {
             let generation = start.wrapping_add(self.done.to_u64().unwrap_or(0));
-            let seconds =
-                runner.step(shape.noise.map(|noise| noise.coins(generation)), self.boards.clone(), around)?;
+            let seconds = runner.step(
+                shape.noise.as_ref().map(|noise| noise.coins(generation)),
+                self.boards.clone(),
+                around,
+            )?;
             self.done += 1;
-            seconds
+            for CellTally { statistic, counts, .. } in &mut self.cell_tallies {
+                let ([now, before], words) = runner.generations(shape)?;
+                let blank = || {
+                    CellCounts::new(
+                        *statistic,
+                        words,
+                        self.end.to_u64().unwrap_or(u64::MAX),
+                        shape.instructions,
+                    )
+                };
+                match counts {
+                    Some(counts) => counts,
+                    None => counts.insert(blank()?),
+                }
+                .add(now, before);
+            }
+            seconds * (1 + self.cell_tallies.len()) as f64
         };
         if self.done == pause {
             seconds += self.pause(shape)?;
@@ -242,9 +277,7 @@ impl BoardGroup<'_> {
     fn pause(&mut self, shape: &BatchShape<'_>) -> Result<f64> {
         let (GroupState::Running(runner), mut seconds) = (&mut self.state, 0.0) else { return Ok(0.0) };
         if let Some(Tally { series, frame, .. }) = &mut self.tally {
-            for (statistic, counts) in
-                series.iter_mut().filter(|(one, _)| *frame > 0 || *one == Statistic::Population)
-            {
+            for (statistic, counts) in series.iter_mut().filter(|(one, _)| *frame > 0 || !one.looks_back()) {
                 let frames = counts.len() / self.boards.len();
                 seconds += runner.count(*statistic, counts[*frame..].iter_mut().step_by(frames), shape)?;
             }
@@ -258,9 +291,17 @@ impl BoardGroup<'_> {
             arrived.copy_from(sliced, slots);
             seconds += seconds_each;
         }
+        let is_measured = self.tally.is_some() || !self.cell_tallies.is_empty();
+        for CellTally { counts, shares, .. } in self.cell_tallies.iter_mut().filter(|_| self.done == self.end)
+        {
+            if let Some(mut counts) = counts.take() {
+                runner.write_shares(&mut counts, self.end.to_u64().unwrap_or(u64::MAX), shares, shape)?;
+                seconds += Unit::BoardWord.seconds(shares.len() as f64);
+            }
+        }
         if self.done == self.end
             && let GroupState::Running(runner) = std::mem::replace(&mut self.state, GroupState::Measured)
-            && self.tally.is_none()
+            && !is_measured
         {
             let runner = self.arrived.take().map_or(runner, |arrived| Runner::sliced(*arrived));
             self.state = GroupState::Arrived(runner.into_boards(self.boards.len(), shape)?.into());

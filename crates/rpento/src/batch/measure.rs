@@ -5,8 +5,8 @@ use super::shape::BatchShape;
 use super::{Batch, check_room};
 use crate::array::{ArrayView, Cell, PackedCells};
 use crate::driver::{Driver, Job};
-use crate::kernel::Statistic;
-use crate::{Control, Int, Result, sys};
+use crate::kernel::{CellStatistic, Statistic};
+use crate::{Control, Error, Int, Result, sys};
 
 impl Batch<'_> {
     /// Each of the `statistics` of each board, at the start, after `every` generations and each multiple of that, and after
@@ -62,6 +62,45 @@ impl Batch<'_> {
             Driver::new(job, generations + 1)?.finish(job, control)?;
         }
         Ok((series, frames))
+    }
+
+    /// Each of the `statistics` of each cell, as a share of the `generations`, which are 1 at least. No frame is held.
+    ///
+    /// ```
+    /// use rpento::array::ArrayView;
+    /// use rpento::{Batch, CellStatistic, Control};
+    ///
+    /// let (row, wanted) = (ArrayView::of(&[1, 1, 1]), [CellStatistic::Mean, CellStatistic::Activity]);
+    /// let shares = Batch::new(1, 3, 1).measure_cells(&row, 4.into(), &wanted, &mut Control::new())?;
+    /// assert_eq!(shares, [[0.0, 0.25, 0.0], [0.25; 3]]);
+    /// # Ok::<(), rpento::Error>(())
+    /// ```
+    pub fn measure_cells(
+        &self,
+        cells: &ArrayView<'_>,
+        generations: Int,
+        statistics: &[CellStatistic],
+        control: &mut Control<'_>,
+    ) -> Result<Vec<Vec<f64>>> {
+        let mut run = self.start(cells, &generations)?;
+        if generations == 0 {
+            return Err(Error::invalid("a share of the generations needs one of them at least"));
+        }
+        let bytes = Int::from(cells.len()) * statistics.len() * size_of::<f64>();
+        check_room(bytes, format_args!("a share for each of {} cells", cells.len()))?;
+        let mut shares = Vec::from_iter(statistics.iter().map(|_| vec![0.0; cells.len()]));
+        if !cells.is_empty() && !statistics.is_empty() {
+            run.turn_upright()?;
+            let mut groups =
+                BoardGroups::new(&run.shape, 0, std::slice::from_ref(&generations), Some(&1.into()));
+            for (&statistic, shares) in statistics.iter().zip(&mut shares) {
+                sys::prefer_huge_pages(shares);
+                groups.measure_cells(statistic, shares, run.shape.cells_per_board());
+            }
+            let job = &mut Measuring { shape: run.shape, cells: run.cells, groups };
+            Driver::new(job, generations + 1)?.finish(job, control)?;
+        }
+        Ok(shares)
     }
 }
 

@@ -7,7 +7,7 @@
 //! | [`shape`] | choosing how to advance them: as they are, or in groups |
 //! | [`groups`], [`runner`] | groups that are flat, are bit-sliced, are on a GPU, or have a universe each |
 //! | [`job`] | taking them there, a turn at a time |
-//! | [`measure`], [`settle`] | counting their cells, and finding their cycles |
+//! | [`measure`], [`settle`], [`settle_alone`] | counting their cells, and finding their cycles |
 //! | [`elementary`] | rows under the rules of one dimension |
 
 mod device;
@@ -17,9 +17,12 @@ mod job;
 mod measure;
 mod runner;
 mod settle;
+mod settle_alone;
 mod shape;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod tests_of_options;
 
 pub use device::Device;
 pub use elementary::Elementary;
@@ -33,7 +36,7 @@ use crate::kernel::FlatBoards;
 use crate::kernel::noise::Noise;
 use crate::pattern::{Bitmap, soup};
 use crate::sys::{self, Threads, budget};
-use crate::{Control, Edges, Error, InstructionSet, Int, Result, Rule};
+use crate::{Control, Edges, Error, InstructionSet, Int, Result, Rule, SolidRule};
 
 /// About the least that a cell's generation takes. It only says how many threads could be of use.
 const SECONDS_PER_UPDATE: f64 = 6e-12;
@@ -59,14 +62,32 @@ pub struct Batch<'a> {
     height: usize,
     rules: &'a [Rule],
     edges: Edges,
-    update_probability: f64,
-    noise: f64,
+    update_probabilities: ForBoards<'a>,
+    noises: ForBoards<'a>,
+    fixed: Option<&'a ArrayView<'a>>,
+    solid: Option<(SolidRule, usize)>,
     seed: u64,
     device: Device,
     threads: Option<usize>,
     instructions: InstructionSet,
     /// Only tests turn this off, to reach with a short run the ways that are meant for long ones.
     may_step_flat: bool,
+}
+
+/// One probability for all the boards, or one for each.
+#[derive(Clone, Copy, Debug)]
+enum ForBoards<'a> {
+    All(f64),
+    Each(&'a [f64]),
+}
+
+impl ForBoards<'_> {
+    fn values(&self) -> &[f64] {
+        match self {
+            Self::All(value) => std::slice::from_ref(value),
+            Self::Each(values) => values,
+        }
+    }
 }
 
 impl<'a> Batch<'a> {
@@ -80,8 +101,10 @@ impl<'a> Batch<'a> {
             height,
             rules: &LIFE,
             edges: Edges::Dead,
-            update_probability: 1.0,
-            noise: 0.0,
+            update_probabilities: ForBoards::All(1.0),
+            noises: ForBoards::All(0.0),
+            fixed: None,
+            solid: None,
             seed: 0,
             device: Device::Cpu,
             threads: None,
@@ -93,7 +116,7 @@ impl<'a> Batch<'a> {
     /// One rule for all the boards, or one for each. A B0 rule is applied as it reads.
     #[inline]
     pub fn rules(self, rules: &'a [Rule]) -> Self {
-        Self { rules, ..self }
+        if self.solid.is_some() { self } else { Self { rules, ..self } }
     }
 
     /// The default is [`Edges::Dead`].
@@ -105,12 +128,54 @@ impl<'a> Batch<'a> {
     /// In each generation a cell takes its next state only with this `probability`, and otherwise keeps the one that it has.
     /// The default is 1. Like that of [`Self::noise`], it is rounded to a multiple of 2^-32.
     pub fn update_probability(self, probability: f64) -> Self {
-        Self { update_probability: probability, ..self }
+        Self { update_probabilities: ForBoards::All(probability), ..self }
+    }
+
+    /// As [`Self::update_probability`], with one for all the boards, or one for each.
+    pub fn update_probabilities(self, probabilities: &'a [f64]) -> Self {
+        Self { update_probabilities: ForBoards::Each(probabilities), ..self }
     }
 
     /// After each generation a cell is flipped with this `probability`. The default is 0. It needs a rule of two states.
     pub fn noise(self, probability: f64) -> Self {
-        Self { noise: probability, ..self }
+        Self { noises: ForBoards::All(probability), ..self }
+    }
+
+    /// As [`Self::noise`], with one for all the boards, or one for each.
+    pub fn noises(self, probabilities: &'a [f64]) -> Self {
+        Self { noises: ForBoards::Each(probabilities), ..self }
+    }
+
+    /// The cells that are 1 in the `mask` keep their state, even under noise, and their neighbours see them as usual.
+    /// It has the cells of one board, which serve for each, or those of all the boards.
+    ///
+    /// ```
+    /// use rpento::array::ArrayView;
+    /// use rpento::{Batch, Control};
+    ///
+    /// let (mut row, mask) = ([1, 1, 1], ArrayView::of(&[true, false, false]));
+    /// Batch::new(1, 3, 1).fixed(&mask).advance(&mut row, 1, &mut Control::new())?;
+    /// assert_eq!(row, [1, 1, 0]);
+    /// # Ok::<(), rpento::Error>(())
+    /// ```
+    pub fn fixed(self, mask: &'a ArrayView<'a>) -> Self {
+        Self { fixed: Some(mask), ..self }
+    }
+
+    /// `count` boards in three dimensions, under one `rule`, with dead edges. Each lies layer by layer, and each layer row
+    /// by row. [`Self::rules`] makes no difference to them.
+    ///
+    /// ```
+    /// use rpento::{Batch, Control};
+    ///
+    /// // A column of three cells, one in each layer.
+    /// let mut column = [1, 1, 1];
+    /// Batch::solid(1, [1, 1, 3], "B/S2".parse()?).advance(&mut column, 1, &mut Control::new())?;
+    /// assert_eq!(column, [0, 1, 0]);
+    /// # Ok::<(), rpento::Error>(())
+    /// ```
+    pub fn solid(count: usize, [width, height, depth]: [usize; 3], rule: SolidRule) -> Self {
+        Self { solid: Some((rule, depth)), ..Self::new(count, width, height.saturating_mul(depth)) }
     }
 
     /// The seed of all that is left to chance. The default is 0. Each call starts the same series of tosses, which is the
@@ -209,9 +274,12 @@ impl<'a> Batch<'a> {
         check_one_for_each(rules.len(), "rules", count, "boards")?;
         rules.iter().try_for_each(|rule| rule.check_height(height as u64))?;
         driver::check_forwards(generations)?;
-        let noise = Noise::new(self.update_probability, self.noise, self.seed)?;
-        if let Some(rule) =
-            noise.filter(Noise::flips).and_then(|_| rules.iter().find(|rule| rule.states() > 2))
+        let (updates, noises) = (self.update_probabilities.values(), self.noises.values());
+        check_one_for_each(updates.len(), "update probabilities", count, "boards")?;
+        check_one_for_each(noises.len(), "probabilities of noise", count, "boards")?;
+        let noise = Noise::new(updates, noises, self.seed)?;
+        if noise.as_ref().is_some_and(Noise::flips)
+            && let Some(rule) = rules.iter().find(|rule| rule.states() > 2)
         {
             return Err(Error::invalid(format!(
                 "noise flips a cell between two states, and {rule} has more"
@@ -225,6 +293,8 @@ impl<'a> Batch<'a> {
             rules,
             edges,
             noise,
+            has_fixed: self.fixed.is_some(),
+            solid: self.solid,
             device,
             instructions,
             may_step_flat,
@@ -235,19 +305,65 @@ impl<'a> Batch<'a> {
         let seconds = PackedCells::seconds_to_convert(cells) + updates * SECONDS_PER_UPDATE;
         let (threads, states_of) =
             (Threads::for_work(seconds, self.threads), |board| shape.rule(board).states());
-        let mut packed =
-            PackedCells::of(cells, [count, width, height], self.states(), states_of, threads, instructions)?;
+        let mut packed = self.pack(cells, count, (self.states(), states_of), threads)?;
         let lacks_a_state =
             |board: usize| !packed.boards.are_below(states_of(board), board..board + 1, instructions);
         if rules.len() > 1 && (0..count).any(lacks_a_state) {
             return Err(cells.fault([count, width, height], states_of));
         }
         // A toss belongs to a cell by its place in reading order, and a GPU has no transposed rules.
-        if noise.is_some() || device == Device::Gpu {
+        if shape.noise.is_some() || device == Device::Gpu {
             packed.turn_upright()?;
         }
         shape.is_sideways = packed.is_sideways;
+        if let Some(mask) = self.fixed {
+            packed.boards.fixed =
+                Some(self.pack_the_mask(mask, &packed).map_err(|error| error.about("fixed"))?.into());
+        }
         Ok(BatchJob::new(shape, packed))
+    }
+
+    /// Packs `count` boards, as [`PackedCells::of`] does.
+    #[inline(always)]
+    fn pack(
+        &self,
+        cells: &ArrayView<'_>,
+        count: usize,
+        (states, states_of): (usize, impl Fn(usize) -> usize),
+        threads: Threads,
+    ) -> Result<PackedCells> {
+        let Self { width, height, instructions, .. } = *self;
+        let Some((_, depth @ 1..)) = self.solid else {
+            return PackedCells::of(cells, [count, width, height], states, states_of, threads, instructions);
+        };
+        // Each layer is packed as a board, so that a message can say which has a bad value.
+        let layers = [count.saturating_mul(depth), width, height / depth];
+        let mut packed = PackedCells::of(cells, layers, 2, |_| 2, threads, instructions)?;
+        packed.turn_upright()?;
+        (packed.boards.count, packed.boards.height) = (count, height);
+        Ok(packed)
+    }
+
+    /// The `mask` of the fixed cells, laid out as the `cells` are.
+    fn pack_the_mask(&self, mask: &ArrayView<'_>, cells: &PackedCells) -> Result<FlatBoards> {
+        let count = if mask.len() == cells.boards.area() { 1 } else { self.count };
+        let packed = self.pack(
+            mask,
+            count,
+            (2, |_| 2),
+            Threads::for_work(PackedCells::seconds_to_convert(mask), self.threads),
+        )?;
+        let own = if packed.is_sideways == cells.is_sideways {
+            packed.boards
+        } else {
+            packed.boards.transposed()?
+        };
+        if count == self.count {
+            return Ok(own);
+        }
+        let mut all = FlatBoards::new(self.count, own.width, own.height, 1)?;
+        (0..if own.len() > 0 { self.count } else { 0 }).for_each(|board| all.paste(board, &own, 0..1));
+        Ok(all)
     }
 
     /// The error for a `value` that is no state, at this index among all the cells. It is for callers who convert

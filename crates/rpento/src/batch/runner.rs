@@ -7,11 +7,12 @@ use crate::driver::costs::Unit;
 use crate::driver::{Job, Stop, TURN};
 use crate::engine::gpu::Gpu;
 use crate::engine::{Setting, Stepper, Turn};
+use crate::kernel::cell_counts::{self, CellCounts};
 use crate::kernel::noise::Coin;
-use crate::kernel::{FlatBoards, FlatRule, Sliced, Statistic};
+use crate::kernel::{FlatBoards, FlatRule, Planes, Sliced, Statistic};
 use crate::pattern::{Board, Cells};
 use crate::sys::{Stopwatch, Threads};
-use crate::{Control, Engine, Int, Result, Universe};
+use crate::{Control, Engine, Error, Int, Result, Universe};
 
 /// About the estimated seconds that it takes to get a universe's cells, whatever their number.
 const SECONDS_TO_LOOK: f64 = 5e-6;
@@ -40,16 +41,26 @@ impl Runner {
         Self::Sliced(sliced.into(), seconds)
     }
 
-    pub fn single(
+    /// Some of the `boards`, which are to go so many `generations` at a time. Unless they can be flat, there is just one.
+    pub fn flat_or_single(
         shape: &BatchShape<'_>,
         boards: &FlatBoards,
-        number: usize,
+        numbers: Range<usize>,
+        generations: &Int,
         threads: usize,
     ) -> Result<Self> {
-        // With noise the cells are replaced in each generation, so no other engine could gain anything.
-        let engine = if shape.noise.is_some() { Engine::Dense } else { Engine::Auto };
+        let first = numbers.start;
+        let own = || boards.cut(numbers, shape.rule(first).planes()).map(Box::new);
+        if let Some(rule) = shape.flat_rule(first..first + 1, generations) {
+            return Ok(Self::Flat(own()?, rule));
+        }
+        // If the cells are replaced in each generation, no other engine could gain anything.
+        let engine = if shape.noise.is_some() || shape.has_fixed { Engine::Dense } else { Engine::Auto };
         let builder = Universe::builder().engine(engine).threads(threads).instruction_set(shape.instructions);
-        Ok(Self::Single(builder.build(shape.pattern(boards, number)?)?.into(), None))
+        Ok(Self::Single(
+            builder.build(shape.pattern(boards, first)?)?.into(),
+            shape.has_fixed.then(own).transpose()?,
+        ))
     }
 
     pub fn gpu(
@@ -80,6 +91,11 @@ impl Runner {
                 *done += count;
                 Ok(count as f64 * *seconds_each)
             }
+            Self::Single(..) if around.shape.has_fixed => {
+                let seconds = self.step(None, 0..1, around)?;
+                *done += 1;
+                Ok(seconds)
+            }
             Self::Single(universe, seen) => {
                 let before = universe.work().clone();
                 universe.take_turn(until, &mut Control::with_stop(stop))?;
@@ -99,7 +115,7 @@ impl Runner {
     /// last. Gives the estimated seconds.
     pub fn step(
         &mut self,
-        coins: Option<[Coin; 2]>,
+        coins: Option<[Coin<'_>; 2]>,
         numbers: Range<usize>,
         around: Surroundings<'_>,
     ) -> Result<f64> {
@@ -123,10 +139,10 @@ impl Runner {
                 let (work, board) = (universe.work().clone(), look_at(universe, seen, shape)?);
                 universe.advance_with(1, &mut Control::with_stop(stop))?;
                 let mut next = universe.snapshot()?;
-                board.move_on_to(shape.flatten(&next)?);
+                board.move_on_to(shape.flatten(&next)?, shape.instructions);
                 let seconds = seconds_to_look_at(board) + disturb(board);
-                if coins.is_some() {
-                    next.cells = Cells::Board(Board::from_flat(board, 0..1, board.planes)?);
+                if coins.is_some() || shape.has_fixed {
+                    next.cells = Cells::Board(shape.turned(Board::from_flat(board, 0..1, board.planes)?)?);
                     universe.return_to(&next);
                 }
                 Ok(universe.work().seconds_since(&work) + seconds)
@@ -169,6 +185,44 @@ impl Runner {
                 Ok(stopwatch.seconds())
             }
         }
+    }
+
+    /// Its cells, unless they are sliced or on a GPU.
+    pub fn flat_cells(&mut self, shape: &BatchShape<'_>) -> Result<&FlatBoards> {
+        match self {
+            Self::Flat(boards, _) => Ok(boards),
+            Self::Single(universe, seen) => Ok(look_at(universe, seen, shape)?),
+            Self::Sliced(..) | Self::Gpu(..) => {
+                Err(Error::unsupported("a GPU measures boards, and not each cell"))
+            }
+        }
+    }
+
+    /// Its cells now and before the last [`Self::step`], and how many words of each plane have any.
+    pub fn generations(&mut self, shape: &BatchShape<'_>) -> Result<([Planes<'_>; 2], usize)> {
+        if let Self::Sliced(sliced, _) = self {
+            let both = sliced.generations();
+            return Ok((both, both[0].stride));
+        }
+        self.flat_cells(shape).map(|boards| (boards.generations(), boards.words()))
+    }
+
+    /// Writes the `counts` of its cells to the `shares`, over the `whole`. Its own cells are lost.
+    pub fn write_shares(
+        &mut self,
+        counts: &mut CellCounts,
+        whole: u64,
+        shares: &mut [f64],
+        shape: &BatchShape<'_>,
+    ) -> Result<()> {
+        let (mut digits, unsliced) = (Vec::from_iter(counts.finish()), &mut Vec::new());
+        if let Self::Sliced(sliced, _) = self {
+            let boards = shares.len() / shape.cells_per_board();
+            *unsliced = digits.iter().map(|digit| sliced.unslice(digit, boards)).collect::<Result<_>>()?;
+            digits = unsliced.iter().map(|digit| digit.plane(0)).collect();
+        }
+        cell_counts::write_shares(&digits, whole, shares, shape.instructions);
+        Ok(())
     }
 
     /// Its `count` boards as they are now.

@@ -11,8 +11,9 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use super::runner::Surroundings;
 use super::shape::{BatchShape, Slicing};
-use super::{Batch, Device, check_room, groups};
+use super::{Batch, Device, check_room, groups, settle_alone};
 use crate::array::{ArrayView, Cell, PackedCells};
 use crate::driver::{Driver, Job};
 use crate::kernel::{FlatBoards, Sliced, Slots};
@@ -135,10 +136,16 @@ impl Job for Settling<'_> {
             groups::take_turn(shares, &self.threads, |share| share.run_a_lap(boards))?;
         } else {
             let RaceShare { first_board, answers, finished, .. } = &mut shares[0];
-            let pattern = boards.shape.pattern(&boards.cells, *first_board)?;
-            let builder =
-                Universe::builder().threads(self.threads.count()).instruction_set(boards.shape.instructions);
-            let cycle = analysis::start_and_period(&pattern, &builder, boards.most, &mut control.limits())?;
+            let (shape, threads) = (&boards.shape, &self.threads);
+            let cycle = if shape.has_fixed || shape.solid.is_some() {
+                let around = Surroundings { shape, threads, stop: control.stop() };
+                settle_alone::start_and_period(&boards.cells, *first_board, boards.most, around)?
+            } else {
+                let builder =
+                    Universe::builder().threads(threads.count()).instruction_set(shape.instructions);
+                let pattern = shape.pattern(&boards.cells, *first_board)?;
+                analysis::start_and_period(&pattern, &builder, boards.most, &mut control.limits())?
+            };
             (answers[0], *finished) = (cycle.map(|(start, period)| Repeat { start, period }), 1);
         }
         self.first_unfinished +=

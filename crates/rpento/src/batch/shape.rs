@@ -9,7 +9,9 @@ use crate::engine::dense::Dense;
 use crate::kernel::noise::Noise;
 use crate::kernel::{FlatBoards, FlatRule, Plan, Sliced, SlicedRules};
 use crate::pattern::{Board, Cells, Grid};
-use crate::{Edges, Engine, Error, InstructionSet, Int, Pattern, Rect, Result, Rule, Topology, sys};
+use crate::{
+    Edges, Engine, Error, InstructionSet, Int, Pattern, Rect, Result, Rule, SolidRule, Topology, sys,
+};
 
 /// Boards are sliced only up to this many cells, so that they stay in the cache.
 const MOST_SLICED_CELLS: usize = 160 * 160;
@@ -42,6 +44,10 @@ pub(super) struct BatchShape<'a> {
     pub rules: &'a [Rule],
     pub edges: Edges,
     pub noise: Option<Noise>,
+    /// Whether some cells keep their state. The flat boards say which.
+    pub has_fixed: bool,
+    /// In three dimensions, the rule and the layers of a board.
+    pub solid: Option<(SolidRule, usize)>,
     pub device: Device,
     pub instructions: InstructionSet,
     pub may_step_flat: bool,
@@ -66,7 +72,10 @@ impl BatchShape<'_> {
 
     /// About how many times as long a cell takes as one of Life, at the least.
     pub fn effort(&self) -> f64 {
-        if self.noise.is_some() || self.rules.first().is_some_and(|rule| rule.counts().is_none()) {
+        if self.noise.is_some()
+            || self.solid.is_some()
+            || self.rules.first().is_some_and(|rule| rule.counts().is_none())
+        {
             8.0
         } else {
             1.0
@@ -83,6 +92,8 @@ impl BatchShape<'_> {
             Err(Error::unsupported(
                 "a GPU leaves nothing to chance, so it takes no noise or update probability",
             ))
+        } else if self.has_fixed || self.solid.is_some() {
+            Err(Error::unsupported("a GPU takes neither fixed cells nor three dimensions"))
         } else {
             Engine::Gpu.check(&self.setting(1, 1)?)
         }
@@ -111,6 +122,7 @@ impl BatchShape<'_> {
         // Sliced, a generation costs a vector for each cell. Alone, it costs each board a few vectors a row.
         let is_cheaper = self.count.div_ceil(self.instructions.bits()) * self.width < 4 * self.count;
         self.device == Device::Cpu
+            && self.solid.is_none()
             && self.count > 1
             && is_cheaper
             && self.cells_per_board() <= MOST_SLICED_CELLS
@@ -130,7 +142,9 @@ impl BatchShape<'_> {
     /// The same for some `boards` that have one rule.
     pub fn flat_rule(&self, boards: Range<usize>, generations: &Int) -> Option<FlatRule> {
         let Self { width, height, instructions, .. } = *self;
-        if !self.may_step_flat || self.device != Device::Cpu {
+        if let Some((rule, layers)) = self.solid {
+            return Some(FlatRule::solid(rule, layers, self.edges, instructions));
+        } else if !self.may_step_flat || self.device != Device::Cpu {
             return None;
         }
         let rule = FlatRule::new(self.rule(boards.start), self.edges, self.is_sideways, instructions)?;
@@ -148,6 +162,8 @@ impl BatchShape<'_> {
                 SECONDS_TO_SLICE,
                 words as f64 * plan.seconds_per_word,
             )
+        } else if self.has_fixed {
+            return Some(rule);
         } else if *generations <= MOST_FLAT_GENERATIONS {
             let (per_word, length, rows) = if Dense::is_held_sideways(&Rect::new(0, 0, width, height)) {
                 (SECONDS_TO_A_TURNED_UNIVERSE, height, width)
@@ -207,7 +223,7 @@ impl BatchShape<'_> {
         Ok(flat)
     }
 
-    fn turned(&self, board: Board) -> Result<Board> {
+    pub fn turned(&self, board: Board) -> Result<Board> {
         if self.is_sideways { board.transposed() } else { Ok(board) }
     }
 }

@@ -7,7 +7,7 @@ use crate::testing::{FAMILIES, Random, plainly};
 use crate::{Pattern, reference};
 
 /// A `batch` on each instruction set, both as it would run and as it would for many more generations.
-fn in_every_way(batch: Batch<'_>) -> impl Iterator<Item = Batch<'_>> {
+pub(super) fn in_every_way(batch: Batch<'_>) -> impl Iterator<Item = Batch<'_>> {
     let sets = InstructionSet::available().into_iter();
     sets.flat_map(move |instructions| {
         [true, false].map(|may_step_flat| Batch { instructions, may_step_flat, ..batch })
@@ -15,7 +15,7 @@ fn in_every_way(batch: Batch<'_>) -> impl Iterator<Item = Batch<'_>> {
 }
 
 /// The `cells` of the boards of a `batch` with one rule, after so many `generations` of its definition.
-fn by_definition(batch: Batch<'_>, cells: &[u8], generations: usize) -> Vec<u8> {
+pub(super) fn by_definition(batch: Batch<'_>, cells: &[u8], generations: usize) -> Vec<u8> {
     let (Batch { width, height, .. }, mut expected) = (batch, vec![0; cells.len()]);
     for (board, expected) in cells.chunks(width * height).zip(expected.chunks_mut(width * height)) {
         let mut pattern = Pattern::from_states(board, width, height, &batch.rules[0]).unwrap();

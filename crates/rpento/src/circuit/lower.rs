@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::gate::Basis;
-use super::graph::Circuit;
+use super::graph::{Circuit, Wire};
 use super::search::CircuitSearch;
 use super::totals::RangeTotals;
 use super::view::View;
@@ -59,7 +59,15 @@ impl CircuitSource {
             Self::Marked(rule, states) => circuit.marked_rule(rule, *states, search),
             Self::Investigator(rule) => circuit.investigator_rule(rule, search),
             Self::Range(totals) => circuit.range_rule(totals)?,
-            Self::Diagram(diagram) => circuit.diagram_rule(diagram)?,
+            Self::Diagram(diagram) => {
+                let made_by = |make: fn(&mut Circuit, &Diagram) -> Option<Vec<Wire>>| {
+                    let mut circuit = Circuit::new(basis);
+                    circuit.outputs = make(&mut circuit, diagram)?;
+                    Some(circuit.tidied().retimed())
+                };
+                let both = [Circuit::diagram_rule, Circuit::counting_rule];
+                return both.into_iter().filter_map(made_by).min_by_key(Circuit::cost);
+            }
         };
         Some(circuit.tidied().retimed())
     }

@@ -21,6 +21,7 @@
 //! | [`synthesis`], [`rewire`], [`search`], [`merge`] | making them small |
 
 mod adders;
+mod counting;
 mod diagram;
 pub(crate) mod gate;
 mod graph;

@@ -53,6 +53,7 @@ mod pgm;
 mod plaintext;
 mod png;
 mod rle;
+mod state_picture;
 mod summary;
 mod typed;
 
@@ -63,7 +64,7 @@ mod rule_files;
 use std::path::Path;
 use std::str::FromStr;
 
-pub use common::{Document, Format};
+pub use common::{Document, Format, StateSymbols};
 pub use input::Input;
 pub(crate) use macrocell::nodes_checksum;
 pub(crate) use names::Named;

@@ -5,9 +5,9 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use super::archive::{self, Archive};
-use super::common::{Context, Document, Format, Packer, Text, is_white_alive};
+use super::common::{Context, Document, Format, Packer, StateSymbols, Text, is_white_alive};
 use super::rule_files::{EmbeddedRule, RuleFiles};
-use super::{CHECKPOINT_TITLE, Input, Unread, clean, detect, hashsoup, pgm, png, raster, rle};
+use super::{CHECKPOINT_TITLE, Input, Unread, clean, detect, hashsoup, pgm, png, raster, rle, state_picture};
 use crate::basics::{Error, ErrorKind, Int, Loss, Rect, Result, Topology, limits};
 use crate::driver::Stop;
 use crate::pattern::tree::SetOperation;
@@ -22,6 +22,8 @@ use crate::sys;
 #[derive(Clone, Debug)]
 pub struct Reader {
     rule: Option<String>,
+    parsed_rule: Option<Rule>,
+    symbols: Option<StateSymbols>,
     default_rule: Rule,
     clip: bool,
     force: bool,
@@ -40,6 +42,8 @@ impl Default for Reader {
     fn default() -> Self {
         Self {
             rule: None,
+            parsed_rule: None,
+            symbols: None,
             default_rule: Rule::LIFE,
             clip: false,
             force: false,
@@ -65,7 +69,24 @@ impl Reader {
     /// Replaces the input's rule. The input's grid stays, unless `rule` has a suffix such as `:T64,64`.
     /// A History or a Super pattern that is given a rule of two states keeps its live cells, the odd states.
     pub fn rule(mut self, rule: impl Into<String>) -> Self {
-        self.rule = Some(rule.into());
+        (self.rule, self.parsed_rule) = (Some(rule.into()), None);
+        self
+    }
+
+    /// As [`Self::rule`], for a rule that has been read or made already.
+    pub fn under(mut self, rule: Rule) -> Self {
+        (self.rule, self.parsed_rule) = (None, Some(rule));
+        self
+    }
+
+    /// The rule of an input that states none, which is the one that was asked for if any was.
+    pub fn rule_if_unstated(&self) -> Result<Rule> {
+        Ok(self.context(&[])?.rule())
+    }
+
+    /// Reads a picture in these `symbols`. Other formats are read as usual.
+    pub fn symbols(mut self, symbols: StateSymbols) -> Self {
+        self.symbols = Some(symbols);
         self
     }
 
@@ -218,6 +239,7 @@ impl Reader {
         if let Input::File(path) = input
             && path.is_file()
             && self.alive.is_none()
+            && self.symbols.is_none()
             && !self.has_coordinates
         {
             let reader = self.beside(path);
@@ -324,6 +346,9 @@ impl Reader {
         let most = self.most_text();
         let bytes = if length > most as u64 { Vec::new() } else { self.read_bytes(input, length)? };
         if length.max(bytes.len() as u64) > most as u64 {
+            if self.symbols.is_some() {
+                return Err(self.too_long());
+            }
             return Ok(vec![self.read_long_text(&mut io::Cursor::new(bytes).chain(input))?]);
         }
         if may_be_an_image && let Some(image) = self.read_image(&bytes)? {
@@ -362,6 +387,19 @@ impl Reader {
     }
 
     fn read_text(&self, text: &str) -> Result<Vec<Document>> {
+        let Some(symbols) = &self.symbols else { return self.detect_and_read(text) };
+        let in_symbols = self
+            .context(&[])
+            .and_then(|context| self.finish(state_picture::read(text, symbols, &context)?, &context));
+        in_symbols.map(|document| vec![document]).or_else(|fault| match self.detect_and_read(text) {
+            // The symbols may be meant only for the output, but a picture in others would be a guess.
+            Ok(documents) if documents[0].format != Format::Cells => Ok(documents),
+            Err(other) if !symbols.make_up_most_of(text) => Err(other),
+            _ => Err(fault),
+        })
+    }
+
+    fn detect_and_read(&self, text: &str) -> Result<Vec<Document>> {
         // An editor may have given a plain bitmap a byte order mark or a blank line.
         let mut bitmap = text.trim_start().as_bytes();
         if bitmap.starts_with(b"P1") && raster::is_raster(bitmap) {
@@ -446,7 +484,7 @@ impl Reader {
             self.rule.as_ref().map(|text| files.parse_with_grid(text)).transpose()?.unzip();
         Ok(Context {
             files,
-            new_rule,
+            new_rule: new_rule.or_else(|| self.parsed_rule.clone()),
             default_rule: self.default_rule.clone(),
             new_grid: new_grid.flatten(),
             memory: self.memory(),

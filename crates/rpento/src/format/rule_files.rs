@@ -1,11 +1,11 @@
 //! Finding a rule by its name, among Golly's `.rule` files.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use super::clean;
+use super::{OutputFile, clean};
 use crate::basics::{Error, ErrorKind, Result, Topology, excerpt, limits};
 use crate::rule::{Rule, RuleFile};
 use crate::sys::Recent;
@@ -92,8 +92,16 @@ impl RuleFiles<'_> {
         self.folders.iter().cloned().chain(personal)
     }
 
-    /// Reads a rule, and its grid if it has a suffix.
+    /// Reads a rule that the caller has given, and its grid if it has a suffix. Unlike one that a pattern names, it may be
+    /// the path of a `.rule` file.
     pub fn parse_with_grid(&self, text: &str) -> Result<(Rule, Option<Topology>)> {
+        if let Some((stem, rest)) = text.rsplit_once(".rule")
+            && (rest.is_empty() || rest.starts_with(':'))
+        {
+            let rule = Rule::open(format!("{stem}.rule"))
+                .map_err(|error| error.about(format_args!("{stem}.rule")))?;
+            return Ok((rule, rest.strip_prefix(':').map(str::parse).transpose()?));
+        }
         let Some((name, suffix)) = text.split_once(':') else { return Ok((self.parse(text)?, None)) };
         let rule = self.parse(name)?;
         let grid = suffix.parse()?;
@@ -169,10 +177,40 @@ fn read(path: &Path) -> Result<RuleFile> {
     RuleFile::new(&clean::to_text(bytes)?.0)
 }
 
+/// The name of the rule in the file at `path`, unless a pattern could not refer to it by that.
+fn name_for(path: &Path) -> Option<&str> {
+    let is_a_notation = |name: &str| Rule::is_built_in(name) && !Rule::is_a_nickname(name);
+    path.file_stem()?.to_str().filter(|name| is_a_file_name(name) && !is_a_notation(name))
+}
+
+impl Rule {
+    /// Reads a `.rule` file. As in Golly, the rule has the name of the file.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        read(path.as_ref())?.to_rule(name_for(path.as_ref()).unwrap_or("Unnamed"), false)
+    }
+
+    /// Writes a `.rule` file that Golly runs. One that is there already is replaced only once the new one is whole.
+    ///
+    /// Some rules that Golly knows by their spelling cannot be written: those with B0, a longer range, or over five states.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        let name = name_for(path).filter(|_| path.extension().is_some_and(|extension| extension == "rule"));
+        let name = name.ok_or_else(|| {
+            Error::invalid(
+                "a rule's file is named like Forest.rule, with no space, and not like the spelling of a rule",
+            )
+        })?;
+        let renamed = self.to_file()?.to_rule(name, false)?;
+        let mut file = OutputFile::create(path)?;
+        writeln!(file, "{}", renamed.file().expect("it was made from a file"))?;
+        file.commit()
+    }
+}
+
 impl FromStr for Rule {
     type Err = Error;
 
-    /// A name is looked up among the `.rule` files of an installed Golly.
+    /// Text that ends in `.rule` is a path. A name is looked up among the `.rule` files of an installed Golly.
     /// [`Reader::rules_folder`](crate::format::Reader::rules_folder) looks elsewhere too.
     fn from_str(text: &str) -> Result<Self> {
         // A loop that steps a small board names its rule each time, and to parse that takes longer than the step.

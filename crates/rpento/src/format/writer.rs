@@ -3,7 +3,7 @@
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use super::common::{BracketStyle, Document, Format, Spelling, Style, matrix_of, write_rows};
+use super::common::{BracketStyle, Document, Format, Spelling, StateSymbols, Style, matrix_of, write_rows};
 use super::{OutputFile, brackets, lif, macrocell, npy, pbm, plaintext, rle, typed};
 use crate::array::Element;
 use crate::basics::{Error, Loss, Rect, Result, limits};
@@ -49,6 +49,11 @@ impl Writer {
         Self { style: document.style.clone(), symbols: document.symbols.clone(), ..Self::new(format) }
     }
 
+    /// A picture in these `symbols`, which may have several states. It has no comments.
+    pub fn in_symbols(symbols: StateSymbols) -> Self {
+        Self { style: Style::Symbols(symbols), ..Self::new(Format::Cells) }
+    }
+
     /// Whether RLE starts with a `#CXRLE` line, which holds the position and the generation. By default it does.
     /// Without it, the cells still keep their places on a bounded grid.
     pub fn cxrle(mut self, has_cxrle: bool) -> Self {
@@ -70,6 +75,16 @@ impl Writer {
     /// Whether the name and the comments of a pattern are written.
     pub fn holds_comments(&self) -> bool {
         !matches!(self.format, Format::Json | Format::Csv | Format::Npy)
+            && !matches!(self.style, Style::Symbols(_))
+    }
+
+    /// How many states it can write.
+    pub fn most_states(&self) -> usize {
+        match (&self.style, self.format) {
+            (Style::Symbols(symbols), _) => symbols.0.len(),
+            (_, Format::Cells | Format::Life106 | Format::Pbm) => 2,
+            _ => 256,
+        }
     }
 
     /// Whether the generation of a pattern is written.
@@ -91,7 +106,9 @@ impl Writer {
             Some(format!("Golly will not open a macrocell file under {rule}; it opens rle"))
         } else if has_positions && pattern.centred().bounding_box().is_some_and(is_far) {
             Some("Golly will misread positions past 2^31 in this format; it reads them in mc".into())
-        } else if self.format == Format::Cells && self.symbols.as_ref().is_some_and(is_unusual) {
+        } else if self.format == Format::Cells && self.symbols.as_ref().is_some_and(is_unusual)
+            || matches!(&self.style, Style::Symbols(symbols) if symbols.0 != ['.', 'O'])
+        {
             Some("Golly will misread a picture in these symbols; it reads plaintext in . and O".into())
         } else {
             None
@@ -203,6 +220,14 @@ impl Writer {
             (Format::Rle, _) => rle::write(&pattern.centred(), self.has_cxrle, out),
             (Format::Macrocell, _) => macrocell::write(&pattern.centred(), out),
             (Format::Life106, _) => lif::write(&pattern.centred(), out),
+            (_, Style::Symbols(symbols)) => {
+                let states = symbols.0.iter().map(|symbol| symbol.to_string().into()).collect();
+                write_rows(
+                    &matrix_of(pattern)?,
+                    &Spelling { states, row_end: "\n", ..Spelling::default() },
+                    out,
+                )
+            }
             (Format::Cells, _) => {
                 plaintext::write(pattern, &matrix_of(pattern)?, self.spelling(pattern), out)
             }
@@ -246,8 +271,11 @@ impl Writer {
     }
 
     pub(crate) fn check_states(&self, cells: &Cells, rule: &Rule) -> Result<()> {
-        let has_two_states = matches!(self.format, Format::Cells | Format::Life106 | Format::Pbm);
-        match (has_two_states && rule.states() > 2).then(|| cells.state_beyond(2)).flatten() {
+        let most = self.most_states();
+        match if rule.states() > most { cells.state_beyond(most) } else { None } {
+            Some(state) if matches!(self.style, Style::Symbols(_)) => {
+                Err(Error::unsupported(format!("there is no symbol for state {state}")))
+            }
             Some(state) => {
                 Err(Error::unsupported(format!("{} cannot hold state {state}; use rle or mc", self.format)))
             }

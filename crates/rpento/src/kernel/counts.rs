@@ -63,7 +63,7 @@ impl<V: Vector> Trio<V> {
 
 /// A full adder: the low and high bits of `a + b + c`.
 #[inline(always)]
-fn add<V: Vector>(a: V, b: V, c: V) -> (V, V) {
+pub(super) fn add<V: Vector>(a: V, b: V, c: V) -> (V, V) {
     if V::HAS_GATE && V::HAS_FREE_COPIES {
         (V::gate::<PARITY>(a, b, c), V::gate::<MAJORITY>(b, a, c))
     } else if V::HAS_GATE {
@@ -79,7 +79,7 @@ fn add<V: Vector>(a: V, b: V, c: V) -> (V, V) {
 
 /// The total of a square, as `[odd, carry, pair, quad]`.
 #[inline(always)]
-fn total<V: Vector>(above: Trio<V>, row: Trio<V>, below: Trio<V>) -> [V; 4] {
+pub(super) fn total<V: Vector>(above: Trio<V>, row: Trio<V>, below: Trio<V>) -> [V; 4] {
     let (odd, carry) = add(above.ones, row.ones, below.ones);
     let (pair, quad) = add(above.twos, row.twos, below.twos);
     [odd, carry, pair, quad]

@@ -15,11 +15,13 @@
 //! | a [`Lookup`] of each cell, or in a window a cache of [`quads`] | it is a rule file whose circuit is too large |
 
 mod block;
+pub(crate) mod cell_counts;
 mod column;
 mod compiled;
 mod compiler;
 mod counts;
 mod elementary;
+mod fixed;
 mod flat;
 mod interpreter;
 mod lookup;
@@ -41,6 +43,7 @@ pub(crate) use flat::{FlatBoards, FlatRule};
 pub(crate) use lookup::Lookup;
 pub(crate) use plan::Plan;
 pub(crate) use sliced::{Sliced, SlicedRules, Slots};
-pub use statistic::Statistic;
+pub(crate) use statistic::Planes;
+pub use statistic::{CellStatistic, Statistic};
 pub(crate) use window::Stack;
 pub(crate) use workspace::Workspace;

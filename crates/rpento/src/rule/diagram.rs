@@ -3,6 +3,10 @@
 use super::line::{RuleLine, leading_number};
 use crate::basics::{Error, Result, excerpt};
 
+/// Golly looks at the corners first, so a tree for four neighbours uses the end of the same list.
+pub(super) const GOLLYS_ORDER: [(i32, i32); 9] =
+    [(-1, -1), (1, -1), (-1, 1), (1, 1), (0, -1), (-1, 0), (1, 0), (0, 1), (0, 0)];
+
 /// A multi-valued decision diagram. Each node looks at one cell, and the state that it sees chooses the node that
 /// looks at the next. It is a decision tree in which equal subtrees are shared.
 #[derive(Clone, PartialEq, Eq)]
@@ -28,9 +32,6 @@ impl Diagram {
 
     /// Reads the lines of a `@TREE` section.
     pub(super) fn parse(lines: &[RuleLine<'_>]) -> Result<Self> {
-        // Golly looks at the corners first, so a tree for four neighbours uses the end of the same list.
-        const ORDER: [(i32, i32); 9] =
-            [(-1, -1), (1, -1), (-1, 1), (1, 1), (0, -1), (-1, 0), (1, 0), (0, 1), (0, 0)];
         let mut diagram = Self { states: 0, order: Vec::new(), entries: Vec::new(), root: 0 };
         let mut depths = Vec::new();
         for line in lines {
@@ -41,7 +42,7 @@ impl Diagram {
                     Ok(())
                 }
                 Some(("num_neighbors", Some(neighbours @ (4 | 8)))) => {
-                    diagram.order = ORDER[8 - neighbours..].to_vec();
+                    diagram.order = GOLLYS_ORDER[8 - neighbours..].to_vec();
                     Ok(())
                 }
                 Some(("num_nodes", Some(_))) => Ok(()),

@@ -4,6 +4,7 @@
 //! The engines do not call it; they run a [`Plan`](crate::kernel::Plan), and the tests compare the two.
 
 mod classes;
+mod custom;
 mod diagram;
 mod file;
 mod hensel;
@@ -14,8 +15,10 @@ mod map;
 mod names;
 mod notation;
 mod range;
+mod solid;
 mod state_names;
 mod table;
+mod tree_builder;
 mod weights;
 
 use std::fmt;
@@ -24,12 +27,14 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 pub(crate) use classes::SquareClasses;
+pub use custom::Neighbourhood;
 pub(crate) use diagram::Diagram;
 pub(crate) use file::{DEFINING_SECTIONS, RuleFile};
 pub(crate) use history::{BOUNDARY, MarkedRule};
 pub(crate) use map::{CENTRE_INDEX, Counts, Map, OFFSETS};
 pub(crate) use names::nearest;
 pub(crate) use range::RangeRule;
+pub use solid::SolidRule;
 pub(crate) use table::TransitionTable;
 
 use crate::basics::{Result, Topology};
@@ -359,10 +364,15 @@ impl Rule {
         }
     }
 
-    /// Whether the two are known to do the same, however they were written.
-    pub(crate) fn acts_like(&self, other: &Self) -> bool {
-        self.states() == other.states()
-            && self.deciding_map().is_some_and(|map| other.deciding_map() == Some(map))
+    /// Whether the two are known to do the same, however they were written and whatever they are called.
+    pub fn acts_like(&self, other: &Self) -> bool {
+        if self.states() != other.states() {
+            return false;
+        }
+        match self.deciding_map() {
+            Some(map) => other.deciding_map() == Some(map),
+            None => self.family() == other.family() && self.base() == other.base(),
+        }
     }
 
     /// The grid that Golly takes the suffix of `grid` to mean, after this rule. Only Larger than Life changes it.

@@ -76,7 +76,7 @@ pub(super) fn variants(
         forms.iter().zip(&gaps).flat_map(|form| orientations.iter().map(move |one| (form, one)))
     {
         stop.check()?;
-        budget::check(2 * (touching.len() + 2) * size_of_val(&cells[..]), "the needle")?;
+        budget::check(2 * (touching.len() + 2) * size_of_val(cells), "the needle")?;
         let (cells, anchor) = shape::at_origin(&orientation.apply_to_all(cells));
         if !seen.insert(cells.clone()) {
             continue;

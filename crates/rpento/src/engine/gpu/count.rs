@@ -4,7 +4,7 @@ use wgpu::BufferUsages;
 
 use super::boards::GpuBoards;
 use super::card;
-use crate::basics::{Area, Result};
+use crate::basics::{Area, Error, Result};
 use crate::kernel::Statistic;
 
 const SOURCE: &str = concat!(include_str!("slab.wgsl"), include_str!("count.wgsl"));
@@ -23,11 +23,12 @@ pub(super) struct GpuCounts {
 }
 
 impl GpuCounts {
-    pub fn of(&self, statistic: Statistic) -> &[u64] {
+    pub fn of(&self, statistic: Statistic) -> Result<&[u64]> {
         match statistic {
-            Statistic::Population => &self.population,
-            Statistic::Births => &self.births,
-            Statistic::Deaths => &self.deaths,
+            Statistic::Population => Ok(&self.population),
+            Statistic::Births => Ok(&self.births),
+            Statistic::Deaths => Ok(&self.deaths),
+            Statistic::State(_) => Err(Error::unsupported("a GPU does not count each state")),
         }
     }
 }

@@ -113,7 +113,7 @@ impl Gpu {
 
     /// The `statistic` of each board. Births and deaths are right if the last turn was of one generation.
     pub fn count(&mut self, statistic: Statistic) -> Result<&[u64]> {
-        Ok(self.counts()?.of(statistic))
+        self.counts()?.of(statistic)
     }
 
     /// That of the first board.

@@ -144,8 +144,8 @@ impl GpuProgram {
         let (most, stop) = (&form.generations.into(), Stop::default());
         dense.advance(&setting, &Turn { parity: form.parity, most, budget: f64::INFINITY, stop })?;
         let (expected, counts) = (dense.cells(&setting)?, count::count(&boards)?);
-        let [population, births, deaths] =
-            [Population, Births, Deaths].map(|statistic| counts.of(statistic)[0]);
+        let (population, births, deaths) =
+            (counts.of(Population)?[0], counts.of(Births)?[0], counts.of(Deaths)?[0]);
         let is_right = Cells::Board(boards.download(&rect, usize::MAX)?).equals(&expected, stop)?
             && (Int::from(population), counts.bounds.map(Rect::from))
                 == (expected.population(), expected.bounding_box())

@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::str::FromStr;
 
+use super::state_symbols::StateSymbols;
 use crate::array::Element;
 use crate::basics::{Error, Loss, Rect, Result, excerpt};
 use crate::pattern::Pattern;
@@ -225,6 +226,8 @@ pub(in crate::format) enum Style {
     Npy(Element),
     /// An array of bytes, with the pattern's comments in the header.
     CommentedNpy,
+    /// A picture that may have several states.
+    Symbols(StateSymbols),
 }
 
 /// The punctuation of a matrix in brackets.

@@ -11,6 +11,7 @@ mod rows;
 pub(super) mod runs;
 pub(super) mod settings;
 mod shades;
+mod state_symbols;
 mod symbols;
 mod words;
 
@@ -29,3 +30,4 @@ pub(super) use words::{integer, looks_like_cells, looks_like_runs, tidy};
 
 pub(super) use super::clean::Text;
 pub(super) use super::rule_files::EmbeddedRule;
+pub use state_symbols::StateSymbols;

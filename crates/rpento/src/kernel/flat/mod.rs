@@ -9,6 +9,8 @@
 //! always full, however narrow the rows or small the boards. In return a [generation](step) costs about three times what
 //! it does on aligned rows. So boards are stepped flat for a short run, and pass through this form on their way to a long one.
 
+mod cursor;
+mod solid;
 mod step;
 mod stripes;
 
@@ -16,8 +18,9 @@ use std::ops::Range;
 
 pub(crate) use step::FlatRule;
 
-use super::Statistic;
+use super::fixed::hold;
 use super::noise::Coin;
+use super::{Planes, Statistic};
 use crate::basics::{Result, bits};
 use crate::simd::{InstructionSet, Task, Vector};
 use crate::sys::{Buffer, Threads};
@@ -40,6 +43,8 @@ pub(crate) struct FlatBoards {
     cells: Buffer<u64>,
     /// The generation before, once there has been one.
     last: Option<Buffer<u64>>,
+    /// Boards of the same size, whose live cells mark those that keep their state.
+    pub fixed: Option<Box<Self>>,
 }
 
 impl FlatBoards {
@@ -48,7 +53,7 @@ impl FlatBoards {
     pub fn new(count: usize, width: usize, height: usize, planes: usize) -> Result<Self> {
         let words = count.saturating_mul(width).saturating_mul(height).div_ceil(512) * 8;
         let cells = Buffer::zeroed(planes * (words + 2 * MARGIN))?;
-        Ok(Self { count, width, height, planes, cells, last: None })
+        Ok(Self { count, width, height, planes, cells, last: None, fixed: None })
     }
 
     /// The cells of one board.
@@ -126,7 +131,8 @@ impl FlatBoards {
     /// A copy of the lowest `planes` of the boards that have these `numbers`.
     pub fn cut(&self, numbers: Range<usize>, planes: usize) -> Result<Self> {
         let mut copy = Self::new(numbers.len(), self.width, self.height, planes)?;
-        copy.paste(0, self, numbers);
+        copy.paste(0, self, numbers.clone());
+        copy.fixed = self.fixed.as_ref().map(|mask| mask.cut(numbers, 1)).transpose()?.map(Box::new);
         Ok(copy)
     }
 
@@ -162,15 +168,45 @@ impl FlatBoards {
     }
 
     /// Takes the cells of `next`, which is of the same size, and keeps its own as the generation before.
-    pub fn move_on_to(&mut self, next: Self) {
+    pub fn move_on_to(&mut self, next: Self, instructions: InstructionSet) {
         self.last = Some(std::mem::replace(&mut self.cells, next.cells));
+        self.hold_the_fixed(instructions);
+    }
+
+    /// Gives the fixed cells back the states that they had before the last step.
+    fn hold_the_fixed(&mut self, instructions: InstructionSet) {
+        for plane in 0..self.planes {
+            let words = self.words_of(plane);
+            if let (Some(fixed), Some(last)) = (&self.fixed, &self.last) {
+                hold(&mut self.cells[words.clone()], &last[words], fixed.plane(0), instructions);
+            }
+        }
+    }
+
+    /// The cells now, and before the last step.
+    pub fn generations(&self) -> [Planes<'_>; 2] {
+        let (count, stride) = (self.planes, self.words() + 2 * MARGIN);
+        [&self.cells, self.last.as_ref().unwrap_or(&self.cells)].map(|words| Planes {
+            words: &words[MARGIN..],
+            count,
+            stride,
+        })
+    }
+
+    /// Whether `other`, which is of the same size, has the same cells.
+    pub fn has_the_cells_of(&self, other: &Self) -> bool {
+        let (whole, rest) = (self.len() / 64, bits::low_mask(self.len() % 64));
+        (0..self.planes).all(|plane| {
+            let (own, other) = (self.plane(plane), other.plane(plane));
+            own[..whole] == other[..whole] && (rest == 0 || (own[whole] ^ other[whole]) & rest == 0)
+        })
     }
 
     /// Takes back the last step of one board where the first of the `coins` says so, and then flips cells by the second.
     /// The board has this `number` in its batch.
     pub fn disturb(
         &mut self,
-        coins: &[Coin; 2],
+        coins: &[Coin<'_>; 2],
         number: usize,
         threads: &Threads,
         instructions: InstructionSet,
@@ -180,10 +216,11 @@ impl FlatBoards {
             (number as u64 * self.area().div_ceil(64) as u64, self.words() + 2 * MARGIN);
         self.for_all_parts(threads, SECONDS_TO_TOSS, |first, planes| {
             let (last, first_toss) = (&last[MARGIN + first..], first_toss + first as u64);
-            instructions.run(DisturbPart { planes, last, plane_words, coins, first_toss });
+            instructions.run(DisturbPart { planes, last, plane_words, coins, board: number, first_toss });
             true
         });
         self.last = Some(last);
+        self.hold_the_fixed(instructions);
     }
 
     /// The estimated seconds of [`Self::disturb`].
@@ -238,7 +275,8 @@ struct DisturbPart<'a, 'b> {
     planes: &'a mut [&'b mut [u64]],
     last: &'a [u64],
     plane_words: usize,
-    coins: &'a [Coin; 2],
+    coins: &'a [Coin<'a>; 2],
+    board: usize,
     first_toss: u64,
 }
 
@@ -247,10 +285,11 @@ impl Task for DisturbPart<'_, '_> {
 
     #[inline(always)]
     fn run<V: Vector>(self) {
-        let Self { planes, last, plane_words, coins, first_toss } = self;
+        let Self { planes, last, plane_words, coins, board, first_toss } = self;
+        let chances = [[coins[0].chance(board); 8], [coins[1].chance(board); 8]];
         for first in (0..planes[0].len()).step_by(8) {
             let toss = first_toss + first as u64;
-            let (keeps, flips) = (coins[0].toss(toss, 1), coins[1].toss(toss, 1));
+            let (keeps, flips) = (coins[0].toss(toss, 1, chances[0]), coins[1].toss(toss, 1, chances[1]));
             for (digit, plane) in planes.iter_mut().enumerate() {
                 let (cells, last) = (&mut plane[first..][..8], &last[digit * plane_words + first..][..8]);
                 for word in 0..8 {
@@ -273,13 +312,16 @@ impl<'a, C: Iterator<Item = &'a mut u64>> Task for FlatCount<'_, C> {
     #[inline(always)]
     fn run<V: Vector>(self) {
         let Self { boards, statistic, counts } = self;
-        let last = boards.last.as_ref().unwrap_or(&boards.cells);
-        let merged;
-        let [now, before] = if boards.planes == 1 {
-            [boards.plane(0), &last[boards.words_of(0)]]
+        let ([now, before], words) = (boards.generations(), 0..boards.words());
+        let mut picked = [Vec::new(), Vec::new()];
+        let [now, before] = if statistic.picks_the_plane(boards.planes) {
+            [now.words, before.words]
         } else {
-            merged = [boards.live_cells(&boards.cells), boards.live_cells(last)];
-            [&merged[0][..], &merged[1][..]]
+            statistic.pick(now, words.clone(), &mut picked[0]);
+            if statistic.looks_back() {
+                statistic.pick(before, words, &mut picked[1]);
+            }
+            [&picked[0][..], &picked[usize::from(statistic.looks_back())][..]]
         };
         for (board, count) in counts.enumerate() {
             // The whole words from that of the first cell to that of the last are counted, less what is outside the board.
@@ -293,17 +335,5 @@ impl<'a, C: Iterator<Item = &'a mut u64>> Task for FlatCount<'_, C> {
             let later = statistic.among(now[now.len() - 1], before[now.len() - 1]) >> (end % 64) >> 1;
             *count = total - u64::from(earlier.count_ones() + later.count_ones());
         }
-    }
-}
-
-impl FlatBoards {
-    /// The OR of the planes of one `generation`.
-    #[inline(always)]
-    fn live_cells(&self, generation: &[u64]) -> Vec<u64> {
-        let mut live = generation[self.words_of(0)].to_vec();
-        for plane in 1..self.planes {
-            live.iter_mut().zip(&generation[self.words_of(plane)]).for_each(|(any, word)| *any |= word);
-        }
-        live
     }
 }

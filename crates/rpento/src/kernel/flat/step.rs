@@ -1,21 +1,18 @@
 //! One generation of flat boards.
-//!
-//! The cell to the right is one bit further on, and the cell below is a row's width further on. So the neighbours of a
-//! vector of cells are eight more vectors, read from other places in the same string. That is wrong only for the cells at
-//! an edge. [Masks](Stripes) pick those out, and they get a dead neighbour, or the one from the opposite edge.
 
 use std::sync::Arc;
 
-use super::stripes::{Stripes, onward, read_three};
-use super::{FlatBoards, MARGIN};
+use super::cursor::{Borders, Cursor};
+use super::{FlatBoards, MARGIN, solid};
 use crate::basics::{Edges, Result};
 use crate::circuit::View;
 use crate::driver::costs::Unit;
 use crate::kernel::counts::{CountsCircuit, Life, Polynomial, Trio};
 use crate::kernel::elementary::ElementaryCircuit;
+use crate::kernel::fixed::{hold, unless_fixed};
 use crate::kernel::interpreter::{BATCH, Program};
 use crate::kernel::lower::Kernel;
-use crate::rule::{Counts, Rule};
+use crate::rule::{Counts, Rule, SolidRule};
 use crate::simd::{InstructionSet, Task, Vector};
 use crate::sys::{Buffer, Threads};
 
@@ -26,6 +23,9 @@ const WRAPPED_NEIGHBOURS: [f64; 2] = [2.0, 8.0];
 
 /// The interpreter takes this many times as long for its gates and their inputs as for the gates alone.
 const INTERPRETED_INPUTS: f64 = 2.0;
+
+/// The gates of a solid take as long as so many generations of Life on aligned rows.
+const SOLID_GATES: f64 = 12.0;
 
 /// A rule of range 1 with its edges, ready to step flat boards.
 pub(crate) struct FlatRule {
@@ -41,6 +41,8 @@ enum Logic {
     Elementary(u8),
     /// It has a program.
     Interpreted(Arc<Kernel>),
+    /// Each board is a solid of so many layers.
+    Solid(SolidRule, usize),
 }
 
 impl FlatRule {
@@ -65,6 +67,11 @@ impl FlatRule {
         Self { logic: Logic::Elementary(number), wraps: edges == Edges::Wrap, instructions, planes: 1 }
     }
 
+    /// A `rule` for boards whose rows are so many `layers`, one below the other.
+    pub fn solid(rule: SolidRule, layers: usize, edges: Edges, instructions: InstructionSet) -> Self {
+        Self { logic: Logic::Solid(rule, layers), wraps: edges == Edges::Wrap, instructions, planes: 1 }
+    }
+
     /// The estimated seconds for one generation of `count` boards of this size.
     #[inline]
     pub fn seconds(&self, count: usize, width: usize, height: usize) -> f64 {
@@ -76,6 +83,7 @@ impl FlatRule {
         let gates = match &self.logic {
             Logic::Counts(Counts::LIFE) | Logic::Elementary(_) => Unit::RowVector.seconds(vectors),
             Logic::Counts(_) => Unit::RowVector.seconds(vectors) + Unit::PolynomialVector.seconds(vectors),
+            Logic::Solid(..) => Unit::RowVector.seconds(SOLID_GATES * vectors),
             Logic::Interpreted(kernel) => {
                 INTERPRETED_INPUTS * program_of(kernel).seconds(words.next_multiple_of(BATCH), lanes)
             }
@@ -102,116 +110,46 @@ impl FlatBoards {
             return Ok(());
         }
         let mut last = self.last.take().map_or_else(|| Buffer::zeroed(self.cells.len()), Ok)?;
-        let (width, area, bits, [columns, rows]) =
-            (self.width, self.area(), rule.instructions.bits(), &mut [[0; _]; 2]);
-        let (first_column, first_row) = (Stripes::new(1, width, columns), Stripes::new(width, area, rows));
-        let borders = &Borders { width, area, first_column, first_row, steps: (bits % width, bits % area) };
-        let plane_words = self.words() + 2 * MARGIN;
+        let (instructions, stripes) = (rule.instructions, &mut [[0; _]; 2]);
+        // A layer of a solid is a board, and the sums along its third axis are two more planes for the step to read.
+        let (layers, mut sums) = match rule.logic {
+            Logic::Solid(_, layers) => (layers, Some(Self::new(self.count, self.width, self.height, 2)?)),
+            _ => (1, None),
+        };
+        let borders = &Borders::new(self.width, self.area() / layers, instructions.bits(), stripes);
+        let (plane_words, fixed) = (self.words() + 2 * MARGIN, self.fixed.take());
         let seconds_per_word =
             if threads.count() > 1 { rule.seconds_for(self) / self.words() as f64 } else { 0.0 };
         for _ in 0..generations {
             std::mem::swap(&mut self.cells, &mut last);
+            if let Some(sums) = &mut sums {
+                solid::sum_the_layers(&last, sums, (layers, rule.wraps), threads, instructions);
+            }
+            let sums = sums.as_ref().map_or(&[][..], |sums| &sums.cells);
             self.for_all_parts(threads, seconds_per_word, |first, next| {
-                rule.instructions.run(StepPart { rule, borders, last: &last, plane_words, first, next });
+                let fixed = fixed.as_ref().map(|fixed| &fixed.plane(0)[first..]);
+                instructions.run(StepPart {
+                    rule,
+                    borders,
+                    last: &last,
+                    sums,
+                    fixed,
+                    plane_words,
+                    first,
+                    next,
+                });
+                // A B/S rule holds them as it goes.
+                if let (Some(fixed), false) = (fixed, matches!(rule.logic, Logic::Counts(_))) {
+                    for (next, last) in next.iter_mut().zip(last.chunks(plane_words)) {
+                        hold(next, &last[MARGIN + first..], fixed, instructions);
+                    }
+                }
                 true
             });
         }
-        self.last = Some(last);
+        (self.last, self.fixed) = (Some(last), fixed);
         Ok(())
     }
-}
-
-/// Where the edges of the boards are.
-#[derive(Clone, Copy)]
-struct Borders<'a> {
-    width: usize,
-    area: usize,
-    /// The last column is just before the first, and the last row too.
-    first_column: Stripes<'a>,
-    first_row: Stripes<'a>,
-    /// How far a place in a row, and one in a board, move from one vector to the next.
-    steps: (usize, usize),
-}
-
-/// The place of a vector that goes along the string.
-struct Cursor<'a, const WRAPS: bool> {
-    /// With a copy of its own, the compiler can see that no store changes them.
-    borders: Borders<'a>,
-    /// In a plane with its margins.
-    word: usize,
-    /// Where its first cell is in its row and in its board.
-    in_row: usize,
-    in_board: usize,
-}
-
-impl<'a, const WRAPS: bool> Cursor<'a, WRAPS> {
-    #[inline(always)]
-    fn new(&borders: &Borders<'a>, word: usize) -> Self {
-        // On a small board, to divide would take as long as the step.
-        let (in_row, in_board) =
-            if word == 0 { (0, 0) } else { (64 * word % borders.width, 64 * word % borders.area) };
-        Self { borders, word: MARGIN + word, in_row, in_board }
-    }
-
-    #[inline(always)]
-    fn move_on<V: Vector>(&mut self) {
-        self.word += V::LANES;
-        self.in_row = onward(self.in_row, self.borders.steps.0, self.borders.width);
-        self.in_board = onward(self.in_board, self.borders.steps.1, self.borders.area);
-    }
-
-    /// Which cells are the first of their row, and which the last.
-    #[inline(always)]
-    fn sides<V: Vector>(&self) -> [V; 2] {
-        let [is_first, is_last, _] = self.borders.first_column.at(self.in_row, 0);
-        [is_first, is_last]
-    }
-
-    /// The 3×3 square around each cell, by rows.
-    #[inline(always)]
-    fn square<V: Vector>(&self, plane: &[u64]) -> [[V; 3]; 3] {
-        let Borders { width, area, first_row, .. } = self.borders;
-        let sides = self.sides();
-        let (down, across_the_board) = (width as isize, (area - width) as isize);
-        let (mut above, mut below) = (self.row(plane, -down, sides), self.row(plane, down, sides));
-        // Most vectors of a large board have no cell of its first or last row.
-        if self.in_board < width || self.in_board + 64 * V::LANES > area - width {
-            let (top, bottom): (V, V) =
-                (first_row.at(self.in_board, 0)[0], first_row.at(self.in_board, width)[0]);
-            let (mut over_the_top, mut under_the_bottom) = ([V::splat(0); 3], [V::splat(0); 3]);
-            if WRAPS {
-                over_the_top = self.row(plane, across_the_board, sides);
-                under_the_bottom = self.row(plane, -across_the_board, sides);
-            }
-            (above, below) = (select(top, over_the_top, above), select(bottom, under_the_bottom, below));
-        }
-        [above, self.row(plane, 0, sides), below]
-    }
-
-    /// The cells that are `offset` further on, with those to their left and right.
-    #[inline(always)]
-    fn row<V: Vector>(&self, plane: &[u64], offset: isize, [is_first, is_last]: [V; 2]) -> [V; 3] {
-        // What is read from outside the plane is all masked out.
-        let ([left, middle, right], width) =
-            (read_three::<V>(plane, self.word, offset - 1), self.borders.width);
-        if !WRAPS {
-            return [left.and_not(is_first), middle, right.and_not(is_last)];
-        } else if self.in_row > 0 && self.in_row + 64 * V::LANES < width {
-            // The vector is in the middle of a long row.
-            return [left, middle, right];
-        }
-        let across = width as isize - 1;
-        [
-            is_first.select(read_three(plane, self.word, offset + across)[0], left),
-            middle,
-            is_last.select(read_three(plane, self.word, offset - across)[0], right),
-        ]
-    }
-}
-
-#[inline(always)]
-fn select<V: Vector>(mask: V, [a, b, c]: [V; 3], [x, y, z]: [V; 3]) -> [V; 3] {
-    [mask.select(a, x), mask.select(b, y), mask.select(c, z)]
 }
 
 /// Works out the `next` words of each plane, from the word `first` on.
@@ -219,6 +157,10 @@ struct StepPart<'a, 'b> {
     rule: &'a FlatRule,
     borders: &'a Borders<'a>,
     last: &'a [u64],
+    /// Only a solid has these.
+    sums: &'a [u64],
+    /// Any mask of fixed cells, from the word `first` on.
+    fixed: Option<&'a [u64]>,
     plane_words: usize,
     first: usize,
     next: &'a mut [&'b mut [u64]],
@@ -245,6 +187,13 @@ impl StepPart<'_, '_> {
                 self.along_the_row::<V, WRAPS>(cursor, ElementaryCircuit::new(number))
             }
             Logic::Interpreted(kernel) => self.interpret::<V, WRAPS>(cursor, program_of(kernel)),
+            &Logic::Solid(rule, _) => solid::step::<V, WRAPS>(
+                rule,
+                cursor,
+                &self.last[MARGIN + self.first..],
+                self.sums,
+                self.next[0],
+            ),
         }
     }
 
@@ -254,11 +203,11 @@ impl StepPart<'_, '_> {
         mut cursor: Cursor<'_, WRAPS>,
         circuit: impl CountsCircuit<V>,
     ) {
-        for next in self.next[0].chunks_exact_mut(V::LANES) {
+        for (index, next) in self.next[0].chunks_exact_mut(V::LANES).enumerate() {
             let [[a, b, c], [d, centre, f], [g, h, i]] = cursor.square::<V>(self.last);
-            circuit
-                .next(centre, [Trio::new(a, b, c), Trio::new(d, centre, f), Trio::new(g, h, i)])
-                .store(next);
+            let cells =
+                circuit.next(centre, [Trio::new(a, b, c), Trio::new(d, centre, f), Trio::new(g, h, i)]);
+            unless_fixed(cells, centre, self.fixed, index * V::LANES).store(next);
             cursor.move_on::<V>();
         }
     }

@@ -39,12 +39,20 @@ impl Sliced {
     pub fn load(&mut self, slot: usize, boards: &FlatBoards, number: usize, rule: Option<Counts>) {
         let (lanes, lane, bit) = (self.instructions.bits() / 64, slot / 64, slot % 64);
         let (width, height) = (self.width, self.height);
-        let rows = (0..self.planes)
-            .flat_map(|plane| (0..height).map(move |y| (boards.plane(plane), (number * height + y) * width)));
-        for (words, (plane, start)) in self.rows().zip(rows) {
-            for (vector, at) in self.cells[words].chunks_exact_mut(lanes).zip(start..) {
-                vector[lane] = vector[lane] & !(1 << bit) | (plane[at / 64] >> (at % 64) & 1) << bit;
+        let places = Vec::from_iter(self.rows());
+        let load = |to: &mut [u64], from: &FlatBoards, planes: usize| {
+            let rows = (0..planes).flat_map(|plane| {
+                (0..height).map(move |y| (from.plane(plane), (number * height + y) * width))
+            });
+            for (words, (plane, start)) in places.iter().zip(rows) {
+                for (vector, at) in to[words.clone()].chunks_exact_mut(lanes).zip(start..) {
+                    vector[lane] = vector[lane] & !(1 << bit) | (plane[at / 64] >> (at % 64) & 1) << bit;
+                }
             }
+        };
+        load(&mut self.cells, boards, self.planes);
+        if let (Some(fixed), Some(mask)) = (&mut self.fixed, &boards.fixed) {
+            load(fixed, mask, 1);
         }
         if let (SlicedRules::OneForEach(rules), Some(rule)) = (&mut self.rules, rule)
             && std::mem::replace(&mut rules[slot], rule) != rule
@@ -103,14 +111,15 @@ impl Sliced {
 
     /// After [`Self::step_keeping_the_last`], takes back the step where the first of the `coins` says so, and then flips
     /// cells by the second. There are so many `boards`, of which the one in slot 0 has the number `first_board`.
-    pub fn disturb(&mut self, coins: &[Coin; 2], first_board: usize, boards: usize) {
+    pub fn disturb(&mut self, coins: &[Coin<'_>; 2], first_board: usize, boards: usize) {
         self.instructions.run(Disturb { sliced: self, coins, first_board, boards });
+        self.hold_the_fixed();
     }
 }
 
 struct Disturb<'a> {
     sliced: &'a mut Sliced,
-    coins: &'a [Coin; 2],
+    coins: &'a [Coin<'a>; 2],
     first_board: usize,
     boards: usize,
 }
@@ -132,7 +141,12 @@ impl Task for Disturb<'_> {
                 {
                     for (eighth, eight) in tosses.as_chunks_mut().0.iter_mut().enumerate() {
                         let board = first_board + 64 * lane + 8 * eighth;
-                        *eight = coin.toss((board * words_per_board + word) as u64, words_per_board as u64);
+                        let chances = std::array::from_fn(|own| coin.chance(board + own));
+                        *eight = coin.toss(
+                            (board * words_per_board + word) as u64,
+                            words_per_board as u64,
+                            chances,
+                        );
                     }
                     bits::transpose(tosses);
                 }

@@ -5,7 +5,7 @@
 //! carry goes on to the rest.
 
 use super::Sliced;
-use crate::kernel::Statistic;
+use crate::kernel::{Planes, Statistic};
 use crate::simd::{Task, Vector};
 
 /// A board has fewer than 2 to this power cells.
@@ -29,14 +29,14 @@ impl Task for SlicedCount<'_> {
     #[inline(always)]
     fn run<V: Vector>(self) -> [u16; 512] {
         let Self { sliced, statistic } = self;
-        let (row_words, plane_words, planes) = (sliced.row_words(), sliced.plane_words(), sliced.planes);
-        let inside = row_words..plane_words - row_words;
+        let (row_words, stride, count) = (sliced.row_words(), sliced.plane_words(), sliced.planes);
+        let inside = row_words..stride - row_words;
         let mut counted = &mut sliced.cells[inside.clone()];
-        if statistic != Statistic::Population || planes > 1 {
+        if statistic.looks_back() || !statistic.picks_the_plane(count) {
             let [now, before] = &mut sliced.scratch;
-            live_cells(&sliced.cells, inside.clone(), plane_words, planes, now);
-            if statistic != Statistic::Population {
-                live_cells(&sliced.last, inside, plane_words, planes, before);
+            statistic.pick(Planes { words: &sliced.cells, count, stride }, inside.clone(), now);
+            if statistic.looks_back() {
+                statistic.pick(Planes { words: &sliced.last, count, stride }, inside, before);
                 now.iter_mut().zip(&*before).for_each(|(now, &before)| *now = statistic.among(*now, before));
             }
             counted = now;
@@ -75,24 +75,6 @@ impl Task for SlicedCount<'_> {
             }
         }
         counts
-    }
-}
-
-/// Fills `live` with the OR of some `words` of each plane.
-#[inline(always)]
-fn live_cells(
-    cells: &[u64],
-    words: std::ops::Range<usize>,
-    plane_words: usize,
-    planes: usize,
-    live: &mut Vec<u64>,
-) {
-    live.clear();
-    live.extend_from_slice(&cells[words.clone()]);
-    for plane in 1..planes {
-        live.iter_mut()
-            .zip(&cells[plane * plane_words..][words.clone()])
-            .for_each(|(any, word)| *any |= word);
     }
 }
 

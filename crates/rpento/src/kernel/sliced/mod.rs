@@ -19,8 +19,10 @@ pub(crate) use boards::Slots;
 
 use super::block::{Block, RowForm, Spacing};
 use super::counts::{Coefficients, CountsCircuit, Life, Polynomial, Trio};
+use super::fixed::{hold, unless_fixed};
 use super::flat::FlatBoards;
 use super::plan::Plan;
+use super::statistic::Planes;
 use super::step::count_by_hand;
 use super::workspace::Workspace;
 use crate::basics::{Result, bits};
@@ -42,6 +44,8 @@ pub(crate) struct Sliced {
     cells: Buffer<u64>,
     /// Room for another generation, once that is needed. After [`Self::step_keeping_the_last`] it has the one before.
     last: Buffer<u64>,
+    /// One more plane, of the cells that keep their state, if any do.
+    fixed: Option<Buffer<u64>>,
     width: usize,
     height: usize,
     planes: usize,
@@ -73,9 +77,13 @@ impl Sliced {
             coefficients = Coefficients::of(rules);
         }
         let (last, workspace, scratch) = (Buffer::zeroed(0)?, None, Default::default());
+        let slice =
+            |mask| Self::new(mask, numbers.clone(), SlicedRules::OneForEach(Vec::new()), wraps, instructions);
+        let fixed = boards.fixed.as_deref().map(slice).transpose()?.map(|mask| mask.cells);
         let mut sliced = Self {
             cells,
             last,
+            fixed,
             width,
             height,
             planes,
@@ -128,17 +136,50 @@ impl Sliced {
     }
 
     pub fn advance(&mut self, generations: usize) -> Result<()> {
+        if self.fixed.is_some() && matches!(self.rules, SlicedRules::Shared(_)) {
+            return (0..generations).try_for_each(|_| self.step_keeping_the_last());
+        }
         self.instructions.run(SlicedAdvance { sliced: self, generations })
     }
 
     /// Advances by one generation, and keeps the one before.
     pub fn step_keeping_the_last(&mut self) -> Result<()> {
-        // A B/S rule goes from one buffer to the other, and so keeps it anyway.
-        if let SlicedRules::Shared(_) = self.rules {
-            self.last.resize(self.cells.len())?;
-            self.last.copy_from_slice(&self.cells);
+        // A B/S rule goes from one buffer to the other, and so keeps it anyway. It holds its own fixed cells too.
+        if let SlicedRules::OneForEach(_) = self.rules {
+            return self.advance(1);
         }
-        self.advance(1)
+        self.last.resize(self.cells.len())?;
+        self.last.copy_from_slice(&self.cells);
+        self.instructions.run(SlicedAdvance { sliced: self, generations: 1 })?;
+        self.hold_the_fixed();
+        Ok(())
+    }
+
+    /// Gives the fixed cells back the states that they had before the last step.
+    fn hold_the_fixed(&mut self) {
+        let Some(fixed) = &self.fixed else { return };
+        let plane_words = self.plane_words();
+        for (cells, last) in
+            self.cells.chunks_exact_mut(plane_words).zip(self.last.chunks(plane_words)).take(self.planes)
+        {
+            hold(cells, last, fixed, self.instructions);
+        }
+    }
+
+    /// The cells now, and before [`Self::step_keeping_the_last`].
+    pub fn generations(&self) -> [Planes<'_>; 2] {
+        [&self.cells, &self.last].map(|words| Planes {
+            words,
+            count: self.planes,
+            stride: self.plane_words(),
+        })
+    }
+
+    /// The first `count` boards of a `plane` that is laid out as its own are. Its cells are lost.
+    pub fn unslice(&mut self, plane: &[u64], count: usize) -> Result<FlatBoards> {
+        self.cells[..plane.len()].copy_from_slice(plane);
+        self.planes = 1;
+        self.to_flat(count)
     }
 }
 
@@ -276,7 +317,7 @@ impl SlicedAdvance<'_> {
 
     #[inline(always)]
     fn by_hand<V: Vector>(self, circuit: impl CountsCircuit<V>) -> Result<()> {
-        let Sliced { ref mut cells, last: ref mut spare, width, height, wraps, .. } = *self.sliced;
+        let Sliced { ref mut cells, last: ref mut spare, ref fixed, width, height, wraps, .. } = *self.sliced;
         if spare.len() != cells.len() {
             *spare = Buffer::zeroed(cells.len())?;
         }
@@ -292,17 +333,19 @@ impl SlicedAdvance<'_> {
                     &cells[(y + 1) * stride..][..stride],
                     &cells[(y + 2) * stride..][..stride],
                 ];
+                let fixed = fixed.as_ref().map(|fixed| &fixed[(y + 1) * stride..][..stride]);
                 let (mut first, mut second) = (column::<V>(rows, 0), column::<V>(rows, 1));
                 for x in (1..width).step_by(2) {
                     let (third, fourth) = (column(rows, x + 1), column(rows, x + 2));
                     let [left, right] = circuit.next_two([first, second, third, fourth]);
-                    left.store(&mut next[x * V::LANES..]);
-                    right.store(&mut next[(x + 1) * V::LANES..]);
+                    unless_fixed(left, second.middle, fixed, x * V::LANES).store(&mut next[x * V::LANES..]);
+                    unless_fixed(right, third.middle, fixed, (x + 1) * V::LANES)
+                        .store(&mut next[(x + 1) * V::LANES..]);
                     (first, second) = (third, fourth);
                 }
                 if width % 2 == 1 {
-                    circuit
-                        .next(second.middle, [first, second, column(rows, width + 1)])
+                    let last = circuit.next(second.middle, [first, second, column(rows, width + 1)]);
+                    unless_fixed(last, second.middle, fixed, width * V::LANES)
                         .store(&mut next[width * V::LANES..]);
                 }
             }
