@@ -82,6 +82,7 @@ impl Exercise {
     }
 
     fn checker(&self) -> Outcome<Checker> {
+        self.input_for(&[vec![0]]).map_err(Failure::usage)?;
         let checker = Checker::new().edges(self.edges()).seed(self.seed);
         checker.count(self.cases).and_then(|checker| checker.rule(self.rule.clone())).map_err(Failure::usage)
     }

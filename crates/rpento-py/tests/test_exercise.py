@@ -2,6 +2,7 @@
 
 import contextlib
 import pickle
+import time
 
 import numpy as np
 import pytest
@@ -23,10 +24,18 @@ def test_a_solution_that_gives_no_board_has_a_verdict():
             with contextlib.suppress(Exception):
                 board[0][0] += 1
 
+    def swallows(board):
+        while not releases:
+            with contextlib.suppress(BaseException):
+                time.sleep(0.01)
+
     def is_interrupted(board):
         raise KeyboardInterrupt
 
     assert rpento.check(spins, timeout=0.05).diagnosis == "too-slow"
+    releases = []
+    assert rpento.check(swallows, timeout=0.05).diagnosis == "too-slow"
+    releases.append(True)
     assert rpento.check(lambda board: "done").diagnosis == "unreadable"
     crash = rpento.check(lambda board: board[len(board)])
     assert (crash.diagnosis, crash.board) == ("crashes", [[0]]) and "IndexError" in str(crash)

@@ -48,6 +48,8 @@ fn a_solution_that_gives_no_board_has_a_verdict() {
     assert!(ended.status == 4 && !ended.out.contains('\x1b'), "{ended:?}");
     shell.refuses("rpento check -- ./missing", 1, "./missing: No such file");
     shell.refuses("rpento check -r BriansBrain -- cat", 2, "two states");
+    shell.refuses("rpento check --to life106 -- cat", 2, "use a matrix");
+    shell.refuses("rpento check --to rle -r B013/S23 -- cat", 2, "use a matrix");
     shell.refuses("rpento check --cases 0 -- cat", 2, "one case at least");
 }
 

@@ -12,9 +12,12 @@ fn a_path_is_followed_only_if_the_user_gives_it() {
     shell.out("mkdir rules");
     shell.write("rules/Fade.rule", FADE);
     assert_eq!(shell.out("rpento run [[1,2,0]] -r rules/Fade.rule"), "[[2,0,0]]\n");
-    assert_eq!(shell.json("rpento run 'AB!' -r rules/Fade.rule:T4,4 --json")["rule"], "Fade:T4,4");
+    assert_eq!(
+        shell.json("rpento run 'x = 2, y = 1\nAB!' -r rules/Fade.rule:T4,4 --json")["rule"],
+        "Fade:T4,4"
+    );
     // The result carries the rule with it.
-    shell.out("rpento run 'AB!' -g 0 -r rules/Fade.rule -o out.rle");
+    shell.out("rpento run 'x = 2, y = 1\nAB!' -g 0 -r rules/Fade.rule -o out.rle");
     assert_eq!(shell.json("rpento run out.rle --json")["population"], 1);
     shell.write("names.rle", "x = 1, y = 1, rule = rules/Fade.rule\nA!");
     shell.refuses("rpento run names.rle", 1, "unknown rule");

@@ -1,8 +1,9 @@
-"""Interrupting a student's function that never ends."""
+"""Calling a student's function, which may never end."""
 
 import ctypes
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 
 
 class TooSlow(BaseException):
@@ -10,20 +11,32 @@ class TooSlow(BaseException):
 
 
 def call_within(seconds: float, function: Callable[[object], object], argument: object) -> object:
-    """Call `function`, and raise `TooSlow` inside it after `seconds`, and again as often if it goes on.
+    """Call `function`, and raise `TooSlow` if it takes over `seconds`.
 
-    Python looks for such an exception between two bytecodes, so one long call into C is not cut short.
+    It runs on a thread of its own, so that the verdict comes even if nothing can stop it.
     """
-    caller, done = ctypes.c_ulong(threading.get_ident()), threading.Event()
+    outcome: Future[object] = Future()
 
-    def watch() -> None:
-        while not done.wait(min(max(seconds, 0.001), threading.TIMEOUT_MAX)):
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(caller, ctypes.py_object(TooSlow))
+    def work() -> None:
+        try:
+            outcome.set_result(function(argument))
+        except BaseException as error:  # noqa: BLE001 - the caller gets it.
+            outcome.set_exception(error)
 
-    watchdog = threading.Thread(target=watch, daemon=True)
+    worker = threading.Thread(target=work, daemon=True)
+    worker.start()
     try:
-        watchdog.start()
-        return function(argument)
+        worker.join(min(seconds, threading.TIMEOUT_MAX))
+        if worker.is_alive():
+            raise TooSlow
     finally:
-        done.set()
-        watchdog.join()
+        _interrupt(worker)
+    return outcome.result()
+
+
+def _interrupt(worker: threading.Thread) -> None:
+    """Raise `TooSlow` inside a thread until it ends. A bare `except:` may swallow that, so there are several tries."""
+    for _ in range(20):
+        if worker.is_alive() and worker.ident:
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(worker.ident), ctypes.py_object(TooSlow))
+            worker.join(0.01)

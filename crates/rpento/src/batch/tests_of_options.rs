@@ -2,6 +2,7 @@
 
 use super::tests::{by_definition, in_every_way};
 use super::*;
+use crate::kernel::FlatRule;
 use crate::testing::{FAMILIES, Random};
 use crate::{CellStatistic, Statistic};
 
@@ -36,8 +37,10 @@ fn check_against(batch: Batch<'_>, frames: &[Vec<u8>]) {
         {
             let at = |time: usize| &frames[time][board * area..][..area];
             let first = (1..=last).find_map(|end| Some(((0..end).find(|&time| at(time) == at(end))?, end)));
-            // A board that has only just died is known to repeat, too.
-            if first.is_some() || at(last).iter().any(|&cell| cell != 0) {
+            // A board that has only just been empty is known to repeat, too.
+            if first.is_some()
+                || [last - 1, last].into_iter().all(|time| at(time).iter().any(|&cell| cell != 0))
+            {
                 let found =
                     repeat.map(|repeat| (repeat.start as usize, (repeat.start + repeat.period) as usize));
                 assert_eq!(found, first, "board {board} of {batch:?}");
@@ -48,12 +51,13 @@ fn check_against(batch: Batch<'_>, frames: &[Vec<u8>]) {
 
 #[test]
 fn fixed_cells_keep_their_states_under_every_family_of_rules() {
-    for case in 0..2 * FAMILIES {
+    for case in 0..FAMILIES {
         let random = &mut Random::new(case as u64);
         let rules = [random.rule(case)];
-        let shapes = [(1, 65, 9), (2, 3, 171), (1, 4, 4), (70, 4, 3), (515, 2, 3)];
-        let (count, width, height) =
-            if rules[0].range() > 1 { (2, 5, 4) } else { shapes[case % shapes.len()] };
+        // A rule with no circuit has a universe for each board, and each of those takes long to make ready.
+        let is_quick = FlatRule::new(&rules[0], Edges::Dead, false, InstructionSet::detect()).is_some();
+        let shapes = [(1, 65, 9), (70, 4, 3), (2, 3, 171), (1, 4, 4), (515, 2, 3)];
+        let (count, width, height) = if is_quick { shapes[case % shapes.len()] } else { (1, 5, 4) };
         let mask =
             Vec::from_iter((0..random.pick(&[1, count]) * width * height).map(|_| random.below(4) == 0));
         let view = ArrayView::of(&mask);

@@ -39,14 +39,19 @@ impl Answer {
     }
 }
 
-/// Rows of integers, in brackets or on lines, less any first line that gives the size of the `board`.
+/// Rows of values, in brackets or on lines, less any first line that gives the size of the `board`.
 fn rows_of_numbers(text: &str, board: &[Vec<i64>]) -> Option<Rows> {
     let ends_a_row = if text.contains('[') { ']' } else { '\n' };
     let mut rows = Rows::new();
     for row in text.split(ends_a_row) {
-        let words =
-            row.split(|c: char| c.is_whitespace() || "[,".contains(c)).filter(|word| !word.is_empty());
-        rows.push(words.map(|word| word.parse().ok()).collect::<Option<_>>()?);
+        let mut words = Vec::from_iter(
+            row.split(|c: char| c.is_whitespace() || "[,".contains(c)).filter(|word| !word.is_empty()),
+        );
+        // With nothing between the values, each is one character, after any minus sign.
+        if let ([word], 2..) = (&words[..], board[0].len()) {
+            words = word.split_inclusive(|c| c != '-').collect();
+        }
+        rows.push(words.into_iter().map(value_of).collect::<Option<_>>()?);
     }
     rows.retain(|row| !row.is_empty());
     let (width, height) = size(board);
@@ -54,6 +59,15 @@ fn rows_of_numbers(text: &str, board: &[Vec<i64>]) -> Option<Rows> {
         rows.remove(0);
     }
     Some(rows)
+}
+
+/// The size of the board is known, so a picture can be read even if it has no dead cell to show where its rows are.
+fn value_of(word: &str) -> Option<i64> {
+    match word {
+        "." => Some(0),
+        "#" | "*" | "O" | "X" => Some(1),
+        _ => word.parse().ok(),
+    }
 }
 
 fn rows_of_a_pattern(output: &[u8], board: &[Vec<i64>]) -> Result<Rows> {

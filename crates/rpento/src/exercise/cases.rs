@@ -7,8 +7,8 @@ use serde::Serialize;
 use super::task::Task;
 use super::{Answer, Rows};
 use crate::basics::random::Random;
-use crate::format::Writer;
-use crate::{Edges, Pattern, Result, Rule};
+use crate::format::{Format, Writer};
+use crate::{Edges, Error, Pattern, Result, Rule};
 
 /// A board, and its next generation.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -39,6 +39,12 @@ impl Case {
         let mut pattern = Pattern::from_rows(board)?;
         pattern.set_rule(rule.clone())?;
         pattern.bound(edges)?;
+        let format = writer.format();
+        if format == Format::Life106 || writer.check(&pattern).is_err() {
+            return Err(Error::unsupported(format!(
+                "{format} cannot hold a board under {rule}, with its edges; use a matrix"
+            )));
+        }
         writer.write(&pattern, out)
     }
 
@@ -79,12 +85,17 @@ const SMALL_BOARDS: [&str; 16] = [
 /// No side is longer than this.
 const LONGEST_SIDE: usize = 25;
 
-/// The small boards, the mosaics, and then random boards without end.
+/// The small boards, the mosaics, and then random boards without end. The first of those is as large as any may be.
 pub(super) fn boards(seed: u64) -> impl Iterator<Item = Rows> {
     let row_of = |digits: &str| Vec::from_iter(digits.bytes().map(|digit| i64::from(digit - b'0')));
     let small = SMALL_BOARDS.into_iter().map(move |text| text.split('/').map(row_of).collect());
     let mut random = Random::new(seed);
-    small.chain((0..MOSAICS).map(mosaic)).chain(std::iter::repeat_with(move || random_board(&mut random)))
+    let noise = (0u64..).map(move |index| {
+        let sides =
+            if index == 0 { [LONGEST_SIDE; 2] } else { [(); 2].map(|()| 1 + random.below(LONGEST_SIDE)) };
+        random_board(sides, &mut random)
+    });
+    small.chain((0..MOSAICS).map(mosaic)).chain(noise)
 }
 
 /// A corner has this many neighbourhoods, so it takes as many boards to show them all.
@@ -126,8 +137,7 @@ fn mosaic(number: usize) -> Rows {
     board
 }
 
-fn random_board(random: &mut Random) -> Rows {
-    let [width, height] = [(); 2].map(|()| 1 + random.below(LONGEST_SIDE));
+fn random_board([width, height]: [usize; 2], random: &mut Random) -> Rows {
     let tenths_alive = 2 + random.below(7);
     (0..height).map(|_| (0..width).map(|_| (random.below(10) < tenths_alive).into()).collect()).collect()
 }

@@ -12,6 +12,9 @@ use crate::{Edges, Rule};
 enum Mistake {
     UpdatesByRows,
     UpdatesByColumns,
+    UpdatesBackwards,
+    MissesTheDying,
+    CountsTheNewborn,
     Torus,
     NegativeIndices,
     WrapsSideways,
@@ -20,6 +23,8 @@ enum Mistake {
     DeadEdges,
     KeepsTheBorder,
     ClearsTheBorder,
+    StartsLate,
+    StopsEarly,
     MissesTheFirst,
     MissesTheLast,
     MissesTheBorder,
@@ -27,13 +32,24 @@ enum Mistake {
 }
 
 /// Each model, with its diagnosis and what is said of it. If several fit, the first is named.
-const MISTAKES: [(Mistake, Diagnosis, &str); 14] = {
+const MISTAKES: [(Mistake, Diagnosis, &str); 19] = {
     use Diagnosis::{DoesNotWrap, SkipsTheBorder, UpdatesAsItGoes, Wraps};
     const AS_IT_GOES: &str = "It updates as it goes, so a cell sees the new states of the neighbours that came before it. \
                               Keep the old states readable until the end, in a copy or under marks.";
     [
         (Mistake::UpdatesByRows, UpdatesAsItGoes, AS_IT_GOES),
         (Mistake::UpdatesByColumns, UpdatesAsItGoes, AS_IT_GOES),
+        (Mistake::UpdatesBackwards, UpdatesAsItGoes, AS_IT_GOES),
+        (
+            Mistake::MissesTheDying,
+            UpdatesAsItGoes,
+            "It sees deaths as it goes. A cell that is marked to die was alive, and must still be counted.",
+        ),
+        (
+            Mistake::CountsTheNewborn,
+            UpdatesAsItGoes,
+            "It sees births as it goes. A cell that is marked to be born was dead, and must not be counted.",
+        ),
         (Mistake::Torus, Wraps, "It wraps each edge round to the opposite one. Beyond an edge all is dead."),
         (
             Mistake::NegativeIndices,
@@ -62,19 +78,40 @@ const MISTAKES: [(Mistake, Diagnosis, &str); 14] = {
             Diagnosis::CountsItself,
             "It counts each live cell among its own neighbours.",
         ),
+        (
+            Mistake::StartsLate,
+            SkipsTheBorder,
+            "It skips the first row and column, and leaves them as they were.",
+        ),
+        (
+            Mistake::StopsEarly,
+            SkipsTheBorder,
+            "It skips the last row and column, and leaves them as they were.",
+        ),
     ]
 };
 
 impl Mistake {
     /// The answer of a solution that makes this mistake and no other.
     fn answer(self, task: &Task, before: &[Vec<i64>]) -> Rows {
-        let (mut board, mut order) = (before.to_vec(), Vec::from_iter(places(before)));
-        if let Self::UpdatesByColumns = self {
-            order.sort_unstable();
+        let (mut seen, mut board, mut order) =
+            (before.to_vec(), before.to_vec(), Vec::from_iter(places(before)));
+        match self {
+            Self::UpdatesByColumns => order.sort_unstable(),
+            Self::UpdatesBackwards => order.reverse(),
+            _ => {}
         }
         for (x, y) in order {
-            let read = if let Self::UpdatesByRows | Self::UpdatesByColumns = self { &board } else { before };
-            board[y as usize][x as usize] = self.next_state(task, read, x, y).into();
+            let next = self.next_state(task, &seen, x, y).into();
+            board[y as usize][x as usize] = next;
+            // This is what the cells that come later will see.
+            let cell = &mut seen[y as usize][x as usize];
+            match self {
+                Self::UpdatesByRows | Self::UpdatesByColumns | Self::UpdatesBackwards => *cell = next,
+                Self::MissesTheDying => *cell &= next,
+                Self::CountsTheNewborn => *cell |= next,
+                _ => {}
+            }
         }
         board
     }
@@ -85,6 +122,8 @@ impl Mistake {
         match (self, task.rule.counts()) {
             (Self::KeepsTheBorder, _) if is_on_the_border => own,
             (Self::ClearsTheBorder, _) if is_on_the_border => 0,
+            (Self::StartsLate, _) if x == 0 || y == 0 => own,
+            (Self::StopsEarly, _) if x == width - 1 || y == height - 1 => own,
             (Self::CountsItself, Some(counts)) => {
                 counts.lives(own == 1, (task.live_neighbours(board, x, y) + own).into()).into()
             }
@@ -166,9 +205,7 @@ impl<'a> Suspects<'a> {
         let table = self.counts.as_ref().filter(|table| table.values().all(is_a_state))?;
         let mut number = 0;
         for (own, neighbours) in (0..2).flat_map(|own| (0..9).map(move |neighbours| (own, neighbours))) {
-            // A count that no board has had is taken to be dealt with rightly.
-            let rightly = || Some(self.task.rule.counts()?.lives(own == 1, neighbours.into()).into());
-            number |= table.get(&(own, neighbours)).copied().or_else(rightly)? << (9 * own + neighbours);
+            number |= table.get(&(own, neighbours))? << (9 * own + neighbours);
         }
         let rule = Rule::from_number(number).ok()?;
         let words = if table.iter().all(|(&(own, _), &value)| value == i64::from(own)) {

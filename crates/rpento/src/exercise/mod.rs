@@ -71,7 +71,8 @@ impl Checker {
         self
     }
 
-    /// How many boards to try, which is 1 at least. The chosen ones come first, and then random ones.
+    /// How many boards to try, which is 1 at least. The chosen ones come first, and then random ones. A solution that is
+    /// wrong is given all the chosen ones, to tell its mistake from others.
     pub fn count(self, count: u64) -> Result<Self> {
         if count == 0 {
             return Err(Error::invalid("a check needs one case at least"));
@@ -106,10 +107,13 @@ impl Checker {
 
         // A wrong answer does not end the check, since it takes many to tell one mistake from another.
         let (mut tried, mut failure) = (0u64, None::<(Case, Answer)>);
-        for case in self.cases() {
+        for case in cases::boards(self.seed).map(|board| Case::new(&self.task, board)) {
+            if tried >= self.count && (failure.is_none() || tried >= Self::DEFAULT_COUNT) {
+                break;
+            }
             let answer = ask(&case.board)?;
             tried += 1;
-            control.report(&tried.into(), &self.count.into());
+            control.report(&tried.into(), &self.count.max(tried).into());
             if !matches!(answer, Answer::Board(_)) {
                 failure = Some((case, answer));
                 break;

@@ -93,7 +93,9 @@ fn every_wrong_entry_of_the_rule_is_found() {
             )?;
             Ok(Answer::Board(cells.chunks(board[0].len()).map(Vec::from).collect()))
         };
-        let verdict = Checker::new().check(solution, &mut Control::new()).unwrap();
+        // Even a check that is asked for few boards tries enough of them to name the whole rule.
+        let count = if bit == 12 { 1 } else { Checker::DEFAULT_COUNT };
+        let verdict = Checker::new().count(count).unwrap().check(solution, &mut Control::new()).unwrap();
         assert_eq!((verdict.diagnosis, verdict.rule.as_ref()), (Some(Diagnosis::OtherRule), Some(&rule[0])));
         assert_eq!(verdict.cell.unwrap().neighbours, bit % 9);
         assert!(verdict.board.unwrap().concat().len() <= 9);
@@ -101,12 +103,39 @@ fn every_wrong_entry_of_the_rule_is_found() {
 }
 
 #[test]
+fn marks_that_are_miscounted_and_a_buffer_that_is_too_small_are_caught() {
+    let check = |solution: &dyn Fn(&[Vec<i64>]) -> Rows| {
+        Checker::new().check(|board| Ok(Answer::Board(solution(board))), &mut Control::new()).unwrap()
+    };
+    // The marks are 2 for a death and -1 for a birth.
+    for was_alive in [|cell| cell == 1, |cell| cell != 0] as [fn(i64) -> bool; 2] {
+        let solution = |before: &[Vec<i64>]| -> Rows {
+            let mut board = before.to_vec();
+            for (y, x) in (0..before.len()).flat_map(|y| (0..before[0].len()).map(move |x| (y, x))) {
+                let rows = board.iter().take(y + 2).skip(y.saturating_sub(1));
+                let square = rows.flat_map(|row| row.iter().take(x + 2).skip(x.saturating_sub(1)));
+                let count = square.filter(|&&cell| was_alive(cell)).count() as i64 - board[y][x];
+                board[y][x] =
+                    [[0, -1], [2, 1]][board[y][x] as usize][(RIGHT.next)(board[y][x], count) as usize];
+            }
+            board.iter().map(|row| row.iter().map(|cell| cell & 1).collect()).collect()
+        };
+        assert_eq!(check(&solution).diagnosis, Some(Diagnosis::UpdatesAsItGoes));
+    }
+    assert!(
+        !check(&|board| if board.concat().len() < 625 { RIGHT.step(board) } else { board.to_vec() }).passed
+    );
+}
+
+#[test]
 fn printed_answers_keep_their_marks_and_their_shape() {
     let read = |text: &str| Answer::from_output(text.as_bytes(), &[vec![0, 0], vec![0, 0]]);
-    for text in ["[[2, -1], [0, 1]]\n", "2 -1 \r\n0 1 \r\n", "2 2\n2 -1\n0 1", "[[ 2 -1]\n [ 0  1]]"] {
+    for text in
+        ["[[2, -1], [0, 1]]\n", "2 -1 \r\n0 1 \r\n", "2 2\n2 -1\n0 1", "[[ 2 -1]\n [ 0  1]]", "2-1\n01\n"]
+    {
         assert_eq!(read(text), Answer::Board(vec![vec![2, -1], vec![0, 1]]), "{text}");
     }
-    for text in ["01\n00\n", "bo!", ".O\n..", "[[False, True], [False, False]]"] {
+    for text in ["01\n00\n", "bo!", ". #\n. .", ".O\n..", "[[False, True], [False, False]]"] {
         assert_eq!(read(text), Answer::Board(vec![vec![0, 1], vec![0, 0]]), "{text}");
     }
     assert_eq!(read("[[0, 1, 1]]"), Answer::Board(vec![vec![0, 1, 1]]));
