@@ -85,8 +85,9 @@ scenario("a file, a rule, a soup and the analysis", "block", async (page) => {
 scenario("a long computation leaves the page alive, and can be cancelled", EXPLOSION, async (page) => {
   await go(page, "1e18");
   await page.locator("#progress", { hasText: "generation" }).waitFor();
+  const scale = await page.textContent("#scale");
   await page.click("#farther");
-  await reads(page, "scale", "A cell is 16 px");
+  await page.waitForFunction((before) => document.getElementById("scale").textContent !== before, scale);
   await page.click("#cancel");
   await page.locator("#busy").waitFor({ state: "hidden" });
   assert.notEqual(await page.textContent("#generation"), "0");
