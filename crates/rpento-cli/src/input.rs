@@ -150,7 +150,8 @@ fn load(
     let mut documents = reader
         .read_input(input)
         .map_err(|error| match error.io_error().map(io::Error::kind) {
-            Some(io::ErrorKind::NotFound) => {
+            // What is missing may be the file of the rule instead.
+            Some(io::ErrorKind::NotFound) if matches!(input, Input::File(path) if !path.exists()) => {
                 let nearest = Pattern::nearest_builtin_name(&input.to_string());
                 let advice = nearest.map_or(String::new(), |name| format!("; did you mean {name}?"));
                 Failure::new(format!(
