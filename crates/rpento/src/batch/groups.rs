@@ -93,7 +93,7 @@ struct Tally<'a> {
 /// Where the share of each cell of a group goes.
 struct CellTally<'a> {
     statistic: CellStatistic,
-    /// They are made when the group sets out.
+    /// They are made after the first step, and freed at the end.
     counts: Option<CellCounts>,
     shares: &'a mut [f64],
 }

@@ -4,7 +4,6 @@ use super::groups::BoardGroups;
 use super::shape::BatchShape;
 use crate::array::PackedCells;
 use crate::driver::{Job, TURN};
-use crate::kernel::FlatBoards;
 use crate::{Control, Int, Result};
 
 pub(super) struct BatchJob<'a> {
@@ -21,16 +20,6 @@ pub(super) struct BatchJob<'a> {
 impl<'a> BatchJob<'a> {
     pub fn new(shape: BatchShape<'a>, cells: PackedCells) -> Self {
         Self { shape, cells, generation: Int::ZERO, groups: None, ends: None }
-    }
-
-    /// Makes sure that the boards, which have not set out, are not sideways.
-    pub fn turn_upright(&mut self) -> Result<()> {
-        if self.shape.is_sideways {
-            let fixed = self.cells.boards.fixed.as_deref().map(FlatBoards::transposed).transpose()?;
-            self.cells.turn_upright()?;
-            (self.cells.boards.fixed, self.shape.is_sideways) = (fixed.map(Box::new), false);
-        }
-        Ok(())
     }
 }
 

@@ -90,7 +90,9 @@ impl Batch<'_> {
         check_room(bytes, format_args!("a share for each of {} cells", cells.len()))?;
         let mut shares = Vec::from_iter(statistics.iter().map(|_| vec![0.0; cells.len()]));
         if !cells.is_empty() && !statistics.is_empty() {
-            run.turn_upright()?;
+            // The shares are written in the order of the packed cells.
+            run.cells.turn_upright()?;
+            run.shape.is_sideways = false;
             let mut groups =
                 BoardGroups::new(&run.shape, 0, std::slice::from_ref(&generations), Some(&1.into()));
             for (&statistic, shares) in statistics.iter().zip(&mut shares) {

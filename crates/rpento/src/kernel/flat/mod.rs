@@ -157,6 +157,7 @@ impl FlatBoards {
                 }
             }
         }
+        turned.fixed = self.fixed.as_deref().map(Self::transposed).transpose()?.map(Box::new);
         Ok(turned)
     }
 
