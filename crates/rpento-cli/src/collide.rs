@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use rpento::Int;
 use rpento::analysis::{Collider, Collision};
 use rpento::format::Input;
 use rpento::report::grouped;
-use rpento::{Int, Rule};
 
 use crate::arguments::{MEMORY, Reading, Resources, bounded_count, size};
 use crate::failure::{Failure, Outcome, tell};
@@ -77,16 +77,7 @@ pub fn collide(arguments: &Arguments, quiet: bool) -> Outcome {
 fn collider(arguments: &Arguments, quiet: bool) -> Outcome<Collider> {
     let Arguments { rule, rules, memory, .. } = arguments;
     let reading = Reading { rule: rule.clone(), rules: rules.clone(), memory: *memory, ..Reading::default() };
-    let mut rule =
-        match rule.as_ref().map(|rule| input::plain_reader(&reading).parse_rule(rule)).transpose()? {
-            Some((_, Some(_))) => {
-                return Err(Failure::usage(
-                    "gliders collide on the infinite plane; leave the grid out of --rule",
-                ));
-            }
-            Some((rule, None)) => rule,
-            None => Rule::LIFE,
-        };
+    let mut rule = input::rule_of_the_plane(&reading, "gliders collide")?;
     let mut collider = Collider::new();
     if let Some(path) = &arguments.target {
         let target = input::read_piece(path, &reading, &arguments.resources, &rule, quiet)?;

@@ -6,6 +6,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::arguments::{Analyse, Identify, Info, Run};
 use crate::search::arguments::Search;
+use crate::solver::arguments::{Predecessor, Solve};
 use crate::{check, collide, edit, pieces, play, plot, render, view};
 
 const EXAMPLES: &str = "Examples:
@@ -73,6 +74,16 @@ pub enum Command {
         after_help = "Examples:\n  rpento collide --makes eater1\n  rpento collide --target beehive\n  rpento collide --gliders 3 --max-delay 8 --json"
     )]
     Collide(Box<collide::Arguments>),
+    /// Run backwards: find a pattern that becomes this one, or prove that none does
+    #[command(
+        after_help = "Examples:\n  rpento predecessor lwss -g 2\n  rpento predecessor board.csv --edges wrap\n  rpento predecessor beehive --fewest"
+    )]
+    Predecessor(Box<Predecessor>),
+    /// Find an oscillator or a ship to order, or prove that a box holds none
+    #[command(
+        after_help = "Examples:\n  rpento solve --period 3 --box 9x7\n  rpento solve --period 4 --move 1,1 --box 4x4\n  rpento solve --period 2 --box 5x5 --all"
+    )]
+    Solve(Box<Solve>),
     /// Test your own solution of the in-place exercise, in any language, and name its mistake
     #[command(
         after_help = "Examples:\n  rpento check -- python3 solution.py\n  rpento check --to sized --edges wrap -- ./solution"
@@ -130,6 +141,8 @@ impl Command {
             Self::Find(arguments) => arguments.subject.reading.memory,
             Self::Replace(arguments) => arguments.reading.memory,
             Self::Collide(arguments) => arguments.memory,
+            Self::Predecessor(arguments) => arguments.reading.memory,
+            Self::Solve(arguments) => arguments.memory,
             Self::Check(arguments) => arguments.exercise.memory,
             Self::Cases(arguments) => arguments.memory,
             Self::Render(arguments) => arguments.reading.memory,

@@ -44,6 +44,12 @@ impl Failure {
         Self { status: ANSWER_IS_NO, message: None }
     }
 
+    /// It is proven that what was asked for does not exist, within the bounds that the `message` states.
+    #[cfg(feature = "solver")]
+    pub fn proven_none(message: impl Display) -> Self {
+        Self { status: ANSWER_IS_NO, ..Self::new(message) }
+    }
+
     pub fn out_of_time() -> Self {
         Self { status: STOPPED_AT_A_LIMIT, ..Self::new("the time limit was reached") }
     }

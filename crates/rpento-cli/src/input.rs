@@ -28,6 +28,17 @@ fn reader(flags: &Reading) -> Reader {
     flags.member.iter().fold(reader, Reader::member).coordinates(flags.coordinates)
 }
 
+/// The rule of a command that has no input, and whose `work` is done on the infinite plane.
+pub fn rule_of_the_plane(flags: &Reading, work: &str) -> Outcome<Rule> {
+    match flags.rule.as_ref().map(|rule| plain_reader(flags).parse_rule(rule)).transpose()? {
+        Some((_, Some(_))) => {
+            Err(Failure::usage(format!("{work} on the infinite plane; leave the grid out of --rule")))
+        }
+        Some((rule, None)) => Ok(rule),
+        None => Ok(Rule::LIFE),
+    }
+}
+
 /// What `rpento run` works on.
 pub enum Boards<'a> {
     Whole(Vec<Document>),

@@ -32,6 +32,7 @@ mod search;
 mod several;
 mod signals;
 mod solution;
+mod solver;
 mod view;
 
 use std::ffi::OsString;
@@ -85,6 +86,14 @@ fn execute(words: Vec<OsString>, team: Option<&dyn Team>) -> Outcome {
         Command::Find(arguments) => pieces::find(&arguments, quiet),
         Command::Replace(arguments) => pieces::replace(*arguments, quiet),
         Command::Collide(arguments) => collide::collide(&arguments, quiet),
+        #[cfg(feature = "solver")]
+        Command::Predecessor(arguments) => solver::predecessor(*arguments, quiet),
+        #[cfg(feature = "solver")]
+        Command::Solve(arguments) => solver::solve(*arguments, quiet),
+        #[cfg(not(feature = "solver"))]
+        Command::Predecessor(_) | Command::Solve(_) => {
+            Err(Failure::usage("this rpento has no solver; build it without --no-default-features"))
+        }
         Command::Check(arguments) => check::check(&arguments, quiet),
         Command::Cases(arguments) => check::cases(&arguments),
         Command::Render(arguments) => render::render(&arguments, quiet),

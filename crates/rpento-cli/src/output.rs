@@ -159,7 +159,7 @@ impl<'a> Output<'a> {
     }
 
     /// That of the current board. A whole array has one for all.
-    fn writer(&self) -> Option<&Writer> {
+    pub fn writer(&self) -> Option<&Writer> {
         self.writers.get(self.finished).or(self.writers.first())
     }
 

@@ -5,7 +5,7 @@ use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyEllipsis, PyList, PyString, PyTuple};
 use rpento::array::{ArrayView, PackedCells};
-use rpento::{Batch, Rule};
+use rpento::{Batch, Control, Int, Rule};
 
 use crate::array::{self, Array};
 use crate::convert::{Axes, OrRaise, Shape};
@@ -151,6 +151,13 @@ impl<'py> Boards<'py> {
         }
     }
 
+    /// One new board in the same form, from a `pattern` on a grid of their size.
+    pub fn like_one(&self, pattern: &rpento::Pattern) -> PyResult<Bound<'py, PyAny>> {
+        let Shape { height, width, .. } = *self.shape();
+        let states = pattern.states_in(&pattern.matrix_rect()).or_raise()?;
+        self.like(&packed(Batch::new(1, width, height), &ArrayView::of(&states))?, &[height, width], false)
+    }
+
     /// New boards of this `shape`, in the same form. A list of arrays gives a list if the result `has_the_same_axes`.
     pub fn like(
         &self,
@@ -167,6 +174,11 @@ impl<'py> Boards<'py> {
             Self::Array(array) | Self::Arrays(array, _) => array::like(&array.array, cells, shape),
         }
     }
+}
+
+/// The `cells` of a `batch` as they are, once they have been checked.
+pub fn packed(batch: Batch<'_>, cells: &ArrayView<'_>) -> PyResult<PackedCells> {
+    batch.advance_view(cells, &[Int::ZERO], &mut Control::new()).or_raise()
 }
 
 /// Whether `object` is of the class that has this name in our package.

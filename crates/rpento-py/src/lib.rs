@@ -19,6 +19,7 @@ mod research;
 mod results;
 mod rule;
 mod search;
+mod solver;
 mod source;
 mod spread;
 mod universe;
@@ -54,6 +55,8 @@ mod _native {
     use super::rule::Rule;
     #[pymodule_export]
     use super::search::search;
+    #[pymodule_export]
+    use super::solver::{predecessor, solve};
     #[pymodule_export]
     use super::universe::Universe;
 

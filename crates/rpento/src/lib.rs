@@ -9,6 +9,7 @@
 //! | read and write files | [`Pattern::open`], [`Pattern::save`], [`mod@format`] |
 //! | find what a pattern is, or becomes | [`Pattern::identify`], [`Pattern::lifespan`], [`analysis`] |
 //! | work with the pieces of a pattern | [`Pattern::objects`], [`Pattern::find`], [`Pattern::cropped`], [`analysis::Collider`] |
+//! | find what came before a pattern, or an oscillator or a ship to order | `solver`, with the feature of that name |
 //! | print or serialise what was found | [`report`] |
 //! | run a board that is larger than memory | [`large`] |
 //! | pause a run, or look at it every so often | [`driver`] |
@@ -62,6 +63,9 @@ pub mod exercise;
 #[cfg(feature = "render")]
 pub mod render;
 pub mod report;
+
+#[cfg(feature = "solver")]
+pub mod solver;
 
 #[cfg(test)]
 mod testing;

@@ -3,6 +3,7 @@
 `step` and `evolve` advance lists and numpy arrays, `measure` and `settle` follow them, and `elementary` has the rules of
 one dimension. `Pattern` and `Universe` run anything, for any number of generations.
 `search` takes a census of random soups, and `collisions` lists those of gliders.
+`predecessor` runs backwards, and `solve` finds oscillators and ships to order.
 `Rule` makes a rule of your own, and `check` tests your own solution of the exercise.
 
 >>> board = [[1, 1], [1, 0]]
@@ -24,8 +25,10 @@ from ._native import (
     elementary,
     evolve,
     measure,
+    predecessor,
     search,
     settle,
+    solve,
     soup,
     step,
     trace,
@@ -77,8 +80,10 @@ __all__ = [
     "elementary",
     "evolve",
     "measure",
+    "predecessor",
     "search",
     "settle",
+    "solve",
     "soup",
     "step",
     "trace",

@@ -63,7 +63,7 @@ impl<V: Vector> Trio<V> {
 
 /// A full adder: the low and high bits of `a + b + c`.
 #[inline(always)]
-pub(super) fn add<V: Vector>(a: V, b: V, c: V) -> (V, V) {
+pub(crate) fn add<V: Vector>(a: V, b: V, c: V) -> (V, V) {
     if V::HAS_GATE && V::HAS_FREE_COPIES {
         (V::gate::<PARITY>(a, b, c), V::gate::<MAJORITY>(b, a, c))
     } else if V::HAS_GATE {

@@ -31,6 +31,8 @@ mod plan;
 mod quads;
 mod range;
 mod sliced;
+#[cfg(feature = "solver")]
+mod squares;
 mod statistic;
 mod step;
 mod window;
@@ -47,3 +49,8 @@ pub(crate) use statistic::Planes;
 pub use statistic::{CellStatistic, Statistic};
 pub(crate) use window::Stack;
 pub(crate) use workspace::Workspace;
+#[cfg(feature = "solver")]
+pub(crate) use {
+    counts::add as full_adder,
+    squares::{SquareRule, States},
+};
