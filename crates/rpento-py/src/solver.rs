@@ -21,8 +21,8 @@ use crate::watch::watch;
 /// `Pattern`. On the plane that may reach `margin` cells past the bounding box, which by default is `generations`.
 ///
 /// A batch of the shape (..., h, w) gives a list, with a board or `None` for each. `generations` and `rule` may then be
-/// arrays, as in `evolve`. If it reaches its `time_limit`, the `TimeoutError` has that list as `results`, with `...` for
-/// each board that is not settled.
+/// arrays, as in `evolve`. An exception that stops it, such as `TimeoutError`, has that list as `results`, with `...`
+/// for each board that is not settled.
 ///
 /// `fewest` finds the one with the fewest live cells. At a limit it gives the best so far, with a warning.
 #[pyfunction]
@@ -48,23 +48,27 @@ pub fn predecessor<'py>(
     search = convert::thread_count(threads)?.into_iter().fold(search, PredecessorSearch::threads);
 
     let Targets { each, boards, leading } = Targets::new(board, generations, rule, edges)?;
-    let findings = watch(py, time_limit, progress, Int::ZERO, |control| search.find_each(&each, control))?;
+    // The findings are kept even if an exception stops the search.
+    let (mut findings, mut limit) = (Vec::new(), None);
+    let outcome = watch(py, time_limit, progress, Int::ZERO, |control| {
+        let all = search.find_each(&each, control)?;
+        (findings, limit) = (all.each, all.stopped_by);
+        limit.take_if(|_| findings.contains(&Finding::Unknown)).map_or(Ok(()), Err)
+    });
+    findings.resize(each.len(), Finding::Unknown);
     let answer = |finding: &Finding| match (finding.pattern(), &boards) {
         (Some(pattern), Some(boards)) => boards.like_one(pattern),
         (Some(pattern), None) => Ok(Bound::new(py, Pattern(pattern.clone()))?.into_any()),
         (None, _) if *finding == Finding::None => Ok(py.None().into_bound(py)),
         (None, _) => Ok(PyEllipsis::get(py).to_owned().into_any()),
     };
-    let results = nested(py, &findings.each.iter().map(answer).collect::<PyResult<Vec<_>>>()?, &leading)?;
-    match findings.stopped_by {
-        Some(error) if findings.each.contains(&Finding::Unknown) => {
-            return Err(with_results(Err::<(), _>(error).or_raise().unwrap_err(), &results));
-        }
-        Some(error) => convert::warn(
+    let results = nested(py, &findings.iter().map(answer).collect::<PyResult<Vec<_>>>()?, &leading)?;
+    outcome.map_err(|error| with_results(error, &results))?;
+    if let Some(limit) = limit {
+        convert::warn(
             py,
-            format_args!("{error}; this is the best so far, and one with fewer cells may exist"),
-        )?,
-        None => {}
+            format_args!("{limit}; this is the best so far, and one with fewer cells may exist"),
+        )?;
     }
     Ok(results)
 }

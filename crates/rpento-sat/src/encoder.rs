@@ -59,10 +59,10 @@ impl Encoder {
         }
     }
 
-    /// Requires that `next` is what the rule makes of the `square`, which is listed by rows. `(x, y)` is where it is.
-    pub fn step(&mut self, formula: &mut Formula, square: [Literal; 9], (x, y): (i64, i64), next: Literal) {
+    /// Requires that `next` is what the rule makes of the `square`, which is listed by rows. `x` is its column.
+    pub fn step(&mut self, formula: &mut Formula, square: [Literal; 9], x: i64, next: Literal) {
         if self.spans.is_some() {
-            self.step_by_counting(formula, square, (x, y), next);
+            self.step_by_counting(formula, square, x, next);
         } else {
             self.step_directly(formula, square, next);
         }
@@ -85,13 +85,7 @@ impl Encoder {
     /// d + e .      . e + d        (a + b) + (c + (d + e))
     /// c a b .      . a b c
     /// ```
-    fn step_by_counting(
-        &mut self,
-        formula: &mut Formula,
-        square: [Literal; 9],
-        (x, _): (i64, i64),
-        next: Literal,
-    ) {
+    fn step_by_counting(&mut self, formula: &mut Formula, square: [Literal; 9], x: i64, next: Literal) {
         let (near, far) = if x % 2 == 0 { (2, 0) } else { (0, 2) };
         let [a, b, c, sides] = [[1, 7], [near, near + 6], [far, far + 6], [3, 5]].map(|pair| {
             let [first, second] =

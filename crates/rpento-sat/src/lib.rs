@@ -11,16 +11,21 @@
 //! | `counter` | how many of some literals are true |
 //! | `encoder` | a cell's next state as clauses, in two ways |
 //! | `solver` | CaDiCaL, by Armin Biere and others |
+//! | `backtracker` | a plain depth-first search, which is quicker in a small box |
 //!
 //! This crate knows nothing of grids or of rule strings: it is given a truth table, and the nine literals that each cell
 //! sees. Programs use it through `rpento::solver`, and it has no stable API of its own.
 
+mod backtracker;
 mod counter;
 mod cover;
 mod encoder;
 mod formula;
 mod solver;
+#[cfg(test)]
+mod tests;
 
+pub use backtracker::Backtracker;
 pub use counter::at_least;
 pub use cover::Table;
 pub use encoder::{Encoder, Encoding};

@@ -30,6 +30,7 @@ fn run_examples(with_golly: bool) -> usize {
         .chain([root.join("README.md")])
         .filter(|page| page.extension().is_some_and(|extension| extension == "md"))
         .filter(|page| cfg!(feature = "gpu") || !page.ends_with("gpu.md"))
+        .filter(|page| cfg!(feature = "solver") || !page.ends_with("backwards.md"))
     {
         let (text, shell) = (std::fs::read_to_string(&page).unwrap(), Shell::new());
         // A listing whose first line is a comment that names a file is that file.

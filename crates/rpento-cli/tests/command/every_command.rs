@@ -10,7 +10,7 @@ const MEMORY_CAP: &str = "ulimit -d 64000;";
 
 /// For each command that has an input: jobs that take far more than 16 MiB if nothing holds them to it, and one that
 /// never ends. `TERMINAL` stands for a redirection to one.
-const JOBS: [(&str, &[&str], &str); 16] = [
+const JOBS: [(&str, &[&str], &str); 18] = [
     (
         "run",
         &[
@@ -75,6 +75,17 @@ const JOBS: [(&str, &[&str], &str); 16] = [
         &["--target soup:20000x20000", "--gliders 2 --target pulsar --max-delay 0 --makes tub"],
         "--gliders 3 --max-delay 10000",
     ),
+    (
+        "predecessor",
+        &[
+            "soup:2000x2000",
+            "glider -g 100",
+            "soup:100x100 --dimacs out.cnf",
+            "soup:30x30 -r B/S012345678 --fewest",
+        ],
+        "soup:20x20 --edges wrap -g 5",
+    ),
+    ("solve", &["--period 5 --box 200x200", "--period 3 --box 9x7"], "--period 19 --box 12x12"),
     ("check", &["--cases 3 -- rpento run"], "--timeout 50 -- sleep 50"),
     ("cases", &["--cases 1000 > /dev/null"], "--cases 1e18 > /dev/null"),
     (
@@ -98,6 +109,12 @@ const JOBS: [(&str, &[&str], &str); 16] = [
 /// These print a little fixed text.
 const WITHOUT_INPUT: [&str; 4] = ["list", "completions", "man", "help"];
 
+/// Those of the commands that this build can run.
+fn jobs() -> impl Iterator<Item = (&'static str, &'static [&'static str], &'static str)> {
+    JOBS.into_iter()
+        .filter(|(command, ..)| cfg!(feature = "solver") || !["predecessor", "solve"].contains(command))
+}
+
 fn run(shell: &Shell, line: &str) -> Ended {
     let pty = nix::pty::openpty(None, None).unwrap();
     let terminal = nix::unistd::ttyname(&pty.slave).unwrap();
@@ -120,7 +137,7 @@ fn each_command_keeps_to_the_cap_or_says_that_it_cannot() {
     let cell = |index: u64| format!("{} {}\n", index.pow(2) % 999_999_937, index.pow(3) % 999_999_929);
     shell.write("scattered.lif", String::from("#Life 1.06\n") + &String::from_iter((1..50_000).map(cell)));
     shell.write("cluster.rle", format!("{0}${0}!", "2ob".repeat(40_000)));
-    for (command, jobs, _) in JOBS {
+    for (command, jobs, _) in jobs() {
         for job in jobs {
             let Ended { status, errors, .. } =
                 run(&shell, &format!("{MEMORY_CAP} rpento {command} --memory 16M {job}"));
@@ -132,7 +149,7 @@ fn each_command_keeps_to_the_cap_or_says_that_it_cannot() {
 
 #[test]
 fn each_command_stops_at_a_signal_and_at_its_time_limit() {
-    for (command, _, job) in JOBS {
+    for (command, _, job) in jobs() {
         let shell = Shell::new();
         // Nothing is ever written to this pipe.
         shell.out("mkfifo endless");

@@ -21,6 +21,8 @@ mod play;
 mod run;
 mod search;
 mod several;
+#[cfg(feature = "solver")]
+mod solver;
 mod stopping;
 mod streaming;
 mod trace;

@@ -22,8 +22,10 @@ __all__ = [
     "elementary",
     "evolve",
     "measure",
+    "predecessor",
     "search",
     "settle",
+    "solve",
     "soup",
     "step",
     "trace",
@@ -235,6 +237,62 @@ def collisions(
     time_limit: float | None = None,
     progress: _Progress = None,
 ) -> list[Collision]: ...
+@overload
+def predecessor(
+    board: Pattern | FrozenPattern | _Path,
+    generations: _Count = 1,
+    *,
+    rule: _OneRule | None = None,
+    edges: Literal["dead", "wrap", "none"] | None = None,
+    margin: _Count | None = None,
+    fewest: bool = False,
+    seed: _Seed | None = None,
+    threads: int | None = None,
+    time_limit: float | None = None,
+    progress: _Progress = None,
+) -> Pattern | None: ...
+@overload
+def predecessor(
+    board: _Boards | _Source,
+    generations: _Counts = 1,
+    *,
+    rule: _Rule | None = None,
+    edges: Literal["dead", "wrap", "none"] | None = None,
+    margin: _Count | None = None,
+    fewest: bool = False,
+    seed: _Seed | None = None,
+    threads: int | None = None,
+    time_limit: float | None = None,
+    progress: _Progress = None,
+) -> Any: ...
+@overload
+def solve(
+    period: _Count,
+    box: Sequence[_Count],
+    *,
+    move: Sequence[int] | None = None,
+    symmetry: str | None = None,
+    all: Literal[False] = False,
+    rule: _OneRule | None = None,
+    seed: _Seed | None = None,
+    threads: int | None = None,
+    time_limit: float | None = None,
+    progress: _Progress = None,
+) -> Pattern | None: ...
+@overload
+def solve(
+    period: _Count,
+    box: Sequence[_Count],
+    *,
+    move: Sequence[int] | None = None,
+    symmetry: str | None = None,
+    all: Literal[True],
+    rule: _OneRule | None = None,
+    seed: _Seed | None = None,
+    threads: int | None = None,
+    time_limit: float | None = None,
+    progress: _Progress = None,
+) -> list[Pattern]: ...
 def check(
     function: Callable[[list[list[int]]], object],
     *,

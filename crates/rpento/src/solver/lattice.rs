@@ -48,11 +48,12 @@ impl Tables {
         Self([first, if rule.alternates() { table(pattern.generation().parity() + 1) } else { first }])
     }
 
+    pub fn arrays(&self) -> [Table; 2] {
+        self.0.map(|map| std::array::from_fn(|square| map.get(square)))
+    }
+
     fn encoders(&self, encoding: Encoding) -> [Encoder; 2] {
-        self.0.map(|map| {
-            let table: Table = std::array::from_fn(|square| map.get(square));
-            Encoder::new(&table, encoding)
-        })
+        self.arrays().map(|table| Encoder::new(&table, encoding))
     }
 
     /// What a solver needs for one cell in one generation.
@@ -135,28 +136,46 @@ impl Lattice {
         (0..self.len()).map(square).collect()
     }
 
-    /// Requires that each of the `generations` follows from the one before, at these `cells`. A generation lists a literal
-    /// for each of the first so many cells, and the others are dead.
+    /// Calls `visit(time, cell, its square, its next state)` for these `cells`, in each generation of a `history` but the
+    /// last. A generation has a literal for each of the first so many cells, and the others are dead.
+    pub fn for_each_square(
+        &self,
+        history: &[Vec<Literal>],
+        cells: &[usize],
+        stop: Stop<'_>,
+        mut visit: impl FnMut(usize, usize, [Literal; 9], Literal),
+    ) -> Result<()> {
+        let squares = self.squares(stop)?;
+        let literal =
+            |generation: &[Literal], cell: usize| generation.get(cell).copied().unwrap_or(Literal::FALSE);
+        for (time, pair) in history.windows(2).enumerate() {
+            stop.check()?;
+            for (passes, &cell) in cells.iter().enumerate() {
+                stop.check_now_and_then(passes)?;
+                visit(
+                    time,
+                    cell,
+                    squares[cell].map(|other| literal(&pair[0], other as usize)),
+                    literal(&pair[1], cell),
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// Requires that each generation of a `history` follows from the one before, at these `cells`.
     pub fn encode(
         &self,
         formula: &mut Formula,
         (tables, encoding): (Tables, Encoding),
-        generations: &[Vec<Literal>],
-        cells: impl Iterator<Item = usize> + Clone,
+        history: &[Vec<Literal>],
+        cells: &[usize],
         stop: Stop<'_>,
     ) -> Result<()> {
-        let (squares, mut encoders) = (self.squares(stop)?, tables.encoders(encoding));
-        let literal =
-            |generation: &[Literal], cell: usize| generation.get(cell).copied().unwrap_or(Literal::FALSE);
-        for (time, pair) in generations.windows(2).enumerate() {
-            stop.check()?;
-            for (passes, cell) in cells.clone().enumerate() {
-                stop.check_now_and_then(passes)?;
-                let square = squares[cell].map(|other| literal(&pair[0], other as usize));
-                encoders[time % 2].step(formula, square, self.place(cell), literal(&pair[1], cell));
-            }
-        }
-        Ok(())
+        let mut encoders = tables.encoders(encoding);
+        self.for_each_square(history, cells, stop, |time, cell, square, next| {
+            encoders[time % 2].step(formula, square, self.place(cell).0, next);
+        })
     }
 
     /// Which cells are alive in `pattern`, unless it has one outside the lattice.

@@ -14,18 +14,22 @@
 // |---|---|
 // | `predecessor`, `periodic` | the two searches, as users see them |
 // | `reversal`, `cycle` | the problem that each poses |
-// | `portfolio` | threads, limits, and several ways of solving at once |
+// | `order` | checking the objects that are found, and telling them apart |
+// | `portfolio`, `member` | threads and limits, and what each thread does |
 // | `lattice`, `placement` | numbered cells of any grid, and the symmetries of a box |
-// | `local_search` | repairing a guess at a predecessor |
+// | `local_search`, `sampling` | repairing a guess at a predecessor |
 
 mod cycle;
 mod lattice;
 mod local_search;
+mod member;
+mod order;
 mod periodic;
 mod placement;
 mod portfolio;
 mod predecessor;
 mod reversal;
+mod sampling;
 #[cfg(test)]
 mod tests;
 

@@ -2,21 +2,19 @@
 
 use std::io::Write;
 use std::ops::ControlFlow;
-use std::sync::Mutex;
 
 use rpento_sat::Formula;
-use rustc_hash::FxHashSet;
 
-use super::cycle::{Cycle, Motion};
+use super::cycle::Cycle;
 use super::lattice;
+use super::member::Resources;
+use super::order::Order;
 use super::placement::Placement;
-use super::portfolio::{Portfolio, Resources};
-use crate::basics::{Error, Int, Rect, Result, limits};
+use super::portfolio::Portfolio;
+use crate::basics::{Error, Int, Result, limits};
 use crate::driver::{Control, Stop};
 use crate::pattern::Pattern;
 use crate::rule::Rule;
-use crate::shape::{self, Orientation};
-use crate::universe::Universe;
 
 /// A search for an oscillator or a ship of exactly one period, on the infinite plane.
 ///
@@ -108,9 +106,9 @@ impl PeriodicSearch {
     /// `c cell X Y VARIABLE` for each cell of the first phase. If the symmetry can lie in several ways, each has cells of its
     /// own, which are followed by `c if VARIABLE`, and count only if that is true.
     pub fn write_dimacs(&self, out: &mut dyn Write, control: &Control<'_>) -> Result<()> {
-        let (news, stop) = (Mutex::default(), control.stop());
+        let (order, stop) = (self.order(false), control.stop());
         let (mut formula, mut comments, mut selectors) = (Formula::default(), String::new(), Vec::new());
-        match &self.problems(false, &news, stop)?[..] {
+        match &self.problems(&order, stop)?[..] {
             [problem] => problem.describe(&mut formula, &mut comments, stop)?,
             problems => {
                 for problem in problems {
@@ -131,40 +129,25 @@ impl PeriodicSearch {
         control: &mut Control<'_>,
         mut visit: impl FnMut(Pattern) -> Result<()>,
     ) -> Result<()> {
-        let (news, stop) = (Mutex::default(), control.stop());
-        let problems = self.problems(wants_all, &news, stop)?;
-        let (orientations, mut seen) = (Orientation::all_under(&self.rule), FxHashSet::default());
-        Portfolio::new(&problems, self.resources).run(stop, |steps, _| {
+        let (order, stop) = (self.order(wants_all), control.stop());
+        Portfolio::new(&self.problems(&order, stop)?, self.resources).run(stop, |steps, _| {
             control.report(&steps.into(), &Int::ZERO);
-            let taken = std::mem::take(&mut *news.lock().expect("no one panics while holding it"));
-            for pattern in taken {
-                let phases = self.phases_of(&pattern)?;
+            for pattern in order.take() {
+                visit(pattern)?;
                 if !wants_all {
-                    return visit(pattern).map(ControlFlow::Break);
-                } else if seen.insert(shape::canonical_code(
-                    phases.iter().map(Vec::as_slice),
-                    &orientations,
-                    &self.rule,
-                )) {
-                    visit(pattern)?;
+                    return Ok(ControlFlow::Break(()));
                 }
             }
             Ok(ControlFlow::Continue(()))
         })
     }
 
-    /// A period is a multiple of this. Where the background flashes, an odd generation is never like an even one.
-    fn beat(&self) -> u64 {
-        if self.rule.alternates() { 2 } else { 1 }
+    pub(super) fn order(&self, wants_all: bool) -> Order {
+        Order::new(self.period, self.shift, self.size, &self.rule, wants_all)
     }
 
     /// One for each way in which the object could lie. There are none if it is plainly impossible.
-    fn problems<'a>(
-        &self,
-        wants_all: bool,
-        news: &'a Mutex<Vec<Pattern>>,
-        stop: Stop<'_>,
-    ) -> Result<Vec<Cycle<'a>>> {
+    pub(super) fn problems<'a>(&self, order: &'a Order, stop: Stop<'_>) -> Result<Vec<Cycle<'a>>> {
         let Self { period, size: (width, height), shift: (dx, dy), .. } = *self;
         lattice::check_rule(&self.rule)?;
         if period == 0 || width == 0 || height == 0 {
@@ -176,43 +159,15 @@ impl PeriodicSearch {
         }
         let side = |side: u64| side.min(limits::EXTENT as u64) as i64;
         let placements = Placement::all(&self.symmetry, (side(width), side(height)), &self.rule)?;
-
-        let motion = Motion {
-            period: period.try_into().unwrap_or(usize::MAX),
-            shift: (dx, dy),
-            beat: self.beat() as usize,
-        };
         let fits = |placement: &Placement| {
             let has_room =
                 dx.unsigned_abs() < placement.width as u64 && dy.unsigned_abs() < placement.height as u64;
-            has_room && placement.allows((dx, dy)) && period.is_multiple_of(self.beat())
+            has_room && placement.allows((dx, dy)) && period.is_multiple_of(order.beat() as u64)
         };
-        let empty = Pattern { rule: self.rule.clone(), ..Pattern::new() };
-        let problem =
-            |placement| Cycle::new(&empty, (motion, placement), wants_all, news, self.resources, stop);
-        placements.into_iter().filter(fits).map(problem).collect()
-    }
-
-    /// Runs a solution, and gives its phases. It fails unless that is all that was asked for.
-    fn phases_of(&self, pattern: &Pattern) -> Result<Vec<Vec<shape::Cell>>> {
-        let the_box = Rect::new(0, 0, self.size.0, self.size.1);
-        let (mut universe, mut phases) =
-            (Universe::builder().threads(1).build(pattern.clone())?, Vec::<Vec<_>>::new());
-        for time in 0..=self.period {
-            let phase = universe.snapshot()?;
-            if !phase.bounding_box().is_some_and(|bounds| the_box.encloses(&bounds)) {
-                return Err(super::failed_its_check());
-            }
-            if time.is_multiple_of(self.beat()) {
-                let cells = shape::cells_from(&phase, &the_box, limits::EXTENT).expect("they are in the box");
-                match phases.first().and_then(|first| shape::displacement(first, &cells)) {
-                    Some(shift) if (time, shift) == (self.period, self.shift) => return Ok(phases),
-                    Some(_) => break,
-                    None => phases.push(cells),
-                }
-            }
-            universe.advance(1)?;
-        }
-        Err(super::failed_its_check())
+        placements
+            .into_iter()
+            .filter(fits)
+            .map(|placement| Cycle::new(order, placement, self.resources, stop))
+            .collect()
     }
 }

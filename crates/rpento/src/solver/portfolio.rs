@@ -15,43 +15,16 @@ use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use rpento_sat::{Encoding, Solver, Watcher};
-
-use crate::basics::random::{Random, random};
+use super::member::{Member, Resources};
+use crate::basics::random::random;
 use crate::basics::{Error, Result};
 use crate::driver::{Control, Stop};
-use crate::sys::{self, Threads};
+use crate::sys::Threads;
 
 const INTERVAL: Duration = Duration::from_millis(5);
 
 /// The turns of the first attempt at one of many problems.
 const FIRST_TURNS: u32 = 4;
-
-/// What every search can be told.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Resources {
-    pub threads: Option<usize>,
-    pub memory: Option<usize>,
-    pub seed: u64,
-}
-
-impl Resources {
-    pub fn memory(&self) -> usize {
-        self.memory.unwrap_or_else(sys::default_memory_limit)
-    }
-
-    /// Fails unless one member that needs so many `bytes` would fit.
-    pub fn check(&self, bytes: f64, what: impl std::fmt::Display) -> Result<()> {
-        /// A variable is a 32-bit number, and takes over 200 bytes.
-        const MOST: f64 = 4e11;
-        if bytes > self.memory() as f64 {
-            return Err(Error::over_memory(what, self.memory()));
-        } else if bytes > MOST {
-            return Err(Error::too_large(format_args!("{what} has too many variables for the solver")));
-        }
-        Ok(())
-    }
-}
 
 pub(super) trait Problem: Sync {
     /// The memory that one member needs.
@@ -59,51 +32,6 @@ pub(super) trait Problem: Sync {
 
     /// Works until the problem is settled, and says whether it is. It gives up after the member's turns.
     fn attempt(&self, member: &Member<'_>) -> Result<bool>;
-}
-
-/// One thread's part in solving a problem.
-pub(super) struct Member<'a> {
-    /// From 0, in the order in which they joined. The first must be able to settle the problem by itself.
-    pub number: usize,
-    /// Whether there may never be a second.
-    pub is_alone: bool,
-    /// Each turn is to take twice as long as the one before.
-    pub turns: u32,
-    pub seed: u64,
-    /// Its share of the limit.
-    pub memory: usize,
-    pub stop: Stop<'a>,
-    pub steps: &'a AtomicU64,
-}
-
-impl Member<'_> {
-    /// A solver, and the encoding for it. Each `variant` has its own encoding and phases.
-    pub fn solver(&self, variant: usize, encodings: &[Encoding]) -> (Solver<Phases<'_>>, Encoding) {
-        // Most cells of an answer are dead, so the first phases are mostly false.
-        let true_in_eight = [1, 8, 4][variant / encodings.len() % 3];
-        let phases = Phases { member: self, random: Random::new(self.seed), true_in_eight };
-        (Solver::new(phases), encodings[variant % encodings.len()])
-    }
-}
-
-pub(super) struct Phases<'a> {
-    member: &'a Member<'a>,
-    random: Random,
-    true_in_eight: usize,
-}
-
-impl Watcher for Phases<'_> {
-    fn should_stop(&self) -> bool {
-        self.member.stop.check().is_err()
-    }
-
-    fn count_conflict(&self) {
-        self.member.steps.fetch_add(1, Relaxed);
-    }
-
-    fn first_value(&mut self) -> bool {
-        self.random.below(8) < self.true_in_eight
-    }
 }
 
 /// What a thread is to do next. The least comes first.
@@ -122,7 +50,6 @@ pub(super) struct Portfolio<'a, P> {
     is_settled: Vec<AtomicBool>,
     open: AtomicUsize,
     is_over: AtomicBool,
-    /// The moves and the conflicts of all the members.
     steps: AtomicU64,
 }
 
@@ -212,7 +139,7 @@ impl<'a, P: Problem> Portfolio<'a, P> {
                     self.open.fetch_sub(1, Relaxed);
                     _ = news.send(Ok(()));
                 }
-                Ok(false) => self.tickets().push(Reverse(Ticket { turns: turns + 2, ..ticket })),
+                Ok(false) => self.tickets().push(Reverse(Ticket { turns: ticket.turns + 2, ..ticket })),
                 Err(error) if !is_needless() => {
                     _ = news.send(Err(error));
                     return;
@@ -223,7 +150,7 @@ impl<'a, P: Problem> Portfolio<'a, P> {
     }
 
     /// A ticket, with its turns, and whether its member is alone.
-    fn take_a_ticket(&self) -> Option<(Ticket, u32, bool)> {
+    fn take_a_ticket(&self) -> Option<(Ticket, Option<u32>, bool)> {
         let mut tickets = self.tickets();
         while let Some(Reverse(ticket)) = tickets.pop() {
             let open = self.open.load(Relaxed);
@@ -232,11 +159,11 @@ impl<'a, P: Problem> Portfolio<'a, P> {
             } else if self.is_settled(ticket.problem) {
                 continue;
             } else if open > self.threads {
-                return Some((ticket, ticket.turns, true));
+                return Some((ticket, Some(ticket.turns), true));
             }
             // No problem is waiting for a thread, so this one can go on to the end, and others can join it.
             tickets.push(Reverse(Ticket { member: ticket.member + 1, ..ticket }));
-            return Some((ticket, u32::MAX, 2 * open > self.threads));
+            return Some((ticket, None, 2 * open > self.threads));
         }
         None
     }
@@ -244,9 +171,4 @@ impl<'a, P: Problem> Portfolio<'a, P> {
     fn tickets(&self) -> std::sync::MutexGuard<'_, BinaryHeap<Reverse<Ticket>>> {
         self.tickets.lock().expect("no one panics while holding it")
     }
-}
-
-/// The effort of a `turn`, if that of the first is `first`.
-pub(super) fn doubled(first: u64, turn: u32) -> u64 {
-    first.saturating_mul(1 << turn.min(40))
 }

@@ -5,7 +5,8 @@ use std::ops::ControlFlow;
 
 use super::counted;
 use super::lattice;
-use super::portfolio::{Portfolio, Resources};
+use super::member::Resources;
+use super::portfolio::Portfolio;
 use super::reversal::{Region, Reversal};
 use crate::basics::{Error, Int, Result};
 use crate::driver::Control;

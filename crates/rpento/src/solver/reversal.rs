@@ -1,21 +1,16 @@
-//! The problem of one pattern's predecessor, and how each member of the portfolio goes at it.
-//!
-//! | Member | Does |
-//! |---|---|
-//! | alone | local search and CDCL by turns |
-//! | 0, 2, 4 .. | a moment of local search, and then CDCL |
-//! | 1, 3, 5 .. | local search |
+//! The problem of one pattern's predecessor. Its quick search is [local](super::local_search).
 
 use std::io::Write;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 
-use rpento_sat::{Answer, Encoding, Formula, Literal, Solver};
+use rpento_sat::{Answer, Encoding, Formula, Literal};
 
 use super::counted;
 use super::lattice::{Lattice, Tables};
-use super::local_search::{self, LocalSearch};
-use super::portfolio::{Member, Phases, Problem, Resources, doubled};
+use super::local_search::LocalSearch;
+use super::member::{Member, Resources, Search};
+use super::portfolio::Problem;
 use crate::basics::{Area, Error, Int, Result};
 use crate::driver::{Control, Stop};
 use crate::pattern::Pattern;
@@ -23,11 +18,16 @@ use crate::shape::Surface;
 use crate::simd::InstructionSet;
 use crate::universe::Universe;
 
-/// The first turn of local search has so many moves for each cell, which take about as long as loading the clauses would.
-const FIRST_MOVES_PER_CELL: u64 = 30;
+/// The first turn of local search has so many moves for each cell in each generation, which take about as long as loading the clauses would.
+const FIRST_MOVES_PER_CELL: u64 = 100;
 
 /// A conflict takes about as long as so many moves.
-const MOVES_PER_CONFLICT: u64 = 100;
+const MOVES_PER_CONFLICT: u64 = 150;
+
+/// In a search for the fewest cells, CDCL looks this often for a better bound from another member.
+const CONFLICTS_BETWEEN_BOUNDS: u64 = 20_000;
+
+const BYTES_PER_COUNTING_CLAUSE: f64 = 200.0;
 
 /// From so many generations on, it is worth finding out whether the target is only ships and ash.
 const LEAST_TO_REWIND: usize = 4;
@@ -92,13 +92,8 @@ impl Reversal {
         } else {
             [Encoding::Direct, Encoding::Counters]
         };
-        for encoding in order {
-            let bytes = problem.bytes_for(cells, encoding);
-            if resources.check(2.0 * bytes, "").is_ok() || encoding == Encoding::Counters {
-                problem.encodings.push(encoding);
-                problem.bytes = problem.bytes.max(bytes as usize);
-            }
-        }
+        (problem.encodings, problem.bytes) =
+            resources.affordable(order, |encoding| problem.bytes_for(cells, encoding));
         Ok(problem)
     }
 
@@ -106,18 +101,18 @@ impl Reversal {
         self.best.lock().expect("no one panics while holding it").clone()
     }
 
-    fn can_search_locally(&self) -> bool {
-        (1..=local_search::MOST_GENERATIONS).contains(&self.generations)
+    fn bytes_for(&self, cells: f64, encoding: Encoding) -> f64 {
+        let bytes = self.tables.bytes_per_cell(encoding) + LocalSearch::BYTES_PER_CELL;
+        cells.max(1.0) * self.generations.max(1) as f64 * bytes as f64
     }
 
-    fn bytes_for(&self, cells: f64, encoding: Encoding) -> f64 {
-        let local = if self.can_search_locally() { LocalSearch::bytes_per_cell(self.generations) } else { 0 };
-        cells.max(1.0)
-            * (self.generations.max(1) as f64 * self.tables.bytes_per_cell(encoding) as f64 + local as f64)
+    /// The moves in a turn of this `effort`.
+    fn moves_in(&self, lattice: &Lattice, effort: u64) -> u64 {
+        effort.saturating_mul(FIRST_MOVES_PER_CELL * (lattice.len() * self.generations).max(1) as u64)
     }
 
     /// The cells of the region as its core, and a ring for each generation.
-    fn lattice(&self, stop: Stop<'_>) -> Result<Lattice> {
+    pub fn lattice(&self, stop: Stop<'_>) -> Result<Lattice> {
         let bytes_per_cell = self.bytes_for(1.0, Encoding::Counters);
         let check = |cells: f64| {
             let (generations, cells) = (counted(self.generations as u64, "generation"), cells.max(1.0));
@@ -177,7 +172,13 @@ impl Reversal {
         }
         generations
             .push(self.states_in(lattice).into_iter().map(|is_alive| Literal::TRUE.is(is_alive)).collect());
-        lattice.encode(formula, (self.tables, encoding), &generations, 0..lattice.len(), stop)?;
+        lattice.encode(
+            formula,
+            (self.tables, encoding),
+            &generations,
+            &Vec::from_iter(0..lattice.len()),
+            stop,
+        )?;
         Ok(generations.swap_remove(0))
     }
 
@@ -266,50 +267,48 @@ impl Reversal {
         self.offer(lattice, &search.guess(), member.stop)
     }
 
-    /// One turn of CDCL. It says whether the problem is settled.
-    fn solve(
-        &self,
-        clauses: &mut Clauses<'_>,
-        lattice: &Lattice,
-        conflicts: u64,
-        member: &Member<'_>,
-    ) -> Result<bool> {
-        let Clauses { solver, cells, population } = clauses;
-        loop {
-            if let Some(best) = self.best().filter(|_| self.fewest) {
-                let Some(most) = best.population().to_length().checked_sub(1) else { return Ok(true) };
-                if population.is_empty() {
-                    const BYTES_PER_CLAUSE: f64 = 200.0;
-                    let bytes = self.bytes as f64 + BYTES_PER_CLAUSE * cells.len() as f64 * most as f64;
-                    if bytes > member.memory as f64 {
-                        return Err(Error::over_memory("a count of the cells", self.resources.memory()));
+    pub fn cdcl<'a>(&'a self, lattice: &'a Lattice, member: &'a Member<'_>) -> Result<Search<'a>> {
+        let (mut solver, encoding) = member.solver(&self.encodings);
+        let cells = self.encode(lattice, &mut solver.formula, encoding, member.stop)?;
+        // How many of them are alive, in unary. It is made once there is a number to beat.
+        let mut population = Vec::new();
+        Ok(Box::new(move |effort| {
+            let mut conflicts = self.moves_in(lattice, effort).div_ceil(MOVES_PER_CONFLICT);
+            loop {
+                if self.fewest
+                    && let Some(best) = self.best()
+                {
+                    let Some(most) = best.population().to_length().checked_sub(1) else { return Ok(true) };
+                    if population.is_empty() {
+                        let bytes =
+                            self.bytes as f64 + BYTES_PER_COUNTING_CLAUSE * cells.len() as f64 * most as f64;
+                        if bytes > member.memory as f64 {
+                            return Err(Error::over_memory("a count of the cells", self.resources.memory()));
+                        }
+                        population = rpento_sat::at_least(&mut solver.formula, &cells, most + 1, &|| {
+                            member.stop.check()
+                        })?;
                     }
-                    *population =
-                        rpento_sat::at_least(&mut solver.formula, cells, most + 1, &|| member.stop.check())?;
+                    solver.formula.add([!population[most]]);
                 }
-                solver.formula.add([!population[most]]);
-            }
-            match solver.solve(conflicts) {
-                Answer::Unsatisfiable => return Ok(true),
-                Answer::Unknown => return member.stop.check().map(|()| false),
-                Answer::Satisfiable => {
-                    let states = Vec::from_iter(cells.iter().map(|&cell| solver.value(cell)));
-                    if self.offer(lattice, &states, member.stop)? {
-                        return Ok(true);
-                    }
+                if self.fewest {
+                    conflicts = conflicts.min(CONFLICTS_BETWEEN_BOUNDS);
+                }
+                match solver.solve(conflicts) {
+                    Answer::Unsatisfiable => return Ok(true),
+                    Answer::Unknown => return member.stop.check().map(|()| false),
+                    Answer::Satisfiable => {}
+                }
+                if self.offer(
+                    lattice,
+                    &Vec::from_iter(cells.iter().map(|&cell| solver.value(cell))),
+                    member.stop,
+                )? {
+                    return Ok(true);
                 }
             }
-        }
+        }))
     }
-}
-
-/// A solver that has been given the problem.
-struct Clauses<'a> {
-    solver: Solver<Phases<'a>>,
-    /// Those of the predecessor.
-    cells: Vec<Literal>,
-    /// How many of them are alive, in unary. It is empty until there is a number to beat.
-    population: Vec<Literal>,
 }
 
 impl Problem for Reversal {
@@ -322,52 +321,15 @@ impl Problem for Reversal {
         if self.generations >= LEAST_TO_REWIND && self.try_rewinding(lattice, stop)? {
             return Ok(true);
         }
-        let (mut search, mut clauses, mut variant) = (None, None, member.number);
-        if self.can_search_locally() {
+        let mut quick: Option<Search<'_>> = None;
+        if self.generations > 0 {
             let target = (&self.states_in(lattice)[..], self.generations);
-            search = Some(LocalSearch::new(
-                lattice,
-                self.tables,
-                target,
-                member.seed,
-                InstructionSet::detect(),
-                stop,
-            )?);
-            variant /= 2;
+            let mut search =
+                LocalSearch::new(lattice, self.tables, target, member.seed, InstructionSet::detect(), stop)?;
+            quick = Some(Box::new(move |effort| {
+                self.search_locally(&mut search, lattice, self.moves_in(lattice, effort), member)
+            }));
         }
-        let is_only_local = search.is_some() && member.number % 2 == 1;
-
-        for turn in 0..member.turns {
-            let moves = doubled(FIRST_MOVES_PER_CELL * lattice.len().max(1) as u64, turn);
-            if let Some(search) = &mut search
-                && self.search_locally(search, lattice, moves, member)?
-            {
-                return Ok(true);
-            }
-            if is_only_local {
-                stop.check()?;
-                continue;
-            } else if !member.is_alone {
-                search = None;
-            }
-            let clauses = match &mut clauses {
-                Some(clauses) => clauses,
-                None => {
-                    let (mut solver, encoding) = member.solver(variant, &self.encodings);
-                    let cells = self.encode(lattice, &mut solver.formula, encoding, stop)?;
-                    clauses.insert(Clauses { solver, cells, population: Vec::new() })
-                }
-            };
-            // With nothing else to do it need not pause, except to hear of a better bound.
-            let conflicts = if search.is_none() && member.turns == u32::MAX && !self.fewest {
-                u64::MAX
-            } else {
-                moves.div_ceil(MOVES_PER_CONFLICT)
-            };
-            if self.solve(clauses, lattice, conflicts, member)? {
-                return Ok(true);
-            }
-        }
-        Ok(false)
+        member.take_turns(quick, || self.cdcl(lattice, member))
     }
 }
