@@ -28,13 +28,13 @@ use crate::simd::{InstructionSet, Task, Vector};
 use crate::sys::Buffer;
 
 // These were tuned on random boards of 10×10 to 32×32, for one to four generations.
-/// The generations that a move spans. With 1 the search took twice as long, and with 3 no less.
+/// The most generations that a move spans. A mix of 1 and 2 is two or three times as quick as either alone.
 const DEPTH: usize = 2;
 const WEIGHT_IN_THE_TARGET: u8 = 8;
 const WEIGHT_ON_THE_WAY: u8 = 6;
 const MOST_WEIGHT: u8 = 63;
 /// A setting that costs 1 more is this much less likely to be drawn.
-const BOLTZMANN_FACTOR: f64 = 0.47;
+const BOLTZMANN_FACTOR: f64 = 0.52;
 /// A move that leaves its fault there makes the cell heavier once in so many times.
 const MOVES_PER_WEIGHT: usize = 10;
 
@@ -138,12 +138,14 @@ impl LocalSearch {
         let (time, mut centre) = (fault / self.stride, fault % self.stride);
         // Either the cell is changed, or what led to it.
         let changes_the_cell = time < self.last && self.random.below(2) == 0;
+        let depth = 1 + self.random.below(DEPTH);
         let (from, to) = if changes_the_cell {
-            (time, self.last.min(time + DEPTH))
+            (time, self.last.min(time + depth))
         } else {
-            (time.saturating_sub(DEPTH), time)
+            (time.saturating_sub(depth), time)
         };
-        for _ in 0..=time - from {
+        // A short random walk from the fault mostly ends at a block that can reach it.
+        for _ in 0..time - from + 2 {
             let next = self.squares[centre][self.random.below(9)] as usize;
             centre = if next < self.squares.len() { next } else { centre };
         }

@@ -199,6 +199,7 @@ impl PredecessorSearch {
         control: &Control<'_>,
     ) -> Result<Reversal> {
         lattice::check_rule(target.rule())?;
+        target.topology().height().map_or(Ok(()), |height| target.rule().check_height(height))?;
         if self.margin.is_some() && target.has_literal_b0() {
             return Err(Error::unsupported(format!(
                 "on a matrix {} gives birth in empty space, so a predecessor takes the whole grid, and has no margin",

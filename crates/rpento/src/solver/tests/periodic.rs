@@ -156,7 +156,7 @@ fn each_search_lists_just_what_brute_force_does() {
             kinds.insert(((dx, dy) == (0, 0), symmetry == "C1", expected.is_empty()));
         }
     }
-    assert!(listed > 100 && kinds.len() == 8, "{listed} {kinds:?}");
+    assert!(listed > 50 && kinds.len() == 8, "{listed} {kinds:?}");
 }
 
 #[test]

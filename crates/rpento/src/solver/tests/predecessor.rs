@@ -20,6 +20,7 @@ fn two_state_pattern(random: &mut Random, grid: usize, sides: &[usize]) -> Patte
         let (rule, grid) = (random.rule_text(family), random.grid(grid, width, height));
         if let Some(pattern) = random.pattern(&rule, &grid, width, height)
             && (pattern.rule().states(), pattern.rule().range()) == (2, 1)
+            && Universe::new(pattern.clone()).is_ok()
         {
             return pattern;
         }
