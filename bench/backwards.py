@@ -26,7 +26,15 @@ LIMIT = 60
 BOARDS = [(25, 1), (32, 1), (12, 2), (14, 2), (10, 3), (25, 2), (25, 3)]
 
 # The width, the height, the period and the move.
-ORDERS = [(4, 4, 4, 1, 1), (16, 6, 3, 0, 1), (9, 7, 3, 0, 0), (5, 5, 3, 0, 0), (7, 6, 3, 0, 0), (8, 8, 3, 0, 0), (8, 8, 4, 0, 0)]
+ORDERS = [
+    (4, 4, 4, 1, 1),
+    (16, 6, 3, 0, 1),
+    (9, 7, 3, 0, 0),
+    (5, 5, 3, 0, 0),
+    (7, 6, 3, 0, 0),
+    (8, 8, 3, 0, 0),
+    (8, 8, 4, 0, 0),
+]
 
 
 def timed(command: list[object], text: str = "") -> tuple[float, str]:
@@ -85,9 +93,12 @@ def row(label: str, times: list[tuple[float, float]]) -> list[str]:
 
 if __name__ == "__main__":
     seeds = [int(word) for word in sys.argv[1:]] or range(5)
-    rows = [row(f"{side}², {back} back", [predecessor_times(side, back, seed) for seed in seeds]) for side, back in BOARDS]
+    rows = [
+        row(f"{side}², {back} back", [predecessor_times(side, back, seed) for seed in seeds]) for side, back in BOARDS
+    ]
     table(["Torus", "CaDiCaL", "rpento", "Ratio", "Our longest"], rows)
     rows = [
-        row("{}×{}, period {}, move {},{}".format(*order), [solve_times(*order, seed) for seed in seeds]) for order in ORDERS
+        row("{}×{}, period {}, move {},{}".format(*order), [solve_times(*order, seed) for seed in seeds])
+        for order in ORDERS
     ]
     table(["Order", "rlifesrc", "rpento", "Ratio", "Our longest"], rows)

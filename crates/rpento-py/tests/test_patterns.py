@@ -160,7 +160,9 @@ def test_lists_need_no_numpy():
     assert done.stdout == "[[1, 1], [1, 1]] [(0, 0)]\n" and "ModuleNotFoundError" in done.stderr
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/exercise.md", "docs/migrating.md", "docs/backwards.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/python.md", "docs/exercise.md", "docs/migrating.md", "docs/backwards.md"]
+)
 def test_the_examples_in_the_docs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for failed, tried in [doctest.testfile(str(ROOT / page), module_relative=False), doctest.testmod(rpento)]:

@@ -16,7 +16,10 @@ def test_a_board_gives_one_of_its_own_kind(form):
 
 
 def test_a_pattern_keeps_its_rule_and_its_grid():
-    for target in [rpento.Pattern("lwss").shifted(10**30, 0), rpento.Pattern("soup:8x8", rule="B36/S23:C8,8").evolved(3)]:
+    for target in [
+        rpento.Pattern("lwss").shifted(10**30, 0),
+        rpento.Pattern("soup:8x8", rule="B36/S23:C8,8").evolved(3),
+    ]:
         assert rpento.predecessor(target, 2).evolved(2) == target
     assert rpento.predecessor("blinker", margin=0) is None
     assert [before.population for before in rpento.predecessor("block", [0, 1], fewest=True)] == [4, 3]

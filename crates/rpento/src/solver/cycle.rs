@@ -1,7 +1,7 @@
 //! The problem of an oscillator or a ship in one placement. Its quick search is backtracking.
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use indexmap::IndexSet;
 use rpento_sat::{Answer, Backtracker, Encoding, Formula, Literal, Watcher};
@@ -27,8 +27,8 @@ const DECISIONS_PER_CONFLICT: u64 = 400;
 /// The literals of the box in each generation, from the first phase to its return.
 type History = Vec<Vec<Literal>>;
 
-pub(super) struct Cycle<'a> {
-    order: &'a Order,
+pub(super) struct Cycle {
+    order: Arc<Order>,
     placement: Placement,
     /// The box is the core, and has one ring around it, where nothing may be born.
     lattice: Lattice,
@@ -39,9 +39,14 @@ pub(super) struct Cycle<'a> {
     known: Mutex<IndexSet<Vec<bool>, FxBuildHasher>>,
 }
 
-impl<'a> Cycle<'a> {
+impl Cycle {
     /// Fails if the clauses would not fit.
-    pub fn new(order: &'a Order, placement: Placement, resources: Resources, stop: Stop<'_>) -> Result<Self> {
+    pub fn new(
+        order: Arc<Order>,
+        placement: Placement,
+        resources: Resources,
+        stop: Stop<'_>,
+    ) -> Result<Self> {
         let (Placement { width, height, .. }, tables) = (placement, Tables::of(&order.empty));
         let cells = (width as f64 + 2.0) * (height as f64 + 2.0) * order.period as f64;
         let bytes_for =
@@ -171,7 +176,7 @@ impl<'a> Cycle<'a> {
         self.known.lock().expect("no one panics while holding it")
     }
 
-    pub fn backtracking<'b>(&'b self, member: &'b Member<'_>) -> Result<Search<'b>> {
+    pub fn backtracking<'a>(&'a self, member: &'a Member<'_>) -> Result<Search<'a>> {
         let history = self.history(&mut Formula::default(), member.stop)?;
         let mut cells = Vec::new();
         for (time, generation) in history[..self.order.period].iter().enumerate() {
@@ -229,7 +234,7 @@ impl<'a> Cycle<'a> {
         FIRST_DECISIONS_PER_CELL * (self.lattice.within(0) * self.order.period) as u64
     }
 
-    pub fn cdcl<'b>(&'b self, member: &'b Member<'_>) -> Result<Search<'b>> {
+    pub fn cdcl<'a>(&'a self, member: &'a Member<'_>) -> Result<Search<'a>> {
         let (mut solver, encoding) = member.solver(&self.encodings);
         let (history, mut blocked) = (self.encode(&mut solver.formula, encoding, member.stop)?, 0);
         let first_turn = self.first_decisions().div_ceil(DECISIONS_PER_CONFLICT);
@@ -257,7 +262,7 @@ impl<'a> Cycle<'a> {
     }
 }
 
-impl Problem for Cycle<'_> {
+impl Problem for Cycle {
     fn bytes(&self) -> usize {
         self.bytes
     }

@@ -38,6 +38,9 @@ const BOLTZMANN_FACTOR: f64 = 0.52;
 /// A move that leaves its fault there makes the cell heavier once in so many times.
 const MOVES_PER_WEIGHT: usize = 10;
 
+/// A move is near one of so many of the newest faults. So a large board is mended a part at a time, which stays in the cache.
+const NEWEST_FAULTS: usize = 64;
+
 /// The bits in a cost. They hold the most weight on a block and on all that it reaches.
 const COST_BITS: usize = 12;
 const _: () = assert!((9 + (3 + 2 * DEPTH).pow(2)) * (MOST_WEIGHT as usize) < 1 << COST_BITS);
@@ -134,7 +137,8 @@ impl LocalSearch {
 
     /// Makes a move near a fault. There must be one.
     pub fn repair(&mut self) {
-        let fault = self.faulty[self.random.below(self.faulty.len())];
+        let fault =
+            self.faulty[self.faulty.len() - 1 - self.random.below(self.faulty.len().min(NEWEST_FAULTS))];
         let (time, mut centre) = (fault / self.stride, fault % self.stride);
         // Either the cell is changed, or what led to it.
         let changes_the_cell = time < self.last && self.random.below(2) == 0;

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use rpento_sat::Formula;
 
@@ -130,7 +131,7 @@ impl PeriodicSearch {
         mut visit: impl FnMut(Pattern) -> Result<()>,
     ) -> Result<()> {
         let (order, stop) = (self.order(wants_all), control.stop());
-        Portfolio::new(&self.problems(&order, stop)?, self.resources).run(stop, |steps, _| {
+        Portfolio::new(self.problems(&order, stop)?, self.resources).run(stop, |steps, _| {
             control.report(&steps.into(), &Int::ZERO);
             for pattern in order.take() {
                 visit(pattern)?;
@@ -142,12 +143,12 @@ impl PeriodicSearch {
         })
     }
 
-    pub(super) fn order(&self, wants_all: bool) -> Order {
-        Order::new(self.period, self.shift, self.size, &self.rule, wants_all)
+    pub(super) fn order(&self, wants_all: bool) -> Arc<Order> {
+        Arc::new(Order::new(self.period, self.shift, self.size, &self.rule, wants_all))
     }
 
     /// One for each way in which the object could lie. There are none if it is plainly impossible.
-    pub(super) fn problems<'a>(&self, order: &'a Order, stop: Stop<'_>) -> Result<Vec<Cycle<'a>>> {
+    pub(super) fn problems(&self, order: &Arc<Order>, stop: Stop<'_>) -> Result<Vec<Cycle>> {
         let Self { period, size: (width, height), shift: (dx, dy), .. } = *self;
         lattice::check_rule(&self.rule)?;
         if period == 0 || width == 0 || height == 0 {
@@ -167,7 +168,7 @@ impl PeriodicSearch {
         placements
             .into_iter()
             .filter(fits)
-            .map(|placement| Cycle::new(order, placement, self.resources, stop))
+            .map(|placement| Cycle::new(order.clone(), placement, self.resources, stop))
             .collect()
     }
 }

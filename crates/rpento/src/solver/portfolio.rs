@@ -10,9 +10,9 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::ControlFlow;
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::SeqCst};
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::member::{Member, Resources};
@@ -21,12 +21,16 @@ use crate::basics::{Error, Result};
 use crate::driver::{Control, Stop};
 use crate::sys::Threads;
 
+/// How often the limits are looked at.
 const INTERVAL: Duration = Duration::from_millis(5);
+
+/// How long the caller waits for the threads to end, once they have been told to.
+const LONGEST_WAIT: Duration = Duration::from_millis(50);
 
 /// The turns of the first attempt at one of many problems.
 const FIRST_TURNS: u32 = 4;
 
-pub(super) trait Problem: Sync {
+pub(super) trait Problem: Send + Sync + 'static {
     /// The memory that one member needs.
     fn bytes(&self) -> usize;
 
@@ -42,8 +46,9 @@ struct Ticket {
     problem: usize,
 }
 
-pub(super) struct Portfolio<'a, P> {
-    problems: &'a [P],
+/// It is shared with its threads. They may outlive a call that is stopped, since a solver of gigabytes takes seconds to free.
+pub(super) struct Portfolio<P> {
+    pub problems: Vec<P>,
     resources: Resources,
     threads: usize,
     tickets: Mutex<BinaryHeap<Reverse<Ticket>>>,
@@ -53,13 +58,12 @@ pub(super) struct Portfolio<'a, P> {
     steps: AtomicU64,
 }
 
-impl<'a, P: Problem> Portfolio<'a, P> {
-    pub fn new(problems: &'a [P], resources: Resources) -> Self {
+impl<P: Problem> Portfolio<P> {
+    pub fn new(problems: Vec<P>, resources: Resources) -> Arc<Self> {
         // Half of the memory is left for the clauses that are learnt.
         let room = resources.memory() / 2 / problems.iter().map(P::bytes).max().unwrap_or(0).max(1);
         let ticket = |problem| Reverse(Ticket { member: 0, turns: FIRST_TURNS, problem });
-        Self {
-            problems,
+        Arc::new(Self {
             resources,
             threads: Threads::new(resources.threads).count().min(room).max(1),
             tickets: Mutex::new((0..problems.len()).map(ticket).collect()),
@@ -67,64 +71,76 @@ impl<'a, P: Problem> Portfolio<'a, P> {
             open: problems.len().into(),
             is_over: false.into(),
             steps: 0.into(),
-        }
+            problems,
+        })
     }
 
+    /// Once this is true, the problem holds its final answer.
     pub fn is_settled(&self, problem: usize) -> bool {
-        self.is_settled[problem].load(Relaxed)
+        self.is_settled[problem].load(SeqCst)
     }
 
     /// Works until all the problems are settled. It calls `look(steps so far, problems still open)` now and then, and once
     /// at the end, and that can end it sooner.
     pub fn run(
+        self: &Arc<Self>,
+        stop: Stop<'_>,
+        look: impl FnMut(u64, usize) -> Result<ControlFlow<()>>,
+    ) -> Result<()> {
+        stop.check()?;
+        let (sender, news) = mpsc::channel();
+        let at_first = resident_bytes();
+        for count in 0..self.threads {
+            let (portfolio, sender) = (self.clone(), sender.clone());
+            match std::thread::Builder::new().spawn(move || portfolio.work(&sender)) {
+                Err(error) if count == 0 => return Err(error.into()),
+                // One thread is enough, if the system will give no more.
+                _ => {}
+            }
+        }
+        drop(sender);
+        let outcome = self.watch(&news, at_first, stop, look);
+        self.is_over.store(true, SeqCst);
+        // The channel closes when the last thread ends.
+        while news.recv_timeout(LONGEST_WAIT).is_ok() {}
+        outcome
+    }
+
+    fn watch(
         &self,
+        news: &mpsc::Receiver<Result<()>>,
+        bytes_at_first: usize,
         stop: Stop<'_>,
         mut look: impl FnMut(u64, usize) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
-        stop.check()?;
-        // The solver's memory is C++'s, which our allocator does not count. So the system is asked.
-        let resident = || memory_stats::memory_stats().map_or(0, |memory| memory.physical_mem);
-        let (at_first, limit) = (resident(), self.resources.memory());
-        let mut look = || look(self.steps.load(Relaxed), self.open.load(Relaxed));
-
-        let (sender, news) = mpsc::channel();
-        let mut watch = || loop {
-            match news.recv_timeout(INTERVAL) {
+        loop {
+            let message = news.recv_timeout(INTERVAL);
+            let open = self.open.load(SeqCst);
+            if look(self.steps.load(SeqCst), open)?.is_break() || open == 0 {
+                return Ok(());
+            }
+            match message {
                 Ok(outcome) => outcome?,
                 Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => return Ok(ControlFlow::Continue(())),
+                Err(RecvTimeoutError::Disconnected) => panic!("the solver's threads have panicked"),
             }
-            if look()?.is_break() {
-                return Ok(ControlFlow::Break(()));
-            } else if self.open.load(Relaxed) > 0 {
-                stop.check()?;
-                // To collect garbage the solver copies its clauses, which takes up to half as much again for a moment.
-                if resident().saturating_sub(at_first) > limit / 3 * 2 {
-                    return Err(Error::over_memory("what the solver has learnt", limit));
-                }
+            stop.check()?;
+            // To collect garbage the solver copies its clauses, which takes up to half as much again for a moment.
+            if resident_bytes().saturating_sub(bytes_at_first) > self.resources.memory() / 3 * 2 {
+                return Err(Error::over_memory("the solver's work", self.resources.memory()));
             }
-        };
-        let outcome = std::thread::scope(|scope| {
-            let start = |sender| std::thread::Builder::new().spawn_scoped(scope, || self.work(sender));
-            for _ in 1..self.threads {
-                // One thread is enough, if the system will give no more.
-                _ = start(sender.clone());
-            }
-            let outcome = start(sender).map_err(Error::from).and_then(|_| watch());
-            self.is_over.store(true, Relaxed);
-            outcome
-        });
-        if matches!(outcome, Ok(ControlFlow::Break(()))) {
-            return Ok(());
         }
-        let last = look();
-        outcome.and(last).map(drop)
     }
 
-    fn work(&self, news: mpsc::Sender<Result<()>>) {
-        while let Some((ticket, turns, is_alone)) = self.take_a_ticket() {
+    fn work(&self, news: &mpsc::Sender<Result<()>>) {
+        while !self.is_over.load(SeqCst) && self.open.load(SeqCst) > 0 {
+            let Some((ticket, turns, is_alone)) = self.take_a_ticket() else {
+                // The last problems are having short attempts. If those fail, they can be joined.
+                std::thread::sleep(Duration::from_millis(1));
+                continue;
+            };
             let is_settled = &self.is_settled[ticket.problem];
-            let is_needless = || self.is_over.load(Relaxed) || is_settled.load(Relaxed);
+            let is_needless = || self.is_over.load(SeqCst) || is_settled.load(SeqCst);
             let member = Member {
                 number: ticket.member,
                 is_alone,
@@ -135,8 +151,8 @@ impl<'a, P: Problem> Portfolio<'a, P> {
                 steps: &self.steps,
             };
             match self.problems[ticket.problem].attempt(&member) {
-                Ok(true) if !is_settled.swap(true, Relaxed) => {
-                    self.open.fetch_sub(1, Relaxed);
+                Ok(true) if !is_settled.swap(true, SeqCst) => {
+                    self.open.fetch_sub(1, SeqCst);
                     _ = news.send(Ok(()));
                 }
                 Ok(false) => self.tickets().push(Reverse(Ticket { turns: ticket.turns + 2, ..ticket })),
@@ -153,10 +169,8 @@ impl<'a, P: Problem> Portfolio<'a, P> {
     fn take_a_ticket(&self) -> Option<(Ticket, Option<u32>, bool)> {
         let mut tickets = self.tickets();
         while let Some(Reverse(ticket)) = tickets.pop() {
-            let open = self.open.load(Relaxed);
-            if self.is_over.load(Relaxed) {
-                break;
-            } else if self.is_settled(ticket.problem) {
+            let open = self.open.load(SeqCst);
+            if self.is_settled(ticket.problem) {
                 continue;
             } else if open > self.threads {
                 return Some((ticket, Some(ticket.turns), true));
@@ -171,4 +185,9 @@ impl<'a, P: Problem> Portfolio<'a, P> {
     fn tickets(&self) -> std::sync::MutexGuard<'_, BinaryHeap<Reverse<Ticket>>> {
         self.tickets.lock().expect("no one panics while holding it")
     }
+}
+
+/// The memory of the whole process. The solver's is C++'s, which our allocator does not count, so the system is asked.
+fn resident_bytes() -> usize {
+    memory_stats::memory_stats().map_or(0, |memory| memory.physical_mem)
 }

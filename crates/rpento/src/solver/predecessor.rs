@@ -128,7 +128,7 @@ impl PredecessorSearch {
                     numbers.push(number);
                 }
             }
-            let portfolio = Portfolio::new(&problems, self.resources);
+            let portfolio = Portfolio::new(problems, self.resources);
             let outcome = portfolio.run(control.stop(), |steps, open| {
                 match targets.len() {
                     1 => control.report(&steps.into(), &Int::ZERO),
@@ -136,12 +136,12 @@ impl PredecessorSearch {
                 }
                 Ok(ControlFlow::Continue(()))
             });
-            for (index, (problem, number)) in problems.iter().zip(numbers).enumerate() {
-                findings.each[number] = match (problem.best(), portfolio.is_settled(index)) {
-                    (Some(pattern), false) if self.fewest => Finding::BestSoFar(pattern),
-                    (Some(pattern), _) => Finding::Found(pattern),
-                    (None, true) if !matches!(problem.region, Region::Near(_)) => Finding::None,
-                    (None, _) => Finding::Unknown,
+            for (index, (problem, number)) in portfolio.problems.iter().zip(numbers).enumerate() {
+                findings.each[number] = match (portfolio.is_settled(index), problem.best()) {
+                    (false, Some(pattern)) if self.fewest => Finding::BestSoFar(pattern),
+                    (_, Some(pattern)) => Finding::Found(pattern),
+                    (true, None) if !matches!(problem.region, Region::Near(_)) => Finding::None,
+                    (_, None) => Finding::Unknown,
                 };
             }
             let has = |wanted: fn(&Finding) -> bool| findings.each.iter().any(wanted);
