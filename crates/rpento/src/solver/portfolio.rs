@@ -28,7 +28,7 @@ const INTERVAL: Duration = Duration::from_millis(5);
 const LONGEST_WAIT: Duration = Duration::from_millis(50);
 
 /// The turns of the first attempt at one of many problems.
-const FIRST_TURNS: u32 = 4;
+const FIRST_TURNS: u32 = 1;
 
 pub(super) trait Problem: Send + Sync + 'static {
     /// The memory that one member needs.
@@ -42,6 +42,8 @@ pub(super) trait Problem: Send + Sync + 'static {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Ticket {
     member: usize,
+    /// In proportion to the time that its turns take.
+    cost: usize,
     turns: u32,
     problem: usize,
 }
@@ -62,7 +64,9 @@ impl<P: Problem> Portfolio<P> {
     pub fn new(problems: Vec<P>, resources: Resources) -> Arc<Self> {
         // Half of the memory is left for the clauses that are learnt.
         let room = resources.memory() / 2 / problems.iter().map(P::bytes).max().unwrap_or(0).max(1);
-        let ticket = |problem| Reverse(Ticket { member: 0, turns: FIRST_TURNS, problem });
+        let ticket = |problem: usize| {
+            Reverse(Ticket { member: 0, cost: problems[problem].bytes(), turns: FIRST_TURNS, problem })
+        };
         Arc::new(Self {
             resources,
             threads: Threads::new(resources.threads).count().min(room).max(1),
@@ -155,7 +159,11 @@ impl<P: Problem> Portfolio<P> {
                     self.open.fetch_sub(1, SeqCst);
                     _ = news.send(Ok(()));
                 }
-                Ok(false) => self.tickets().push(Reverse(Ticket { turns: ticket.turns + 2, ..ticket })),
+                Ok(false) => self.tickets().push(Reverse(Ticket {
+                    cost: ticket.cost.saturating_mul(4),
+                    turns: ticket.turns + 2,
+                    ..ticket
+                })),
                 Err(error) if !is_needless() => {
                     _ = news.send(Err(error));
                     return;

@@ -22,7 +22,7 @@ use crate::universe::Universe;
 const FIRST_MOVES_PER_CELL: u64 = 100;
 
 /// A conflict takes about as long as so many moves.
-const MOVES_PER_CONFLICT: u64 = 150;
+const MOVES_PER_CONFLICT: u64 = 300;
 
 /// In a search for the fewest cells, CDCL looks this often for a better bound from another member.
 const CONFLICTS_BETWEEN_BOUNDS: u64 = 20_000;
