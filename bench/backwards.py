@@ -41,7 +41,9 @@ def timed(command: list[object], text: str = "") -> tuple[float, str]:
     """The seconds, which are at most the limit, and the output."""
     start = time.perf_counter()
     try:
-        done = subprocess.run(list(map(str, command)), input=text, capture_output=True, text=True, timeout=LIMIT)
+        done = subprocess.run(
+            list(map(str, command)), input=text, capture_output=True, text=True, timeout=LIMIT, check=False
+        )
     except subprocess.TimeoutExpired:
         return LIMIT, ""
     return time.perf_counter() - start, done.stdout

@@ -171,7 +171,7 @@ pub fn solve<'py>(
     search = convert::thread_count(threads)?.into_iter().fold(search, PeriodicSearch::threads);
     if !all {
         let found = watch(py, time_limit, progress, Int::ZERO, |control| search.find(control))?;
-        return Ok(found.map(Pattern).into_pyobject(py)?);
+        return found.map(Pattern).into_pyobject(py);
     }
     let mut found = Vec::new();
     let outcome = watch(py, time_limit, progress, Int::ZERO, |control| {

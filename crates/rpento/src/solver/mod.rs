@@ -16,7 +16,8 @@
 // | `reversal`, `cycle` | the problem that each poses |
 // | `order` | checking the objects that are found, and telling them apart |
 // | `portfolio`, `member` | threads and limits, and what each thread does |
-// | `lattice`, `placement` | numbered cells of any grid, and the symmetries of a box |
+// | `lattice` | numbered cells of any grid |
+// | `region`, `placement` | where a predecessor may be, and how a symmetric object may lie |
 // | `local_search`, `sampling` | repairing a guess at a predecessor |
 
 mod cycle;
@@ -28,6 +29,7 @@ mod periodic;
 mod placement;
 mod portfolio;
 mod predecessor;
+mod region;
 mod reversal;
 mod sampling;
 #[cfg(test)]

@@ -7,7 +7,8 @@ use super::counted;
 use super::lattice;
 use super::member::Resources;
 use super::portfolio::Portfolio;
-use super::reversal::{Region, Reversal};
+use super::region::Region;
+use super::reversal::Reversal;
 use crate::basics::{Error, Int, Result};
 use crate::driver::Control;
 use crate::pattern::Pattern;
@@ -116,43 +117,58 @@ impl PredecessorSearch {
     /// The same for several `targets`, each with its generations. The easy ones are settled first, and a stop keeps all that
     /// has been found. With more than one, progress counts those that are settled.
     pub fn find_each(&self, targets: &[(Pattern, u64)], control: &mut Control<'_>) -> Result<Findings> {
-        let mut findings = Findings { each: vec![Finding::Unknown; targets.len()], stopped_by: None };
+        targets.iter().try_for_each(|(target, _)| self.check(target))?;
+        let mut each = vec![Finding::Unknown; targets.len()];
         // A sparse pattern usually has a predecessor close by, and that is a far smaller problem.
-        for is_first_pass in [true, false] {
-            let (mut numbers, mut problems) = (Vec::new(), Vec::new());
-            for (number, (target, generations)) in targets.iter().enumerate() {
-                if findings.each[number] == Finding::Unknown {
-                    let near = if is_first_pass { self.near(target, *generations) } else { None };
-                    let region = near.unwrap_or(self.whole(*generations));
-                    problems.push(self.problem(target, *generations, region, control)?);
-                    numbers.push(number);
-                }
-            }
-            let portfolio = Portfolio::new(problems, self.resources);
-            let outcome = portfolio.run(control.stop(), |steps, open| {
-                match targets.len() {
-                    1 => control.report(&steps.into(), &Int::ZERO),
-                    all => control.report(&(all - open).into(), &all.into()),
-                }
-                Ok(ControlFlow::Continue(()))
-            });
-            for (index, (problem, number)) in portfolio.problems.iter().zip(numbers).enumerate() {
-                findings.each[number] = match (portfolio.is_settled(index), problem.best()) {
-                    (false, Some(pattern)) if self.fewest => Finding::BestSoFar(pattern),
-                    (_, Some(pattern)) => Finding::Found(pattern),
-                    (true, None) if !matches!(problem.region, Region::Near(_)) => Finding::None,
-                    (_, None) => Finding::Unknown,
-                };
-            }
-            let has = |wanted: fn(&Finding) -> bool| findings.each.iter().any(wanted);
-            if !has(|finding| matches!(finding, Finding::Unknown | Finding::BestSoFar(_))) {
-                break;
-            } else if let Err(error) = outcome {
-                findings.stopped_by = Some(error);
-                break;
-            }
+        let near =
+            |target: &Pattern, generations| self.near(target, generations).unwrap_or(self.whole(generations));
+        let outcome = self.search(targets, near, &mut each, control).and_then(|()| {
+            self.search(targets, |_, generations| self.whole(generations), &mut each, control)
+        });
+        let is_open = each.iter().any(|finding| matches!(finding, Finding::Unknown | Finding::BestSoFar(_)));
+        Ok(Findings { each, stopped_by: if is_open { outcome.err() } else { None } })
+    }
+
+    /// Searches the `region` of each target whose finding is still unknown.
+    fn search(
+        &self,
+        targets: &[(Pattern, u64)],
+        region: impl Fn(&Pattern, u64) -> Region,
+        findings: &mut [Finding],
+        control: &mut Control<'_>,
+    ) -> Result<()> {
+        let open = Vec::from_iter((0..targets.len()).filter(|&number| findings[number] == Finding::Unknown));
+        if open.is_empty() {
+            return Ok(());
         }
-        Ok(findings)
+        let problem = |&number: &usize| {
+            let (target, generations) = &targets[number];
+            Reversal::new(
+                target,
+                *generations,
+                region(target, *generations),
+                self.fewest,
+                self.resources,
+                control.stop(),
+            )
+        };
+        let portfolio = Portfolio::new(open.iter().map(problem).collect::<Result<_>>()?, self.resources);
+        let outcome = portfolio.run(control.stop(), |steps, open| {
+            match targets.len() {
+                1 => control.report(&steps.into(), &Int::ZERO),
+                all => control.report(&(all - open).into(), &all.into()),
+            }
+            Ok(ControlFlow::Continue(()))
+        });
+        for (index, (problem, number)) in portfolio.problems.iter().zip(open).enumerate() {
+            findings[number] = match (portfolio.is_settled(index), problem.best()) {
+                (false, Some(pattern)) if self.fewest => Finding::BestSoFar(pattern),
+                (_, Some(pattern)) => Finding::Found(pattern),
+                (true, None) if !matches!(problem.region, Region::Near(_)) => Finding::None,
+                (_, None) => Finding::Unknown,
+            };
+        }
+        outcome
     }
 
     /// Writes the clauses of the search in the DIMACS format, for another solver. Before them is a comment
@@ -164,7 +180,9 @@ impl PredecessorSearch {
         out: &mut dyn Write,
         control: &Control<'_>,
     ) -> Result<()> {
-        self.problem(target, generations, self.whole(generations), control)?.write_dimacs(out, control.stop())
+        self.check(target)?;
+        let (region, stop) = (self.whole(generations), control.stop());
+        Reversal::new(target, generations, region, false, self.resources, stop)?.write_dimacs(out, stop)
     }
 
     /// Where the search looks, in words such as "within 2 cells of its bounding box".
@@ -191,13 +209,7 @@ impl PredecessorSearch {
         (is_sparse && !self.fewest && !target.has_literal_b0()).then_some(Region::Near(margin))
     }
 
-    fn problem(
-        &self,
-        target: &Pattern,
-        generations: u64,
-        region: Region,
-        control: &Control<'_>,
-    ) -> Result<Reversal> {
+    fn check(&self, target: &Pattern) -> Result<()> {
         lattice::check_rule(target.rule())?;
         target.topology().height().map_or(Ok(()), |height| target.rule().check_height(height))?;
         if self.margin.is_some() && target.has_literal_b0() {
@@ -206,7 +218,7 @@ impl PredecessorSearch {
                 target.rule()
             )));
         }
-        Reversal::new(target, generations, region, self.fewest, self.resources, control.stop())
+        Ok(())
     }
 }
 

@@ -11,14 +11,15 @@ use super::lattice::{Lattice, Tables};
 use super::local_search::LocalSearch;
 use super::member::{Member, Resources, Search};
 use super::portfolio::Problem;
-use crate::basics::{Area, Error, Int, Result};
+use super::region::Region;
+use crate::basics::{Error, Int, Result};
 use crate::driver::{Control, Stop};
 use crate::pattern::Pattern;
-use crate::shape::Surface;
 use crate::simd::InstructionSet;
 use crate::universe::Universe;
 
-/// The first turn of local search has so many moves for each cell in each generation, which take about as long as loading the clauses would.
+/// The first turn of local search has so many moves for each cell in each generation. Most boards of one
+/// generation need fewer, and then no clause is ever made.
 const FIRST_MOVES_PER_CELL: u64 = 100;
 
 /// A conflict takes about as long as so many moves.
@@ -31,17 +32,6 @@ const BYTES_PER_COUNTING_CLAUSE: f64 = 200.0;
 
 /// From so many generations on, it is worth finding out whether the target is only ships and ash.
 const LEAST_TO_REWIND: usize = 4;
-
-/// Where the predecessor may have live cells.
-#[derive(Clone, Copy)]
-pub(super) enum Region {
-    /// Within so many cells of a live cell of the target.
-    Near(u64),
-    /// Within so many cells of the target's bounding box.
-    Box(u64),
-    /// Anywhere along a bounded side, and within so many cells of the box along an infinite one.
-    Grid(u64),
-}
 
 pub(super) struct Reversal {
     target: Pattern,
@@ -111,7 +101,7 @@ impl Reversal {
         effort.saturating_mul(FIRST_MOVES_PER_CELL * (lattice.len() * self.generations).max(1) as u64)
     }
 
-    /// The cells of the region as its core, and a ring for each generation.
+    /// It fails if the clauses would not fit.
     pub fn lattice(&self, stop: Stop<'_>) -> Result<Lattice> {
         let bytes_per_cell = self.bytes_for(1.0, Encoding::Counters);
         let check = |cells: f64| {
@@ -121,41 +111,7 @@ impl Reversal {
                 format_args!("a search of {cells} cells or more over {generations}"),
             )
         };
-        let surface = Surface::new(&self.target)?;
-        let (grid, topology) = (surface.area, self.target.topology());
-        let bounds =
-            surface.pattern.bounding_box().and_then(|rect| grid.clip(&rect)).unwrap_or(Area::new(0, 0, 0, 0));
-        let (core, margin) = match self.region {
-            Region::Near(margin) => (None, margin),
-            Region::Box(margin) => (Some(bounds), margin),
-            Region::Grid(margin) => {
-                let (left, right) =
-                    if topology.width().is_some() { (0, grid.right) } else { (bounds.left, bounds.right) };
-                let (top, bottom) =
-                    if topology.height().is_some() { (0, grid.bottom) } else { (bounds.top, bounds.bottom) };
-                (Some(Area { left, top, right, bottom }), margin)
-            }
-        };
-        let mut lattice = match core {
-            Some(area) => {
-                check(area.width() as f64 * area.height() as f64).map(|()| Lattice::of_area(surface, area))?
-            }
-            None => check(self.target.population().to_f64())
-                .and_then(|()| Lattice::of_live_cells(surface, stop))?,
-        };
-        let grow = |lattice: &mut Lattice, rings: u64| {
-            for _ in 0..rings {
-                if !lattice.grow(stop)? {
-                    break;
-                }
-                check(lattice.len() as f64)?;
-            }
-            stop.check()
-        };
-        grow(&mut lattice, margin)?;
-        lattice.join_the_rings();
-        grow(&mut lattice, self.generations as u64)?;
-        Ok(lattice)
+        self.region.lattice(&self.target, self.generations, check, stop)
     }
 
     /// Adds the clauses, and gives the literals of the predecessor's cells.
