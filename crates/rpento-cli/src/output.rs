@@ -250,6 +250,17 @@ impl<'a> Output<'a> {
     /// Takes the last state of the current `board`. If no more will come, it writes the file and gives its name.
     /// That of an unfinished run is never the one asked for.
     pub fn finish(&mut self, board: &mut impl Board, is_complete: bool) -> Outcome<Option<PathBuf>> {
+        self.finish_board(board, is_complete, is_complete)
+    }
+
+    /// As [`Self::finish`], where the summary of a `board` may differ from the state of the whole. The output ends here
+    /// unless it `is_whole` so far.
+    pub fn finish_board(
+        &mut self,
+        board: &mut impl Board,
+        is_complete: bool,
+        is_whole: bool,
+    ) -> Outcome<Option<PathBuf>> {
         if !self.writers.is_empty() {
             board.shrink()?;
         }
@@ -257,11 +268,11 @@ impl<'a> Output<'a> {
             // The file is still wanted if only the reader of the summaries has gone.
             Err(closed) if closed.status == 0 && self.path.is_some() => {}
             // That the run was stopped matters more than that its state could not be shown.
-            Err(unshown) if !is_complete => tell(unshown),
+            Err(unshown) if !is_whole => tell(unshown),
             shown => shown?,
         }
         self.warn_about_golly(board)?;
-        if is_complete && !self.is_at_the_last_board() {
+        if is_whole && !self.is_at_the_last_board() {
             if self.path.is_some() && self.stack.is_none() {
                 self.listed.extend(board.pattern()?);
             }
@@ -272,9 +283,9 @@ impl<'a> Output<'a> {
         let Some(output) = self.path else {
             let stack = self.stack.take();
             let mut out = Interruptible::new(io::stdout().lock());
-            return Ok(stack.map_or(Ok(()), |stack| stack.write(is_complete, &mut out)).map(|()| None)?);
+            return Ok(stack.map_or(Ok(()), |stack| stack.write(is_whole, &mut out)).map(|()| None)?);
         };
-        let path = if is_complete || OutputFile::is_stream(output) {
+        let path = if is_whole || OutputFile::is_stream(output) {
             output.to_owned()
         } else {
             self.partials.free_name(output, self.arguments.reading.force)
@@ -284,7 +295,7 @@ impl<'a> Output<'a> {
                 .save_together(&self.writers[0], &path)
                 .map_err(|error| Failure::from(error).about(path.display()))?;
         } else {
-            write_file(&path, |file| self.write_all(board, is_complete, &mut Interruptible::new(file)))?;
+            write_file(&path, |file| self.write_all(board, is_whole, &mut Interruptible::new(file)))?;
         }
         self.partials.remove_stale(output, &path);
         Ok(Some(path))

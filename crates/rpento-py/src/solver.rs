@@ -63,14 +63,14 @@ pub fn predecessor<'py>(
         (None, _) => Ok(PyEllipsis::get(py).to_owned().into_any()),
     };
     let results = nested(py, &findings.iter().map(answer).collect::<PyResult<Vec<_>>>()?, &leading)?;
-    outcome.map_err(|error| with_results(error, &results))?;
-    if let Some(limit) = limit {
+    if findings.iter().any(|finding| matches!(finding, Finding::BestSoFar(_))) {
+        let cause = limit.map_or("the search was stopped".into(), |limit| limit.to_string());
         convert::warn(
             py,
-            format_args!("{limit}; this is the best so far, and one with fewer cells may exist"),
+            format_args!("{cause}; a result is only the best so far, and one with fewer cells may exist"),
         )?;
     }
-    Ok(results)
+    outcome.map_err(|error| with_results(error, &results)).map(|()| results)
 }
 
 /// What `predecessor` was given.

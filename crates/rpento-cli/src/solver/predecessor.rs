@@ -2,10 +2,10 @@
 
 use rpento::format::{Document, Input};
 use rpento::solver::{Finding, PredecessorSearch};
-use rpento::{Int, Universe};
+use rpento::{Error, Int, Pattern};
 
 use super::arguments::Predecessor;
-use super::results::write_to;
+use super::results::{universe, write_to};
 use crate::arguments::Run;
 use crate::failure::{Failure, Outcome};
 use crate::output::Output;
@@ -14,7 +14,8 @@ use crate::{input, overwriting, signals};
 
 pub fn predecessor(arguments: Predecessor, quiet: bool) -> Outcome {
     let Predecessor { input, generations, margin, fewest, results, resources, mut reading } = arguments;
-    let mut search = PredecessorSearch::new().fewest(fewest).seed(reading.seed.unwrap_or(0));
+    let mut search =
+        PredecessorSearch::new().fewest(fewest).end_at_none(true).seed(reading.seed.unwrap_or(0));
     search = margin.into_iter().fold(search, PredecessorSearch::margin);
     search = resources.threads.into_iter().map(usize::from).fold(search, PredecessorSearch::threads);
     search = reading.memory.into_iter().fold(search, PredecessorSearch::memory_limit);
@@ -45,32 +46,53 @@ pub fn predecessor(arguments: Predecessor, quiet: bool) -> Outcome {
 
     // As with `run`, the output ends at the first board that has no result.
     let patterns = Vec::from_iter(findings.each.iter().map_while(Finding::pattern));
-    let stop = findings.stopped_by.map(Failure::from);
-    let mut failure = match findings.each.get(patterns.len()) {
-        Some(Finding::None) => {
-            let subject =
-                if targets.len() == 1 { "it".into() } else { format!("board {}", patterns.len() + 1) };
-            let bounds = search.bounds(&targets[patterns.len()].0, generations);
-            let unit = if generations == 1 { "generation" } else { "generations" };
-            Some(Failure::proven_none(format_args!(
-                "{subject} has no predecessor {generations} {unit} back {bounds}"
-            )))
-        }
-        Some(_) if targets.len() == 1 => {
-            stop.map(|stop| stop.and("whether there is a predecessor is not known"))
-        }
-        Some(_) => stop.map(|stop| {
-            stop.and(format_args!("whether board {} has a predecessor is not known", patterns.len() + 1))
-        }),
-        None => stop.map(|stop| stop.and("this is the best so far, and one with fewer cells may exist")),
-    };
+    let mut failure = shortfall(&search, &targets, &findings.each, findings.stopped_by);
     for (index, &pattern) in patterns.iter().enumerate() {
-        let is_complete = failure.is_none() || index + 1 < patterns.len();
-        let path = output.finish(&mut Universe::builder().threads(1).build(pattern.clone())?, is_complete)?;
-        if let Some(path) = path {
+        let is_complete = matches!(findings.each[index], Finding::Found(_));
+        let is_whole = failure.is_none() || index + 1 < patterns.len();
+        if let Some(path) = output.finish_board(&mut universe(pattern.clone())?, is_complete, is_whole)? {
             failure =
                 failure.map(|failure| failure.and(format_args!("what was found is in {}", path.display())));
         }
     }
     failure.map_or(Ok(()), Err)
+}
+
+/// Why the output is not all that was asked for, if it is not.
+fn shortfall(
+    search: &PredecessorSearch,
+    targets: &[(Pattern, u64)],
+    findings: &[Finding],
+    stop: Option<Error>,
+) -> Option<Failure> {
+    let subject =
+        |index: usize| if targets.len() == 1 { "it".into() } else { format!("board {}", index + 1) };
+    let shown = findings.iter().map_while(Finding::pattern).count();
+    let mut remarks = Vec::new();
+    if let Some(index) = findings[..shown].iter().position(|finding| matches!(finding, Finding::BestSoFar(_)))
+    {
+        let which = if targets.len() == 1 {
+            "this".into()
+        } else {
+            format!("the result for {}, and perhaps for later ones,", subject(index))
+        };
+        remarks.push(format!("{which} is the best so far, and one with fewer cells may exist"));
+    }
+    match findings.get(shown) {
+        Some(Finding::None) => {
+            let (target, generations) = &targets[shown];
+            let (unit, bounds) = (
+                if *generations == 1 { "generation" } else { "generations" },
+                search.bounds(target, *generations),
+            );
+            let none = format!("{} has no predecessor {generations} {unit} back {bounds}", subject(shown));
+            if remarks.is_empty() {
+                return Some(Failure::proven_none(none));
+            }
+            remarks.push(none);
+        }
+        Some(_) => remarks.push(format!("whether {} has a predecessor is not known", subject(shown))),
+        None => {}
+    }
+    Some(remarks.into_iter().fold(Failure::from(stop?), Failure::and))
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use rpento::Int;
+use rpento::{Int, Pattern, Universe};
 
 use super::arguments::Results;
 use crate::arguments::Run;
@@ -24,4 +24,9 @@ pub fn write_to(path: &Path, write: impl FnOnce(&mut dyn Write) -> rpento::Resul
         return Ok(write(&mut io::stdout().lock())?);
     }
     output::write_file(path, |file| Ok(write(file)?))
+}
+
+/// A `pattern` in the form that the output takes.
+pub fn universe(pattern: Pattern) -> rpento::Result<Universe> {
+    Universe::builder().threads(1).build(pattern)
 }

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use rpento::format::{Format, OutputFile, Reader, Writer};
 use rpento::solver::PeriodicSearch;
-use rpento::{Control, Int, Pattern, Universe};
+use rpento::{Control, Edges, Int, Pattern, Rect};
 
 use super::arguments::Solve;
-use super::results::write_to;
+use super::results::{universe, write_to};
 use crate::arguments::{Reading, Run};
 use crate::failure::{Failure, Outcome};
 use crate::output::Output;
@@ -46,12 +46,21 @@ pub fn solve(arguments: Solve, quiet: bool) -> Outcome {
     let mut empty = Pattern::new();
     empty.set_rule(rule.clone())?;
     let run = results.into_run();
-    let mut output = Output::new(&run, &[Reader::new().convert(empty)?], None, quiet)?;
+    // A matrix has walls. They must be those of the box, or the object would run into them.
+    let format = run.writing.to.or_else(|| Some(Writer::for_path(run.output_file()?).ok()?.format()));
+    let walled = |mut pattern: Pattern| {
+        if format.is_some_and(Format::is_matrix) {
+            pattern = pattern.cropped(&Rect::new(0, 0, width, height))?;
+            pattern.bound(Edges::Dead)?;
+        }
+        Ok::<_, rpento::Error>(pattern)
+    };
+    let mut output = Output::new(&run, &[Reader::new().convert(walled(empty)?)?], None, quiet)?;
 
     let is_found = if all {
-        list(&search, &run, &mut output, &mut control, &progress)?
+        list(&search, &run, walled, &mut output, &mut control, &progress)?
     } else if let Some(pattern) = search.find(&mut control)? {
-        progress.aside(|| output.finish(&mut universe(pattern)?, true)).map(|_| true)?
+        progress.aside(|| output.finish(&mut universe(walled(pattern)?)?, true)).map(|_| true)?
     } else {
         false
     };
@@ -70,6 +79,7 @@ pub fn solve(arguments: Solve, quiet: bool) -> Outcome {
 fn list(
     search: &PeriodicSearch,
     run: &Run,
+    walled: impl Fn(Pattern) -> rpento::Result<Pattern>,
     output: &mut Output<'_>,
     control: &mut Control<'_>,
     progress: &ProgressLine,
@@ -85,7 +95,7 @@ fn list(
     let (mut found, mut unshown) = (Vec::new(), None);
     let outcome = search.for_each(control, |pattern| {
         found.push(pattern.clone());
-        progress.aside(|| output.show_frame(&mut universe(pattern)?)).map_err(|failure| {
+        progress.aside(|| output.show_frame(&mut universe(walled(pattern)?)?)).map_err(|failure| {
             unshown = Some(failure);
             std::io::Error::other("the output failed").into()
         })
@@ -104,8 +114,4 @@ fn list(
 
 fn save_all(patterns: &[Pattern], writer: &Writer, path: &Path) -> Outcome {
     write_to(path, |out| patterns.iter().try_for_each(|pattern| writer.write(pattern, &mut *out)))
-}
-
-fn universe(pattern: Pattern) -> rpento::Result<Universe> {
-    Universe::builder().threads(1).build(pattern)
 }

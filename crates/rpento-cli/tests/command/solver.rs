@@ -41,6 +41,28 @@ fn a_batch_ends_at_the_first_board_that_has_no_predecessor() {
 }
 
 #[test]
+fn a_hard_board_in_a_batch_costs_no_other_its_answer() {
+    let shell = Shell::new();
+    let hard = shell.out("rpento run soup:24x24 --edges wrap -g 9 --to json -q");
+    let (empty, sparse) = ("[[0]]\n", format!("[[1{}]]\n", ",0".repeat(29)));
+    shell.write("none-first.json", [&sparse, &hard[..]].concat());
+    shell.refuses("rpento predecessor none-first.json -g 8", 4, "board 1 has no predecessor");
+
+    shell.write("hard-last.json", [empty, &hard].concat());
+    let ended = shell.run("rpento predecessor hard-last.json --memory 1M");
+    assert!(ended.status == 3 && ended.out == empty && ended.errors.contains("board 2"), "{ended:?}");
+
+    shell.write("hard-between.json", [empty, &hard, empty].concat());
+    let ended = shell
+        .run("rpento predecessor hard-between.json --edges wrap --fewest --threads 1 --memory 12M --json");
+    let complete = Vec::from_iter(ended.out.lines().map(|line| line.contains(r#""complete":true"#)));
+    assert!(
+        ended.status == 3 && complete == [true, false, true] && ended.errors.contains("board 2"),
+        "{ended:?}"
+    );
+}
+
+#[test]
 fn none_states_its_bounds_and_a_limit_is_something_else() {
     let shell = Shell::new();
     shell.refuses(
@@ -98,6 +120,8 @@ fn solve_finds_what_is_ordered() {
         let fields = serde_json::json!(["kind", "start", "period", "dx", "dy"].map(|field| &identity[field]));
         assert_eq!(fields, serde_json::json!([kind, 0, period, shift[0], shift[1]]), "{order}");
     }
+    let matrix = "rpento solve --period 2 --box 3x3 --to json --threads 1";
+    assert_eq!(shell.out(&format!("{matrix} | rpento run -g 2")), shell.out(matrix));
     let all = "rpento solve --period 2 --box 5x5 --all";
     assert_eq!(shell.out(&format!("{all} --json -o all.rle")).lines().count(), 5);
     assert_eq!(shell.read("all.rle").matches('!').count(), 5);

@@ -15,6 +15,7 @@ use super::placement::Placement;
 use super::portfolio::Problem;
 use crate::basics::{Area, Result};
 use crate::driver::Stop;
+use crate::pattern::Pattern;
 use crate::shape::Surface;
 
 /// The first turn of backtracking has so many decisions for each cell in each generation, which take about as long as
@@ -40,14 +41,16 @@ pub(super) struct Cycle {
 }
 
 impl Cycle {
-    /// Fails if the clauses would not fit.
+    /// The first phase is at the generation `start`. It fails if the clauses would not fit.
     pub fn new(
         order: Arc<Order>,
         placement: Placement,
+        start: usize,
         resources: Resources,
         stop: Stop<'_>,
     ) -> Result<Self> {
-        let (Placement { width, height, .. }, tables) = (placement, Tables::of(&order.empty));
+        let empty = Pattern { rule: order.rule.clone(), generation: start.into(), ..Pattern::new() };
+        let (Placement { width, height, .. }, tables) = (placement, Tables::of(&empty));
         let cells = (width as f64 + 2.0) * (height as f64 + 2.0) * order.period as f64;
         let bytes_for =
             |encoding| cells * (tables.bytes_per_cell(encoding) + Backtracker::BYTES_PER_CELL) as f64;
@@ -58,7 +61,7 @@ impl Cycle {
         )?;
         let (encodings, bytes) = resources.affordable([Encoding::Counters, Encoding::Direct], bytes_for);
 
-        let surface = Surface { x: 0.into(), y: 0.into(), ..Surface::new(&order.empty)? };
+        let surface = Surface { x: 0.into(), y: 0.into(), ..Surface::new(&empty)? };
         let mut lattice = Lattice::of_area(surface, Area::new(0, 0, width, height));
         lattice.grow(stop)?;
         Ok(Self { order, placement, lattice, tables, encodings, bytes, known: Mutex::default() })

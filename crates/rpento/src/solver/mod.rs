@@ -13,7 +13,7 @@
 // | File | Job |
 // |---|---|
 // | `predecessor`, `periodic` | the two searches, as users see them |
-// | `reversal`, `cycle` | the problem that each poses |
+// | `target`, `reversal`, `cycle` | the problems that they pose |
 // | `order` | checking the objects that are found, and telling them apart |
 // | `portfolio`, `member` | threads and limits, and what each thread does |
 // | `lattice` | numbered cells of any grid |
@@ -32,6 +32,7 @@ mod predecessor;
 mod region;
 mod reversal;
 mod sampling;
+mod target;
 #[cfg(test)]
 mod tests;
 

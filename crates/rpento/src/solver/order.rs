@@ -19,8 +19,7 @@ pub(super) struct Order {
     pub period: usize,
     pub shift: (i64, i64),
     pub wants_all: bool,
-    /// A pattern with no cells, which has the rule.
-    pub empty: Pattern,
+    pub rule: Rule,
     the_box: Rect,
     orientations: Vec<Orientation>,
     found: Mutex<Found>,
@@ -45,7 +44,7 @@ impl Order {
             period: period.try_into().unwrap_or(usize::MAX),
             shift,
             wants_all,
-            empty: Pattern { rule: rule.clone(), ..Pattern::new() },
+            rule: rule.clone(),
             the_box: Rect::new(0, 0, width, height),
             orientations: Orientation::all_under(rule),
             found: Mutex::default(),
@@ -54,7 +53,13 @@ impl Order {
 
     /// Any period is a multiple of this. Where the background flashes, an odd generation is never like an even one.
     pub fn beat(&self) -> usize {
-        if self.empty.rule().alternates() { 2 } else { 1 }
+        if self.rule.alternates() { 2 } else { 1 }
+    }
+
+    /// The generations that the first phase may be at. A ship's envelope depends on the phase that it starts in, so where the
+    /// background flashes, one may fit the box only from an odd generation.
+    pub fn starts(&self) -> std::ops::Range<usize> {
+        0..if self.shift == (0, 0) { 1 } else { self.beat() }
     }
 
     /// The generations at which a shorter period would show, each with how far the object would have moved. That period
@@ -92,7 +97,8 @@ impl Order {
         self.found.lock().expect("no one panics while holding it")
     }
 
-    /// Runs a solution, and gives its phases. It fails unless that is what was ordered.
+    /// Runs a solution, and gives its phases, but for any at which the background has flashed. It fails unless that is what
+    /// was ordered.
     fn phases_of(&self, pattern: &Pattern) -> Result<Vec<Vec<Cell>>> {
         let mut universe = Universe::builder().threads(1).build(pattern.clone())?;
         let mut phases: Vec<Vec<Cell>> = Vec::new();
@@ -100,14 +106,19 @@ impl Order {
             let phase = universe.snapshot()?;
             if !phase.bounding_box().is_some_and(|bounds| self.the_box.encloses(&bounds)) {
                 break;
-            } else if time.is_multiple_of(self.beat()) {
-                let cells =
-                    shape::cells_from(&phase, &self.the_box, limits::EXTENT).expect("they are in the box");
-                match phases.first().and_then(|first| shape::displacement(first, &cells)) {
-                    Some(shift) if (time, shift) == (self.period, self.shift) => return Ok(phases),
-                    Some(_) => break,
-                    None => phases.push(cells),
+            }
+            let cells =
+                shape::cells_from(&phase, &self.the_box, limits::EXTENT).expect("they are in the box");
+            match phases.first().and_then(|first| shape::displacement(first, &cells)) {
+                Some(shift) if (time, shift) == (self.period, self.shift) => {
+                    return Ok(phases
+                        .into_iter()
+                        .skip(pattern.generation().parity())
+                        .step_by(self.beat())
+                        .collect());
                 }
+                Some(_) if time.is_multiple_of(self.beat()) => break,
+                _ => phases.push(cells),
             }
             universe.advance(1)?;
         }

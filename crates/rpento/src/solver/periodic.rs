@@ -104,7 +104,7 @@ impl PeriodicSearch {
     }
 
     /// Writes the clauses of the search in the DIMACS format, for another solver. Before them is a comment
-    /// `c cell X Y VARIABLE` for each cell of the first phase. If the symmetry can lie in several ways, each has cells of its
+    /// `c cell X Y VARIABLE` for each cell of the first phase. If the object can lie in several ways, each has cells of its
     /// own, which are followed by `c if VARIABLE`, and count only if that is true.
     pub fn write_dimacs(&self, out: &mut dyn Write, control: &Control<'_>) -> Result<()> {
         let (order, stop) = (self.order(false), control.stop());
@@ -165,10 +165,12 @@ impl PeriodicSearch {
                 dx.unsigned_abs() < placement.width as u64 && dy.unsigned_abs() < placement.height as u64;
             has_room && placement.allows((dx, dy)) && period.is_multiple_of(order.beat() as u64)
         };
-        placements
-            .into_iter()
-            .filter(fits)
-            .map(|placement| Cycle::new(order.clone(), placement, self.resources, stop))
-            .collect()
+        let mut problems = Vec::new();
+        for placement in placements.into_iter().filter(fits) {
+            for start in order.starts() {
+                problems.push(Cycle::new(order.clone(), placement, start, self.resources, stop)?);
+            }
+        }
+        Ok(problems)
     }
 }

@@ -27,6 +27,9 @@ const INTERVAL: Duration = Duration::from_millis(5);
 /// How long the caller waits for the threads to end, once they have been told to.
 const LONGEST_WAIT: Duration = Duration::from_millis(50);
 
+/// The process may grow by this much that is not counted, for code that is paged in and for the stacks of threads.
+const ALLOWANCE: usize = 8 << 20;
+
 /// The turns of the first attempt at one of many problems.
 const FIRST_TURNS: u32 = 1;
 
@@ -130,7 +133,7 @@ impl<P: Problem> Portfolio<P> {
             }
             stop.check()?;
             // To collect garbage the solver copies its clauses, which takes up to half as much again for a moment.
-            if resident_bytes().saturating_sub(bytes_at_first) > self.resources.memory() / 3 * 2 {
+            if resident_bytes().saturating_sub(bytes_at_first) > self.resources.memory() / 3 * 2 + ALLOWANCE {
                 return Err(Error::over_memory("the solver's work", self.resources.memory()));
             }
         }

@@ -9,6 +9,7 @@ use super::member::Resources;
 use super::portfolio::Portfolio;
 use super::region::Region;
 use super::reversal::Reversal;
+use super::target::Target;
 use crate::basics::{Error, Int, Result};
 use crate::driver::Control;
 use crate::pattern::Pattern;
@@ -33,6 +34,7 @@ use crate::pattern::Pattern;
 pub struct PredecessorSearch {
     margin: Option<u64>,
     fewest: bool,
+    ends_at_none: bool,
     resources: Resources,
 }
 
@@ -45,7 +47,7 @@ pub enum Finding {
     None,
     /// The search for the fewest cells was stopped, and this predecessor had the fewest by then.
     BestSoFar(Pattern),
-    /// The search was stopped before it knew.
+    /// The search was stopped before it knew, or would have been too large.
     Unknown,
 }
 
@@ -65,7 +67,7 @@ impl Finding {
 pub struct Findings {
     /// One for each pattern.
     pub each: Vec<Finding>,
-    /// What stopped the search, if any is [`Finding::BestSoFar`] or [`Finding::Unknown`].
+    /// What stopped the search of the first that is [`Finding::BestSoFar`] or [`Finding::Unknown`], or refused it as too large.
     pub stopped_by: Option<Error>,
 }
 
@@ -84,6 +86,12 @@ impl PredecessorSearch {
     /// Whether to find the one with the fewest live cells. To prove that takes far longer than to find one.
     pub fn fewest(self, fewest: bool) -> Self {
         Self { fewest, ..self }
+    }
+
+    /// Whether [`Self::find_each`] ends once it knows which target is the first to get no predecessor. Later ones may then be
+    /// unknown, although nothing stopped the search.
+    pub fn end_at_none(self, ends: bool) -> Self {
+        Self { ends_at_none: ends, ..self }
     }
 
     /// The most threads to use. With one, a seed always gives the same answer.
@@ -118,57 +126,54 @@ impl PredecessorSearch {
     /// has been found. With more than one, progress counts those that are settled.
     pub fn find_each(&self, targets: &[(Pattern, u64)], control: &mut Control<'_>) -> Result<Findings> {
         targets.iter().try_for_each(|(target, _)| self.check(target))?;
-        let mut each = vec![Finding::Unknown; targets.len()];
-        // A sparse pattern usually has a predecessor close by, and that is a far smaller problem.
-        let near =
-            |target: &Pattern, generations| self.near(target, generations).unwrap_or(self.whole(generations));
-        let outcome = self.search(targets, near, &mut each, control).and_then(|()| {
-            self.search(targets, |_, generations| self.whole(generations), &mut each, control)
-        });
-        let is_open = each.iter().any(|finding| matches!(finding, Finding::Unknown | Finding::BestSoFar(_)));
-        Ok(Findings { each, stopped_by: if is_open { outcome.err() } else { None } })
-    }
-
-    /// Searches the `region` of each target whose finding is still unknown.
-    fn search(
-        &self,
-        targets: &[(Pattern, u64)],
-        region: impl Fn(&Pattern, u64) -> Region,
-        findings: &mut [Finding],
-        control: &mut Control<'_>,
-    ) -> Result<()> {
-        let open = Vec::from_iter((0..targets.len()).filter(|&number| findings[number] == Finding::Unknown));
-        if open.is_empty() {
-            return Ok(());
+        // Each has the reason why its whole region is too large, if it is.
+        let (mut problems, mut refusals) = (Vec::new(), Vec::new());
+        for (target, generations) in targets {
+            let reversal = |region| {
+                Reversal::new(target, *generations, region, self.fewest, self.resources, control.stop())
+            };
+            let near = self.near(target, *generations).and_then(|region| reversal(region).ok());
+            let (whole, refusal) = match reversal(self.whole(*generations)) {
+                Ok(whole) => (Some(whole), None),
+                Err(refusal) => (None, Some(refusal)),
+            };
+            if let Err(stop) = control.check() {
+                return Ok(Findings { each: vec![Finding::Unknown; targets.len()], stopped_by: Some(stop) });
+            }
+            problems.push(Target::new(near, whole));
+            refusals.push(refusal);
         }
-        let problem = |&number: &usize| {
-            let (target, generations) = &targets[number];
-            Reversal::new(
-                target,
-                *generations,
-                region(target, *generations),
-                self.fewest,
-                self.resources,
-                control.stop(),
-            )
-        };
-        let portfolio = Portfolio::new(open.iter().map(problem).collect::<Result<_>>()?, self.resources);
+
+        let (portfolio, mut found) = (Portfolio::new(problems, self.resources), 0);
         let outcome = portfolio.run(control.stop(), |steps, open| {
             match targets.len() {
                 1 => control.report(&steps.into(), &Int::ZERO),
                 all => control.report(&(all - open).into(), &all.into()),
             }
+            while self.ends_at_none && found < targets.len() && portfolio.is_settled(found) {
+                if portfolio.problems[found].best().is_none() {
+                    return Ok(ControlFlow::Break(()));
+                }
+                found += 1;
+            }
             Ok(ControlFlow::Continue(()))
         });
-        for (index, (problem, number)) in portfolio.problems.iter().zip(open).enumerate() {
-            findings[number] = match (portfolio.is_settled(index), problem.best()) {
-                (false, Some(pattern)) if self.fewest => Finding::BestSoFar(pattern),
-                (_, Some(pattern)) => Finding::Found(pattern),
-                (true, None) if !matches!(problem.region, Region::Near(_)) => Finding::None,
-                (_, None) => Finding::Unknown,
+
+        let (mut each, mut stop, mut stopped_by) = (Vec::new(), outcome.err(), None);
+        for (index, (problem, refusal)) in portfolio.problems.iter().zip(refusals).enumerate() {
+            let is_settled = portfolio.is_settled(index);
+            let finding = match problem.best() {
+                Some(pattern) if self.fewest && !is_settled => Finding::BestSoFar(pattern),
+                Some(pattern) => Finding::Found(pattern),
+                None if is_settled && refusal.is_none() => Finding::None,
+                None => Finding::Unknown,
             };
+            if stopped_by.is_none() && matches!(finding, Finding::BestSoFar(_) | Finding::Unknown) {
+                stopped_by = if is_settled { refusal } else { stop.take() };
+            }
+            each.push(finding);
         }
-        outcome
+        Ok(Findings { each, stopped_by })
     }
 
     /// Writes the clauses of the search in the DIMACS format, for another solver. Before them is a comment

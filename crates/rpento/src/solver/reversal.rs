@@ -36,7 +36,7 @@ const LEAST_TO_REWIND: usize = 4;
 pub(super) struct Reversal {
     target: Pattern,
     generations: usize,
-    pub region: Region,
+    region: Region,
     fewest: bool,
     /// The generation that a predecessor is at, and its rule from then on.
     start: Int,

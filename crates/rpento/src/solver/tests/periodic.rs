@@ -64,20 +64,24 @@ fn by_brute_force(rule: &Rule, width: usize, height: usize) -> BTreeSet<Object> 
     };
     let in_the_box = |y: usize| if (2..height + 2).contains(&y) { ((1 << width) - 1) << 2 } else { 0 };
     let mut objects = BTreeSet::new();
-    for bits in 1..1usize << (width * height) {
+    let beat = if rule.alternates() { 2 } else { 1 };
+    for (start, bits) in
+        (0..beat).flat_map(|start| (1..1usize << (width * height)).map(move |bits| (start, bits)))
+    {
         let mut rows: Rows =
             std::array::from_fn(|y| (bits << (2 * width + 2) >> (y * width)) & in_the_box(y));
         let mut phases = vec![cells_of(&rows)];
         for time in 1..=6 {
-            rows = step(&rows, time - 1);
+            rows = step(&rows, start + time - 1);
             if rows == Rows::default() || (0..rows.len()).any(|y| rows[y] & !in_the_box(y) != 0) {
                 break;
-            } else if rule.alternates() && time % 2 == 1 {
-                continue;
-            } else if let Some(shift) = shape::displacement(&phases[0], &cells_of(&rows)) {
+            } else if time % beat == 0
+                && let Some(shift) = shape::displacement(&phases[0], &cells_of(&rows))
+            {
                 let symmetries =
                     SYMMETRIES.into_iter().filter(|name| has_symmetry(&phases[0], name)).collect();
-                objects.insert((time as u64, shift, code_of(&phases, rule), symmetries));
+                let even = Vec::from_iter(phases.into_iter().skip(start).step_by(beat));
+                objects.insert((time as u64, shift, code_of(&even, rule), symmetries));
                 break;
             }
             phases.push(cells_of(&rows));
@@ -95,7 +99,10 @@ fn code_of_found(pattern: &Pattern, period: u64) -> String {
             state: 1,
         }))
     };
-    code_of(&Vec::from_iter((0..period as usize).step_by(beat).map(phase)), pattern.rule())
+    code_of(
+        &Vec::from_iter((pattern.generation().parity()..period as usize).step_by(beat).map(phase)),
+        pattern.rule(),
+    )
 }
 
 #[test]
@@ -105,7 +112,8 @@ fn each_search_lists_just_what_brute_force_does() {
         ("B3/S23", 4, 4),
         ("B2/S", 3, 5),
         ("B2-a/S12", 4, 4),
-        ("B026/S1", 5, 3),
+        ("B026/S1", 4, 3),
+        ("B012347/S056", 4, 3),
         ("B2/S34H", 4, 4),
         ("B2ce3i/S1e23", 4, 3),
     ] {
