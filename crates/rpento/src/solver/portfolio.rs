@@ -51,7 +51,8 @@ struct Ticket {
     problem: usize,
 }
 
-/// It is shared with its threads. They may outlive a call that is stopped, since a solver of gigabytes takes seconds to free.
+/// It is shared with its threads. They may outlive a call that is stopped, since a solver of gigabytes takes
+/// seconds to free.
 pub(super) struct Portfolio<P> {
     pub problems: Vec<P>,
     resources: Resources,

@@ -67,7 +67,8 @@ impl Finding {
 pub struct Findings {
     /// One for each pattern.
     pub each: Vec<Finding>,
-    /// What stopped the search of the first that is [`Finding::BestSoFar`] or [`Finding::Unknown`], or refused it as too large.
+    /// What stopped the search of the first that is [`Finding::BestSoFar`] or [`Finding::Unknown`], or refused it
+    /// as too large.
     pub stopped_by: Option<Error>,
 }
 
@@ -88,8 +89,8 @@ impl PredecessorSearch {
         Self { fewest, ..self }
     }
 
-    /// Whether [`Self::find_each`] ends once it knows which target is the first to get no predecessor. Later ones may then be
-    /// unknown, although nothing stopped the search.
+    /// Whether [`Self::find_each`] ends once it knows which target is the first to get no predecessor. Later ones
+    /// may then be unknown, although nothing stopped the search.
     pub fn end_at_none(self, ends: bool) -> Self {
         Self { ends_at_none: ends, ..self }
     }

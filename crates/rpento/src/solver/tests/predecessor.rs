@@ -196,7 +196,7 @@ fn a_sample_of_4_by_4_boards_agrees_with_brute_force() {
 }
 
 #[test]
-#[ignore = "it takes minutes; `scripts/test --full` runs it"]
+#[ignore = "it takes a quarter of an hour; `scripts/test --full` runs it"]
 fn every_4_by_4_board_agrees_with_brute_force() {
     for edges in [Edges::Dead, Edges::Wrap] {
         compare_on_4_by_4("B3/S23", edges, |_| (0..1 << 16).collect());
